@@ -1,0 +1,1 @@
+"""Rough sets as SQL."""

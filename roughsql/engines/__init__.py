@@ -1,0 +1,1 @@
+"""Where statements run. The planner knows only `Engine`."""

@@ -1,0 +1,92 @@
+"""The small interface between the planner and a database."""
+
+import secrets
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from sqlglot import ErrorLevel, exp
+
+from roughsql.monitor import Monitor
+from roughsql.queries.syntax import Constant, Expr, Query, Relation
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Row = tuple[Any, ...]
+
+
+class Engine(ABC):
+    """Runs sqlglot trees, and owns the scratch tables of one run. Closing it drops them."""
+
+    dialect: ClassVar[str]
+
+    def __init__(self, monitor: Monitor) -> None:
+        self.monitor = monitor
+        self.statements = 0
+        self.rows_fetched = 0
+        self._run = secrets.token_hex(4)
+        self._names = 0
+
+    @abstractmethod
+    def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
+        """The name and type of each column, without reading any rows."""
+
+    @abstractmethod
+    def table_names(self) -> Collection[str]:
+        """The tables and views that a user can name."""
+
+    @abstractmethod
+    def find_table(self, name: str) -> exp.Table:
+        """The table or view that a user means by `name`, which may be schema-qualified."""
+
+    @abstractmethod
+    def user_query(self, sql: str) -> Relation:
+        """A user's SELECT, as a relation that has the same rows each time it is read."""
+
+    @abstractmethod
+    def fetch(self, query: Query) -> list[Row]:
+        """The rows of a small result."""
+
+    @abstractmethod
+    def fetch_arrow(self, query: Query) -> "pa.Table":
+        """The rows of a larger result."""
+
+    @abstractmethod
+    def materialize(self, query: Query) -> Relation:
+        """Compute `query` once, into scratch that lasts until `drop` or `close`."""
+
+    @abstractmethod
+    def constants(self, **columns: Sequence[Constant]) -> Relation:
+        """A relation with these columns, such as a value dictionary. It may be long."""
+
+    @abstractmethod
+    def drop(self, relation: Relation) -> None:
+        """Free scratch early. A relation that this engine didn't make is left alone."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drop all scratch, and leave a caller's connection as it was."""
+
+    def sql(self, tree: Expr) -> str:
+        return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
+
+    def scratch_name(self) -> str:
+        self._names += 1
+        return f"roughsql_{self._run}_{self._names}"
+
+    @contextmanager
+    def running(self, sql: str) -> Iterator[None]:
+        """Count and time the statement that the block runs."""
+        started = time.perf_counter()
+        self.statements += 1
+        yield
+        self.monitor.statement(sql, time.perf_counter() - started)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

@@ -1,0 +1,189 @@
+"""DuckDB: the engine for files, data frames and DuckDB databases."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+from sqlglot import exp
+
+from roughsql.engines.base import Engine, Row
+from roughsql.errors import EngineError, InputError, unknown
+from roughsql.monitor import Monitor
+from roughsql.queries.syntax import Constant, Query, Relation, lit, select, table, values
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+INLINE_CONSTANTS = 2000
+"""Longer constant tables travel as Arrow, not as SQL text."""
+
+
+class DuckDB(Engine):
+    """A private in-memory database that spills to a temporary folder, or a caller's connection."""
+
+    dialect = "duckdb"
+
+    def __init__(
+        self,
+        monitor: Monitor,
+        connection: duckdb.DuckDBPyConnection | None = None,
+        memory_limit: str | None = None,
+    ) -> None:
+        super().__init__(monitor)
+        self._scratch: set[str] = set()
+        with ExitStack() as stack:
+            if connection is None:
+                spill = stack.enter_context(tempfile.TemporaryDirectory(prefix="roughsql-"))
+                connection = stack.enter_context(_connect(spill, memory_limit))
+            else:
+                stack.callback(self._drop_all)
+            self._cleanup = stack.pop_all()
+        self.connection = connection
+
+    def attach(self, path: Path) -> None:
+        """Make a database file the default catalog, read-only."""
+        self.execute(f"ATTACH {self.sql(lit(str(path)))} AS source (TYPE DUCKDB, READ_ONLY)")
+        self.execute("USE source")
+
+    def register(self, frame: Any) -> Relation:
+        """An Arrow table, or anything else that DuckDB can scan in place, as a relation."""
+        name = self.scratch_name()
+        with self._translated():
+            self.connection.register(name, frame)
+        self._cleanup.callback(self.connection.unregister, name)
+        return table(name)
+
+    def execute(self, sql: str) -> list[Row]:
+        with self.running(sql), self._translated():
+            return self.connection.execute(sql).fetchall()
+
+    def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
+        described = self.execute(f"DESCRIBE {self.sql(select([exp.Star()], relation))}")
+        types = {name: _data_type(name) for name in {row[1] for row in described}}
+        return [(row[0], types[row[1]]) for row in described]
+
+    def table_names(self) -> dict[str, tuple[str, str, str]]:
+        """Each table and view of the default catalog, under the shortest name that finds it."""
+        found = self.execute(
+            "SELECT table_catalog, table_schema, table_name, table_schema = current_schema()"
+            " FROM information_schema.tables"
+            " WHERE table_catalog IN (current_database(), 'temp') ORDER BY 2, 3"
+        )
+        return {
+            name if default else f"{schema}.{name}": (catalog, schema, name)
+            for catalog, schema, name, default in found
+        }
+
+    def find_table(self, name: str) -> exp.Table:
+        found = self.execute(
+            "SELECT table_catalog, table_schema, table_name FROM information_schema.tables"
+        )
+        short = self.table_names()
+        spellings = {".".join(path): path for path in found}
+        spellings |= {".".join(path[1:]): path for path in short.values()} | short
+        folded = {spelling.lower(): path for spelling, path in spellings.items()}
+        path = folded.get(name.lower()) or folded.get(name.replace('"', "").lower())
+        if path is None:
+            raise unknown("table", name, short)
+        return exp.table_(path[2], db=path[1], catalog=path[0], quoted=True)
+
+    def user_query(self, sql: str) -> Relation:
+        try:
+            statements = self.connection.extract_statements(sql)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("--query takes one SELECT statement.")
+            return self._create(statements[0].query)
+        except (duckdb.Error, EngineError) as error:
+            raise InputError(f"The query failed. {first_lines(error)}") from error
+
+    def fetch(self, query: Query) -> list[Row]:
+        rows = self.execute(self.sql(query))
+        self.rows_fetched += len(rows)
+        return rows
+
+    def fetch_arrow(self, query: Query) -> "pa.Table":
+        sql = self.sql(query)
+        with self.running(sql), self._translated():
+            result = self.connection.sql(sql).to_arrow_table()
+        self.rows_fetched += result.num_rows
+        return result
+
+    def materialize(self, query: Query) -> Relation:
+        return self._create(self.sql(query))
+
+    def constants(self, **columns: Sequence[Constant]) -> Relation:
+        rows = list(zip(*columns.values(), strict=True))
+        if len(rows) <= INLINE_CONSTANTS:
+            return exp.Subquery(this=select([exp.Star()], values(list(columns), rows)))
+        import pyarrow as pa
+
+        return self.register(pa.table(columns))
+
+    def drop(self, relation: Relation) -> None:
+        if isinstance(relation, exp.Table) and relation.name in self._scratch:
+            self.execute(f"DROP TABLE IF EXISTS {relation.name}")
+            self._scratch.remove(relation.name)
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _create(self, sql: str) -> Relation:
+        name = self.scratch_name()
+        self._scratch.add(name)
+        self.execute(f"CREATE TEMPORARY TABLE {name} AS {sql}")
+        return table(name)
+
+    def _drop_all(self) -> None:
+        for name in list(self._scratch):
+            # This fails only in an aborted transaction, whose rollback drops the table.
+            with suppress(EngineError):
+                self.drop(table(name))
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.OutOfMemoryException as error:
+            raise EngineError(
+                "DuckDB ran out of memory or of disk to spill to. Raise --memory-limit,"
+                " or point TMPDIR at a larger disk."
+            ) from error
+        except (duckdb.IOException, duckdb.DataError, duckdb.InvalidInputException) as error:
+            raise InputError(first_lines(error)) from error
+        except duckdb.Error as error:
+            raise EngineError(first_lines(error)) from error
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                self.connection.interrupt()
+                raise KeyboardInterrupt from None
+            raise
+
+
+def first_lines(error: Exception) -> str:
+    """DuckDB's message without the SQL that it quotes."""
+    return " ".join(str(error).split("\n\n")[0].split())
+
+
+def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={"temp_directory": spill, "autoinstall_known_extensions": False}
+    )
+    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    if memory_limit is not None:
+        try:
+            connection.execute(f"SET memory_limit = {lit(memory_limit).sql('duckdb')}")
+        except duckdb.Error as error:
+            connection.close()
+            raise InputError(
+                f"--memory-limit takes a size such as 2GB or 500MB, not {memory_limit!r}."
+            ) from error
+    return connection
+
+
+def _data_type(name: str) -> exp.DataType:
+    if name.startswith("ENUM(") and name.endswith(")"):
+        return exp.DataType(this=exp.DType.ENUM)
+    return exp.DataType.build(name, dialect="duckdb", udt=True)

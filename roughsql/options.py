@@ -1,0 +1,91 @@
+"""The options that commands and functions share, in groups."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from roughsql.errors import InputError, unknown
+
+Names = str | Sequence[str]
+"""A list of column names or globs, or one string of them with commas between."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options. A field that holds its default was not given."""
+
+    @classmethod
+    def take(cls, keywords: dict[str, Any]) -> Self:
+        """Build the group from its own keywords, removing them from `keywords`."""
+        own = {name: keywords.pop(name) for name in cls.names() if name in keywords}
+        return cls(**{name: value for name, value in own.items() if value is not None})
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in dataclasses.fields(cls)]
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {
+            field.name: getattr(self, field.name)
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        }
+
+    def refuse_all_but(self, allowed: Collection[str], subject: str) -> None:
+        """An option that doesn't apply is refused, never ignored."""
+        for name in self.given():
+            if name not in allowed:
+                raise InputError(f"{flag(name)} doesn't apply to {subject}. Leave it out.")
+
+
+@dataclass(frozen=True)
+class Reading(Options):
+    """How to get a table out of a source."""
+
+    table: str | None = None
+    query: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    missing: Names | None = None
+
+
+@dataclass(frozen=True)
+class Preparing(Options):
+    """How a table becomes a decision table."""
+
+    decision: str | None = None
+    columns: Names = ()
+    exclude: Names = ()
+    keep: Names = ()
+    nominal: Names = ()
+    numeric: Names = ()
+    bins: str | None = None
+
+
+@dataclass(frozen=True)
+class Searching(Options):
+    """How columns are chosen. Each method takes only some of these."""
+
+    method: str = "gain"
+    tolerance: float | str | None = None
+    sample: int | str | None = None
+    costs: Any = None
+    delta: float | str | None = None
+    beta: float | None = None
+    rho: float | None = None
+    time_limit: float | None = None
+
+
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return "--" + name.replace("_", "-")
+
+
+def refuse_unknown(keywords: dict[str, Any], *groups: type[Options]) -> None:
+    """Refuse the keywords that are left after `groups` have taken theirs."""
+    for name in keywords:
+        raise unknown("option", name, [known for group in groups for known in group.names()])

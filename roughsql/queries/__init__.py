@@ -1,0 +1,1 @@
+"""Pure functions that return sqlglot trees. Nothing here runs a statement."""

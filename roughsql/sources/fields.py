@@ -1,0 +1,112 @@
+"""A source's columns, and the SQL that reads each one's cells."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from sqlglot import exp
+
+from roughsql.engines.base import Engine
+from roughsql.errors import unknown
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Relation
+
+
+class Kind(StrEnum):
+    """How a column's values compare. All kinds but NOMINAL are ordered."""
+
+    NOMINAL = "nominal"
+    NUMBER = "number"
+    DATE = "date"
+    TIMESTAMP = "timestamp"
+    TIME = "time"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column whose cells are stored in a type of the engine."""
+
+    name: str
+    raw: Expr
+    """The cell as the source holds it. Output tables copy this."""
+    type: exp.DataType
+    """The type of `raw`."""
+    kind: Kind | None
+    """The kind that the column has unless the user overrides it. None if it can't be grouped."""
+
+    def read(self, kind: Kind) -> Expr:
+        """The cell as a value of `kind`, and NULL where it is missing or isn't such a value.
+
+        NOMINAL gives text. The ordered kinds give a DOUBLE, never NaN: the number itself, seconds
+        since 1970 for DATE and TIMESTAMP, and seconds since midnight for TIME.
+        """
+        is_float = self.type.is_type(exp.DType.FLOAT, exp.DType.DOUBLE)
+        if kind is Kind.NOMINAL:
+            return q.text(not_nan(self.raw) if is_float else self.raw)
+        if self.type.is_type(exp.DType.BOOLEAN):
+            return q.double(q.cast(self.raw, exp.DType.INT))
+        if self.kind is Kind.NUMBER or self.type.is_type(*exp.DataType.NUMERIC_TYPES):
+            return not_nan(q.double(self.raw)) if is_float else q.double(self.raw)
+        if self.kind is not Kind.NOMINAL:
+            return exp.TimeToUnix(this=self.raw)
+        return parsed(q.text(self.raw), kind)
+
+    def reuse(self) -> Expr:
+        """The cell for a typed output such as Parquet or Arrow. It reads back as the same value."""
+        return self.raw
+
+
+@dataclass(frozen=True)
+class Source:
+    """A user's table, opened in an engine."""
+
+    engine: Engine
+    relation: Relation
+    fields: tuple[Field, ...]
+    name: str
+    """What messages call it. Never holds a password."""
+    files: tuple[Path, ...] = ()
+    """The files that it reads, which no output may replace."""
+    decision: str | None = None
+    """The decision column, where the source itself declares one."""
+
+    def field(self, name: str) -> Field:
+        for field in self.fields:
+            if field.name == name:
+                return field
+        raise unknown("column", name, (field.name for field in self.fields), self.name)
+
+
+def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
+    """The fields of a relation whose column types say what they hold."""
+    return tuple(
+        Field(name, q.quoted(name), type_, kind_of(type_))
+        for name, type_ in engine.describe(relation)
+    )
+
+
+def kind_of(type_: exp.DataType) -> Kind | None:
+    if type_.is_type(*exp.DataType.TEXT_TYPES, exp.DType.BOOLEAN, exp.DType.UUID, exp.DType.ENUM):
+        return Kind.NOMINAL
+    if type_.is_type(*exp.DataType.NUMERIC_TYPES) and not type_.is_type(exp.DType.BIT):
+        return Kind.NUMBER
+    if type_.is_type(exp.DType.DATE):
+        return Kind.DATE
+    if type_.is_type(exp.DType.TIME, exp.DType.TIMETZ):
+        return Kind.TIME
+    if type_.is_type(*exp.DataType.TEMPORAL_TYPES):
+        return Kind.TIMESTAMP
+    return Kind.NOMINAL if type_.is_type(exp.DType.NULL) else None
+
+
+def parsed(cell: Expr, kind: Kind) -> Expr:
+    """Text as the DOUBLE of an ordered kind, or NULL."""
+    if kind is Kind.NUMBER:
+        return not_nan(exp.TryCast(this=cell, to=exp.DataType(this=exp.DType.DOUBLE)))
+    type_ = exp.DType.TIME if kind is Kind.TIME else exp.DType.TIMESTAMP
+    return exp.TimeToUnix(this=exp.TryCast(this=cell, to=exp.DataType(this=type_)))
+
+
+def not_nan(number: Expr) -> Expr:
+    """DuckDB, PostgreSQL and Spark all take NaN to equal itself."""
+    return exp.Nullif(this=number, expression=q.lit(float("nan")))

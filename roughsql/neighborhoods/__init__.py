@@ -1,0 +1,1 @@
+"""What is positive under a set of columns, when rows within a distance δ count as alike."""

@@ -1,0 +1,122 @@
+"""Maximal consistent blocks: the maximal cliques of mutual neighbours.
+
+Cheng, Li and Wang, Journal of Nanjing University (Natural Science) 55(4), 2019.
+"""
+
+import numpy as np
+
+from roughsql.deadline import Deadline
+from roughsql.neighborhoods.cliques import Graph
+from roughsql.neighborhoods.distances import blocks, windows
+from roughsql.neighborhoods.space import Flags, Space
+from roughsql.search.cover import members
+
+
+def neighbor_graph(space: Space, reach: float, deadline: Deadline) -> Graph:
+    neighbors = [0] * len(space)
+    for block, near, table in blocks(space.coordinates, space.coordinates, reach):
+        deadline.check()
+        linked = np.zeros((len(block), len(space)), bool)
+        linked[:, near] = table <= reach
+        for point, flags in zip(block, linked, strict=True):
+            neighbors[point] = _mask(flags)
+    return Graph(neighbors, space.weights.tolist(), deadline)
+
+
+def positive_on_line(space: Space, reach: float) -> Flags:
+    """Which points of one sorted column lie in a largest block that is pure.
+
+    On a line, every block is the window that starts at one of its points.
+    """
+    line = space.coordinates[:, 0]
+    firsts, ends = windows(line, reach)
+    starts = np.searchsorted(line, line) if reach < 1 else firsts
+    rows = np.concatenate([[0], space.weights.cumsum()])
+    changes = np.concatenate([[0], (space.labels[1:] != space.labels[:-1]).cumsum()])
+    # Twice the size, plus one if pure: the best window is odd exactly when a largest one is pure.
+    merits = 2 * (rows[ends] - rows[starts]) + (changes[ends - 1] == changes[starts])
+    spans = np.column_stack([firsts, np.arange(1, len(space) + 1)]).ravel()
+    return np.asarray(np.maximum.reduceat(np.append(merits, 0), spans)[::2] % 2 == 1)
+
+
+class Contest:
+    """Decides, point by point, whether a pure block is among the largest through it.
+
+    Neither size need be known. The side that is behind tries to overtake, and loses if it can't.
+    Every block found and every failure narrows the contests of the points that come later.
+    """
+
+    def __init__(self, space: Space, reach: float, deadline: Deadline) -> None:
+        self.graph = neighbor_graph(space, reach, deadline)
+        self.labels: list[int] = space.labels.tolist()
+        self.labelled = [_mask(space.labels == label) for label in range(space.label_count)]
+        # For each point, the weight of the best pure and mixed cliques found through it ...
+        self.pure = list(self.graph.weights)
+        self.mixed = [0] * len(space)
+        # ... and weights that no such clique exceeds.
+        self.pure_limit = np.full(len(space), space.rows)
+        self.mixed_limit = self.pure_limit.copy()
+
+    def doubtful(self) -> list[int]:
+        """The points that have a neighbour of another label, the most outnumbered first."""
+        shares = {}
+        for point, around in enumerate(self.graph.neighbors):
+            if (friends := around & self.labelled[self.labels[point]]) != around:
+                shares[point] = self.graph.weigh(friends) / self.graph.weigh(around)
+        return sorted(shares, key=shares.__getitem__)
+
+    def is_positive(self, point: int) -> bool:
+        graph = self.graph
+        around = graph.neighbors[point]
+        friends = around & self.labelled[self.labels[point]]
+        if graph.weigh(friends) < self.mixed[point]:
+            return False
+        self._record(graph.greedy_clique(around))
+        while True:
+            pure, mixed = self.pure[point], self.mixed[point]
+            if pure >= mixed:
+                candidates = around & _mask(self.mixed_limit > pure)
+                if not self._overtakes(pure + 1, candidates, candidates & ~friends):
+                    self.mixed_limit[point] = pure
+                    return True
+            else:
+                candidates = friends & _mask(self.pure_limit >= mixed)
+                if not (clique := graph.clique_of(mixed, candidates)):
+                    self.pure_limit[point] = mixed - 1
+                    return False
+                self._record(clique)
+
+    def labels_of_largest(self, point: int) -> list[int]:
+        """The labels in any of the largest blocks through a point that has lost its contest."""
+        around = self.graph.neighbors[point]
+        while clique := self.graph.clique_of(self.mixed[point] + 1, around):
+            self._record(clique)
+        return [
+            label
+            for label, points in enumerate(self.labelled)
+            if label == self.labels[point]
+            or self._overtakes(self.mixed[point], around, around & points)
+        ]
+
+    def _overtakes(self, weight: int, candidates: int, rivals: int) -> bool:
+        """Look for a clique of `weight` among `candidates` that holds one of the `rivals`."""
+        graph = self.graph
+        for rival in sorted(
+            members(rivals), key=lambda r: graph.weigh(candidates & graph.neighbors[r])
+        ):
+            if clique := graph.clique_of(weight, candidates & graph.neighbors[rival]):
+                self._record(clique)
+                return True
+            candidates ^= 1 << rival
+        return False
+
+    def _record(self, clique: int) -> None:
+        points, weight = members(clique), self.graph.weigh(clique)
+        best = self.mixed if clique & ~self.labelled[self.labels[points[0]]] else self.pure
+        for point in points:
+            if best[point] < weight:
+                best[point] = weight
+
+
+def _mask(flags: Flags) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

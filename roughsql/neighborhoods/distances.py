@@ -1,0 +1,126 @@
+"""Squared distances between points, without ever holding all pairs."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from roughsql.neighborhoods.space import Floats, Integers, Space
+
+BLOCK_POINTS = 128
+BLOCK_CELLS = 4_000_000
+"""The most distances that are held at once, unless one point alone has more."""
+THREADED_POINTS = 20_000
+
+
+def differences(left: Floats, right: Floats) -> Floats:
+    """What each column adds to the squared distance between matching points."""
+    return np.minimum(np.square(left - right), 1.0)
+
+
+def nearest(points: Floats, targets: Floats, reach: float) -> tuple[Floats, Integers]:
+    """Each point's squared distance to its nearest target, and which one that is.
+
+    The distance is infinite, and the target meaningless, where none lies within `reach`.
+    """
+    squared, which = np.full(len(points), np.inf), np.zeros(len(points), np.int64)
+    if not (len(points) and len(targets)):
+        return squared, which
+    if reach < 1 or not _capped(points, targets):
+        # A k-d tree doesn't cap a column's difference at 1, which here changes no answer.
+        tree = KDTree(targets, leafsize=16, balanced_tree=False)
+        radius = max(math.sqrt(reach) * (1 + 1e-12), 1e-150)
+        workers = -1 if len(points) >= THREADED_POINTS else 1
+        distances, which = tree.query(points, distance_upper_bound=radius, workers=workers)
+        squared = np.square(distances)
+    else:
+        for block, near, table in blocks(points, targets, reach):
+            if len(near):
+                squared[block], which[block] = table.min(axis=1), near[table.argmin(axis=1)]
+    squared[squared > reach] = np.inf
+    return squared, which
+
+
+def nearest_rival(space: Space, reach: float) -> tuple[Floats, Integers]:
+    """As `nearest`, from each point to the points of all other labels."""
+    squared, which = np.full(len(space), np.inf), np.zeros(len(space), np.int64)
+    # Halving the labels needs log(labels) searches for each point, and no tree twice.
+    parts = [np.arange(len(space))]
+    while parts:
+        part = parts.pop()
+        labels = space.labels[part]
+        if not len(part) or labels.min() == labels.max():
+            continue
+        low = labels <= (labels.min() + labels.max()) // 2
+        halves = [part[low], part[~low]]
+        for own, other in (halves, halves[::-1]):
+            found, where = nearest(space.coordinates[own], space.coordinates[other], reach)
+            closer = found < squared[own]
+            squared[own[closer]], which[own[closer]] = found[closer], other[where[closer]]
+        parts += halves
+    return squared, which
+
+
+def blocks(
+    points: Floats, targets: Floats, reach: float | Floats
+) -> Iterator[tuple[Integers, Integers, Floats]]:
+    """Small groups of nearby points, each with the targets that it may reach and their distances.
+
+    `reach` is one squared distance, or one for each point. Distances beyond it may be too large.
+    """
+    reaches = np.broadcast_to(reach, len(points))
+    capped = _capped(points, targets)
+    plain = [column for column in range(points.shape[1]) if column not in capped]
+    by_column = np.ascontiguousarray(targets.T)
+    for block in _nearby_groups(points, min(BLOCK_POINTS, BLOCK_CELLS // len(targets) + 1)):
+        own, farthest = points[block], reaches[block].max()
+        inside = np.clip(by_column, own.min(axis=0)[:, None], own.max(axis=0)[:, None])
+        near = np.flatnonzero(differences(by_column, inside).sum(axis=0) <= farthest)
+        if farthest < 1 or not capped:
+            table = cdist(own, targets[near], "sqeuclidean")
+        else:
+            table = cdist(own[:, plain], targets[near][:, plain], "sqeuclidean")
+            for column in capped:
+                table += differences(own[:, column, None], by_column[column, near])
+        yield block, near, table
+
+
+def windows(line: Floats, reach: float) -> tuple[Integers, Integers]:
+    """Where each value's neighbours start and end in a sorted column."""
+    radius = math.sqrt(reach) if reach < 1 else math.inf
+    return np.searchsorted(line, line - radius), np.searchsorted(line, line + radius, "right")
+
+
+def neighbor_tallies(space: Space, points: Integers, reach: float) -> Floats:
+    """For each of `points` and each label, the rows of that label among its neighbours.
+
+    `space` is a projection, so that a single column is sorted.
+    """
+    tallies = space.tallies()
+    if len(space.names) == 1:
+        starts, ends = windows(space.coordinates[:, 0], reach)
+        running = np.vstack([np.zeros(space.label_count), tallies.cumsum(axis=0)])
+        return np.asarray(running[ends[points]] - running[starts[points]])
+    found = np.empty((len(points), space.label_count))
+    for block, near, table in blocks(space.coordinates[points], space.coordinates, reach):
+        found[block] = np.less_equal(table, reach, out=table, casting="unsafe") @ tallies[near]
+    return found
+
+
+def _capped(points: Floats, targets: Floats) -> list[int]:
+    """The columns in which a difference can exceed 1."""
+    return [int(c) for c in np.flatnonzero(np.ptp(np.vstack([points, targets]), axis=0) > 1)]
+
+
+def _nearby_groups(points: Floats, size: int) -> Iterator[Integers]:
+    parts = [np.arange(len(points))] if len(points) else []
+    while parts:
+        part = parts.pop()
+        if len(part) <= size:
+            yield part
+        else:
+            own, middle = points[part], len(part) // 2
+            order = np.argpartition(own[:, own.var(axis=0).argmax()], middle)
+            parts += part[order[:middle]], part[order[middle:]]

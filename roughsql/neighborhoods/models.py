@@ -1,0 +1,207 @@
+"""The four neighborhood rough set models. They differ in when a row is positive."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import ClassVar, Self
+
+import numpy as np
+
+from roughsql.deadline import Deadline
+from roughsql.neighborhoods.blocks import Contest, positive_on_line
+from roughsql.neighborhoods.distances import nearest, nearest_rival, neighbor_tallies
+from roughsql.neighborhoods.space import Flags, Floats, Space, reach
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    space: Space
+    delta: float
+
+    monotone: ClassVar[bool] = False
+    """Whether a row that is positive stays so when a column is added."""
+
+    _known: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
+
+    @property
+    def reach(self) -> float:
+        return reach(self.delta)
+
+    def positive(self, columns: Collection[int]) -> Flags:
+        """Which points are positive. Under no columns, none is."""
+        if not columns:
+            return np.zeros(len(self.space), bool)
+        projection, went = self.space.project(columns)
+        return self._positive(projection)[went]
+
+    def upper(self, columns: Collection[int]) -> Flags:
+        """For each point and label, whether the point is in the label's upper approximation."""
+        projection, went = self.space.project(columns)
+        return self._upper(projection)[went]
+
+    def count(self, columns: Collection[int], needed: int = 0) -> int:
+        """The positive rows. If they are fewer than `needed`, any number below that may do."""
+        return int(self.space.weights[self.positive(columns)].sum())
+
+    def separated(self, columns: Collection[int]) -> int:
+        """The rows with no neighbour of another label. They are positive in every model."""
+        return self._separation(columns)[0]
+
+    def margin(self, columns: Collection[int]) -> float:
+        """The sum of each row's squared distance to the nearest other label, capped at δ²."""
+        return self._separation(columns)[1]
+
+    def beyond(self, columns: Collection[int]) -> Self:
+        """A model, perhaps a faster one, that is right for the supersets of `columns`."""
+        return self
+
+    def _separation(self, columns: Collection[int]) -> tuple[int, float]:
+        key = frozenset(columns)
+        if key not in self._known:
+            projection, _ = self.space.project(columns)
+            squared, _ = nearest_rival(projection, self.reach)
+            self._known[key] = (
+                int(projection.weights[np.isinf(squared)].sum()),
+                float((projection.weights * np.minimum(squared, self.delta**2)).sum()),
+            )
+        return self._known[key]
+
+    @abstractmethod
+    def _positive(self, projection: Space) -> Flags: ...
+
+    @abstractmethod
+    def _upper(self, projection: Space) -> Flags: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Classic(Model):
+    """A row is positive when all its neighbours share its label (Hu, Yu, Liu and Wu, 2008)."""
+
+    settled: int = 0
+    """Positive rows that `beyond` has taken out of the space."""
+
+    monotone = True
+
+    def count(self, columns: Collection[int], needed: int = 0) -> int:
+        return self.separated(columns) if columns else 0
+
+    def separated(self, columns: Collection[int]) -> int:
+        return self.settled + super().separated(columns)
+
+    def beyond(self, columns: Collection[int]) -> Self:
+        # A positive row is no neighbour of another label either, so nothing needs it again.
+        positive = self.positive(columns)
+        settled = self.settled + int(self.space.weights[positive].sum())
+        return replace(self, space=self.space.only(~positive), settled=settled)
+
+    def _positive(self, projection: Space) -> Flags:
+        return np.isinf(nearest_rival(projection, self.reach)[0])
+
+    def _upper(self, projection: Space) -> Flags:
+        points = projection.coordinates
+        by_label = (points[projection.labels == label] for label in range(projection.label_count))
+        return np.isfinite(np.column_stack([nearest(points, t, self.reach)[0] for t in by_label]))
+
+
+class _Voting(Model):
+    """A model that counts the labels in each neighborhood."""
+
+    def _positive(self, projection: Space) -> Flags:
+        positive = np.isinf(nearest_rival(projection, self.reach)[0])
+        doubtful = np.flatnonzero(~positive)
+        tallies = neighbor_tallies(projection, doubtful, self.reach)
+        own = tallies[np.arange(len(doubtful)), projection.labels[doubtful]]
+        positive[doubtful] = self._wins(own, tallies)
+        return positive
+
+    def _upper(self, projection: Space) -> Flags:
+        points = np.arange(len(projection))
+        tallies = neighbor_tallies(projection, points, self.reach)
+        upper = self._contend(tallies[points, projection.labels], tallies)
+        upper[points, projection.labels] = True
+        return upper
+
+    @abstractmethod
+    def _wins(self, own: Floats, tallies: Floats) -> Flags:
+        """Which points are positive, given their own label's tally and all tallies."""
+
+    @abstractmethod
+    def _contend(self, own: Floats, tallies: Floats) -> Flags:
+        """Which other labels have each point in their upper approximation."""
+
+
+@dataclass(frozen=True, eq=False)
+class VariablePrecision(_Voting):
+    """A row is positive when at least the share β of its neighborhood has its label."""
+
+    beta: Fraction
+
+    def _wins(self, own: Floats, tallies: Floats) -> Flags:
+        return np.asarray(own * self.beta.denominator >= tallies.sum(axis=1) * self.beta.numerator)
+
+    def _contend(self, own: Floats, tallies: Floats) -> Flags:
+        rest, sizes = 1 - self.beta, tallies.sum(axis=1, keepdims=True)
+        return np.asarray(tallies * rest.denominator > sizes * rest.numerator)
+
+
+class MaxDecision(_Voting):
+    """A row is positive when no other label outnumbers its own in its neighborhood."""
+
+    def _wins(self, own: Floats, tallies: Floats) -> Flags:
+        return np.asarray(own >= tallies.max(axis=1))
+
+    def _contend(self, own: Floats, tallies: Floats) -> Flags:
+        return tallies > own[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class ConsistentBlocks(Model):
+    """A row is positive when some largest clique of mutual neighbours through it has one label."""
+
+    deadline: Deadline
+
+    def count(self, columns: Collection[int], needed: int = 0) -> int:
+        if not columns:
+            return 0
+        projection, _ = self.space.project(columns)
+        return int(projection.weights[self._positive(projection, needed)].sum())
+
+    def _positive(self, projection: Space, needed: int = 0) -> Flags:
+        if len(projection.names) == 1:
+            return positive_on_line(projection, self.reach)
+        contest = Contest(projection, self.reach, self.deadline)
+        positive, possible = np.ones(len(projection), bool), projection.rows
+        for point in contest.doubtful():
+            if possible < needed:
+                break
+            if not contest.is_positive(point):
+                positive[point] = False
+                possible -= projection.weights[point]
+        return positive
+
+    def _upper(self, projection: Space) -> Flags:
+        contest = Contest(projection, self.reach, self.deadline)
+        upper = projection.tallies() > 0
+        for point in contest.doubtful():
+            if not contest.is_positive(point):
+                upper[point, contest.labels_of_largest(point)] = True
+        return upper
+
+
+MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
+DEFAULT_BETA = 0.9
+
+
+def build_model(
+    method: str, space: Space, delta: float, beta: float | None, deadline: Deadline
+) -> Model:
+    """The model behind a method. The methods that weigh costs use the classic one."""
+    if method == "vpnrs":
+        share = Fraction(DEFAULT_BETA if beta is None else beta).limit_denominator(10**6)
+        return VariablePrecision(space, delta, share)
+    if method == "maxnrs":
+        return MaxDecision(space, delta)
+    if method == "nmcbrs":
+        return ConsistentBlocks(space, delta, deadline)
+    return Classic(space, delta)

@@ -1,0 +1,138 @@
+"""Forward search on neighborhoods: add the best column until enough rows are positive."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from roughsql.deadline import Deadline
+from roughsql.monitor import Monitor
+from roughsql.neighborhoods.models import ConsistentBlocks, MaxDecision, Model, VariablePrecision
+from roughsql.search.costs import Costs
+
+Merit = Callable[[int, Sequence[int], int], Fraction | float]
+"""How good a column is, given the columns chosen so far and the positive rows that it adds."""
+
+
+@dataclass(frozen=True)
+class Found:
+    added: dict[int, int]
+    """The columns in forward order, each with the positive rows once it was added."""
+    kept: tuple[int, ...]
+
+
+def most_positive(column: int, chosen: Sequence[int], gain: int) -> int:
+    return gain
+
+
+def weighted_cost(costs: Costs, rho: Fraction, rows: int) -> Merit:
+    """Dependency plus ρ(1 − the price scaled to 0..1). Zhao, Min and Zhu, 2011, equation 6."""
+    least, span = min(costs.discounted), max(costs.full) - min(costs.discounted)
+
+    def merit(column: int, chosen: Sequence[int], gain: int) -> Fraction:
+        scaled = Fraction(costs.marginal(column, chosen) - least, span) if span else 0
+        return Fraction(gain, rows) + rho * (1 - scaled)
+
+    return merit
+
+
+def gain_per_cost(costs: Costs, exponent: float) -> Merit:
+    def merit(column: int, chosen: Sequence[int], gain: int) -> float:
+        price = costs.marginal(column, chosen) / max(*costs.full, 1)
+        return float(gain / max(price, 1e-12) ** exponent)
+
+    return merit
+
+
+def find_reduct(
+    model: Model,
+    keep: Sequence[int] = (),
+    merit: Merit = most_positive,
+    costs: Costs | None = None,
+    monitor: Monitor | None = None,
+    deadline: Deadline | None = None,
+) -> Found:
+    """Search forward from `keep`, then remove redundant columns, dearest or last added first."""
+    monitor, deadline = monitor or Monitor(), deadline or Deadline(math.inf)
+    everything = model.space.columns
+    target = model.count(everything)
+    start = list(keep)
+    if isinstance(model, ConsistentBlocks):
+        others = sorted(set(everything) - set(keep), key=model.space.names.__getitem__)
+        start += [c for c in others if model.count(_without(everything, c), target) < target]
+    added = add_columns(model, start, everything, target, merit, monitor, deadline)
+
+    monitor.stage("Removing redundant columns")
+    kept = list(added)
+    needed = added[kept[-1]] if _climbs(model) else target
+    optional = [column for column in reversed(kept) if column not in keep]
+    if costs is not None:
+        optional.sort(key=lambda column: -costs.full[column])
+    while True:
+        before = len(kept)
+        for column in [column for column in optional if column in kept]:
+            deadline.check()
+            count = model.count(_without(kept, column), needed)
+            if count >= needed:
+                kept.remove(column)
+                needed = count if _climbs(model) else needed
+        if model.monotone or len(kept) == before:
+            return Found(added, tuple(kept))
+
+
+def add_columns(
+    model: Model,
+    start: Sequence[int],
+    candidates: Collection[int],
+    target: int,
+    merit: Merit,
+    monitor: Monitor,
+    deadline: Deadline,
+) -> dict[int, int]:
+    """The forward order from `start`, with the positive rows after each column."""
+    added = {column: model.count(start[: place + 1]) for place, column in enumerate(start)}
+    positive = added[start[-1]] if start else 0
+    while (left := set(candidates) - set(added)) and (positive < target or _climbs(model)):
+        monitor.stage(f"Choosing column {len(added) + 1}: {positive:,} of {target:,} rows positive")
+        model = model.beyond(added)
+        column, count = _best(model, list(added), left, positive, merit, deadline)
+        if count <= positive and positive >= target:
+            break
+        added[column] = positive = count
+    return added
+
+
+def _best(
+    model: Model,
+    chosen: list[int],
+    candidates: Collection[int],
+    positive: int,
+    merit: Merit,
+    deadline: Deadline,
+) -> tuple[int, int]:
+    """The column of most merit, and its count. Ties go to the wider margin, then to the name."""
+    order, abandons = list(candidates), isinstance(model, ConsistentBlocks)
+    if abandons:  # Try likely winners first, so that the rest can be given up early.
+        order.sort(key=lambda column: -model.separated([*chosen, column]))
+    counts: dict[int, int] = {}
+    for column in order:
+        deadline.check()
+        counts[column] = model.count([*chosen, column], max(counts.values(), default=0))
+    merits = {column: merit(column, chosen, counts[column] - positive) for column in order}
+    highest = max(merits.values())
+    tied = [column for column in order if merits[column] == highest]
+    if len(tied) > 1:
+        margins = {column: model.margin([*chosen, column]) for column in tied}
+        widest = max(margins.values())
+        tied = [column for column in tied if margins[column] >= widest * (1 - 1e-12)]
+    best = min(tied, key=model.space.names.__getitem__)
+    return best, counts[best]
+
+
+def _climbs(model: Model) -> bool:
+    """Under a voting model one column can beat all of them, so that count is no place to stop."""
+    return isinstance(model, VariablePrecision | MaxDecision)
+
+
+def _without(columns: Collection[int], column: int) -> list[int]:
+    return [other for other in columns if other != column]

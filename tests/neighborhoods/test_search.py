@@ -1,0 +1,175 @@
+"""The forward and exact searches against brute force."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from neighborhoods.brute import deltas, points, quick, tables
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.preprocessing import minmax_scale
+
+from roughsql.deadline import Deadline
+from roughsql.monitor import Monitor
+from roughsql.neighborhoods.models import MODELS, Classic, build_model
+from roughsql.search.costs import Costs, Price
+from roughsql.search.cover import cheapest_cover, members
+from roughsql.search.neighborhood import find_reduct, weighted_cost
+from roughsql.search.neighborhood_exact import cheapest_reduct
+
+FOREVER = Deadline(math.inf)
+
+
+def scaled(loader):
+    cells, labels = loader(return_X_y=True)
+    return points(minmax_scale(cells), labels)
+
+
+@st.composite
+def prices(draw, columns):
+    def price():
+        low, high = sorted(Fraction(draw(st.integers(0, 12)), 10) for _ in range(2))
+        return Price(high, low, draw(st.sampled_from([None, None, "A", "B"])))
+
+    return [price() for _ in range(columns)]
+
+
+def bill(prices, columns):
+    """The price of the cheapest order of buying."""
+
+    def in_order(order):
+        groups = [prices[column].group for column in order]
+        return sum(
+            prices[column].discount_cost if group and group in groups[:i] else prices[column].cost
+            for i, (column, group) in enumerate(zip(order, groups, strict=True))
+        )
+
+    return min(map(in_order, itertools.permutations(columns)))
+
+
+def least_bill(subsets, suffices, prices, keep):
+    enough = {frozenset(subset) for subset in subsets if keep <= set(subset) and suffices(subset)}
+    reducts = [s for s in enough if not any(s - {column} in enough for column in s - keep)]
+    return min(bill(prices, reduct) for reduct in reducts), reducts
+
+
+@pytest.mark.parametrize(
+    ("loader", "delta", "start"),
+    [(load_wine, 0.3, [1, 13, 12, 11, 5, 2]), (load_breast_cancer, 0.1, [1, 28, 22, 12, 25, 10])],
+)
+def test_forward_orders_of_the_papers_table(loader, delta, start):
+    found = find_reduct(Classic(scaled(loader), delta), keep=[0])
+    assert [column + 1 for column in found.added][:6] == start
+
+
+@pytest.mark.parametrize("method", MODELS)
+@quick(40)
+@given(tables(most_rows=12), deltas)
+def test_each_step_takes_the_best_column_and_no_kept_one_is_redundant(method, table, delta):
+    def count(columns):
+        return table.count(method, columns, delta)
+
+    def margin(columns):
+        rivals = [[y for y in table.rows if table.labels[y] != label] for label in table.labels]
+        cap = Fraction(str(delta)) ** 2
+        return sum(
+            min(cap, *(table.distance(x, y, columns) for y in rivals[x])) for x in table.rows
+        )
+
+    target, everything = count(table.columns), set(table.columns)
+    assume(target)
+    order = [c for c in table.columns if method == "nmcbrs" and count(everything - {c}) < target]
+    while left := everything - set(order):
+        best = max(left, key=lambda c: (count([*order, c]), margin([*order, c]), -c))
+        rises = method in ("vpnrs", "maxnrs") and count([*order, best]) > count(order)
+        if count(order) >= target and not rises:
+            break
+        order.append(best)
+
+    found = find_reduct(build_model(method, table.space(), delta, None, FOREVER))
+    assert found.added == {column: count(order[: i + 1]) for i, column in enumerate(order)}
+    assert list(found.added) == order
+    reached = count(found.kept)
+    assert reached >= target
+    assert all(count(set(found.kept) - {column}) < reached for column in found.kept)
+
+
+def test_rho_buys_the_cheaper_of_two_equal_columns_and_equal_costs_work():
+    model = Classic(points([(0, 0), (0, 0), (1, 1), (1, 1)], list("AABB")), 0.1)
+    for full, rho, expected in [((9, 1), "0.01", 1), ((9, 1), "0", 0), ((5, 5), "0.01", 0)]:
+        costs = Costs(full, full, (None, None))
+        merit = weighted_cost(costs, Fraction(rho), 4)
+        assert find_reduct(model, merit=merit, costs=costs).kept == (expected,)
+
+
+@quick(100)
+@given(tables(most_rows=8, most_columns=5), deltas, st.data())
+def test_the_cheapest_reduct_matches_brute_force(table, delta, data):
+    target = table.count("nrs", table.columns, delta)
+    assume(target)
+    priced = data.draw(prices(len(table.columns)))
+    keep = data.draw(st.sets(st.sampled_from(table.columns), max_size=1))
+    costs = Costs.of(priced)
+    least, reducts = least_bill(
+        table.subsets(), lambda s: table.count("nrs", s, delta) == target, priced, keep
+    )
+    found = cheapest_reduct(Classic(table.space(), delta), costs, list(keep), FOREVER, Monitor())
+    assert set(found.columns) in reducts
+    assert found.total * costs.unit == least
+    assert found.optimal
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_cheapest_of_nine_columns(seed):
+    random = np.random.default_rng(seed)
+    cells, labels = random.random((24, 9)), random.integers(0, 2, 24)
+    full = tuple(random.integers(seed % 2, 2 + 9 * (seed % 3), 9).tolist())
+    gaps = np.square(cells[labels == 0][:, None] - cells[labels == 1]).reshape(-1, 9)
+    subsets = np.array(list(itertools.product([0, 1], repeat=9)))
+    assert (gaps.sum(axis=1) > 0.3**2).all()
+    least = (subsets @ full)[(gaps @ subsets.T > 0.3**2).all(axis=0)].min()
+    model, costs = Classic(points(cells, labels), 0.3), Costs(full, full, (None,) * 9)
+    assert cheapest_reduct(model, costs, [], FOREVER, Monitor()).total == least
+
+
+class Clauses:
+    def __init__(self, clauses, patience=math.inf):
+        self.clauses, self.patience = clauses, patience
+
+    def met(self, chosen):
+        return all(clause & chosen for clause in self.clauses)
+
+    def unmet(self, chosen, allowed, budget):
+        self.patience -= 1
+        if self.patience < 0:
+            raise KeyboardInterrupt
+        return [clause & allowed for clause in self.clauses if not clause & chosen]
+
+
+@quick(100)
+@given(st.lists(st.integers(1, 63), min_size=1, max_size=8), prices(6), st.integers(0, 12))
+def test_hitting_sets_are_cheapest_and_an_interrupted_search_keeps_true_bounds(
+    clauses, priced, patience
+):
+    subsets, costs = [members(mask) for mask in range(64)], Costs.of(priced)
+    least, reducts = least_bill(
+        subsets, lambda s: all(set(members(clause)) & set(s) for clause in clauses), priced, set()
+    )
+    seed = max(reducts, key=costs.total)
+    found = cheapest_cover(Clauses(clauses), costs, "abcdef", seed, [], FOREVER)
+    assert (found.total * costs.unit, found.optimal) == (least, True)
+    early = cheapest_cover(Clauses(clauses, patience), costs, "abcdef", seed, [], Deadline())
+    assert set(early.columns) in reducts
+    assert early.lower_bound <= found.total <= early.total
+
+
+def test_out_of_time_the_answer_is_a_reduct_that_is_not_called_optimal():
+    model, deadline = Classic(scaled(load_wine), 0.2), Deadline(1e-9)
+    found = cheapest_reduct(model, Costs.uniform(13), [], deadline, Monitor())
+    assert not found.optimal
+    assert deadline.stopped_by == "the time limit"
+    assert model.count(found.columns) == 178
+    assert all(model.count(set(found.columns) - {column}) < 178 for column in found.columns)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from roughsql.errors import InputError, unknown
+from roughsql.monitor import Monitor
 
 Names = str | Sequence[str]
 """A list of column names or globs, or one string of them with commas between."""
@@ -51,6 +52,7 @@ class Reading(Options):
     separator: str | None = None
     encoding: str | None = None
     missing: Names | None = None
+    decimal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,15 @@ class Searching(Options):
     beta: float | None = None
     rho: float | None = None
     time_limit: float | None = None
+
+
+@dataclass(frozen=True)
+class Running(Options):
+    """How a run uses the machine, and what it says meanwhile."""
+
+    memory_limit: str | None = None
+    show_sql: bool = False
+    monitor: Monitor | None = None
 
 
 def flag(name: str) -> str:

@@ -1,11 +1,97 @@
-"""Tables in memory as sources."""
+"""Tables in memory as sources. Their libraries are imported only by those who pass them."""
 
-from typing import Any
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from roughsql.engines.duckdb import DuckDB
+import duckdb
+
+from roughsql.engines.duckdb import DuckDB, first_lines
+from roughsql.errors import InputError
 from roughsql.sources.fields import Source, describe
+from roughsql.sources.files.layout import refuse_repeats
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def open_frame(frame: Any, engine: DuckDB) -> Source:
-    relation = engine.register(frame)
-    return Source(engine, relation, describe(engine, relation), "the table")
+    """Open a pandas, Polars or Arrow table, a DuckDB relation, or a dict of columns."""
+    table = _as_arrow(frame)
+    names = table.column_names
+    if not names:
+        raise InputError("The table has no columns.")
+    refuse_repeats(names, "The table")
+    # DuckDB would rename columns that differ only by case.
+    relation = engine.register(table.rename_columns([f"cell_{p}" for p in range(len(names))]))
+    fields = tuple(
+        replace(field, name=name or f"c{position}")
+        for position, (name, field) in enumerate(
+            zip(names, describe(engine, relation), strict=True), 1
+        )
+    )
+    return Source(engine, relation, fields, "the table")
+
+
+def _as_arrow(frame: Any) -> "pa.Table":
+    """A table that can be scanned many times. Columns already in Arrow's layout aren't copied."""
+    import pyarrow as pa
+
+    if _is(frame, "pandas", "DataFrame"):
+        columns = [_from_pandas(column) for _, column in frame.items()]
+        table = pa.table(columns, names=[_pandas_name(name) for name in frame.columns])
+    elif _is(frame, "polars", "LazyFrame"):
+        table = frame.collect().to_arrow()
+    elif _is(frame, "polars", "DataFrame"):
+        table = frame.to_arrow()
+    elif isinstance(frame, duckdb.DuckDBPyRelation):
+        try:
+            table = frame.to_arrow_table()
+        except duckdb.Error as error:
+            raise InputError(f"The relation failed. {first_lines(error)}") from error
+    elif _is(frame, "pyarrow.dataset", "Dataset"):
+        table = frame.to_table()
+    else:
+        try:
+            table = pa.table(frame)
+        except (TypeError, ValueError, pa.ArrowException) as error:
+            raise InputError(
+                f"A {type(frame).__name__} is not a table that can be read. Pass a file's path, a"
+                " pandas, Polars or Arrow table, a DuckDB relation, or a connection with table=."
+            ) from error
+    return pa.table([_scannable(column) for column in table.columns], names=table.column_names)
+
+
+def _is(value: object, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def _pandas_name(name: object) -> str:
+    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
+
+
+def _from_pandas(column: Any) -> "pa.Array":
+    """NaN, None, NaT and pd.NA are all missing. A column that Arrow can't type becomes text."""
+    import pyarrow as pa
+
+    try:
+        array = pa.array(column, from_pandas=True)
+        values = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(values, pa.ExtensionType):
+            return array
+    except (pa.ArrowException, TypeError, OverflowError):
+        if hasattr(column, "sparse"):
+            return _from_pandas(column.sparse.to_dense())
+    texts = (None if gap else str(value) for value, gap in zip(column, column.isna(), strict=True))
+    return pa.array(texts, pa.large_string())
+
+
+def _scannable(column: "pa.ChunkedArray") -> "pa.ChunkedArray":
+    """The column in a type that DuckDB reads as the user means it."""
+    import pyarrow as pa
+
+    if pa.types.is_null(column.type):
+        return column.cast(pa.string())
+    if pa.types.is_float16(column.type) or pa.types.is_decimal256(column.type):
+        return column.cast(pa.float64())
+    return column

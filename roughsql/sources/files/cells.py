@@ -1,0 +1,138 @@
+"""The table of text cells that every format but Parquet is loaded into."""
+
+import csv
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+from sqlglot import exp
+
+from roughsql.errors import InputError, listed
+from roughsql.options import Reading
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Relation
+from roughsql.sources.fields import Kind
+from roughsql.sources.files.inputs import path_literal
+from roughsql.sources.files.records import Record
+from roughsql.workspace import Workspace
+
+MOST_COLUMNS = 20_000
+Finder = Callable[[int, str], str | None]
+"""Given a column's position and a value, the file and line where it first stands."""
+
+
+class Cells:
+    """Collects the rows of one or more files, in order. A missing cell is NULL."""
+
+    def __init__(self, name: str, reading: Reading, workspace: Workspace) -> None:
+        self.name = name
+        self.reading = reading
+        self.workspace = workspace
+        self.engine = workspace.local
+        self.missing = _missing_marks(reading)
+        self.table: Relation = q.table("")
+        self.names: list[str] = []
+        """Empty for a column that has no name."""
+        self.declared: dict[int, Kind] = {}
+        """The kinds that the files themselves give, by position."""
+        self.json_types: dict[int, set[str]] = {}
+        """For JSON, the types of each column's values."""
+        self.decimal: str | None = None
+        """The decimal mark that the format suggests, for numbers that don't show theirs."""
+        self.decision: str | None = None
+        self.finders: list[Finder] = []
+        self._first_file = ""
+
+    def header(self) -> bool | None:
+        """Whether the next file has a header. All files go the way of the first."""
+        return any(self.names) if self.names else self.reading.header
+
+    def append(
+        self, file: str, names: Sequence[str], rows: Relation, where: Expr | None = None
+    ) -> None:
+        """Add `rows`, whose columns are `cell(0)`, `cell(1)`… and hold `names`."""
+        if len(names) > MOST_COLUMNS:
+            raise InputError(
+                f"{file} has {len(names):,} columns, and at most {MOST_COLUMNS:,} can be read."
+            )
+        if self.names:
+            query = q.select(map(cell, self._positions(file, names)), rows, where=where)
+            self.engine.execute(self.engine.sql(exp.Insert(this=self.table, expression=query)))
+        else:
+            self.table = self.engine.materialize(q.select([exp.Star()], rows, where=where))
+            self.names, self._first_file = list(names), file
+
+    def append_records(
+        self, file: str, names: Sequence[str], records: Callable[[], Iterable[Record]]
+    ) -> None:
+        """Add rows that were split in Python. `records` reads them, as often as it is called."""
+        path = self.workspace.folder / self.engine.scratch_name()
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
+            csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
+        self.append(file, names, self.scan(path, len(names), new_line=q.lit(r"\r\n")))
+        path.unlink()
+        self.finders.append(lambda position, value: find(file, records(), position, value))
+
+    def scan(self, path: Path, width: int, separator: str = ",", **more: Expr) -> Relation:
+        """A UTF-8 file as text columns. DuckDB guesses nothing, and fails on any irregular row."""
+        columns = ", ".join(f"{cell(position).name}: 'VARCHAR'" for position in range(width))
+        options = {
+            "columns": exp.Var(this=f"{{{columns}}}"),
+            "delim": q.lit(separator),
+            "quote": q.lit('"'),
+            "escape": q.lit('"'),
+            "nullstr": exp.Array(expressions=[q.lit(mark) for mark in ("", *self.missing)]),
+            "auto_detect": q.lit(False),
+            "header": q.lit(False),
+            "hive_partitioning": q.lit(False),
+            "compression": q.lit("none"),
+        }
+        return reader("read_csv", path_literal(path), **options, **more)
+
+    def place(self, position: int, value: str) -> str:
+        """Where a value first stands in a column, for a message."""
+        places = (finder(position, value) for finder in self.finders)
+        return next(filter(None, places), self.name)
+
+    def warn(self, *notes: str) -> None:
+        for note in notes:
+            self.workspace.monitor.warn(note)
+
+    def _positions(self, file: str, names: Sequence[str]) -> Sequence[int]:
+        """Where each of the table's columns is in another file."""
+        if list(names) == self.names:
+            return range(len(names))
+        if all(names) and sorted(names) == sorted(self.names):
+            return [names.index(name) for name in self.names]
+        raise different_columns(self._first_file, self.names, file, names)
+
+
+def cell(position: int) -> exp.Column:
+    return q.col(f"cell_{position}")
+
+
+def reader(function: str, files: Expr, **options: Expr) -> Relation:
+    """A call of one of DuckDB's file readers."""
+    settings = [exp.EQ(this=exp.Var(this=key), expression=value) for key, value in options.items()]
+    return exp.Table(this=q.call(function, files, *settings))
+
+
+def find(file: str, records: Iterable[Record], position: int, value: str) -> str | None:
+    lines = (line for line, cells in records if cells[position : position + 1] == [value])
+    return next((f"{file}, line {line}" for line in lines), None)
+
+
+def different_columns(
+    first: str, expected: Collection[str], other: str, found: Collection[str]
+) -> InputError:
+    odd = sorted(set(expected) ^ set(found) - {""})
+    detail = f"only one has {listed(odd)}" if odd else f"{len(expected)} against {len(found)}"
+    return InputError(
+        f"{first} and {other} have different columns: {detail}. Read files of one table at a time."
+    )
+
+
+def _missing_marks(reading: Reading) -> tuple[str, ...]:
+    if reading.missing is None:
+        return ("?",)
+    marks = reading.missing.split(",") if isinstance(reading.missing, str) else reading.missing
+    return tuple(dict.fromkeys(filter(None, (str(mark).strip() for mark in marks))))

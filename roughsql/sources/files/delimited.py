@@ -1,0 +1,155 @@
+"""CSV, TSV and other delimited text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import IO
+
+from roughsql.errors import InputError
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+from roughsql.sources.files.cells import Cells, cell, find
+from roughsql.sources.files.inputs import Input
+from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout, usual_length
+from roughsql.sources.files.records import PADDING, SPACES, Record, Splitter
+from roughsql.sources.files.shapes import is_ordered
+
+SEPARATORS = ("\t", ";", "|", ",")
+SEPARATOR_NAMES = {
+    "tab": "\t",
+    "\\t": "\t",
+    "semicolon": ";",
+    "pipe": "|",
+    "comma": ",",
+    "space": SPACES,
+}
+
+
+def load_delimited(file: Input, cells: Cells) -> None:
+    """DuckDB loads a regular file as it lies. Any other is first rewritten as one."""
+    if cells.reading.encoding in (None, "utf-8") and _load_regular(file, cells):
+        return
+    text = file.text(cells.reading.encoding)
+    splitter, layout = _survey(file, text, cells)
+
+    def rows() -> Iterator[Record]:
+        text.seek(0)
+        return layout.rows(splitter.records(text, file.name), bool(cells.reading.header))
+
+    cells.append_records(file.name, layout.names, rows)
+    cells.warn(*layout.notes)
+
+
+def _load_regular(file: Input, cells: Cells) -> bool:
+    """Load UTF-8 with one kind of line end, even rows and no padding. False for any other file."""
+    try:
+        with file.path.open(encoding="utf-8-sig", newline="") as text:
+            splitter, layout = _survey(file, text, cells)
+            text.seek(0)
+            above = "".join(islice(text, layout.sample[0].line - 1))
+        if splitter.separator == SPACES or not _skips_by_line(above):
+            return False
+        skip = q.lit(layout.sample[0].line - 1)
+        rows = cells.scan(file.path, len(layout.names), splitter.separator, skip=skip)
+        cells.append(file.name, layout.names, rows, _regular(layout, cells))
+    except (UnicodeError, InputError):
+        return False
+
+    def finder(position: int, value: str) -> str | None:
+        with file.path.open(encoding="utf-8-sig", newline="") as text, suppress(InputError):
+            lines = (line if value in line or line.count('"') % 2 else "" for line in text)
+            return find(file.name, splitter.records(lines, file.name), position, value)
+        return None
+
+    cells.finders.append(finder)
+    cells.warn(*layout.notes)
+    return True
+
+
+def _skips_by_line(above: str) -> bool:
+    """DuckDB skips records, which are lines unless a quote spans some."""
+    return "\0" not in above and not any(line.count('"') % 2 for line in above.splitlines())
+
+
+def _regular(layout: Layout, cells: Cells) -> Expr:
+    """True, or an error at padding, a zero byte, an empty row or a repeated header."""
+    row = q.call("concat_ws", q.lit("\x01"), *map(cell, range(len(layout.names))))
+    pattern = rf"(^|\x01)[{PADDING}]|[{PADDING}](\x01|$)|\x00|^$"
+    irregular = [q.call("regexp_matches", row, q.lit(pattern))]
+    if layout.header and not cells.reading.header:
+        irregular.append(row.eq(q.lit("\x01".join(filter(None, layout.names)))))
+    return q.case((q.any_of(irregular), q.call("error", q.lit("irregular"))), default=q.lit(True))
+
+
+def _survey(file: Input, text: IO[str], cells: Cells) -> tuple[Splitter, Layout]:
+    separator = _given(cells.reading.separator) or _find_separator(file.name, text)
+    splitter = Splitter(separator)
+    text.seek(0)
+    records = list(islice(splitter.records(text, file.name), SAMPLE_RECORDS))
+    cells.decimal = {";": ",", ",": "."}.get(separator)
+    return splitter, find_layout(file.name, records, cells.header(), cells.missing)
+
+
+def _given(separator: str | None) -> str | None:
+    if separator is None:
+        return None
+    character = SEPARATOR_NAMES.get(separator.lower(), separator)
+    if len(character) != 1 or character in '"\r\n\0':
+        raise InputError(
+            f"--separator takes one character, or tab, comma, semicolon, pipe or space,"
+            f" not {separator!r}."
+        )
+    return character
+
+
+def _find_separator(name: str, text: IO[str]) -> str:
+    """The separator that splits the most records into the same number of cells."""
+    lines = list(islice(filter(str.strip, text), SAMPLE_RECORDS // 2))
+    if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
+        return hint[1]
+    splits = {mark: _sample(lines, mark) for mark in SEPARATORS if any(mark in x for x in lines)}
+    evens = {mark: _even(records) for mark, records in splits.items()}
+    best = max(evens, key=lambda mark: len(evens[mark]), default=",")
+    even = evens.get(best, [])
+    spaced = _even(_sample(lines, SPACES)) if len(even) < len(lines) else []
+    if len(spaced) > len(even) and _is_spaced(spaced, lines, best):
+        return SPACES
+    for rival in evens:
+        if rival != best and len(evens[rival]) == len(even) > 0 and best != "\t":
+            held = [c for _, cells in even[1:] or even for c in cells if rival in c]
+            if not all(map(is_ordered, held)):
+                if "," in (best, rival) and len(evens[rival][0].cells) > len(even[0].cells):
+                    best, even = rival, evens[rival]
+                elif len(evens[rival][0].cells) == len(even[0].cells):
+                    raise InputError(
+                        f"{name}, line {even[0].line}: both {best!r} and {rival!r} split every"
+                        " row evenly. Say which parts the cells with --separator."
+                    )
+    return best if even else ","
+
+
+def _is_spaced(spaced: Sequence[Record], lines: Sequence[str], rival: str) -> bool:
+    """Whether the spaces part columns, and don't just stand inside some cells."""
+    cells = {cell for record in spaced for cell in record.cells}
+    return (
+        len(spaced) >= 0.7 * len(lines)
+        and all(is_ordered(cell) for cell in cells if rival in cell)
+        and (spaced[0].line == 1 or len(spaced[0].cells) > 2)
+    )
+
+
+def _sample(lines: Sequence[str], separator: str) -> list[Record]:
+    records: list[Record] = []
+    with suppress(InputError):
+        records.extend(Splitter(separator).records(lines, ""))
+    return records
+
+
+def _even(records: Sequence[Record]) -> list[Record]:
+    """The records of the usual length, among those that were split at all."""
+    split = [record for record in records if len(record.cells) > 1]
+    if len(split) * 4 < len(records) or not split:
+        return []
+    usual = usual_length(split)
+    return [record for record in split if len(record.cells) == usual]

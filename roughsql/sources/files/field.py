@@ -1,0 +1,76 @@
+"""A column whose cells are text, as its file spells them."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+from roughsql.sources.fields import Field, Kind, not_nan
+from roughsql.sources.files.shapes import GROUP_MARKS, PATTERNS, Shape
+
+NUMBERS = (Shape.WHOLE, Shape.POINT, Shape.POWER, Shape.CODE)
+SHAPES = {
+    Kind.DATE: (Shape.DATE, Shape.TIMESTAMP),
+    Kind.TIMESTAMP: (Shape.DATE, Shape.TIMESTAMP),
+    Kind.TIME: (Shape.TIME,),
+}
+TYPES = {Kind.DATE: exp.DType.DATE, Kind.TIMESTAMP: exp.DType.TIMESTAMP, Kind.TIME: exp.DType.TIME}
+
+
+@dataclass(frozen=True)
+class TextField(Field):
+    shapes: frozenset[Shape] = frozenset()
+    """The shapes that its cells have."""
+    decimal: str | None = None
+    """The decimal mark, where some number has a decimal comma or groups of thousands."""
+    value: Expr | None = None
+    """`read(kind)`, computed once."""
+
+    def read(self, kind: Kind) -> Expr:
+        if kind is Kind.NOMINAL:
+            return self.raw
+        if kind is self.kind and self.value is not None:
+            return self.value
+        if kind is Kind.NUMBER:
+            number = try_cast(self.plain(), exp.DType.DOUBLE)
+            if self.kind is Kind.NUMBER:
+                return not_nan(number) if Shape.NOT_AVAILABLE in self.shapes else number
+            return q.case((matches(self.plain(), *NUMBERS), number))
+        return exp.TimeToUnix(this=q.case((matches(self.raw, *SHAPES[kind]), self._moment(kind))))
+
+    def reuse(self) -> Expr:
+        if self.kind is Kind.NUMBER:
+            number = self.read(Kind.NUMBER)
+            whole = self.shapes <= {Shape.WHOLE, Shape.SPACED, Shape.NOT_AVAILABLE}
+            return q.bigint(number) if whole else number
+        if self.kind in TYPES:
+            return q.cast(self._moment(self.kind), TYPES[self.kind])
+        return self.raw
+
+    def plain(self) -> Expr:
+        """The cell with a decimal point and without groups of thousands."""
+        if self.decimal is None:
+            return self.raw
+        marks = (",." if self.decimal == "," else ".,") + GROUP_MARKS
+        changed = (Shape.COMMA_OR_GROUPS, Shape.SPACED) + (
+            (Shape.COMMA, Shape.POINT_OR_GROUPS) if self.decimal == "," else (Shape.GROUPED,)
+        )
+        rewritten = q.call("translate", self.raw, q.lit(marks), q.lit("."))
+        if self.kind is Kind.NUMBER:
+            return rewritten
+        return q.case((matches(self.raw, *changed), rewritten), default=self.raw)
+
+    def _moment(self, kind: Kind) -> Expr:
+        # A cast straight to TIMESTAMP would drop an offset. The engine's own zone is UTC.
+        zoned = kind is not Kind.TIME and Shape.TIMESTAMP in self.shapes
+        return try_cast(self.raw, exp.DType.TIMESTAMPTZ if zoned else TYPES[kind])
+
+
+def matches(cell: Expr, *shapes: Shape) -> Expr:
+    pattern = "|".join(f"(?:{PATTERNS[shape]})" for shape in shapes)
+    return q.call("regexp_full_match", cell, q.lit(pattern))
+
+
+def try_cast(cell: Expr, type_: exp.DType) -> Expr:
+    return exp.TryCast(this=cell, to=exp.DataType(this=type_))

@@ -1,0 +1,192 @@
+"""Decides the kind of each text column from the shapes of all its cells."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+from sqlglot import exp
+
+from roughsql.errors import InputError, listed
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+from roughsql.sources.fields import Field, Kind
+from roughsql.sources.files.cells import Cells, cell
+from roughsql.sources.files.field import TextField, matches, try_cast
+from roughsql.sources.files.jsonl import with_json_types
+from roughsql.sources.files.shapes import NOT_AVAILABLE, PATTERNS, Shape
+
+POINT = {Shape.POINT, Shape.GROUPED}
+EITHER = {Shape.POINT_OR_GROUPS, Shape.COMMA_OR_GROUPS}
+UNMARKED = {Shape.WHOLE, Shape.POWER, Shape.SPACED}
+NUMBERS = POINT | EITHER | UNMARKED | {Shape.COMMA}
+FITTING = {
+    Kind.NUMBER: NUMBERS,
+    Kind.DATE: {Shape.DATE},
+    Kind.TIMESTAMP: {Shape.DATE, Shape.TIMESTAMP},
+    Kind.TIME: {Shape.TIME},
+}
+"""The shapes that a column of each ordered kind may hold."""
+STRAY_SHARE = 0.2
+"""A column with up to this share of odd cells was probably meant to be ordered."""
+MOST_WARNINGS = 5
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The cells of one shape in one column."""
+
+    count: int
+    example: str
+
+
+Census = dict[Shape, Tally]
+
+
+def text_fields(cells: Cells) -> tuple[Field, ...]:
+    censuses = _take_census(cells)
+    names = _fill_names(cells, censuses)
+    marks = _marks_shown(censuses.values())
+    fields = {
+        position: _field(cells, position, name, censuses[position], marks)
+        for position, name in names.items()
+    }
+    _warn_of_text(cells, fields, censuses)
+    if cells.json_types:
+        fields = with_json_types(fields, cells.json_types)
+    return tuple(fields.values())
+
+
+def _take_census(cells: Cells) -> dict[int, Census]:
+    """One scan, in a statement whose size doesn't grow with the table's width."""
+    value = q.col("value")
+    long = exp.Var(this=f"(UNPIVOT {cells.table.name} ON COLUMNS(*) INTO NAME name VALUE value)")
+    query = q.grouped(
+        [q.col("name"), _shape(value)], [q.count(), q.least(value)], exp.Table(this=long)
+    )
+    censuses: dict[int, Census] = defaultdict(dict)
+    for name, shape, number, example in cells.engine.fetch(query):
+        censuses[int(name.rpartition("_")[2])][Shape(shape)] = Tally(number, example)
+    return censuses
+
+
+def _shape(value: Expr) -> Expr:
+    valid = {
+        Shape.DATE: exp.DType.DATE,
+        Shape.TIMESTAMP: exp.DType.TIMESTAMPTZ,
+        Shape.TIME: exp.DType.TIME,
+    }
+    branches = []
+    for shape in PATTERNS:
+        test = matches(value, shape)
+        if shape in valid:
+            test = q.all_of([test, q.not_null(try_cast(value, valid[shape]))])
+        branches.append((test, int(shape)))
+    absent = q.call("upper", value).isin(*map(q.lit, NOT_AVAILABLE))
+    return q.case(*branches, (absent, int(Shape.NOT_AVAILABLE)), default=int(Shape.WORD))
+
+
+def _fill_names(cells: Cells, censuses: dict[int, Census]) -> dict[int, str]:
+    """Each column's name. Trailing separators and a sheet's margins make no columns."""
+    used = [p for p, name in enumerate(cells.names) if name or censuses[p]]
+    if not used:
+        raise InputError(f"{cells.name} has no values.")
+    if not any(cells.names):
+        return {p: f"c{p + 1}" for p in range(used[-1] + 1)}
+    taken = set(cells.names)
+    spare = {p: (f"c{p + 1}" + "_" * extra for extra in count()) for p in used}
+    return {p: cells.names[p] or next(n for n in spare[p] if n not in taken) for p in used}
+
+
+def _marks_shown(censuses: Iterable[Census]) -> set[str]:
+    """The decimal marks that the file's number columns show beyond doubt."""
+    columns = [set(census) - {Shape.NOT_AVAILABLE} for census in censuses]
+    return {mark for shapes in columns if shapes <= NUMBERS for mark in _marks(shapes)}
+
+
+def _marks(shapes: set[Shape]) -> set[str]:
+    return {mark for mark, signs in ((".", POINT), (",", {Shape.COMMA})) if shapes & signs}
+
+
+def _field(cells: Cells, position: int, name: str, census: Census, marks: set[str]) -> Field:
+    shapes = set(census) - {Shape.NOT_AVAILABLE}
+    kind = next((k for k, fitting in FITTING.items() if shapes and shapes <= fitting), Kind.NOMINAL)
+    decimal = _decimal_mark(cells, position, census, marks, kind)
+    if kind is Kind.NUMBER and _marks(shapes) - {decimal or "."}:
+        kind = Kind.NOMINAL
+    return TextField(
+        name,
+        cell(position),
+        exp.DataType(this=exp.DType.TEXT),
+        cells.declared.get(position, kind),
+        frozenset(census),
+        decimal,
+    )
+
+
+def _decimal_mark(
+    cells: Cells, position: int, census: Census, marks: set[str], kind: Kind
+) -> str | None:
+    """The column's decimal mark, or None if its numbers can be cast as they stand."""
+    shapes = set(census)
+    own = _marks(shapes)
+    if cells.reading.decimal is not None:
+        mark = cells.reading.decimal
+    elif own or len(marks) == 1:
+        mark = max(own or marks)
+    elif Shape.COMMA_OR_GROUPS not in shapes or kind is not Kind.NUMBER:
+        mark = "."
+    else:
+        example = census[Shape.COMMA_OR_GROUPS].example
+        doubt = f"{cells.place(position, example)}: the comma in {example!r}"
+        if cells.decimal is None or shapes >= EITHER:
+            raise InputError(
+                f"{doubt} may mark decimals or thousands. Pass --decimal , or --decimal . to say"
+                " which mark decimals take."
+            )
+        mark = cells.decimal
+        taken, other = ("decimals", ".") if mark == "," else ("thousands", ",")
+        cells.warn(f"{doubt} is taken to mark {taken}. If it doesn't, pass --decimal {other}")
+    changed = {Shape.COMMA_OR_GROUPS, Shape.SPACED} | (
+        {Shape.COMMA, Shape.POINT_OR_GROUPS} if mark == "," else {Shape.GROUPED}
+    )
+    return mark if shapes & changed else None
+
+
+def _warn_of_text(cells: Cells, fields: dict[int, Field], censuses: dict[int, Census]) -> None:
+    """Say why columns that look ordered are read as text."""
+    codes, strays = [], []
+    for position, field in fields.items():
+        census = {s: t for s, t in censuses[position].items() if s is not Shape.NOT_AVAILABLE}
+        if field.kind is not Kind.NOMINAL or position in cells.declared or not census:
+            continue
+        if Shape.CODE in census and set(census) <= NUMBERS | {Shape.CODE}:
+            codes.append((field.name, census[Shape.CODE].example))
+        elif stray := _stray(census):
+            strays.append((position, field.name, *stray))
+    for position, name, kind, example in strays[:MOST_WARNINGS]:
+        cells.warn(
+            f"{cells.place(position, example)}: {example[:60]!r} is not a {kind} like the rest of"
+            f" {name!r}, so that column is read as text. Correct it, or list it in --missing."
+        )
+    if more := [name for _, name, _, _ in strays[MOST_WARNINGS:]]:
+        cells.warn(f"{cells.name}: stray cells also make text of {listed(more)}.")
+    if codes:
+        cells.warn(
+            f"{cells.name}: digits such as {codes[0][1][:60]} are read as codes, not amounts, in"
+            f" {listed(name for name, _ in codes)}. For amounts, pass --numeric."
+        )
+
+
+def _stray(census: Census) -> tuple[Kind, str] | None:
+    """The ordered kind of nearly all cells, and one of the others."""
+    if set(census) <= NUMBERS:
+        marked = (shape for shape in census if _marks({shape}))
+        return Kind.NUMBER, census[min(marked, key=lambda shape: census[shape].count)].example
+    allowed = max(1, STRAY_SHARE * sum(tally.count for tally in census.values()))
+    for kind, fitting in FITTING.items():
+        odd = [tally for shape, tally in sorted(census.items()) if shape not in fitting]
+        fit = sum(tally.count for shape, tally in census.items() if shape in fitting)
+        if sum(tally.count for tally in odd) <= min(allowed, fit - 1):
+            return kind, odd[-1].example
+    return None

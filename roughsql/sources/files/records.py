@@ -1,0 +1,79 @@
+"""Splits lines into cells.
+
+Spaces around a cell are padding, and spaces inside its quotes are data. The `csv` module can't
+tell the two apart, nor split at runs of spaces.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from roughsql.errors import InputError
+
+SPACES = " "
+"""The separator that stands for any run of spaces and tabs."""
+PADDING = " \t\xa0"
+LONGEST_RECORD = 2_000_000
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Splitter:
+    """Reads RFC 4180 quoting, and takes a quote in the middle of a cell as it stands."""
+
+    def __init__(self, separator: str) -> None:
+        self.separator = separator
+        stop = " \t" if separator == SPACES else re.escape(separator)
+        pad = "[" + PADDING.replace(separator, "") + "]*+" if separator != SPACES else ""
+        gap = "[ \t]++" if separator == SPACES else stop
+        quoted = r'"((?:[^"]++|"")*+)"'
+        bare = rf'(?!")[^{stop}\r\n]*+|"[^"{stop}\r\n]*+"[^{stop}\r\n]++'
+        self._cell = re.compile(rf"{pad}(?:{quoted}{pad}|({bare}))(?:[ \r\n]*+\Z|({gap}))")
+        self._unclosed = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
+
+    def records(self, lines: Iterable[str], name: str) -> Iterator[Record]:
+        """The records that have a cell filled, each with the number of its first line."""
+        numbered = enumerate(lines, 1)
+        for number, line in numbered:
+            if '"' in line:
+                cells = self._quoted(line, numbered, f"{name}, line {number}")
+            elif self.separator == SPACES:
+                cells = line.split()
+            else:
+                cells = [cell.strip(PADDING) for cell in line.rstrip("\r\n").split(self.separator)]
+            if any(cells) and cells != ["\x1a"]:
+                yield Record(number, cells)
+
+    def _quoted(self, text: str, more: Iterator[tuple[int, str]], place: str) -> list[str]:
+        cells = []
+        position = len(text) - len(text.lstrip()) if self.separator == SPACES else 0
+        while True:
+            if match := self._cell.match(text, position):
+                inside, bare, gap = match.groups()
+                cells.append(bare.strip(PADDING) if inside is None else inside.replace('""', '"'))
+                if gap is None:
+                    return cells
+                position = match.end()
+            elif self._unclosed.match(text, position) and (rest := _until_quote(more)):
+                text += rest
+            else:
+                raise InputError(
+                    f"{place}: a quoted cell isn't closed where the cell ends. Close it, and"
+                    ' write a quote inside it as "".'
+                )
+
+
+def _until_quote(lines: Iterator[tuple[int, str]]) -> str:
+    """The lines up to the one that closes an open quote, or nothing if none does."""
+    taken, size = [], 0
+    for _, line in lines:
+        taken.append(line)
+        size += len(line)
+        if '"' in line.replace('""', ""):
+            return "".join(taken)
+        if size > LONGEST_RECORD:
+            break
+    return ""

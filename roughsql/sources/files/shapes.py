@@ -1,0 +1,76 @@
+"""What a cell can look like. The patterns serve both Python and DuckDB."""
+
+import re
+from enum import IntEnum, auto
+
+NOT_AVAILABLE = ("NA", "N/A", "NULL", "NAN", "?")
+"""Missing in a column of an ordered kind, in any case. Words like any other elsewhere."""
+
+
+class Shape(IntEnum):
+    WHOLE = auto()
+    """12"""
+    POINT = auto()
+    """1.5: has a decimal point."""
+    POINT_OR_GROUPS = auto()
+    """1.234: a thousand times more where decimals take a comma."""
+    POWER = auto()
+    """1e6, or inf."""
+    CODE = auto()
+    """007, or more digits than a DOUBLE holds."""
+    GROUPED = auto()
+    """1,234.5 or 1 234.5: has a decimal point, or would."""
+    COMMA = auto()
+    """1,5 or 1.234,5: has a decimal comma, or would."""
+    COMMA_OR_GROUPS = auto()
+    """1,234"""
+    SPACED = auto()
+    """1 234"""
+    DATE = auto()
+    TIMESTAMP = auto()
+    TIME = auto()
+    NOT_AVAILABLE = auto()
+    WORD = auto()
+
+
+GROUP_MARKS = " '’\xa0\u202f"
+"""What parts thousands, besides a point or a comma."""
+
+_LEAD = "[1-9][0-9]{0,2}"
+_POWER = "[eE][-+]?[0-9]+"
+_SPACED = f"{_LEAD}(?:[{GROUP_MARKS}][0-9]{{3}})+"
+_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
+
+
+def _signed(*forms: str) -> str:
+    return f"[-+]?(?:{'|'.join(forms)})"
+
+
+def _grouped(group: str, mark: str) -> str:
+    three = f"{group}[0-9]{{3}}"
+    return f"{_LEAD}(?:{three}){{2,}}|(?:{_LEAD}(?:{three})+|{_SPACED}){mark}[0-9]+"
+
+
+PATTERNS = {
+    Shape.WHOLE: _signed("0|[1-9][0-9]{0,14}|[1-8][0-9]{15}"),
+    Shape.POINT_OR_GROUPS: _signed(rf"{_LEAD}\.[0-9]{{3}}"),
+    Shape.POINT: _signed(rf"(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_POWER})?"),
+    Shape.POWER: _signed(f"[1-9][0-9]*{_POWER}", "(?i:inf|infinity)"),
+    Shape.CODE: _signed("[0-9]+"),
+    Shape.COMMA_OR_GROUPS: _signed(f"{_LEAD},[0-9]{{3}}"),
+    Shape.COMMA: _signed(f"[0-9]+,[0-9]+(?:{_POWER})?", _grouped(r"\.", ",")),
+    Shape.GROUPED: _signed(_grouped(",", r"\.")),
+    Shape.SPACED: _signed(_SPACED),
+    Shape.DATE: _DATE,
+    Shape.TIMESTAMP: f"{_DATE}[T ]{_TIME}(?:Z| UTC|[-+][0-9]{{2}}(?::?[0-9]{{2}})?)?",
+    Shape.TIME: _TIME,
+}
+"""A cell has the first shape that matches it whole."""
+
+ORDERED = re.compile("|".join(f"(?:{pattern})" for pattern in PATTERNS.values()))
+
+
+def is_ordered(cell: str) -> bool:
+    """Whether a cell looks like a number, a date or a time."""
+    return ORDERED.fullmatch(cell) is not None

@@ -1,0 +1,165 @@
+"""Writes a source's rows as a file, or hands them over as Arrow."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from roughsql.atomic import atomic_file, check_target
+from roughsql.engines.duckdb import DuckDB
+from roughsql.errors import InputError
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Relation
+from roughsql.sources.fields import Field, Kind, Source, not_nan
+from roughsql.sources.files.field import TextField
+from roughsql.sources.files.records import PADDING
+from roughsql.sources.sheet import SHEET_ROWS, write_sheet
+from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SEPARATORS = {".csv": ",", ".tsv": "\t"}
+JSON_LINES = (".jsonl", ".ndjson")
+NONE: Mapping[str, Expr] = MappingProxyType({})
+
+
+def check_output(path: Path, replace: bool, sources: Sequence[Path] = ()) -> None:
+    """Refuse an output file that can't be written. Call it before the work."""
+    _suffix(path)
+    check_target(path, replace, sources)
+
+
+def write_table(
+    source: Source,
+    fields: Sequence[Field],
+    path: Path,
+    workspace: Workspace,
+    *,
+    extra: Mapping[str, Expr] = NONE,
+    relation: Relation | None = None,
+) -> None:
+    """Write `fields`, then the `extra` columns, in the format that the path's extension names.
+
+    `relation` stands in for the source's own, when the caller has joined or filtered it.
+    """
+    suffix = _suffix(path)
+    cells = [_as_text(field) if suffix in SEPARATORS else field.reuse() for field in fields]
+    names, query = _select(source, fields, cells, extra, relation)
+    with atomic_file(path) as draft:
+        if suffix == ".xlsx":
+            query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
+            write_sheet(source.engine.fetch_arrow(query).rename_columns(names), draft)
+            return
+        if isinstance(source.engine, DuckDB):
+            engine, rows = source.engine, q.subquery(query)
+        else:
+            engine = workspace.local
+            rows = engine.register(source.engine.fetch_arrow(query))
+        if suffix == ".parquet":
+            _write_parquet(engine, rows, names, draft)
+        elif suffix in SEPARATORS:
+            _write_delimited(engine, rows, names, draft, SEPARATORS[suffix])
+        else:
+            _write_json_lines(engine, rows, names, draft)
+
+
+def to_arrow(
+    source: Source,
+    fields: Sequence[Field],
+    *,
+    extra: Mapping[str, Expr] = NONE,
+    relation: Relation | None = None,
+) -> "pa.Table":
+    """The table that `write_table` would write as Parquet."""
+    names, query = _select(source, fields, [field.reuse() for field in fields], extra, relation)
+    return source.engine.fetch_arrow(query).rename_columns(names)
+
+
+def _suffix(path: Path) -> str:
+    name = path.name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    is_text = suffix in SEPARATORS or suffix in JSON_LINES
+    if not (is_text or name.endswith((".parquet", ".xlsx"))):
+        raise InputError(
+            f"Can't tell which format to write {path} in. End its name with .csv, .tsv, .jsonl"
+            " (each with .gz if you like), .parquet or .xlsx."
+        )
+    return suffix
+
+
+def _select(
+    source: Source,
+    fields: Sequence[Field],
+    cells: Sequence[Expr],
+    extra: Mapping[str, Expr],
+    relation: Relation | None,
+) -> tuple[list[str], exp.Select]:
+    """The output's names, and its rows under names that no engine folds or shortens."""
+    items = [q.named(cell, _column(p).name) for p, cell in enumerate([*cells, *extra.values()])]
+    names = [*(field.name for field in fields), *extra]
+    return names, q.select(items, source.relation if relation is None else relation)
+
+
+def _column(position: int) -> exp.Column:
+    return q.col(f"out_{position}")
+
+
+def _as_text(field: Field) -> Expr:
+    """The cell as written, but a number always with a decimal point and no groups."""
+    if isinstance(field, TextField) and field.kind is Kind.NUMBER:
+        return field.plain()
+    return field.raw
+
+
+def _write_delimited(
+    engine: DuckDB, rows: Relation, names: Sequence[str], path: Path, separator: str
+) -> None:
+    # DuckDB leaves bare what a reader would trim or split at, so such columns are quoted whole.
+    risk = f"^[{PADDING}]|[{PADDING}]$|[,;|\t{' ' if len(names) == 1 else ''}]"
+    texts = [name for name, type_ in engine.describe(rows) if type_.is_type(exp.DType.TEXT)]
+    tests = [q.most(q.call("regexp_matches", q.col(name), q.lit(risk))) for name in texts]
+    found = engine.fetch(q.select(tests, rows))[0] if texts else ()
+    quoted = [name for name, risky in zip(texts, found, strict=True) if risky]
+    header = separator.join(
+        '"' + name.replace('"', '""') + '"' if re.search(f'{risk}|["\r\n]', name) else name
+        for name in names
+    )
+    options = _text_options(path, delimiter=separator, prefix=header + "\n", suffix="\n")
+    if quoted:
+        options += f", FORCE_QUOTE ({', '.join(quoted)})"
+    _copy(engine, q.select([exp.Star()], rows), path, options)
+
+
+def _write_json_lines(engine: DuckDB, rows: Relation, names: Sequence[str], path: Path) -> None:
+    pairs: list[Expr] = []
+    for name, (column, type_) in zip(names, engine.describe(rows), strict=True):
+        is_float = type_.is_type(exp.DType.FLOAT, exp.DType.DOUBLE)
+        pairs += [q.lit(name), not_nan(q.col(column)) if is_float else q.col(column)]
+    objects = q.select([q.call("json_object", *pairs)], rows)
+    _copy(engine, objects, path, _text_options(path, quote="", escape=""))
+
+
+def _write_parquet(engine: DuckDB, rows: Relation, names: Sequence[str], path: Path) -> None:
+    if len({name.lower() for name in names}) == len(names):
+        columns = [q.named(_column(p), name, quote=True) for p, name in enumerate(names)]
+        _copy(engine, q.select(columns, rows), path, "FORMAT parquet")
+    else:  # COPY would rename columns that differ only by case
+        import pyarrow.parquet
+
+        table = engine.fetch_arrow(q.select([exp.Star()], rows))
+        pyarrow.parquet.write_table(table.rename_columns(names), path)
+
+
+def _text_options(path: Path, **options: str) -> str:
+    options["compression"] = "gzip" if path.suffix.lower() == ".gz" else "none"
+    settings = (f"{key.upper()} {q.lit(value).sql('duckdb')}" for key, value in options.items())
+    return ", ".join(["FORMAT csv", "HEADER false", *settings])
+
+
+def _copy(engine: DuckDB, query: exp.Select, path: Path, options: str) -> None:
+    target = engine.sql(q.lit(str(path.absolute())))
+    engine.execute(f"COPY ({engine.sql(query)}) TO {target} ({options})")

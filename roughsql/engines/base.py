@@ -5,12 +5,12 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from sqlglot import ErrorLevel, exp
 
 from roughsql.monitor import Monitor
-from roughsql.queries.syntax import Constant, Expr, Query, Relation
+from roughsql.queries.syntax import Constant, Expr, Query, Relation, col, count, named, over, select
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,6 +27,8 @@ class Engine(ABC):
         self.monitor = monitor
         self.statements = 0
         self.rows_fetched = 0
+        self.may_fetch_rows = True
+        """Whether `hold` may move a small working table to another engine."""
         self._run = secrets.token_hex(4)
         self._names = 0
 
@@ -70,6 +72,25 @@ class Engine(ABC):
     def close(self) -> None:
         """Drop all scratch, and leave a caller's connection as it was."""
 
+    def hold(self, query: Query) -> "Held":
+        """Compute a working table where later statements on it are cheapest, and count it."""
+        relation = self.materialize(query)
+        return Held(self, relation, self.count(relation))
+
+    def take_over(self, engine: "Engine", relation: Relation) -> Relation:
+        """A small relation that `hold` left in `engine`, as one that this engine can read."""
+        if engine is self:
+            return relation
+        return self.constants(**engine.fetch_arrow(select([exp.Star()], relation)).to_pydict())
+
+    def count(self, relation: Relation) -> int:
+        return int(self.fetch(select([count()], relation))[0][0])
+
+    def ranks(self, distinct: Query) -> Relation:
+        """The column `value` of a long result, with `code`: its place in sorted order, from 0."""
+        place = over(exp.RowNumber(), order=[col("value")]) - 1
+        return self.materialize(select([col("value"), named(place, "code")], distinct))
+
     def sql(self, tree: Expr) -> str:
         return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
 
@@ -90,3 +111,9 @@ class Engine(ABC):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+class Held(NamedTuple):
+    engine: Engine
+    relation: Relation
+    size: int

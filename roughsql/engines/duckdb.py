@@ -33,7 +33,7 @@ class DuckDB(Engine):
         memory_limit: str | None = None,
     ) -> None:
         super().__init__(monitor)
-        self._scratch: set[str] = set()
+        self._scratch: dict[str, int] = {}  # the rows in each scratch table
         with ExitStack() as stack:
             if connection is None:
                 spill = stack.enter_context(tempfile.TemporaryDirectory(prefix="roughsql-"))
@@ -114,6 +114,11 @@ class DuckDB(Engine):
     def materialize(self, query: Query) -> Relation:
         return self._create(self.sql(query))
 
+    def count(self, relation: Relation) -> int:
+        if isinstance(relation, exp.Table) and relation.name in self._scratch:
+            return self._scratch[relation.name]
+        return super().count(relation)
+
     def constants(self, **columns: Sequence[Constant]) -> Relation:
         rows = list(zip(*columns.values(), strict=True))
         if len(rows) <= INLINE_CONSTANTS:
@@ -125,15 +130,15 @@ class DuckDB(Engine):
     def drop(self, relation: Relation) -> None:
         if isinstance(relation, exp.Table) and relation.name in self._scratch:
             self.execute(f"DROP TABLE IF EXISTS {relation.name}")
-            self._scratch.remove(relation.name)
+            del self._scratch[relation.name]
 
     def close(self) -> None:
         self._cleanup.close()
 
     def _create(self, sql: str) -> Relation:
         name = self.scratch_name()
-        self._scratch.add(name)
-        self.execute(f"CREATE TEMPORARY TABLE {name} AS {sql}")
+        self._scratch[name] = 0
+        [(self._scratch[name],)] = self.execute(f"CREATE TEMPORARY TABLE {name} AS {sql}")
         return table(name)
 
     def _drop_all(self) -> None:

@@ -146,6 +146,15 @@ def whole_division(left: Term, right: Term) -> Expr:
     return bigint(exp.IntDiv(this=_operand(left), expression=_operand(right)))
 
 
+def smaller(left: Term, right: Term) -> Expr:
+    """The smaller of two values that are not NULL."""
+    return call("LEAST", left, right)
+
+
+def star() -> Expr:
+    return exp.Star()
+
+
 def count(value: Expr | None = None) -> Expr:
     return exp.Count(this=exp.Star() if value is None else value)
 

@@ -1,0 +1,49 @@
+"""`roughsql.reduce`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from roughsql.api.job import opened
+from roughsql.options import Preparing, Searching
+from roughsql.report.reduction import Reduction
+from roughsql.search.methods import check_options, select
+from roughsql.search.selection import Task
+from roughsql.sources.output import check_output, write_table
+from roughsql.table.prepare import prepare
+
+
+def reduce(
+    source: Any,
+    decision: str | None = None,
+    *,
+    output: str | PathLike[str] | None = None,
+    replace: bool = False,
+    **options: Any,
+) -> Reduction:
+    """Find a few columns that decide `decision` as well as all columns do.
+
+    `source` is a path, a database address, a pandas, Polars or Arrow table, a DuckDB relation, or
+    an open connection with `table=` or `query=`. `decision` defaults to the last column. `output`
+    is a file to which the kept columns and the decision are written.
+
+    `options` are those of `roughsql reduce`, with underscores: `method`, `columns`, `exclude`,
+    `keep`, `nominal`, `numeric`, `bins`, `tolerance`, `sample`, `costs`, `delta`, `beta`, `rho`,
+    `time_limit`, `memory_limit`, `show_sql`, and those for reading, such as `sheet`.
+
+    >>> result = roughsql.reduce("churn.parquet", decision="churned")  # doctest: +SKIP
+    >>> result.columns  # doctest: +SKIP
+    """
+    options["decision"] = decision
+    preparing, searching = Preparing.take(options), Searching.take(options)
+    binning = check_options(searching, preparing)
+    with opened(source, options, Preparing, Searching) as (data, workspace):
+        if output is not None:
+            check_output(Path(output), replace, data.files)
+        task = Task(prepare(data, preparing), binning, searching, workspace)
+        result = Reduction.of(task, select(task))
+        if output is not None:
+            workspace.monitor.stage("Writing the reduced table")
+            kept = [field for field in data.fields if field.name in result.columns]
+            write_table(data, [*kept, data.field(result.decision)], Path(output), workspace)
+        return result

@@ -1,0 +1,49 @@
+"""The list of commands."""
+
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from roughsql.cli.reduce import reduce
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(reduce)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"roughsql {version('roughsql')}")
+        raise typer.Exit
+
+
+@app.callback()
+def roughsql(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the few columns that decide an outcome, read the rules, and score rows in SQL.
+
+    \b
+    Start with:
+      roughsql reduce churn.parquet --decision churned
+    """
+
+
+def main() -> None:
+    # Ending by an exception, as on Ctrl-C, lets a run remove its scratch.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="roughsql")

@@ -1,0 +1,95 @@
+"""New positive rows and granules for all candidate columns, from one grouping of bit masks.
+
+Each value of each column has a bit of its own. OR the rows of a granule, and a column's set bits
+are the parts into which it would split. A bit that is seen under two labels marks a part that
+stays mixed; the rows whose bit is not marked become positive.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlglot import exp
+
+from roughsql.granules.layout import Place, places
+from roughsql.granules.rows import Rows
+from roughsql.granules.splits import Split, Splits
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+
+MOST_VALUES = 31
+"""A column with more values takes too many bits, and is scored from counts."""
+MOST_COLUMNS = 400
+
+
+def one_hot_places(rows: Rows) -> dict[int, Place]:
+    few = [(column, size) for column, size in rows.layout.sizes.items() if size <= MOST_VALUES]
+    return places(dict(few[:MOST_COLUMNS]))
+
+
+def with_one_hot(rows: Rows) -> Rows:
+    """The same rows with further words, `h0`, `h1`…, which `Rows.boundary` carries along."""
+    bits: dict[int, list[Expr]] = {}
+    for column, place in one_hot_places(rows).items():
+        first = q.bigint(1 << place.shift)
+        bits.setdefault(place.word, []).append(
+            q.shift_left(first, q.cast(rows.layout.code(column), exp.DType.INT))
+        )
+    words = [q.named(q.bit_or(terms), f"h{word}") for word, terms in bits.items()]
+    return replace(
+        rows, relation=rows.engine.materialize(q.select([q.star(), *words], rows.relation))
+    )
+
+
+def score_by_masks(rows: Rows, chosen: Collection[int], candidates: Collection[int]) -> Splits:
+    """Splits without votes or entropy. `rows` come from `with_one_hot` and hold one run."""
+    columns = sorted(candidates)
+    [(boundary, *found)] = rows.engine.fetch(masks_query(rows, chosen, columns))
+    parts, positive = found[: len(columns)], found[len(columns) :]
+    return {
+        column: Split(granules - boundary, gained or 0)
+        for column, granules, gained in zip(columns, parts, positive, strict=True)
+        if boundary and granules > boundary
+    }
+
+
+def masks_query(rows: Rows, chosen: Collection[int], columns: list[int]) -> Query:
+    """One row: the mixed granules, each column's parts of them, and each column's positive rows."""
+    hot, sets, y = one_hot_places(rows), {0: chosen}, q.col("y")
+    words = sorted({hot[column].word for column in columns})
+    masks = []
+    for word in words:
+        bits = q.col(f"h{word}")
+        # Two labels differ in some bit of their codes, and so fall on its two sides.
+        sides = [
+            [
+                exp.BitwiseOrAgg(this=q.case((side, bits), default=0))
+                for side in (has.eq(0), has > 0)
+            ]
+            for has in (q.bit_and(y, 1 << bit) for bit in range((rows.labels - 1).bit_length()))
+        ]
+        seen, twice = q.bit_or(sides[0]), q.bit_or(q.bit_and(*pair) for pair in sides)
+        masks += [q.named(seen, f"seen{word}"), q.named(q.bit_xor(seen, twice), f"once{word}")]
+    is_mixed = q.least(y).neq(q.most(y))
+    mixed = q.grouped(rows.named_keys(sets), masks, rows.relation, having=is_mixed)
+
+    def field(prefix: str, column: int) -> Expr:
+        return q.bit_and(q.col(f"{prefix}{hot[column].word}"), hot[column].mask)
+
+    parts = [
+        q.named(q.total(exp.BitwiseCount(this=field("seen", c))), f"parts{c}") for c in columns
+    ]
+    granules = q.select([q.named(q.count(), "boundary"), *parts], q.table("mixed"))
+
+    pure = {word: q.bit_and(q.col(f"h{word}"), q.col(f"once{word}")) for word in words}
+    gainers = q.select(
+        [q.col("w"), *(q.named(bits, f"pure{word}") for word, bits in pure.items())],
+        rows.relation,
+        q.join(q.table("mixed"), "m", rows.same_granule(sets)),
+        where=q.bit_or(pure.values()).neq(0),
+    )
+    gained = [
+        q.named(q.total(q.case((field("pure", c).neq(0), q.col("w")), default=0)), f"gained{c}")
+        for c in columns
+    ]
+    both = q.select([q.star()], granules, q.join(q.select(gained, gainers), "p"))
+    return q.with_tables(both, mixed=mixed)

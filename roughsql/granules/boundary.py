@@ -1,0 +1,74 @@
+"""The shrinking boundary of a forward search, and the cheapest way to score columns on it."""
+
+from collections.abc import Collection, Mapping
+
+from roughsql.granules.bitmasks import one_hot_places, score_by_masks, with_one_hot
+from roughsql.granules.counts import GROUPS_A_STATEMENT, Counts
+from roughsql.granules.rows import Rows, Sets
+from roughsql.granules.splits import Split, Splits, splits_query
+from roughsql.table.scans import batches
+
+FEWEST_ROWS_TO_SHRINK = 4000
+FEWEST_ROWS_FOR_MASKS = 30_000
+FEWEST_ROWS_FOR_CHUNKS = 4000
+ROWS_A_CHUNK_GROUP = 8
+
+
+class Boundary:
+    """Rows that include every mixed granule of each run's chosen columns."""
+
+    def __init__(self, rows: Rows, weight: int) -> None:
+        self.rows = self._given = rows
+        self._weight = weight
+        self._has_one_hot = False
+
+    def shrink(self, sets: Sets, counts: Mapping[int, Counts]) -> None:
+        """Copy the boundary out, once the copy would save more than it costs (Theorem 1)."""
+        weight = sum(counts[run].rows - counts[run].positive for run in sets)
+        if self.rows.size >= FEWEST_ROWS_TO_SHRINK and weight <= 0.7 * self._weight:
+            self._replace(self.rows.boundary(sets))
+            self._weight = weight
+
+    def splits(self, sets: Sets, candidates: Collection[int], granules: int) -> dict[int, Splits]:
+        """Each run's splits. `granules` is an upper bound on the mixed ones, over all runs."""
+        rows, chunk_bits = self.rows, self._chunk_bits(granules)
+        widest = max((rows.layout.sizes[column] for column in candidates), default=1)
+        groups = max(1, min(rows.size, granules * widest * rows.labels))
+        found: dict[int, Splits] = {run: {} for run in sets}
+        for batch in batches(sorted(candidates), max(1, GROUPS_A_STATEMENT // groups)):
+            for run, column, *split in rows.engine.fetch(
+                splits_query(rows, sets, batch, chunk_bits)
+            ):
+                found[run][column] = Split(*split)
+        return found
+
+    def suits_masks(self, granules: int) -> bool:
+        """Masks win when granules are many. While they are few, counts cost as little."""
+        large = self.rows.size >= FEWEST_ROWS_FOR_MASKS
+        return large and self.rows.runs == 1 and self._chunk_bits(granules) < 6
+
+    def positive_splits(
+        self, chosen: Collection[int], candidates: Collection[int], granules: int
+    ) -> Splits:
+        """Splits that may lack their votes and entropy, for rows that hold one run."""
+        few = one_hot_places(self.rows).keys() & candidates
+        found = self.splits({0: chosen}, set(candidates) - few, granules)[0]
+        if few:
+            if not self._has_one_hot:
+                self._replace(with_one_hot(self.rows))
+                self._has_one_hot = True
+            found |= score_by_masks(self.rows, chosen, few)
+        return found
+
+    def close(self) -> None:
+        self._replace(self._given)
+
+    def _replace(self, rows: Rows) -> None:
+        if self.rows is not self._given:
+            self.rows.drop()
+        self.rows = rows
+
+    def _chunk_bits(self, granules: int) -> int:
+        room = self.rows.size // (max(granules, 1) * min(self.rows.labels, 4) * ROWS_A_CHUNK_GROUP)
+        bits = room.bit_length() - 1
+        return bits if self.rows.size >= FEWEST_ROWS_FOR_CHUNKS and bits >= 4 else 0

@@ -1,0 +1,127 @@
+"""The working table of every search: packed rows, with equal ones merged."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from sqlglot import exp
+
+from roughsql.engines.base import Engine
+from roughsql.granules.layout import Layout
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.table.coded import CodedTable, code
+
+Sets = Mapping[int, Collection[int]]
+"""A set of columns for each run."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A relation of the layout's words, the label `y` and the weight `w`.
+
+    It may hold several independent tables, called runs and told apart by a column `r`, such as the
+    training rows of five folds. One statement then serves them all.
+    """
+
+    engine: Engine
+    relation: Relation
+    layout: Layout
+    labels: int
+    size: int
+    """The relation's own rows, not their weight."""
+    runs: int = 1
+
+    @classmethod
+    def of(cls, coded: CodedTable, columns: Sequence[int]) -> Self:
+        """Every row of a table, with these columns."""
+        layout = Layout(coded.sizes(columns))
+        return cls.merged(coded, layout, packed(coded, layout))
+
+    @classmethod
+    def merged(cls, coded: CodedTable, layout: Layout, rows: Query) -> Self:
+        table = coded.table
+        held = table.engine.hold(q.grouped(q.cols([*layout.words, "y"]), [weight()], rows))
+        return cls(held.engine, held.relation, layout, len(table.labels), held.size)
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted(self.layout.sizes)
+
+    @property
+    def run(self) -> Expr:
+        return q.col("r", "t") if self.runs > 1 else q.lit(0)
+
+    @property
+    def run_key(self) -> list[Expr]:
+        """What to add to a GROUP BY so that runs stay apart."""
+        return [q.col("r", "t")] if self.runs > 1 else []
+
+    def keys(self, sets: Sets) -> list[Expr]:
+        """Expressions that are all equal for exactly the rows of one granule of a run's set."""
+        parts = {
+            run: [
+                q.bit_and(q.col(self.layout.words[word], "t"), mask)
+                for word, mask in self.layout.masks(columns).items()
+            ]
+            for run, columns in sets.items()
+        }
+        if self.runs == 1:
+            return parts[0] or [q.bigint(0)]
+        keys = [
+            q.switch(self.run, [(run, p[place]) for run, p in parts.items() if place < len(p)], 0)
+            for place in range(max(map(len, parts.values())))
+        ]
+        return [*keys, self.run]
+
+    def project(self, columns: Sequence[int]) -> Self:
+        """These columns alone, with the rows that have become equal merged."""
+        layout = Layout({column: self.layout.sizes[column] for column in columns})
+        words = layout.pack({column: self.layout.code(column) for column in columns})
+        keys = [*self.run_key, *words, q.col("y")]
+        return self.derive(q.grouped(keys, [weight()], self.relation), layout)
+
+    def boundary(self, sets: Sets) -> Self:
+        """The rows in mixed granules. Runs that are not in `sets` are left out."""
+        return self.derive(self.within(self.mixed(sets), sets, self.relation))
+
+    def mixed(self, sets: Sets) -> Query:
+        """The keys of the mixed granules, as `g0`, `g1`…"""
+        is_mixed = q.least(q.col("y")).neq(q.most(q.col("y")))
+        return q.grouped(
+            self.named_keys(sets), [], self.relation, where=self.among(sets), having=is_mixed
+        )
+
+    def within(self, granules: Query | Relation, sets: Sets, rows: Relation | Query) -> Query:
+        """Those of `rows`, which are packed alike, that lie in the given granules."""
+        every = exp.Column(this=q.star(), table=exp.to_identifier("t"))
+        return q.select([every], rows, q.join(granules, "m", self.same_granule(sets)))
+
+    def named_keys(self, sets: Sets) -> list[Expr]:
+        return [q.named(key, f"g{place}") for place, key in enumerate(self.keys(sets))]
+
+    def same_granule(self, sets: Sets) -> Expr:
+        """Joins rows, as `t`, to a table of `named_keys`, as `m`."""
+        keys = enumerate(self.keys(sets))
+        return q.all_of(key.eq(q.col(f"g{place}", "m")) for place, key in keys)
+
+    def among(self, runs: Collection[int]) -> Expr | None:
+        return self.run.isin(*runs) if len(runs) < self.runs else None
+
+    def derive(self, query: Query, layout: Layout | None = None) -> Self:
+        engine, relation, size = self.engine.hold(query)
+        return type(self)(engine, relation, layout or self.layout, self.labels, size, self.runs)
+
+    def drop(self) -> None:
+        self.engine.drop(self.relation)
+
+
+def packed(coded: CodedTable, layout: Layout, others: Sequence[str] = ()) -> exp.Select:
+    """The words, `y`, `w` and `others` of each row of a table."""
+    words = layout.pack({column: code(column) for column in layout.sizes})
+    codes = coded.select(layout.sizes, q.cols(others))
+    return q.select([*words, *q.cols(["y", "w", *others])], codes)
+
+
+def weight(name: str = "w") -> Expr:
+    return q.named(q.total(q.col("w")), name)

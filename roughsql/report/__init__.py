@@ -1,0 +1,1 @@
+"""Results, and how they look in a terminal, in a notebook and as JSON."""

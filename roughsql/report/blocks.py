@@ -1,0 +1,129 @@
+"""A report is a list of paragraphs and grids, drawn as text or as HTML."""
+
+import html
+import re
+import shutil
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from rich.cells import cell_len
+
+WIDEST_LINE = 100
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    lines: Sequence[str]
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str
+    """For each column, `<` or `>`."""
+    title: str = ""
+
+
+Block: TypeAlias = Paragraph | Grid
+
+
+class Report(ABC):
+    """A result that can be printed, shown in a notebook, or turned into JSON."""
+
+    @abstractmethod
+    def blocks(self) -> list[Block]: ...
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    def __str__(self) -> str:
+        return as_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.blocks())
+
+
+def inert(text: str) -> str:
+    """Text that can't steer a terminal: control characters are spelled out."""
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def percent(share: float) -> str:
+    """A share with one decimal. Only all is 100.0%, and only none is 0.0%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_text(blocks: Sequence[Block], styled: bool = False) -> str:
+    width = max(40, min(shutil.get_terminal_size((WIDEST_LINE, 0)).columns, WIDEST_LINE))
+
+    def wrapped(line: str, bold: bool) -> list[str]:
+        lines = textwrap.wrap(
+            inert(line),
+            width,
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return [f"\x1b[1m{part}\x1b[0m" if bold and styled else part for part in lines]
+
+    drawn = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            lines = [part for line in block.lines for part in wrapped(line, block.bold)]
+        else:
+            lines = [*wrapped(block.title, bold=True), *_grid_lines(block)]
+        if lines:
+            drawn.append("\n".join(lines))
+    return "\n\n".join(drawn)
+
+
+def as_html(blocks: Sequence[Block]) -> str:
+    def escaped(text: str) -> str:
+        return html.escape(inert(text))
+
+    def row(tag: str, cells: Sequence[str], align: str) -> str:
+        sides = ("left" if side == "<" else "right" for side in align)
+        return "<tr>{}</tr>".format(
+            "".join(
+                f'<{tag} style="text-align:{side}">{escaped(cell)}</{tag}>'
+                for cell, side in zip(cells, sides, strict=True)
+            )
+        )
+
+    parts = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            text = "<br>".join(map(escaped, block.lines))
+            parts.append(f"<p><b>{text}</b></p>" if block.bold else f"<p>{text}</p>")
+        else:
+            head = row("th", block.headers, block.align)
+            body = "".join(row("td", cells, block.align) for cells in block.rows)
+            title = f"<p><b>{escaped(block.title)}</b></p>" if block.title else ""
+            parts.append(f"{title}<table><thead>{head}</thead><tbody>{body}</tbody></table>")
+    # The classes stop a notebook from reading a dollar sign as the start of a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _grid_lines(grid: Grid) -> list[str]:
+    rows = [[inert(cell) for cell in row] for row in (grid.headers, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        sides = zip(row, gaps, grid.align, strict=True)
+        cells = [cell + gap if side == "<" else gap + cell for cell, gap, side in sides]
+        lines.append(("  " + "  ".join(cells)).rstrip())
+    return lines

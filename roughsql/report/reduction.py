@@ -1,0 +1,241 @@
+"""The result of `reduce`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+from roughsql.errors import listed
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.search.holdout import FEWEST_ROWS
+from roughsql.search.selection import Reach, Selection, Task
+from roughsql.table.codings import Bins
+
+MOST_NAMES = 60
+"""A report lists this many names at most in one place. The JSON has them all."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the table's own rows give with this column and those before it."""
+
+    column: str
+    dependency: float
+    granules: int | None
+    accuracy: float | None
+    kept: bool
+
+
+@dataclass(frozen=True)
+class HeldOutStep:
+    column: str
+    accuracy: float
+    useful: bool
+
+
+@dataclass(frozen=True)
+class Reduction(Report):
+    """The chosen columns, how they were found, and what became of the others."""
+
+    method: str
+    decision: str
+    rows: int
+    columns: list[str]
+    dependency: float
+    full_dependency: float
+    granules: int | None
+    cost: float | None
+    optimal: bool | None
+    steps: list[Step]
+    set_aside: dict[str, str]
+    redundant: list[str] = field(repr=False)
+    accuracy: float | None = field(repr=False)
+    """The share of rows that carry their granule's commonest label."""
+    full_accuracy: float | None = field(repr=False)
+    baseline: float = field(repr=False)
+    """The share of the commonest label."""
+    labels: int = field(repr=False)
+    rows_without_decision: int = field(repr=False)
+    binned: dict[str, int] = field(repr=False)
+    """The number of bins of each binned column."""
+    bins: str | None = field(repr=False)
+    stopped: str = field(repr=False)
+    holdout: list[HeldOutStep] | None = field(repr=False)
+    useful: list[str] | None = field(repr=False)
+    signal: bool | None = field(repr=False)
+    statements: int = field(repr=False)
+    rows_fetched: int = field(repr=False)
+    notes: list[str] = field(repr=False)
+    details: Mapping[str, Any] = field(repr=False)
+    """Figures of this method alone, such as `delta`. In JSON they stand beside the others."""
+
+    @classmethod
+    def of(cls, task: Task, selection: Selection) -> Self:
+        table, held, coded = task.table, selection.holdout, selection.coded
+        kept = set(selection.columns)
+
+        def name(column: int) -> str:
+            return table.attributes[column].name
+
+        def accuracy(reach: Reach) -> float | None:
+            return None if reach.votes is None else reach.votes / table.rows
+
+        spare = {name(column) for column in table.columns if column not in kept}
+        codings = enumerate(coded.codings if coded else ())
+        binned = {name(c): coding.count for c, coding in codings if isinstance(coding, Bins)}
+        details = dict(selection.details)
+        if held:
+            details |= {"holdout_rows": held.rows, "holdout_folds": held.folds}
+        return cls(
+            method=task.options.method,
+            decision=table.decision,
+            rows=table.rows,
+            columns=table.names(selection.columns),
+            dependency=selection.reach.positive / table.rows,
+            full_dependency=selection.full.positive / table.rows,
+            granules=selection.reach.granules,
+            cost=selection.cost,
+            optimal=selection.optimal,
+            steps=[
+                Step(
+                    name(c), reach.positive / table.rows, reach.granules, accuracy(reach), c in kept
+                )
+                for c, reach in selection.steps
+            ],
+            set_aside=dict(table.set_aside),
+            redundant=[field.name for field in table.source.fields if field.name in spare],
+            accuracy=accuracy(selection.reach),
+            full_accuracy=accuracy(selection.full),
+            baseline=max(label.rows for label in table.labels) / table.rows,
+            labels=len(table.labels),
+            rows_without_decision=table.unlabelled,
+            binned=binned,
+            bins=str(coded.binning) if coded else None,
+            stopped=selection.stopped,
+            holdout=None
+            if held is None
+            else [
+                HeldOutStep(name(column), share, column in held.useful)
+                for column, share in zip(held.order, held.accuracy, strict=True)
+            ],
+            useful=table.names(held.useful) if held else None,
+            signal=held.signal if held else None,
+            statements=table.engine.statements,
+            rows_fetched=table.engine.rows_fetched,
+            notes=list(selection.notes),
+            details=details,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {part.name: getattr(self, part.name) for part in fields(self)}
+        shown["steps"] = [asdict(step) for step in self.steps]
+        shown["holdout"] = None if self.holdout is None else [asdict(s) for s in self.holdout]
+        return {key: value for key, value in shown.items() if key != "details"} | dict(self.details)
+
+    def blocks(self) -> list[Block]:
+        return [
+            Paragraph(self._headline(), bold=True),
+            Paragraph(self._summary()),
+            *self._steps(),
+            Paragraph([self.stopped, *self._losses(), *self.notes]),
+            *self._held_out(),
+            Paragraph(self._other_columns()),
+        ]
+
+    def _headline(self) -> list[str]:
+        lines = []
+        if self.signal is False:
+            lines.append(
+                "No signal found: on held-out rows, no columns beat always guessing the commonest"
+                f" label ({percent(self.baseline)})."
+                + (" The columns below only memorize these rows." if self.columns else "")
+            )
+        among = plural(len(self.columns) + len(self.redundant), "column")
+        if not self.columns:
+            return [*lines, f"Kept none of {among} for {self.decision}."]
+        return [
+            *lines,
+            f"Kept {len(self.columns)} of {among} for {self.decision}: " + ", ".join(self.columns),
+        ]
+
+    def _summary(self) -> list[str]:
+        facts = [plural(self.rows, "row"), plural(self.labels, "label"), f"method {self.method}"]
+        if sample := self.details.get("sample"):
+            facts.append(f"searched on {sample:,} rows and checked on all")
+        lines = [f"Decision {self.decision}: {', '.join(facts)}."]
+        if self.rows_without_decision:
+            lines.append(f"Left out: {plural(self.rows_without_decision, 'row')} with no decision.")
+        return lines
+
+    def _steps(self) -> list[Block]:
+        if not self.steps:
+            return []
+        has_votes = self.steps[0].accuracy is not None
+        rows = [
+            [
+                str(number),
+                step.column,
+                percent(step.dependency),
+                *([percent(step.accuracy or 0), f"{step.granules:,}"] if has_votes else []),
+                "" if step.kept else "removed: redundant",
+            ]
+            for number, step in enumerate(self.steps, 1)
+        ]
+        headers = [
+            "#",
+            "column",
+            "certain rows",
+            *(["accuracy", "granules"] if has_votes else []),
+            "",
+        ]
+        return [
+            Grid(headers, rows, "><>>><" if has_votes else "><><", "Steps, on the table itself")
+        ]
+
+    def _losses(self) -> list[str]:
+        """What the kept columns achieve, unless it is everything."""
+        if self.dependency == 1 or not self.columns:
+            return []
+        line = f"Certain rows: {percent(self.dependency)}"
+        line += f" ({percent(self.full_dependency)} with all columns)."
+        if self.accuracy is None or self.full_accuracy is None:
+            return [line]
+        line += f" Accuracy: {percent(self.accuracy)} ({percent(self.full_accuracy)})"
+        lost = round((self.full_accuracy - self.accuracy) * self.rows)
+        return [f"{line}, {plural(lost, 'vote')} lost." if lost > 0 else f"{line}."]
+
+    def _held_out(self) -> list[Block]:
+        if self.holdout is None:
+            if "tolerance" not in self.details:
+                return []
+            return [Paragraph([f"Held-out accuracy needs at least {FEWEST_ROWS} rows to work on."])]
+        last = max((n for n, step in enumerate(self.holdout, 1) if step.useful), default=0)
+        rows = [["", "commonest label", percent(self.baseline), "baseline"]]
+        for number, step in enumerate(self.holdout, 1):
+            mark = "not needed" if number < last and not step.useful else ""
+            if number == last:
+                mark = "<- further columns don't help" if last < len(self.holdout) else ""
+            rows.append([str(number), step.column, percent(step.accuracy), mark])
+        folds = self.details["holdout_folds"]
+        title = f"A separate run, scored on {self.details['holdout_rows']:,} held-out rows"
+        title += f" in {folds} folds" if folds > 1 else ""
+        blocks: list[Block] = [Grid(["#", "column", "accuracy", ""], rows, "><><", title)]
+        if self.signal and self.useful and set(self.useful) != set(self.columns):
+            blocks.append(Paragraph([f"--tolerance auto would keep: {', '.join(self.useful)}"]))
+        return blocks
+
+    def _other_columns(self) -> list[str]:
+        lines = [f"Redundant: {listed(self.redundant, MOST_NAMES)}"] if self.redundant else []
+        lines += set_aside_lines(self.set_aside)
+        if self.binned:
+            names = (f"{name} ({count})" for name, count in self.binned.items())
+            lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
+        fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
+        return [*lines, f"SQL: {fetched} fetched."]
+
+
+def set_aside_lines(set_aside: Mapping[str, str]) -> list[str]:
+    by_reason = defaultdict(list)
+    for name, reason in set_aside.items():
+        by_reason[reason].append(name)
+    return [f"Set aside ({why}): {listed(names, MOST_NAMES)}" for why, names in by_reason.items()]

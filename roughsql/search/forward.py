@@ -1,0 +1,98 @@
+"""Greedy forward search: Algorithm 1 of the RSLRS paper, for any criterion."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from roughsql.granules.boundary import Boundary
+from roughsql.granules.counts import Counts, count_runs
+from roughsql.granules.rows import Rows
+from roughsql.granules.splits import Split, Splits
+from roughsql.search.criteria import Criterion, Goal
+from roughsql.search.pairs import PairFinder
+
+
+@dataclass
+class Search:
+    """One run's progress."""
+
+    order: list[int]
+    counts: Counts
+    """Of `order`, except that `granules` is only a bound on the mixed ones."""
+    full: Counts
+    goal: Goal
+
+    def add(self, column: int, split: Split) -> None:
+        counts = self.counts
+        self.order.append(column)
+        self.counts = replace(
+            counts,
+            granules=counts.granules + split.granules,
+            positive=counts.positive + split.positive,
+            votes=counts.votes + split.votes,
+            entropy=counts.entropy - split.fall,
+        )
+
+
+def forward(
+    rows: Rows,
+    criterion: Criterion,
+    start: Sequence[int] = (),
+    *,
+    slack: Callable[[int], int] | None = None,
+    most_columns: int | None = None,
+    announce: Callable[[Search], None] = lambda search: None,
+) -> list[Search]:
+    """Add the best column until the goal is met, in every run of `rows` at once.
+
+    `slack` gives the votes that may be lost, from a run's number of rows.
+    """
+    searches = []
+    sets = dict.fromkeys(range(rows.runs), (start, rows.columns))
+    for counts, full in count_runs(rows, sets).values():
+        goal = criterion.goal(full, None if slack is None else slack(full.rows))
+        searches.append(Search(list(start), counts, full, goal))
+
+    def unfinished() -> dict[int, Search]:
+        return {
+            run: search
+            for run, search in enumerate(searches)
+            if not search.goal.met_by(search.counts)
+            and len(search.order) < (most_columns or len(rows.columns))
+        }
+
+    candidates = set(rows.columns) - set(start)
+    pairs = PairFinder(range(rows.runs) if criterion.looks_at_pairs else ())
+    with closing(Boundary(rows, sum(search.full.rows for search in searches))) as boundary:
+        while running := unfinished():
+            announce(searches[0])
+            orders = {run: search.order for run, search in running.items()}
+            counts_now = {run: search.counts for run, search in running.items()}
+            boundary.shrink(orders, counts_now)
+            splits = _score(boundary, running, candidates)
+            candidates = set().union(*splits.values())
+            preferred = pairs.find(boundary.rows, orders, counts_now, splits)
+            for run, search in running.items():
+                choices = {
+                    column: splits[run][column] for column in preferred.get(run, splits[run])
+                }
+                best = criterion.choose(choices, search.full.rows)
+                search.add(best, splits[run][best])
+    return searches
+
+
+def _score(
+    boundary: Boundary, running: Mapping[int, Search], candidates: set[int]
+) -> dict[int, Splits]:
+    orders = {run: search.order for run, search in running.items()}
+    granules = sum(search.counts.granules for search in running.values())
+    splits = None
+    if boundary.suits_masks(granules) and not running[0].goal.votes:
+        by_masks = boundary.positive_splits(orders[0], candidates, granules)
+        if any(split.positive for split in by_masks.values()):
+            splits = {0: by_masks}
+    splits = splits or boundary.splits(orders, candidates, granules)
+    for run, order in orders.items():
+        if not order:  # The empty set counts as no granule, not as one.
+            splits[run] = {c: replace(s, granules=s.granules + 1) for c, s in splits[run].items()}
+    return splits

@@ -1,0 +1,48 @@
+"""The table of methods: which options each takes, and where it lives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+
+from roughsql.errors import InputError, unknown
+from roughsql.options import Preparing, Searching
+from roughsql.search.selection import Selection, Task
+from roughsql.table.binning import Binning
+
+
+@dataclass(frozen=True)
+class Method:
+    function: str
+    """`module:name` under `roughsql.search`. Imported when used, to keep start-up quick."""
+    options: tuple[str, ...]
+    """The fields of `Searching` that apply, and `bins` if that does."""
+
+
+FORWARD = Method("reduct:select_forward", ("bins", "tolerance", "sample"))
+
+METHODS = {
+    "gain": FORWARD,
+    "rslrs": FORWARD,
+    "quickreduct": FORWARD,
+    "entropy": FORWARD,
+}
+
+
+def check_options(searching: Searching, preparing: Preparing, *, tree: bool = False) -> Binning:
+    """Refuse what can be refused before the table is read. A tree needs bins under any method."""
+    if searching.method not in METHODS:
+        raise unknown("method", searching.method, METHODS)
+    allowed, subject = METHODS[searching.method].options, f"--method {searching.method}"
+    searching.refuse_all_but(("method", *allowed), subject)
+    if preparing.bins is not None and not tree:
+        if "bins" not in allowed:
+            raise InputError(f"--bins doesn't apply to {subject}, which reads raw numbers.")
+        if searching.delta is not None:
+            raise InputError("--bins doesn't apply with --delta, which compares raw numbers.")
+    return Binning.parse(preparing.bins)
+
+
+def select(task: Task) -> Selection:
+    method = METHODS[task.options.method]
+    function: Callable[[Task], Selection] = resolve_name(f"roughsql.search.{method.function}")
+    return function(task)

@@ -1,0 +1,84 @@
+"""Finds columns that matter only together, as in an XOR."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+
+from roughsql.granules.counts import Counts, count_runs
+from roughsql.granules.rows import Rows
+from roughsql.granules.splits import Splits
+
+FALSE_ALARMS = 0.05
+ROWS_A_GRANULE = 20
+"""With fewer boundary rows a granule than this, no pair could stand out from chance."""
+ROWS_TIMES_PAIRS = 30_000_000
+FEWEST_COLUMNS, MOST_COLUMNS = 8, 150
+"""The pairs of as many of the best columns are tried as ROWS_TIMES_PAIRS allows."""
+
+
+def beats_chance(fall: float, granules: int, labels: int, tried: int) -> bool:
+    """A G-test of a fall in entropy, the best of `tried`, that cost `granules` added granules.
+
+    By chance, twice the fall is about chi-squared. The threshold is Laurent and Massart's bound on
+    that distribution's tail.
+    """
+    freedom, surprise = granules * (labels - 1), math.log(tried / FALSE_ALARMS)
+    return 2 * fall > freedom + 2 * math.sqrt(freedom * surprise) + 2 * surprise
+
+
+class PairFinder:
+    """Looks at pairs when no single column beats chance, until a look has found nothing."""
+
+    def __init__(self, runs: Iterable[int]) -> None:
+        self._hopeful = set(runs)
+
+    def find(
+        self,
+        rows: Rows,
+        orders: Mapping[int, Sequence[int]],
+        counts: Mapping[int, Counts],
+        splits: Mapping[int, Splits],
+    ) -> dict[int, tuple[int, int]]:
+        """The best pair of each run that needs one and has one."""
+        stuck = {
+            run: _shortlist(splits[run], counts[run])
+            for run in orders
+            if run in self._hopeful and _is_stuck(splits[run], counts[run], rows.labels)
+        }
+        if not stuck:
+            return {}
+        rows.engine.monitor.stage("Looking at pairs of columns")
+        pairs = {run: list(combinations(columns, 2)) for run, columns in stuck.items()}
+        used = {column for run, columns in stuck.items() for column in (*orders[run], *columns)}
+        mixed = rows.boundary({run: orders[run] for run in stuck})
+        narrow = mixed.project(sorted(used)) if len(rows.layout.words) > 3 else mixed
+        sets = {run: [[*orders[run], *pair] for pair in [(), *pairs[run]]] for run in stuck}
+        found = {}
+        for run, (before, *after) in count_runs(narrow, sets).items():
+            rates = {
+                pair: round(fall / added, 6)
+                for pair, now in zip(pairs[run], after, strict=True)
+                for fall, added in [(before.entropy - now.entropy, now.granules - before.granules)]
+                if beats_chance(fall, added, rows.labels, len(after))
+            }
+            if rates:
+                found[run] = max(rates, key=rates.__getitem__)
+        narrow.drop()
+        mixed.drop()
+        self._hopeful -= stuck.keys() - found.keys()
+        return found
+
+
+def _is_stuck(splits: Splits, counts: Counts, labels: int) -> bool:
+    if len(splits) < 3 or counts.rows - counts.positive < ROWS_A_GRANULE * counts.granules:
+        return False
+    could_tell = beats_chance(counts.entropy, 2, labels, math.comb(len(splits), 2))
+    return could_tell and not any(
+        beats_chance(split.fall, split.granules, labels, len(splits)) for split in splits.values()
+    )
+
+
+def _shortlist(splits: Splits, counts: Counts) -> list[int]:
+    affordable = math.isqrt(2 * ROWS_TIMES_PAIRS // (counts.rows - counts.positive))
+    ranked = sorted(splits, key=lambda c: (-round(splits[c].fall / splits[c].granules, 6), c))
+    return sorted(ranked[: min(max(affordable, FEWEST_COLUMNS), MOST_COLUMNS)])

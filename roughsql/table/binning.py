@@ -1,0 +1,107 @@
+"""Cut points for ordered columns: MDLP, quantiles or equal widths."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Self
+
+from roughsql.errors import InputError
+from roughsql.table.codings import Bins, Dictionary
+from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable
+from roughsql.table.histogram import Cell, Resolution, merged, split, whole_range
+from roughsql.table.mdlp import mdlp
+
+MAX_BINS = 1000
+FINE = Resolution(exact=10_000, grid=1024)
+COARSE = Resolution(exact=256, grid=64)
+WIDE = 200
+"""With more ordered columns than this, histograms are coarse away from the cuts."""
+
+
+@dataclass(frozen=True)
+class Binning:
+    rule: str = "mdlp"
+    count: int = 0
+
+    @classmethod
+    def parse(cls, text: str | None, default: str = "mdlp") -> Self:
+        text = default if text is None else text
+        if text in ("mdlp", "none"):
+            return cls(text)
+        found = re.fullmatch(r"(quantile|width):(\d{1,9})", str(text))
+        if found is None or not 2 <= int(found[2]) <= MAX_BINS:
+            raise InputError(
+                f"--bins takes mdlp, none, quantile:K or width:K with K from 2 to {MAX_BINS:,},"
+                f" not {text!r}."
+            )
+        return cls(found[1], int(found[2]))
+
+    def __str__(self) -> str:
+        return f"{self.rule}:{self.count}" if self.count else self.rule
+
+
+def bin_columns(
+    table: DecisionTable, columns: Sequence[int], binning: Binning
+) -> dict[int, Bins | Dictionary]:
+    """Bins for each column, or its values if it turns out to have few."""
+    resolution = FINE if len(columns) <= WIDE else COARSE
+    cells = {column: whole_range(table.attributes[column], table.rows) for column in columns}
+    rough = dict(cells)
+    codings = {}
+    while rough:
+        for column, finer in split(table, rough, resolution).items():
+            cells[column] = merged(cells[column], rough.pop(column), finer)
+            codings[column], unsure = _coding(table.attributes[column], cells[column], binning)
+            if unsure := [cell for cell in unsure if cell.low < cell.high]:
+                rough[column] = unsure
+    return codings
+
+
+def _coding(
+    attribute: Attribute, cells: list[Cell], binning: Binning
+) -> tuple[Bins | Dictionary, list[Cell]]:
+    """The coding that these cells give, and the cells that could change it if they were finer."""
+    if len(cells) <= FEW_VALUES:
+        return Dictionary(tuple(cell.low for cell in cells), attribute.missing), cells
+    if binning.rule == "width":
+        return Bins(_equal_widths(cells, binning.count), attribute.missing), []
+    places, unsure = _by_entropy(cells) if binning.rule == "mdlp" else ([], set())
+    if not places:
+        holders = _quantile_cells(cells, binning.count or 2)
+        places = sorted({min(holder + 1, len(cells) - 1) for holder in holders})
+        unsure |= holders
+    cuts = tuple(between(cells[place - 1].high, cells[place].low) for place in places)
+    return Bins(cuts, attribute.missing), [cells[place] for place in sorted(unsure)]
+
+
+def _by_entropy(cells: list[Cell]) -> tuple[list[int], set[int]]:
+    places = mdlp([cell.counts for cell in cells])
+    beside_a_cut = {place - side for place in places for side in (0, 1)}
+    heavy = sum(cell.rows for cell in cells) / 16
+    return places, {
+        place
+        for place, cell in enumerate(cells)
+        if len(cell.counts) > 1 and (place in beside_a_cut or cell.rows > heavy)
+    }
+
+
+def _quantile_cells(cells: list[Cell], count: int) -> set[int]:
+    reached = list(accumulate(cell.rows * count for cell in cells))
+    return {bisect_left(reached, step * reached[-1] // count) for step in range(1, count)}
+
+
+def _equal_widths(cells: list[Cell], count: int) -> tuple[float, ...]:
+    finite = [cell for cell in cells if math.isfinite(cell.low)]
+    low, width = finite[0].low, finite[-1].high / count - finite[0].low / count
+    return tuple(sorted({low + step * width for step in range(1, count)}))
+
+
+def between(below: float, above: float) -> float:
+    """A cut with `below <= cut < above`: the midpoint, without digits of rounding noise."""
+    if math.isinf(below):
+        return math.nextafter(above, below)
+    middle = below / 2 + above / 2
+    return next(cut for cut in (float(f"{middle:.15g}"), middle, below) if below <= cut < above)

@@ -1,0 +1,72 @@
+"""Measures each column: its range, its missing values and, where it matters, its distinct count."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from roughsql.engines.base import Engine
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Relation
+from roughsql.sources.fields import Field, Kind
+from roughsql.table.decision_table import Attribute
+from roughsql.table.scans import aggregate_columns, group_columns
+
+
+def cell(field: Field, kind: Kind) -> Expr:
+    """`field.read(kind)`, except that integers stay integers, which engines handle faster."""
+    return field.raw if kind is Kind.NUMBER and is_integer(field) else field.read(kind)
+
+
+def is_integer(field: Field) -> bool:
+    return field.type.is_type(*exp.DataType.INTEGER_TYPES)
+
+
+def measure(
+    engine: Engine, relation: Relation, rows: int, fields: Sequence[tuple[Field, Kind]]
+) -> list[Attribute]:
+    """One attribute for each field. A column with no value at all gets `distinct` 0."""
+    found = aggregate_columns(engine, relation, [_summary(*pair) for pair in fields])
+    attributes = []
+    for (field, kind), (present, *rest) in zip(fields, found, strict=True):
+        attribute = Attribute(field.name, kind, present < rows, distinct=None if present else 0)
+        if present and kind is not Kind.NOMINAL:
+            low, high, *fraction = map(float, rest)
+            attribute = replace(
+                attribute,
+                low=low,
+                high=high,
+                whole=not any(fraction),
+                distinct=1 if low == high else None,
+            )
+            if math.isinf(low) or math.isinf(high):
+                attribute = _finite_range(engine, relation, attribute, field.read(kind))
+        attributes.append(attribute)
+    return attributes
+
+
+def count_distinct(engine: Engine, relation: Relation, cells: Mapping[int, Expr]) -> dict[int, int]:
+    counted = group_columns(
+        engine,
+        relation,
+        cells,
+        then=lambda groups: q.grouped([q.col("c")], [q.count()], groups),
+    )
+    return dict.fromkeys(cells, 0) | dict(counted)
+
+
+def _summary(field: Field, kind: Kind) -> list[Expr]:
+    value = cell(field, kind)
+    if kind is Kind.NOMINAL:
+        return [q.count(value)]
+    summary = [q.count(value), q.least(value), q.most(value)]
+    if not is_integer(field):
+        summary.append(q.most(q.case((value.eq(exp.Floor(this=value)), 0), (q.not_null(value), 1))))
+    return summary
+
+
+def _finite_range(engine: Engine, relation: Relation, of: Attribute, value: Expr) -> Attribute:
+    finite = exp.Abs(this=value) < q.lit(math.inf)
+    [(low, high)] = engine.fetch(q.select([q.least(value), q.most(value)], relation, where=finite))
+    return replace(of, low=low or 0.0, high=high or 0.0, infinite=True, whole=False)

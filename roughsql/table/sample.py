@@ -1,0 +1,155 @@
+"""Samples and folds that don't depend on row order, column order or engine.
+
+Rows are told apart only by what they hold, so chance comes from an arithmetic hash of that. Equal
+rows are counted, and a share of the count is taken: they are not all in or all out.
+"""
+
+import math
+import random
+from dataclasses import replace
+
+from sqlglot import exp
+
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.table.coded import CodedTable, code
+from roughsql.table.codings import Range, size
+from roughsql.table.decision_table import Attribute, value, value_name
+
+DEFAULT_SAMPLE = 20_000
+PRIME = 2**31 - 1
+STEPS = 2**20
+"""A binned column enters the hash as one of this many steps of its range."""
+HASHED_BITS = 44
+"""The hash reads the most varied columns until they could tell this many bits."""
+
+
+def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
+    """About `rows` rows, or all if there are no more, held in the engine that suits them.
+
+    Each label is sampled at the same rate, except that rare ones get a tenth of an even share at
+    least. Binned columns keep their values, so that they can be binned again; the others hold
+    their codes.
+    """
+    table, binned = coded.table, set(coded.binned())
+    plain = [column for column in table.columns if column not in binned]
+    content = coded.select(plain, [value(column) for column in sorted(binned)])
+    names = [value_name(column) for column in table.columns]
+    values = [q.named(value(c) if c in binned else code(c), names[c]) for c in table.columns]
+    codings = tuple(
+        coding if column in binned else Range(0, size(coding), missing=False)
+        for column, coding in enumerate(coded.codings)
+    )
+    recoded = q.subquery(q.select([*values, *q.cols("yw")], content))
+    if table.rows <= rows:
+        query: Query = q.grouped(q.cols([*names, "y"]), [_weight()], recoded)
+    else:
+        table.engine.monitor.stage("Drawing a sample")
+        query = _thinned(coded, recoded, rows, seed)
+    held = table.engine.hold(query)
+    labels = table.labels
+    if table.rows > rows:
+        by_label = q.grouped([q.col("y")], [_weight()], held.relation)
+        drawn: dict[int, int] = dict(held.engine.fetch(by_label))
+        labels = tuple(replace(x, rows=drawn.get(y, 0)) for y, x in enumerate(labels))
+    sample = replace(table, engine=held.engine, relation=held.relation, labels=labels)
+    return CodedTable(sample, codings, coded.binning)
+
+
+def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query:
+    """Hash the rows into buckets, then take every so-manieth row of a bucket from a random start.
+
+    The first scan counts the buckets. Most are too small to reach their start, so the second scan
+    keeps, groups and sorts only a small part of the table.
+    """
+    table = coded.table
+    least = wanted / (10 * len(table.labels))
+    rates = [min(1.0, max(wanted / table.rows, least / max(x.rows, 1))) for x in table.labels]
+    buckets = max(2 * math.isqrt(wanted * table.rows), 1000) | 1
+    content = q.cols(value_name(column) for column in table.columns)
+    bucket = content_hash(coded, seed) % buckets * len(rates) + q.col("y")
+    hashed = q.select([*content, *q.cols("yw"), q.named(bucket, "b")], rows)
+
+    counted = q.grouped([q.col("b")], [_weight()], hashed)
+    by_label = table.engine.constants(label=range(len(rates)), rate=rates)
+    start = q.double(scramble(q.col("b"), seed)) * q.lit(1 / PRIME)
+    starts = q.select(
+        [*q.cols(["b", "w", "rate"]), q.named(start, "u")],
+        counted,
+        q.join(by_label, "r", (q.col("b") % len(rates)).eq(q.col("label"))),
+    )
+    picked = q.select(q.cols(["b", "rate", "u"]), starts, where=_taken(q.col("w")) > 0)
+
+    same_bucket = q.col("b", "t").eq(q.col("b", "p"))
+    keys = [q.col("b", "t"), *content, *q.cols(["y", "rate", "u"])]
+    distinct = q.grouped(keys, [_weight()], hashed, q.join(picked, "p", same_bucket))
+    passed = q.over(exp.Sum(this=q.col("w")), [q.col("b")], content)
+    placed = q.select([q.star(), q.named(q.bigint(passed), "p")], distinct)
+    taken = _taken(q.col("p")) - _taken(q.col("p") - q.col("w"))
+    return q.select([*content, q.col("y"), q.named(q.bigint(taken), "w")], placed, where=taken > 0)
+
+
+def _taken(rows: Expr) -> Expr:
+    """How many of a bucket's first `rows` rows are in the sample."""
+    return exp.Floor(this=rows * q.col("rate") + q.col("u"))
+
+
+def deal(sample: CodedTable, seed: int = 0) -> Relation:
+    """The rows of a table from `draw`, shuffled, with `p`: their last place in the deck.
+
+    The deck is sorted by label, so dealing it in turn (see `held_out`) gives stratified folds.
+    """
+    table = sample.table
+    content = q.cols(value_name(column) for column in table.columns)
+    shuffled = [q.col("y"), scramble(content_hash(sample, seed + 1), seed), *content]
+    place = q.bigint(q.over(exp.Sum(this=q.col("w")), order=shuffled))
+    return table.engine.materialize(q.select([q.star(), q.named(place, "p")], table.relation))
+
+
+def held_out(fold: q.Term, folds: int) -> Expr:
+    """How many of a dealt row's `w` copies fall into `fold`."""
+    last = q.col("p") + fold
+    return q.whole_division(last, folds) - q.whole_division(last - q.col("w"), folds)
+
+
+def content_hash(coded: CodedTable, seed: int) -> Expr:
+    """A number below PRIME, from a row whose unbinned columns hold their codes."""
+    binned, rng = set(coded.binned()), random.Random(seed)
+    bits = {c: math.log2(size(coding)) for c, coding in enumerate(coded.codings)}
+    # Real measurements repeat, so a binned column is credited with fewer bits than it could hold.
+    bits |= dict.fromkeys(binned, 4.0)
+    terms, told = [], 0.0
+    for column in sorted(bits, key=lambda column: (-bits[column], column)):
+        attribute = coded.table.attributes[column]
+        number = _step(value(column), attribute) if column in binned else value(column)
+        terms.append(number * _multiplier(rng))
+        if (told := told + bits[column]) >= HASHED_BITS:
+            break
+    return exp.Paren(this=q.add(terms)) % PRIME
+
+
+def scramble(number: Expr, seed: int) -> Expr:
+    """A number below PRIME with no linear relation to `number`."""
+    rng = random.Random(seed + PRIME)
+    first, second = (
+        (number % PRIME * _multiplier(rng) + _multiplier(rng)) % PRIME for _ in range(2)
+    )
+    return first * second % PRIME
+
+
+def _step(number: Expr, attribute: Attribute) -> Expr:
+    low, high = q.lit(attribute.low), q.lit(attribute.high)
+    span = attribute.high - attribute.low
+    if not 1e-290 < span < math.inf:
+        return q.bigint(0)
+    step = exp.Floor(this=(q.double(number) - low) * q.lit(STEPS / span))
+    inside = exp.Between(this=number, low=low, high=high)
+    return q.bigint(q.case((inside, step), default=STEPS + 1))
+
+
+def _multiplier(rng: random.Random) -> int:
+    return 1 + int(rng.random() * (PRIME - 1))
+
+
+def _weight() -> Expr:
+    return q.named(q.total(q.col("w")), "w")

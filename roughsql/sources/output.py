@@ -54,6 +54,7 @@ def write_table(
             query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
             write_sheet(source.engine.fetch_arrow(query).rename_columns(names), draft)
             return
+        rows: Relation
         if isinstance(source.engine, DuckDB):
             engine, rows = source.engine, q.subquery(query)
         else:

@@ -54,15 +54,18 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[Any
         value = value.astimezone(UTC).replace(tzinfo=None)
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif (isinstance(value, int | Decimal) and abs(value) < 10**15) or (
-        isinstance(value, float) and math.isfinite(value)
-    ):
+    elif isinstance(value, int | float | Decimal) and _fits(value):
         sheet.write_number(row, column, value)
     elif isinstance(value, time) or (isinstance(value, date) and value.year > 1900):
         style = next(style for type_, style in formats.items() if isinstance(value, type_))
         sheet.write_datetime(row, column, value, style)
     else:
         _write_text(sheet, row, column, str(value))
+
+
+def _fits(number: int | float | Decimal) -> bool:
+    """A sheet shows 15 digits, and has no infinity."""
+    return math.isfinite(number) if isinstance(number, float) else -(10**15) < number < 10**15
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:

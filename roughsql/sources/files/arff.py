@@ -12,13 +12,12 @@ from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.inputs import Input
 from roughsql.sources.files.layout import refuse_repeats
 from roughsql.sources.files.records import Record
-from roughsql.sources.files.shapes import NOT_AVAILABLE
+from roughsql.sources.files.shapes import NOT_AVAILABLE, NUMBER
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")
 VALUE = re.compile(rf"""\s*+({QUOTED}|(?!['"])[^,%]*+)\s*+(?:(,)|%.*|$)""")
 SPARSE_VALUE = re.compile(rf"""\s*+([0-9]{{1,9}})\s++({QUOTED}|(?!['"])[^,}}]++)\s*+(?:,|(?=}}))""")
-NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?)", re.I)
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 DATE_PARTS = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
@@ -49,10 +48,9 @@ class Attribute:
                 raise ValueError(value)
             return value
         if self.date_format is None:
-            return datetime.fromisoformat(value).isoformat()
+            return str(datetime.fromisoformat(value))
         moment = datetime.strptime(value, self.date_format)
-        parts = {Kind.DATE: moment.date(), Kind.TIME: moment.time()}
-        return parts.get(self.kind, moment).isoformat()
+        return str({Kind.DATE: moment.date(), Kind.TIME: moment.time()}.get(self.kind, moment))
 
 
 def load_arff(file: Input, cells: Cells) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from sqlglot import exp
@@ -11,11 +12,14 @@ from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Kind
+from roughsql.sources.files.field import try_cast
 from roughsql.sources.files.inputs import path_literal
 from roughsql.sources.files.records import Record
+from roughsql.sources.files.shapes import NUMBER
 from roughsql.workspace import Workspace
 
 MOST_COLUMNS = 20_000
+LARGE_BYTES = 5_000_000
 Finder = Callable[[int, str], str | None]
 """Given a column's position and a value, the file and line where it first stands."""
 
@@ -32,6 +36,8 @@ class Cells:
         self.table: Relation = q.table("")
         self.names: list[str] = []
         """Empty for a column that has no name."""
+        self.parsed: list[int] = []
+        """The columns that also have a `number` column."""
         self.declared: dict[int, Kind] = {}
         """The kinds that the files themselves give, by position."""
         self.json_types: dict[int, set[str]] = {}
@@ -47,18 +53,28 @@ class Cells:
         return any(self.names) if self.names else self.reading.header
 
     def append(
-        self, file: str, names: Sequence[str], rows: Relation, where: Expr | None = None
+        self,
+        file: str,
+        names: Sequence[str],
+        values: Sequence[Expr],
+        rows: Relation,
+        where: Expr | None = None,
     ) -> None:
-        """Add `rows`, whose columns are `cell(0)`, `cell(1)`… and hold `names`."""
+        """Add the `values` of `rows`, one for each of `names`."""
         if len(names) > MOST_COLUMNS:
             raise InputError(
                 f"{file} has {len(names):,} columns, and at most {MOST_COLUMNS:,} can be read."
             )
+        order = self._positions(file, names) if self.names else range(len(names))
+        texts = [q.named(values[there], cell(here).name) for here, there in enumerate(order)]
+        numbers = [
+            q.named(try_cast(cell(p), exp.DType.DOUBLE), number(p).name) for p in self.parsed
+        ]
+        query = q.select([exp.Star(), *numbers], q.select(texts, rows, where=where))
         if self.names:
-            query = q.select(map(cell, self._positions(file, names)), rows, where=where)
             self.engine.execute(self.engine.sql(exp.Insert(this=self.table, expression=query)))
         else:
-            self.table = self.engine.materialize(q.select([exp.Star()], rows, where=where))
+            self.table = self.engine.materialize(query)
             self.names, self._first_file = list(names), file
 
     def append_records(
@@ -68,25 +84,21 @@ class Cells:
         path = self.workspace.folder / self.engine.scratch_name()
         with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
             csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
-        self.append(file, names, self.scan(path, len(names), new_line=q.lit(r"\r\n")))
+        self.expect([cells for _, cells in islice(records(), 20)], path)
+        nulls = exp.Array(expressions=[q.lit(mark) for mark in ("", *self.missing)])
+        rows = read_csv(path, len(names), ",", new_line=q.lit(r"\r\n"), nullstr=nulls)
+        self.append(file, names, [cell(p) for p in range(len(names))], rows)
         path.unlink()
         self.finders.append(lambda position, value: find(file, records(), position, value))
 
-    def scan(self, path: Path, width: int, separator: str = ",", **more: Expr) -> Relation:
-        """A UTF-8 file as text columns. DuckDB guesses nothing, and fails on any irregular row."""
-        columns = ", ".join(f"{cell(position).name}: 'VARCHAR'" for position in range(width))
-        options = {
-            "columns": exp.Var(this=f"{{{columns}}}"),
-            "delim": q.lit(separator),
-            "quote": q.lit('"'),
-            "escape": q.lit('"'),
-            "nullstr": exp.Array(expressions=[q.lit(mark) for mark in ("", *self.missing)]),
-            "auto_detect": q.lit(False),
-            "header": q.lit(False),
-            "hive_partitioning": q.lit(False),
-            "compression": q.lit("none"),
-        }
-        return reader("read_csv", path_literal(path), **options, **more)
+    def expect(self, sample: Sequence[Sequence[str]], path: Path) -> None:
+        """Have the load of a large file parse the columns that start with numbers.
+
+        Later scans then needn't. A wrong guess costs only time.
+        """
+        if not self.names and path.stat().st_size > LARGE_BYTES:
+            columns = enumerate(zip(*sample, strict=False))
+            self.parsed = [p for p, texts in columns if any(map(NUMBER.fullmatch, texts))]
 
     def place(self, position: int, value: str) -> str:
         """Where a value first stands in a column, for a message."""
@@ -108,6 +120,33 @@ class Cells:
 
 def cell(position: int) -> exp.Column:
     return q.col(f"cell_{position}")
+
+
+def number(position: int) -> exp.Column:
+    return q.col(f"number_{position}")
+
+
+def read_csv(path: Path, width: int, separator: str, **more: Expr) -> Relation:
+    """A UTF-8 file as text columns. DuckDB guesses nothing, and fails on any irregular row."""
+    columns = ", ".join(f"{cell(position).name}: 'VARCHAR'" for position in range(width))
+    return reader(
+        "read_csv",
+        path_literal(path),
+        columns=exp.Var(this=f"{{{columns}}}"),
+        delim=q.lit(separator),
+        quote=q.lit('"'),
+        escape=q.lit('"'),
+        auto_detect=q.lit(False),
+        header=q.lit(False),
+        hive_partitioning=q.lit(False),
+        compression=q.lit("none"),
+        **more,
+    )
+
+
+def unless_among(text: Expr, marks: Sequence[str]) -> Expr:
+    """NULL where the text is one of `marks`."""
+    return q.case((text.isin(*map(q.lit, marks)), q.lit(None)), default=text) if marks else text
 
 
 def reader(function: str, files: Expr, **options: Expr) -> Relation:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import IO
 
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-from roughsql.sources.files.cells import Cells, cell, find
+from roughsql.sources.files.cells import Cells, cell, find, read_csv, unless_among
 from roughsql.sources.files.inputs import Input
 from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout, usual_length
 from roughsql.sources.files.records import PADDING, SPACES, Record, Splitter
@@ -42,17 +43,16 @@ def load_delimited(file: Input, cells: Cells) -> None:
 
 
 def _load_regular(file: Input, cells: Cells) -> bool:
-    """Load UTF-8 with one kind of line end, even rows and no padding. False for any other file."""
+    """Load UTF-8 with one kind of line end and even rows. False for any other file."""
     try:
         with file.path.open(encoding="utf-8-sig", newline="") as text:
             splitter, layout = _survey(file, text, cells)
             text.seek(0)
-            above = "".join(islice(text, layout.sample[0].line - 1))
-        if splitter.separator == SPACES or not _skips_by_line(above):
+            above = list(islice(text, layout.sample[0].line - 1))
+        # DuckDB skips records, which are lines unless a quote spans some.
+        if splitter.separator == SPACES or any("\0" in x or x.count('"') % 2 for x in above):
             return False
-        skip = q.lit(layout.sample[0].line - 1)
-        rows = cells.scan(file.path, len(layout.names), splitter.separator, skip=skip)
-        cells.append(file.name, layout.names, rows, _regular(layout, cells))
+        _stream(file, layout, splitter.separator, above, cells)
     except (UnicodeError, InputError):
         return False
 
@@ -67,19 +67,52 @@ def _load_regular(file: Input, cells: Cells) -> bool:
     return True
 
 
-def _skips_by_line(above: str) -> bool:
-    """DuckDB skips records, which are lines unless a quote spans some."""
-    return "\0" not in above and not any(line.count('"') % 2 for line in above.splitlines())
-
-
-def _regular(layout: Layout, cells: Cells) -> Expr:
-    """True, or an error at padding, a zero byte, an empty row or a repeated header."""
-    row = q.call("concat_ws", q.lit("\x01"), *map(cell, range(len(layout.names))))
-    pattern = rf"(^|\x01)[{PADDING}]|[{PADDING}](\x01|$)|\x00|^$"
-    irregular = [q.call("regexp_matches", row, q.lit(pattern))]
+def _stream(file: Input, layout: Layout, separator: str, above: list[str], cells: Cells) -> None:
+    """Load the rows below the lines `above`. Fails at a row that only `Splitter` reads right."""
+    padding = PADDING.replace(separator, "")
+    beside_quotes = [pair for pad in padding for pair in (pad + '"', '"' + pad)]
+    wanted = ["\0", *padding, *beside_quotes, *cells.missing]
+    held = _find_texts(file.path, len("".join(above).encode()), wanted)
+    if "\0" in held:
+        raise InputError("The file is not UTF-8 text.")
+    texts: list[Expr] = [cell(position) for position in range(len(layout.names))]
+    irregular = []
     if layout.header and not cells.reading.header:
-        irregular.append(row.eq(q.lit("\x01".join(filter(None, layout.names)))))
-    return q.case((q.any_of(irregular), q.call("error", q.lit("irregular"))), default=q.lit(True))
+        named = [(text, name) for text, name in zip(texts, layout.names, strict=True) if name]
+        irregular.append(q.all_of(text.eq(q.lit(name)) for text, name in named[:20]))
+    if held.intersection(beside_quotes):
+        # DuckDB doesn't say whether a cell was quoted, so its padding may be data.
+        padded = q.lit(f"(^|\x01)[{padding}]|[{padding}](\x01|$)")
+        irregular.append(
+            q.call("regexp_matches", q.call("concat_ws", q.lit("\x01"), *texts), padded)
+        )
+    elif pads := "".join(pad for pad in padding if pad in held):
+        texts = [q.call("nullif", q.call("trim", text, q.lit(pads)), q.lit("")) for text in texts]
+    keep = q.case(
+        (q.any_of(irregular), q.call("error", q.lit("The row is irregular."))),
+        default=q.not_null(q.call("coalesce", *texts)),
+    )
+    values = [unless_among(text, [m for m in cells.missing if m in held]) for text in texts]
+    rows = read_csv(file.path, len(texts), separator, skip=q.lit(len(above)))
+    cells.expect([record.cells for record in layout.sample[:20]], file.path)
+    cells.append(file.name, layout.names, values, rows, keep)
+
+
+def _find_texts(path: Path, start: int, texts: Sequence[str]) -> set[str]:
+    """Which of `texts` stand in a file from byte `start`. Most cleaning then proves needless."""
+    wanted = {text: text.encode(errors="replace") for text in texts}
+    overlap, block = max(map(len, wanted.values())), b""
+    with path.open("rb") as file:
+        file.seek(start)
+        while more := file.read(1 << 20):
+            block = block[-overlap:] + more
+            # Looking for single bytes is many times faster, and mostly settles it.
+            wanted = {
+                text: data
+                for text, data in wanted.items()
+                if not (data[0] in block and data[-1] in block and data in block)
+            }
+    return set(texts) - set(wanted)
 
 
 def _survey(file: Input, text: IO[str], cells: Cells) -> tuple[Splitter, Layout]:

@@ -7,9 +7,13 @@ from sqlglot import exp
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, not_nan
-from roughsql.sources.files.shapes import GROUP_MARKS, PATTERNS, Shape
+from roughsql.sources.files.shapes import CASTABLE, GROUP_MARKS, Shape, pattern
 
-NUMBERS = (Shape.WHOLE, Shape.POINT, Shape.POWER, Shape.CODE)
+REWRITTEN = {
+    ".": (Shape.COMMA_OR_GROUPS, Shape.SPACED, Shape.GROUPED),
+    ",": (Shape.COMMA_OR_GROUPS, Shape.SPACED, Shape.COMMA, Shape.POINT_OR_GROUPS),
+}
+"""Under each decimal mark, the numbers that a cast would misread or refuse."""
 SHAPES = {
     Kind.DATE: (Shape.DATE, Shape.TIMESTAMP),
     Kind.TIMESTAMP: (Shape.DATE, Shape.TIMESTAMP),
@@ -24,19 +28,17 @@ class TextField(Field):
     """The shapes that its cells have."""
     decimal: str | None = None
     """The decimal mark, where some number has a decimal comma or groups of thousands."""
-    value: Expr | None = None
-    """`read(kind)`, computed once."""
+    number: Expr | None = None
+    """`plain()` cast to DOUBLE, if the relation has that in a column."""
 
     def read(self, kind: Kind) -> Expr:
         if kind is Kind.NOMINAL:
             return self.raw
-        if kind is self.kind and self.value is not None:
-            return self.value
         if kind is Kind.NUMBER:
-            number = try_cast(self.plain(), exp.DType.DOUBLE)
+            number = self.number or try_cast(self.plain(), exp.DType.DOUBLE)
             if self.kind is Kind.NUMBER:
                 return not_nan(number) if Shape.NOT_AVAILABLE in self.shapes else number
-            return q.case((matches(self.plain(), *NUMBERS), number))
+            return q.case((matches(self.plain(), *CASTABLE), number))
         return exp.TimeToUnix(this=q.case((matches(self.raw, *SHAPES[kind]), self._moment(kind))))
 
     def reuse(self) -> Expr:
@@ -53,13 +55,10 @@ class TextField(Field):
         if self.decimal is None:
             return self.raw
         marks = (",." if self.decimal == "," else ".,") + GROUP_MARKS
-        changed = (Shape.COMMA_OR_GROUPS, Shape.SPACED) + (
-            (Shape.COMMA, Shape.POINT_OR_GROUPS) if self.decimal == "," else (Shape.GROUPED,)
-        )
         rewritten = q.call("translate", self.raw, q.lit(marks), q.lit("."))
         if self.kind is Kind.NUMBER:
             return rewritten
-        return q.case((matches(self.raw, *changed), rewritten), default=self.raw)
+        return q.case((matches(self.raw, *REWRITTEN[self.decimal]), rewritten), default=self.raw)
 
     def _moment(self, kind: Kind) -> Expr:
         # A cast straight to TIMESTAMP would drop an offset. The engine's own zone is UTC.
@@ -68,8 +67,7 @@ class TextField(Field):
 
 
 def matches(cell: Expr, *shapes: Shape) -> Expr:
-    pattern = "|".join(f"(?:{PATTERNS[shape]})" for shape in shapes)
-    return q.call("regexp_full_match", cell, q.lit(pattern))
+    return q.call("regexp_full_match", cell, q.lit(pattern(shapes)))
 
 
 def try_cast(cell: Expr, type_: exp.DType) -> Expr:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +12,9 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.cells import Cells, cell, reader
+from roughsql.sources.files.cells import Cells, reader, unless_among
 from roughsql.sources.files.inputs import Input, path_literal
 
 
@@ -69,8 +69,9 @@ def _load(file: Input, path: Path, cells: Cells) -> None:
     pointers = [q.lit("/" + name.replace("~", "~0").replace("/", "~1")) for name in names]
     texts = q.call("json_extract_string", q.col("json"), exp.Array(expressions=pointers))
     listed = q.select([q.named(texts, "texts")], objects)
-    columns = [q.named(_cell(p, cells.missing), cell(p).name) for p in range(len(names))]
-    cells.append(file.name, names, q.subquery(q.select(columns, listed)))
+    values = [q.call("list_extract", q.col("texts"), p + 1) for p in range(len(names))]
+    values = [unless_among(value, ("", *cells.missing)) for value in values]
+    cells.append(file.name, names, values, q.subquery(listed))
     for position, name in enumerate(cells.names):
         cells.json_types.setdefault(position, set()).update(types.get(name, ()))
 
@@ -104,11 +105,6 @@ def _key_types(objects: Relation, cells: Cells) -> dict[str, set[str]]:
         for key, value_type in zip(keys, types, strict=True):
             found.setdefault(key, set()).update({value_type} - {"NULL"})
     return found
-
-
-def _cell(position: int, missing: Sequence[str]) -> Expr:
-    text = q.call("list_extract", q.col("texts"), position + 1)
-    return q.case((exp.Not(this=exp.Paren(this=text.isin(*map(q.lit, ("", *missing))))), text))
 
 
 def _rows(file: Input, cells: Cells) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -1,20 +1,17 @@
 """Decides the kind of each text column from the shapes of all its cells."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import count
 
 from sqlglot import exp
 
 from roughsql.errors import InputError, listed
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.cells import Cells, cell
-from roughsql.sources.files.field import TextField, matches, try_cast
+from roughsql.sources.files.cells import Cells, cell, number
+from roughsql.sources.files.census import Census, take_census
+from roughsql.sources.files.field import REWRITTEN, TextField
 from roughsql.sources.files.jsonl import with_json_types
-from roughsql.sources.files.shapes import NOT_AVAILABLE, PATTERNS, Shape
+from roughsql.sources.files.shapes import Shape
 
 POINT = {Shape.POINT, Shape.GROUPED}
 EITHER = {Shape.POINT_OR_GROUPS, Shape.COMMA_OR_GROUPS}
@@ -32,19 +29,8 @@ STRAY_SHARE = 0.2
 MOST_WARNINGS = 5
 
 
-@dataclass(frozen=True)
-class Tally:
-    """The cells of one shape in one column."""
-
-    count: int
-    example: str
-
-
-Census = dict[Shape, Tally]
-
-
 def text_fields(cells: Cells) -> tuple[Field, ...]:
-    censuses = _take_census(cells)
+    censuses = take_census(cells)
     names = _fill_names(cells, censuses)
     marks = _marks_shown(censuses.values())
     fields = {
@@ -55,35 +41,6 @@ def text_fields(cells: Cells) -> tuple[Field, ...]:
     if cells.json_types:
         fields = with_json_types(fields, cells.json_types)
     return tuple(fields.values())
-
-
-def _take_census(cells: Cells) -> dict[int, Census]:
-    """One scan, in a statement whose size doesn't grow with the table's width."""
-    value = q.col("value")
-    long = exp.Var(this=f"(UNPIVOT {cells.table.name} ON COLUMNS(*) INTO NAME name VALUE value)")
-    query = q.grouped(
-        [q.col("name"), _shape(value)], [q.count(), q.least(value)], exp.Table(this=long)
-    )
-    censuses: dict[int, Census] = defaultdict(dict)
-    for name, shape, number, example in cells.engine.fetch(query):
-        censuses[int(name.rpartition("_")[2])][Shape(shape)] = Tally(number, example)
-    return censuses
-
-
-def _shape(value: Expr) -> Expr:
-    valid = {
-        Shape.DATE: exp.DType.DATE,
-        Shape.TIMESTAMP: exp.DType.TIMESTAMPTZ,
-        Shape.TIME: exp.DType.TIME,
-    }
-    branches = []
-    for shape in PATTERNS:
-        test = matches(value, shape)
-        if shape in valid:
-            test = q.all_of([test, q.not_null(try_cast(value, valid[shape]))])
-        branches.append((test, int(shape)))
-    absent = q.call("upper", value).isin(*map(q.lit, NOT_AVAILABLE))
-    return q.case(*branches, (absent, int(Shape.NOT_AVAILABLE)), default=int(Shape.WORD))
 
 
 def _fill_names(cells: Cells, censuses: dict[int, Census]) -> dict[int, str]:
@@ -121,6 +78,7 @@ def _field(cells: Cells, position: int, name: str, census: Census, marks: set[st
         cells.declared.get(position, kind),
         frozenset(census),
         decimal,
+        number(position) if position in cells.parsed and decimal is None else None,
     )
 
 
@@ -147,17 +105,16 @@ def _decimal_mark(
         mark = cells.decimal
         taken, other = ("decimals", ".") if mark == "," else ("thousands", ",")
         cells.warn(f"{doubt} is taken to mark {taken}. If it doesn't, pass --decimal {other}")
-    changed = {Shape.COMMA_OR_GROUPS, Shape.SPACED} | (
-        {Shape.COMMA, Shape.POINT_OR_GROUPS} if mark == "," else {Shape.GROUPED}
-    )
-    return mark if shapes & changed else None
+    return mark if shapes.intersection(REWRITTEN[mark]) else None
 
 
 def _warn_of_text(cells: Cells, fields: dict[int, Field], censuses: dict[int, Census]) -> None:
     """Say why columns that look ordered are read as text."""
     codes, strays = [], []
     for position, field in fields.items():
-        census = {s: t for s, t in censuses[position].items() if s is not Shape.NOT_AVAILABLE}
+        census: Census = {
+            s: t for s, t in censuses[position].items() if s is not Shape.NOT_AVAILABLE
+        }
         if field.kind is not Kind.NOMINAL or position in cells.declared or not census:
             continue
         if Shape.CODE in census and set(census) <= NUMBERS | {Shape.CODE}:

@@ -1,6 +1,7 @@
 """What a cell can look like. The patterns serve both Python and DuckDB."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum, auto
 
 NOT_AVAILABLE = ("NA", "N/A", "NULL", "NAN", "?")
@@ -56,7 +57,7 @@ PATTERNS = {
     Shape.WHOLE: _signed("0|[1-9][0-9]{0,14}|[1-8][0-9]{15}"),
     Shape.POINT_OR_GROUPS: _signed(rf"{_LEAD}\.[0-9]{{3}}"),
     Shape.POINT: _signed(rf"(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_POWER})?"),
-    Shape.POWER: _signed(f"[1-9][0-9]*{_POWER}", "(?i:inf|infinity)"),
+    Shape.POWER: _signed(f"[1-9][0-9]*{_POWER}|0[eE][-+][0-9]+", "(?i:inf|infinity)"),
     Shape.CODE: _signed("[0-9]+"),
     Shape.COMMA_OR_GROUPS: _signed(f"{_LEAD},[0-9]{{3}}"),
     Shape.COMMA: _signed(f"[0-9]+,[0-9]+(?:{_POWER})?", _grouped(r"\.", ",")),
@@ -68,7 +69,16 @@ PATTERNS = {
 }
 """A cell has the first shape that matches it whole."""
 
-ORDERED = re.compile("|".join(f"(?:{pattern})" for pattern in PATTERNS.values()))
+CASTABLE = (Shape.WHOLE, Shape.POINT, Shape.POWER, Shape.CODE)
+"""The shapes of the numbers that a cast reads as they stand."""
+
+
+def pattern(shapes: Iterable[Shape]) -> str:
+    return "|".join(PATTERNS[shape] for shape in shapes)
+
+
+NUMBER = re.compile(pattern(CASTABLE))
+ORDERED = re.compile(pattern(PATTERNS))
 
 
 def is_ordered(cell: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.cliques import Graph
-from roughsql.neighborhoods.distances import blocks, windows
+from roughsql.neighborhoods.distances import blocks, nearest, nearest_rival, windows
 from roughsql.neighborhoods.space import Flags, Space
 from roughsql.search.cover import members
 
@@ -47,6 +47,10 @@ class Contest:
     """
 
     def __init__(self, space: Space, reach: float, deadline: Deadline) -> None:
+        doubtful = space.coordinates[np.isfinite(nearest_rival(space, reach)[0])]
+        self.points = np.flatnonzero(np.isfinite(nearest(space.coordinates, doubtful, reach)[0]))
+        """The points that can share a block with a doubtful one. Only these are numbered."""
+        space = space.only(self.points)
         self.graph = neighbor_graph(space, reach, deadline)
         self.labels: list[int] = space.labels.tolist()
         self.labelled = [_mask(space.labels == label) for label in range(space.label_count)]
@@ -71,7 +75,8 @@ class Contest:
         friends = around & self.labelled[self.labels[point]]
         if graph.weigh(friends) < self.mixed[point]:
             return False
-        self._record(graph.greedy_clique(around))
+        if self.pure[point] == graph.weights[point] and not self.mixed[point]:
+            self._record(graph.greedy_clique(around))
         while True:
             pure, mixed = self.pure[point], self.mixed[point]
             if pure >= mixed:

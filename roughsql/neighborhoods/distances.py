@@ -70,6 +70,8 @@ def blocks(
 
     `reach` is one squared distance, or one for each point. Distances beyond it may be too large.
     """
+    if not len(points):
+        return
     reaches = np.broadcast_to(reach, len(points))
     capped = _capped(points, targets)
     plain = [column for column in range(points.shape[1]) if column not in capped]
@@ -115,7 +117,7 @@ def _capped(points: Floats, targets: Floats) -> list[int]:
 
 
 def _nearby_groups(points: Floats, size: int) -> Iterator[Integers]:
-    parts = [np.arange(len(points))] if len(points) else []
+    parts = [np.arange(len(points))]
     while parts:
         part = parts.pop()
         if len(part) <= size:

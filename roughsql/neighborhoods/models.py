@@ -19,10 +19,13 @@ class Model(ABC):
     space: Space
     delta: float
 
+    meaning: ClassVar[str]
+    """The model's rule, for a report."""
     monotone: ClassVar[bool] = False
     """Whether a row that is positive stays so when a column is added."""
 
-    _known: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
+    _counts: dict[frozenset[int], int] = field(default_factory=dict, init=False)
+    _separations: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
 
     @property
     def reach(self) -> float:
@@ -42,7 +45,12 @@ class Model(ABC):
 
     def count(self, columns: Collection[int], needed: int = 0) -> int:
         """The positive rows. If they are fewer than `needed`, any number below that may do."""
-        return int(self.space.weights[self.positive(columns)].sum())
+        key = frozenset(columns)
+        if key in self._counts:
+            return self._counts[key]
+        if (count := self._count(columns, needed) if columns else 0) >= needed:
+            self._counts[key] = count
+        return count
 
     def separated(self, columns: Collection[int]) -> int:
         """The rows with no neighbour of another label. They are positive in every model."""
@@ -56,16 +64,19 @@ class Model(ABC):
         """A model, perhaps a faster one, that is right for the supersets of `columns`."""
         return self
 
+    def _count(self, columns: Collection[int], needed: int) -> int:
+        return int(self.space.weights[self.positive(columns)].sum())
+
     def _separation(self, columns: Collection[int]) -> tuple[int, float]:
         key = frozenset(columns)
-        if key not in self._known:
+        if key not in self._separations:
             projection, _ = self.space.project(columns)
             squared, _ = nearest_rival(projection, self.reach)
-            self._known[key] = (
+            self._separations[key] = (
                 int(projection.weights[np.isinf(squared)].sum()),
-                float((projection.weights * np.minimum(squared, self.delta**2)).sum()),
+                float((projection.weights * np.minimum(squared, self.delta * self.delta)).sum()),
             )
-        return self._known[key]
+        return self._separations[key]
 
     @abstractmethod
     def _positive(self, projection: Space) -> Flags: ...
@@ -76,15 +87,13 @@ class Model(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Classic(Model):
-    """A row is positive when all its neighbours share its label (Hu, Yu, Liu and Wu, 2008)."""
+    """`nrs`: Hu, Yu, Liu and Wu, Information Sciences 178(18), 2008."""
 
     settled: int = 0
     """Positive rows that `beyond` has taken out of the space."""
 
+    meaning = "A row is certain when all its neighbours share its label."
     monotone = True
-
-    def count(self, columns: Collection[int], needed: int = 0) -> int:
-        return self.separated(columns) if columns else 0
 
     def separated(self, columns: Collection[int]) -> int:
         return self.settled + super().separated(columns)
@@ -94,6 +103,9 @@ class Classic(Model):
         positive = self.positive(columns)
         settled = self.settled + int(self.space.weights[positive].sum())
         return replace(self, space=self.space.only(~positive), settled=settled)
+
+    def _count(self, columns: Collection[int], needed: int) -> int:
+        return self.separated(columns)
 
     def _positive(self, projection: Space) -> Flags:
         return np.isinf(nearest_rival(projection, self.reach)[0])
@@ -133,9 +145,11 @@ class _Voting(Model):
 
 @dataclass(frozen=True, eq=False)
 class VariablePrecision(_Voting):
-    """A row is positive when at least the share β of its neighborhood has its label."""
+    """`vpnrs`: variable precision."""
 
     beta: Fraction
+
+    meaning = "A row is certain when at least the share β of its neighborhood has its label."
 
     def _wins(self, own: Floats, tallies: Floats) -> Flags:
         return np.asarray(own * self.beta.denominator >= tallies.sum(axis=1) * self.beta.numerator)
@@ -146,7 +160,9 @@ class VariablePrecision(_Voting):
 
 
 class MaxDecision(_Voting):
-    """A row is positive when no other label outnumbers its own in its neighborhood."""
+    """`maxnrs`: the max-decision model, as Cheng, Li and Wang sum it up."""
+
+    meaning = "A row counts as certain when no other label outnumbers its own nearby."
 
     def _wins(self, own: Floats, tallies: Floats) -> Flags:
         return np.asarray(own >= tallies.max(axis=1))
@@ -157,13 +173,13 @@ class MaxDecision(_Voting):
 
 @dataclass(frozen=True, eq=False)
 class ConsistentBlocks(Model):
-    """A row is positive when some largest clique of mutual neighbours through it has one label."""
+    """`nmcbrs`: maximal consistent blocks. Any one of equally large blocks may be the pure one."""
 
     deadline: Deadline
 
-    def count(self, columns: Collection[int], needed: int = 0) -> int:
-        if not columns:
-            return 0
+    meaning = "A row is certain when a largest block of mutual neighbours through it is pure."
+
+    def _count(self, columns: Collection[int], needed: int) -> int:
         projection, _ = self.space.project(columns)
         return int(projection.weights[self._positive(projection, needed)].sum())
 
@@ -176,8 +192,8 @@ class ConsistentBlocks(Model):
             if possible < needed:
                 break
             if not contest.is_positive(point):
-                positive[point] = False
-                possible -= projection.weights[point]
+                positive[contest.points[point]] = False
+                possible -= contest.graph.weights[point]
         return positive
 
     def _upper(self, projection: Space) -> Flags:
@@ -185,23 +201,5 @@ class ConsistentBlocks(Model):
         upper = projection.tallies() > 0
         for point in contest.doubtful():
             if not contest.is_positive(point):
-                upper[point, contest.labels_of_largest(point)] = True
+                upper[contest.points[point], contest.labels_of_largest(point)] = True
         return upper
-
-
-MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
-DEFAULT_BETA = 0.9
-
-
-def build_model(
-    method: str, space: Space, delta: float, beta: float | None, deadline: Deadline
-) -> Model:
-    """The model behind a method. The methods that weigh costs use the classic one."""
-    if method == "vpnrs":
-        share = Fraction(DEFAULT_BETA if beta is None else beta).limit_denominator(10**6)
-        return VariablePrecision(space, delta, share)
-    if method == "maxnrs":
-        return MaxDecision(space, delta)
-    if method == "nmcbrs":
-        return ConsistentBlocks(space, delta, deadline)
-    return Classic(space, delta)

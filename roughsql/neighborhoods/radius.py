@@ -5,14 +5,14 @@ import numpy as np
 from roughsql.neighborhoods.distances import nearest
 from roughsql.neighborhoods.space import Space
 
-SHARE = 0.25
+SHARE = 0.2
 LARGEST = 0.5
 """Well below 1, so that rows of different categories are never neighbours."""
 PROBES = 1000
 
 
 def choose_delta(space: Space, share: float = SHARE) -> float:
-    """A quarter of the median distance from a row to the nearest row of another label.
+    """A fifth of the median distance from a row to the nearest row of another label.
 
     Rows that equal one of another label don't count, since no δ separates them. The result has two
     significant digits, so that passing it to --delta repeats the run.

@@ -72,10 +72,9 @@ def mask_of(columns: Iterable[int]) -> int:
 def members(mask: int) -> tuple[int, ...]:
     found = []
     while mask:
-        lowest = mask & -mask
-        found.append(lowest.bit_length() - 1)
-        mask ^= lowest
-    return tuple(found)
+        found.append(highest := mask.bit_length() - 1)
+        mask ^= 1 << highest
+    return tuple(reversed(found))
 
 
 @dataclass

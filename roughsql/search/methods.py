@@ -19,12 +19,21 @@ class Method:
 
 
 FORWARD = Method("reduct:select_forward", ("bins", "tolerance", "sample"))
+NEIGHBORHOOD = "neighborhood_methods:select_neighborhood"
+"""Runs every method that is given --delta."""
 
 METHODS = {
     "gain": FORWARD,
     "rslrs": FORWARD,
     "quickreduct": FORWARD,
     "entropy": FORWARD,
+    "shortest": Method(NEIGHBORHOOD, ("delta", "time_limit")),
+    "cheapest": Method(NEIGHBORHOOD, ("costs", "delta", "time_limit")),
+    "nrs": Method(NEIGHBORHOOD, ("delta",)),
+    "vpnrs": Method(NEIGHBORHOOD, ("delta", "beta")),
+    "maxnrs": Method(NEIGHBORHOOD, ("delta",)),
+    "nmcbrs": Method(NEIGHBORHOOD, ("delta", "time_limit")),
+    "test-cost": Method(NEIGHBORHOOD, ("costs", "delta", "rho")),
 }
 
 
@@ -43,6 +52,6 @@ def check_options(searching: Searching, preparing: Preparing, *, tree: bool = Fa
 
 
 def select(task: Task) -> Selection:
-    method = METHODS[task.options.method]
-    function: Callable[[Task], Selection] = resolve_name(f"roughsql.search.{method.function}")
+    name = METHODS[task.options.method].function if task.options.delta is None else NEIGHBORHOOD
+    function: Callable[[Task], Selection] = resolve_name(f"roughsql.search.{name}")
     return function(task)

@@ -11,7 +11,16 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from roughsql.deadline import Deadline
+from roughsql.neighborhoods.settings import Settings
 from roughsql.neighborhoods.space import Space
+from roughsql.options import Searching
+
+MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
+
+
+def build_model(method, space, delta, beta=None):
+    return Settings.of(Searching(method, delta=delta, beta=beta)).model(space, Deadline())
 
 
 def quick(examples):

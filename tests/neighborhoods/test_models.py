@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from neighborhoods.brute import deltas, points, quick, tables
+from neighborhoods.brute import MODELS, build_model, deltas, points, quick, tables
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
 from roughsql.deadline import Deadline, OutOfTime
 from roughsql.neighborhoods.classifier import classify
 from roughsql.neighborhoods.cliques import Graph
-from roughsql.neighborhoods.models import MODELS, ConsistentBlocks, build_model
+from roughsql.neighborhoods.models import ConsistentBlocks
 from roughsql.search.cover import mask_of, members
 
 FOREVER = Deadline(math.inf)
@@ -26,7 +26,7 @@ FOREVER = Deadline(math.inf)
 @given(tables(), deltas, st.sampled_from([0.6, 0.75, 0.9, 1.0]), st.data())
 def test_regions_match_the_definition(method, table, delta, beta, data):
     columns = data.draw(st.sampled_from(table.subsets()))
-    model = build_model(method, table.space(), delta, beta, FOREVER)
+    model = build_model(method, table.space(), delta, beta)
     positive, upper = zip(*table.upper(method, columns, delta, Fraction(str(beta))), strict=True)
     assert model.positive(columns).tolist() == list(positive)
     assert model.count(columns) == sum(positive)
@@ -48,7 +48,7 @@ def test_regions_of_a_table_with_many_blocks_of_points(delta):
         "maxnrs": own == votes.max(axis=1),
     }
     for method, positive in expected.items():
-        model = build_model(method, space, delta, 0.6, FOREVER)
+        model = build_model(method, space, delta, 0.6)
         assert (model.positive(space.columns) == positive).all()
 
 

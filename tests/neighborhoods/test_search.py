@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from neighborhoods.brute import deltas, points, quick, tables
+from neighborhoods.brute import MODELS, build_model, deltas, points, quick, tables
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.preprocessing import minmax_scale
 
 from roughsql.deadline import Deadline
 from roughsql.monitor import Monitor
-from roughsql.neighborhoods.models import MODELS, Classic, build_model
+from roughsql.neighborhoods.models import Classic
 from roughsql.search.costs import Costs, Price
 from roughsql.search.cover import cheapest_cover, members
 from roughsql.search.neighborhood import find_reduct, weighted_cost
@@ -89,7 +89,7 @@ def test_each_step_takes_the_best_column_and_no_kept_one_is_redundant(method, ta
             break
         order.append(best)
 
-    found = find_reduct(build_model(method, table.space(), delta, None, FOREVER))
+    found = find_reduct(build_model(method, table.space(), delta))
     assert found.added == {column: count(order[: i + 1]) for i, column in enumerate(order)}
     assert list(found.added) == order
     reached = count(found.kept)

@@ -1,0 +1,76 @@
+"""`roughsql.neighbors` and `roughsql.consistent_blocks`."""
+
+from typing import TYPE_CHECKING, Any
+
+from roughsql.api.job import opened
+from roughsql.deadline import Deadline
+from roughsql.options import Preparing, Searching
+from roughsql.search.methods import check_options
+from roughsql.table.prepare import prepare
+
+if TYPE_CHECKING:
+    from roughsql.neighborhoods.rows import NamedRows
+
+
+def neighbors(
+    source: Any,
+    decision: str | None = None,
+    *,
+    delta: float | str = "auto",
+    key: str | None = None,
+    **options: Any,
+) -> dict[Any, list[Any]]:
+    """Each row's neighborhood: the rows within `delta` of it, itself included.
+
+    A row is known by its value in the column `key`, or else by its position, from 0. Distances are
+    those of `reduce`, over the same columns; choose some with `columns=`.
+    """
+    rows, radius = _rows(source, decision, Searching("nrs", delta=delta), key, options)
+    return rows.neighborhoods(radius)
+
+
+def consistent_blocks(
+    source: Any,
+    decision: str | None = None,
+    *,
+    delta: float | str = "auto",
+    key: str | None = None,
+    time_limit: float | None = None,
+    **options: Any,
+) -> list[list[Any]]:
+    """Every maximal set of rows that are all within `delta` of each other, the largest first.
+
+    The arguments are those of `neighbors`. There can be exponentially many blocks: after
+    `time_limit` seconds (default 60) this raises InputError rather than return only some.
+    """
+    from roughsql.neighborhoods.settings import exact_or_nothing
+
+    searching = Searching("nmcbrs", delta=delta, time_limit=time_limit)
+    rows, radius = _rows(source, decision, searching, key, options)
+    deadline = Deadline(time_limit)
+    with exact_or_nothing(deadline, radius):
+        return rows.consistent_blocks(radius, deadline)
+
+
+def _rows(
+    source: Any,
+    decision: str | None,
+    searching: Searching,
+    key: str | None,
+    options: dict[str, Any],
+) -> tuple["NamedRows", float]:
+    from roughsql.neighborhoods.radius import choose_delta
+    from roughsql.neighborhoods.rows import NamedRows
+    from roughsql.neighborhoods.scaling import load_space
+    from roughsql.neighborhoods.settings import Settings
+
+    if key is not None:
+        excluded = options.get("exclude") or ()
+        options["exclude"] = [key, *([excluded] if isinstance(excluded, str) else excluded)]
+    options["decision"] = decision
+    preparing, delta = Preparing.take(options), Settings.of(searching).delta
+    check_options(searching, preparing)
+    with opened(source, options, Preparing) as (data, _):
+        table = prepare(data, preparing)
+        rows = NamedRows.of(table, key, searching.method)
+        return rows, choose_delta(load_space(table, searching.method)) if delta is None else delta

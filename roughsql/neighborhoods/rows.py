@@ -1,0 +1,86 @@
+"""Neighborhoods and maximal consistent blocks as lists of the user's own rows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from roughsql.deadline import Deadline
+from roughsql.errors import InputError
+from roughsql.neighborhoods.blocks import neighbor_graph
+from roughsql.neighborhoods.distances import blocks
+from roughsql.neighborhoods.scaling import as_space, refuse_more_than, row_limit, scaled
+from roughsql.neighborhoods.space import Integers, Space, reach
+from roughsql.queries import syntax as q
+from roughsql.search.cover import members
+from roughsql.table.decision_table import DecisionTable, value_name
+from roughsql.table.profile import cell
+
+MOST_MEMBERS = 20_000_000
+"""The most rows that all the lists of one answer may hold together."""
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """A space with one point for each row, in the order of the rows' keys."""
+
+    space: Space
+    keys: list[Any]
+
+    @classmethod
+    def of(cls, table: DecisionTable, key: str | None, method: str) -> Self:
+        """Without a `key` column, a row is known by its position in the source, from 0."""
+        source = table.source
+        if key is None and source.engine.dialect != "duckdb":
+            raise InputError("A database's rows have no order. Name a column of ids with key=.")
+        refuse_more_than(row_limit(table, method), table.rows, method)
+        items = [
+            q.named(q.row_id() - 1 if key is None else source.field(key).reuse(), "k"),
+            q.named(source.field(table.decision).read(table.decision_kind), "d"),
+            *(q.named(q.bigint(constant), name) for name, constant in (("y", 0), ("w", 1))),
+            *(
+                q.named(cell(source.field(attribute.name), attribute.kind), value_name(column))
+                for column, attribute in enumerate(table.attributes)
+            ),
+        ]
+        labelled = q.select(
+            [q.star()], q.select(items, source.relation), where=q.not_null(q.col("d"))
+        )
+        query = scaled(replace(table, relation=q.subquery(labelled)), ["k"])
+        rows = table.engine.fetch_arrow(query).sort_by("k")
+        keys = rows["k"].to_pylist()
+        if None in keys or len(set(keys)) < len(keys):
+            raise InputError(f"The key {key!r} must have a different value in every row.")
+        return cls(as_space(table, rows), keys)
+
+    def neighborhoods(self, delta: float) -> dict[Any, list[Any]]:
+        points, limit, order = self.space.coordinates, reach(delta), []
+
+        def found() -> Iterator[Integers]:
+            for block, near, table in blocks(points, points, limit):
+                order.extend(block.tolist())
+                yield from (near[distances <= limit] for distances in table)
+
+        around = self._listed(found())
+        return {self.keys[order[place]]: around[place] for place in np.argsort(order)}
+
+    def consistent_blocks(self, delta: float, deadline: Deadline) -> list[list[Any]]:
+        merged, went = self.space.project(self.space.columns)
+        rows = np.split(np.argsort(went), merged.weights.cumsum()[:-1])
+        cliques = neighbor_graph(merged, reach(delta), deadline).maximal_cliques()
+        found = self._listed(
+            np.sort(np.concatenate([rows[p] for p in members(c)])) for c in cliques
+        )
+        return sorted(found, key=lambda block: (-len(block), block))
+
+    def _listed(self, groups: Iterable[Integers]) -> list[list[Any]]:
+        lists, room = [], MOST_MEMBERS
+        for group in groups:
+            if (room := room - len(group)) < 0:
+                raise InputError(
+                    f"The answer would list more than {MOST_MEMBERS:,} rows, which is the limit."
+                    " Lower delta, or use more columns or fewer rows."
+                )
+            lists.append([self.keys[row] for row in group.tolist()])
+        return lists

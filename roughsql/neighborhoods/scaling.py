@@ -1,0 +1,91 @@
+"""From a decision table to a space. SQL scales the columns and merges equal rows."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from sqlglot import exp
+
+from roughsql.errors import InputError
+from roughsql.neighborhoods.space import Space
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+from roughsql.sources.fields import Kind
+from roughsql.table.coded import dictionaries
+from roughsql.table.codings import coded_select
+from roughsql.table.decision_table import Attribute, DecisionTable, value, value_name
+
+MOST_POINTS = {"vpnrs": 100_000, "maxnrs": 100_000, "nmcbrs": 20_000}
+MOST_POINTS_OTHERWISE = 500_000
+MOST_CELLS = 50_000_000
+"""Points times columns, and points times labels."""
+
+MISSING, MINUS_INFINITY, INFINITY, FIRST_CATEGORY = -2.0, -3.0, -4.0, 3.0
+
+
+def load_space(table: DecisionTable, method: str) -> Space:
+    """The table's distinct rows, in an order that depends on their content alone."""
+    table.engine.monitor.stage("Scaling the columns")
+    names = [*map(value_name, table.columns), "y"]
+    merged = q.grouped(q.cols(names), [q.named(q.total(q.col("w")), "w")], scaled(table))
+    if table.rows > (limit := row_limit(table, method)):
+        [(points,)] = table.engine.fetch(q.select([q.count()], merged))
+        refuse_more_than(limit, points, method, "distinct rows")
+    space = as_space(table, table.engine.fetch_arrow(merged))
+    return space.project(space.columns)[0]
+
+
+def row_limit(table: DecisionTable, method: str) -> int:
+    width = max(len(table.attributes), len(table.labels))
+    return min(MOST_POINTS.get(method, MOST_POINTS_OTHERWISE), MOST_CELLS // width)
+
+
+def refuse_more_than(limit: int, rows: int, method: str, what: str = "rows") -> None:
+    if rows > limit:
+        larger = f"nrs (up to {MOST_POINTS_OTHERWISE:,}) or " if method in MOST_POINTS else ""
+        raise InputError(
+            f"The table has {rows:,} {what}, and the limit for {method} on neighborhoods is"
+            f" {limit:,}. Use --method {larger}gain (any size, on binned numbers), or a part of the"
+            " rows."
+        )
+
+
+def scaled(table: DecisionTable, others: Sequence[str] = ()) -> Query:
+    """Each row's coordinates under the attributes' own SQL names, with `y`, `w` and `others`."""
+    nominal = [c for c in table.columns if table.attributes[c].kind is Kind.NOMINAL]
+    codes = {
+        value_name(c): (value(c), coding) for c, coding in dictionaries(table, nominal).items()
+    }
+    passed = q.cols(["y", "w", *others])
+    numbers = [value(column) for column in table.columns if column not in nominal]
+    coded = coded_select(table.engine, table.relation, codes, [*numbers, *passed])
+    coordinates = [
+        q.named(_coordinate(q.double(value(column)), attribute), value_name(column))
+        for column, attribute in enumerate(table.attributes)
+    ]
+    return q.select([*coordinates, *passed], coded)
+
+
+def as_space(table: DecisionTable, rows: pa.Table) -> Space:
+    """The result of `scaled`, with one point for each of its rows."""
+    return Space(
+        tuple(table.names(table.columns)),
+        np.column_stack([rows[value_name(column)].to_numpy() for column in table.columns]),
+        rows["y"].to_numpy().astype(np.int64),
+        rows["w"].to_numpy().astype(np.int64),
+    )
+
+
+def _coordinate(number: Expr, attribute: Attribute) -> Expr:
+    if attribute.kind is Kind.NOMINAL:
+        return number + q.lit(FIRST_CATEGORY)
+    special = [(q.is_null(number), q.lit(MISSING))] if attribute.missing else []
+    if attribute.infinite:
+        special.append((number.eq(q.lit(math.inf)), q.lit(INFINITY)))
+        special.append((number.eq(q.lit(-math.inf)), q.lit(MINUS_INFINITY)))
+    low, high = attribute.low, attribute.high
+    if math.isinf(high - low):
+        number, low, high = number * q.lit(0.5), low / 2, high / 2
+    share = exp.Div(this=exp.Paren(this=number - q.lit(low)), expression=q.lit(high - low or 1.0))
+    return q.case(*special, default=share) if special else share

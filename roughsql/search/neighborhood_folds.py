@@ -1,0 +1,62 @@
+"""Cross-validates a neighborhood method with three nearest neighbours."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from roughsql.monitor import Monitor
+from roughsql.neighborhoods.classifier import classify
+from roughsql.neighborhoods.scaling import load_space
+from roughsql.neighborhoods.settings import Settings
+from roughsql.neighborhoods.space import Space
+from roughsql.search.neighborhood_methods import reduce_space
+from roughsql.search.pricing import costs_for
+from roughsql.search.selection import Selection, Task
+
+
+@dataclass(frozen=True)
+class Fold:
+    selection: Selection
+    confusion: Counter[tuple[int, int]]
+    """The held-out rows of each actual and predicted label."""
+
+
+def cross_validate(task: Task, folds: int, seed: int = 0) -> list[Fold]:
+    """Each fold scales the columns, and chooses δ and its columns, on its training rows alone."""
+    table, settings, costs = task.table, Settings.of(task.options), costs_for(task)
+    results: list[Fold] = []
+    for training, held in split(load_space(table, settings.method), folds, seed):
+        table.engine.monitor.stage(f"Fold {len(results) + 1} of {folds}")
+        selection = reduce_space(training, settings, table.keep, costs, Monitor())
+        predicted = classify(training, selection.columns, held.coordinates)
+        confusion: Counter[tuple[int, int]] = Counter()
+        for actual, label, rows in np.column_stack([held.labels, predicted, held.weights]).tolist():
+            confusion[actual, label] += rows
+        results.append(Fold(selection, confusion))
+    return results
+
+
+def split(space: Space, folds: int, seed: int = 0) -> Iterator[tuple[Space, Space]]:
+    """Stratified training and held-out rows, both scaled by the training rows' ranges.
+
+    The points are shuffled within their labels and their rows dealt in turn, so equal rows fall
+    on both sides.
+    """
+    deck = np.lexsort([np.random.default_rng(seed).permutation(len(space)), space.labels])
+    last = np.empty(len(space), np.int64)
+    last[deck] = space.weights[deck].cumsum()
+    is_number = (space.coordinates >= 0) & (space.coordinates <= 1)
+    for fold in range(folds):
+        held = (last + fold) // folds - (last + fold - space.weights) // folds
+        seen = is_number & (held < space.weights)[:, None]
+        low = space.coordinates.min(axis=0, where=seen, initial=1)
+        span = space.coordinates.max(axis=0, where=seen, initial=0) - low
+        # Beyond -1..2 a number differs by the most that a column can from every training value.
+        numbers = np.clip((space.coordinates - low) / np.where(span > 0, span, 1), -1, 2)
+        scaled = replace(space, coordinates=np.where(is_number, numbers, space.coordinates))
+        training, test = (
+            replace(scaled, weights=w).only(w > 0) for w in (space.weights - held, held)
+        )
+        yield training, test

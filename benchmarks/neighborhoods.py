@@ -207,17 +207,8 @@ def turney(data):
 class Dense(Classic):
     """The same search on chunks of the distance matrix between labels, by matrix products."""
 
-    def positive(self, columns):
-        if not columns:
-            return np.zeros(len(self.space), bool)
-        return self.distances(columns) > self.reach
-
-    def _separation(self, columns):
-        squared, weights = self.distances(columns), self.space.weights
-        return weights[squared > self.reach].sum(), weights @ np.minimum(squared, self.delta**2)
-
-    def distances(self, columns):
-        points, labels = self.space.on(columns), self.space.labels
+    def _rivals(self, space, columns):
+        points, labels = space.on(columns), space.labels
         norms, ones = np.square(points).sum(axis=1), np.ones(len(points))
         left, right = (
             np.column_stack([-2 * points, norms, ones]),
@@ -228,7 +219,7 @@ class Dense(Classic):
             own, rivals = np.flatnonzero(labels == label), right[labels != label].T.copy()
             for chunk in np.split(own, range(256, len(own), 256)):
                 squared[chunk] = (left[chunk] @ rivals).min(axis=1, initial=np.inf)
-        return squared
+        return np.where(squared > self.reach, np.inf, squared)
 
 
 def positive_by_networkx(space, columns, radius):

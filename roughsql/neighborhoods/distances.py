@@ -28,7 +28,12 @@ def nearest(points: Floats, targets: Floats, reach: float) -> tuple[Floats, Inte
     squared, which = np.full(len(points), np.inf), np.zeros(len(points), np.int64)
     if not (len(points) and len(targets)):
         return squared, which
-    if reach < 1 or not _capped(points, targets):
+    if points.shape[1] == 1:
+        order = np.argsort(targets[:, 0])
+        line = targets[order, 0]
+        which = order[_nearest_on_line(points[:, 0], line)]
+        squared = differences(points, targets[which])[:, 0]
+    elif reach < 1 or not _capped(points, targets):
         # A k-d tree doesn't cap a column's difference at 1, which here changes no answer.
         tree = KDTree(targets, leafsize=16, balanced_tree=False)
         radius = max(math.sqrt(reach) * (1 + 1e-12), 1e-150)
@@ -109,6 +114,12 @@ def neighbor_tallies(space: Space, points: Integers, reach: float) -> Floats:
     for block, near, table in blocks(space.coordinates[points], space.coordinates, reach):
         found[block] = np.less_equal(table, reach, out=table, casting="unsafe") @ tallies[near]
     return found
+
+
+def _nearest_on_line(values: Floats, line: Floats) -> Integers:
+    above = np.minimum(np.searchsorted(line, values), len(line) - 1)
+    below = np.maximum(above - 1, 0)
+    return np.where(values - line[below] <= line[above] - values, below, above)
 
 
 def _capped(points: Floats, targets: Floats) -> list[int]:

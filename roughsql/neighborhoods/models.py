@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from roughsql.deadline import Deadline
 from roughsql.neighborhoods.blocks import Contest, positive_on_line
 from roughsql.neighborhoods.distances import nearest, nearest_rival, neighbor_tallies
 from roughsql.neighborhoods.space import Flags, Floats, Space, reach
+
+WORTH_NARROWING = 0.7
+"""A boundary is stored when it has at most this share of the rows of the last one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +63,8 @@ class Model(ABC):
         """The sum of each row's squared distance to the nearest other label, capped at δ²."""
         return self._separation(columns)[1]
 
-    def beyond(self, columns: Collection[int]) -> Self:
-        """A model, perhaps a faster one, that is right for the supersets of `columns`."""
-        return self
+    def expect_supersets(self, columns: Collection[int]) -> None:  # noqa: B027
+        """A hint that sets which hold `columns` will be counted next."""
 
     def _count(self, columns: Collection[int], needed: int) -> int:
         return int(self.space.weights[self.positive(columns)].sum())
@@ -70,13 +72,23 @@ class Model(ABC):
     def _separation(self, columns: Collection[int]) -> tuple[int, float]:
         key = frozenset(columns)
         if key not in self._separations:
-            projection, _ = self.space.project(columns)
-            squared, _ = nearest_rival(projection, self.reach)
+            space = self._unsettled(key)
+            squared, settled = self._rivals(space, key), self.space.rows - space.rows
+            cap = min(self.delta * self.delta, len(key))
             self._separations[key] = (
-                int(projection.weights[np.isinf(squared)].sum()),
-                float((projection.weights * np.minimum(squared, self.delta * self.delta)).sum()),
+                settled + int(space.weights[np.isinf(squared)].sum()),
+                settled * cap + float((space.weights * np.minimum(squared, cap)).sum()),
             )
         return self._separations[key]
+
+    def _unsettled(self, columns: frozenset[int]) -> Space:
+        """At least the points that have a neighbour of another label under `columns`."""
+        return self.space
+
+    def _rivals(self, space: Space, columns: Collection[int]) -> Floats:
+        """Each point's squared distance to the nearest other label, or infinity beyond δ."""
+        projection, went = space.project(columns)
+        return nearest_rival(projection, self.reach)[0][went]
 
     @abstractmethod
     def _positive(self, projection: Space) -> Flags: ...
@@ -89,20 +101,21 @@ class Model(ABC):
 class Classic(Model):
     """`nrs`: Hu, Yu, Liu and Wu, Information Sciences 178(18), 2008."""
 
-    settled: int = 0
-    """Positive rows that `beyond` has taken out of the space."""
+    _boundaries: dict[frozenset[int], Space] = field(default_factory=dict, init=False)
 
     meaning = "A row is certain when all its neighbours share its label."
     monotone = True
 
-    def separated(self, columns: Collection[int]) -> int:
-        return self.settled + super().separated(columns)
+    def expect_supersets(self, columns: Collection[int]) -> None:
+        # A positive row is no neighbour of another label either, so supersets never need it.
+        key = frozenset(columns)
+        space = self._unsettled(key)
+        if key and self.space.rows - self.count(key) <= WORTH_NARROWING * space.rows:
+            self._boundaries[key] = space.only(np.isfinite(self._rivals(space, key)))
 
-    def beyond(self, columns: Collection[int]) -> Self:
-        # A positive row is no neighbour of another label either, so nothing needs it again.
-        positive = self.positive(columns)
-        settled = self.settled + int(self.space.weights[positive].sum())
-        return replace(self, space=self.space.only(~positive), settled=settled)
+    def _unsettled(self, columns: frozenset[int]) -> Space:
+        known = (space for key, space in self._boundaries.items() if key <= columns)
+        return min(known, key=len, default=self.space)
 
     def _count(self, columns: Collection[int], needed: int) -> int:
         return self.separated(columns)

@@ -94,7 +94,7 @@ def add_columns(
     positive = added[start[-1]] if start else 0
     while (left := set(candidates) - set(added)) and (positive < target or _climbs(model)):
         monitor.stage(f"Choosing column {len(added) + 1}: {positive:,} of {target:,} rows positive")
-        model = model.beyond(added)
+        model.expect_supersets(added)
         column, count = _best(model, list(added), left, positive, merit, deadline)
         if count <= positive and positive >= target:
             break

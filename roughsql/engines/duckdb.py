@@ -1,5 +1,6 @@
 """DuckDB: the engine for files, data frames and DuckDB databases."""
 
+import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,13 +13,24 @@ from sqlglot import exp
 from roughsql.engines.base import Engine, Row
 from roughsql.errors import EngineError, InputError, unknown
 from roughsql.monitor import Monitor
-from roughsql.queries.syntax import Constant, Query, Relation, lit, select, table, values
+from roughsql.queries.syntax import (
+    Constant,
+    Expr,
+    Query,
+    Relation,
+    call,
+    lit,
+    named,
+    select,
+    table,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 INLINE_CONSTANTS = 2000
-"""Longer constant tables travel as Arrow, not as SQL text."""
+"""A longer constant table is sent once, not with each statement that reads it."""
+JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
 class DuckDB(Engine):
@@ -120,12 +132,12 @@ class DuckDB(Engine):
         return super().count(relation)
 
     def constants(self, **columns: Sequence[Constant]) -> Relation:
-        rows = list(zip(*columns.values(), strict=True))
-        if len(rows) <= INLINE_CONSTANTS:
-            return exp.Subquery(this=select([exp.Star()], values(list(columns), rows)))
-        import pyarrow as pa
-
-        return self.register(pa.table(columns))
+        lists = [named(_unnested(cells), name) for name, cells in columns.items()]
+        return (
+            self._create(self.sql(exp.Select(expressions=lists)))
+            if max(map(len, columns.values())) > INLINE_CONSTANTS
+            else exp.Subquery(this=exp.Select(expressions=lists))
+        )
 
     def drop(self, relation: Relation) -> None:
         if isinstance(relation, exp.Table) and relation.name in self._scratch:
@@ -186,6 +198,13 @@ def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
                 f"--memory-limit takes a size such as 2GB or 500MB, not {memory_limit!r}."
             ) from error
     return connection
+
+
+def _unnested(cells: Sequence[Constant]) -> Expr:
+    """A column from one JSON literal, which costs far less to write and to plan than VALUES."""
+    kinds = set(map(type, cells))
+    type_ = next((name for kind, name in JSON_TYPES.items() if kind in kinds), "BIGINT")
+    return call("UNNEST", call("FROM_JSON", lit(json.dumps(list(cells))), lit(f'["{type_}"]')))
 
 
 def _data_type(name: str) -> exp.DataType:

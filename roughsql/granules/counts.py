@@ -56,7 +56,7 @@ def count(rows: Rows, sets: Sequence[Collection[int]]) -> list[Counts]:
         narrowed = rows.project(used)
     elif rows.layout.capacity(common) > rows.size:
         narrowed = _crowded(rows, common)
-        lone_granules, lone_rows = rows.size - narrowed.size, _weight(rows) - _weight(narrowed)
+        lone_granules, lone_rows = rows.size - narrowed.size, rows.weight - narrowed.weight
     half = len(sets) // 2
     found = count(narrowed, sets[:half]) + count(narrowed, sets[half:])
     if narrowed is not rows:
@@ -127,7 +127,3 @@ def _crowded(rows: Rows, columns: Collection[int]) -> Rows:
     sets = {0: columns}
     shared = q.grouped(rows.named_keys(sets), [], rows.relation, having=q.count() > 1)
     return rows.derive(rows.within(shared, sets, rows.relation))
-
-
-def _weight(rows: Rows) -> int:
-    return int(rows.engine.fetch(q.select([weight()], rows.relation))[0][0] or 0)

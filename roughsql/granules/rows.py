@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from sqlglot import exp
@@ -47,6 +48,11 @@ class Rows:
     @property
     def columns(self) -> list[int]:
         return sorted(self.layout.sizes)
+
+    @cached_property
+    def weight(self) -> int:
+        """The rows of the source that these stand for."""
+        return int(self.engine.fetch(q.select([weight()], self.relation))[0][0] or 0)
 
     @property
     def run(self) -> Expr:

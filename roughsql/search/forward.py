@@ -40,12 +40,13 @@ def forward(
     start: Sequence[int] = (),
     *,
     slack: Callable[[int], int] | None = None,
-    most_columns: int | None = None,
+    enough: Callable[[list[Search]], bool] = lambda searches: False,
     announce: Callable[[Search], None] = lambda search: None,
 ) -> list[Search]:
     """Add the best column until the goal is met, in every run of `rows` at once.
 
-    `slack` gives the votes that may be lost, from a run's number of rows.
+    `slack` gives the votes that may be lost, from a run's number of rows. `enough` can end the
+    search early.
     """
     searches = []
     sets = dict.fromkeys(range(rows.runs), (start, rows.columns))
@@ -58,13 +59,12 @@ def forward(
             run: search
             for run, search in enumerate(searches)
             if not search.goal.met_by(search.counts)
-            and len(search.order) < (most_columns or len(rows.columns))
         }
 
     candidates = set(rows.columns) - set(start)
     pairs = PairFinder(range(rows.runs) if criterion.looks_at_pairs else ())
     with closing(Boundary(rows, sum(search.full.rows for search in searches))) as boundary:
-        while running := unfinished():
+        while (running := unfinished()) and not enough(searches):
             announce(searches[0])
             orders = {run: search.order for run, search in running.items()}
             counts_now = {run: search.counts for run, search in running.items()}

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from roughsql.granules.folds import Folds, fold_rows
 from roughsql.granules.prediction import Chain, Score, score_chains
 from roughsql.search.criteria import Criterion
-from roughsql.search.forward import forward
+from roughsql.search.forward import Search, forward
 from roughsql.search.selection import Holdout
 from roughsql.table.coded import CodedTable
 
@@ -15,7 +16,9 @@ FEWEST_ROWS = 30
 FOLDS = 5
 CELLS_TO_TRAIN_ON = 1_500_000
 """Folds are run until their rows times columns reach this, so large samples run only one."""
-MOST_STEPS = 40
+CHECKPOINTS = (12, 24, 48)
+PATIENCE = 3
+"""The run ends at a checkpoint if this many steps before it have not helped."""
 EVIDENCE = 4.0
 """The fall in held-out log loss, in nats, that a column must bring: odds of about 50 to 1."""
 
@@ -33,10 +36,18 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
     def score(*chains: Chain) -> list[list[Score]]:
         return score_chains(folds.both, chains, sampled, population)
 
-    most = len(table.keep) + MOST_STEPS
-    searches = forward(folds.training, criterion, table.keep, most_columns=most)
-    orders = [search.order for search in searches]
-    [curve] = score(dict(enumerate(orders)))
+    @cache
+    def curve_of(orders: tuple[tuple[int, ...], ...]) -> list[Score]:
+        return score(dict(enumerate(orders)))[0]
+
+    def has_levelled_off(searches: list[Search]) -> bool:
+        steps = max(len(search.order) for search in searches)
+        if steps - len(table.keep) not in CHECKPOINTS:
+            return steps - len(table.keep) > CHECKPOINTS[-1]
+        return _steps_that_help(curve_of(_orders(searches))) <= steps - PATIENCE
+
+    orders = _orders(forward(folds.training, criterion, table.keep, enough=has_levelled_off))
+    curve = curve_of(orders)
     order = _consensus(orders)
     helping = _steps_that_help(curve)
     useful = _without_idle(
@@ -48,6 +59,10 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
     accuracy = [step.accuracy for step in curve[1:]]
     signal = helping > 0 and bool(useful)
     return Holdout(order, accuracy, useful, signal, curve[0].rows, len(orders))
+
+
+def _orders(searches: list[Search]) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(search.order) for search in searches)
 
 
 def _consensus(orders: Sequence[Sequence[int]]) -> list[int]:

@@ -7,7 +7,8 @@ from roughsql.granules.rows import Rows, packed, weight
 from roughsql.queries import syntax as q
 from roughsql.table.binning import bin_columns
 from roughsql.table.coded import CodedTable
-from roughsql.table.decision_table import value
+from roughsql.table.codings import Coding, size
+from roughsql.table.decision_table import DecisionTable, value
 from roughsql.table.sample import deal, held_out
 
 
@@ -21,32 +22,41 @@ class Folds:
 def fold_rows(sample: CodedTable, folds: int, runs: int) -> Folds:
     """The first `runs` of `folds` stratified folds, each binned on its training rows alone."""
     dealt = deal(sample)
-    tables = [_fold(sample, dealt, fold, folds) for fold in range(runs)]
-    columns = sample.table.columns
-    sizes = [table.sizes(columns) for table in tables]
-    layout = Layout({column: max(size[column] for size in sizes) for column in columns})
+    alike: dict[tuple[Coding, ...], list[int]] = {}
+    for fold in range(runs):
+        alike.setdefault(_codings(sample, _split(sample, dealt, [fold], folds)), []).append(fold)
+    layout = Layout({c: max(size(codings[c]) for codings in alike) for c in sample.table.columns})
     each = [
-        q.select([q.named(run, "r"), q.star()], packed(table, layout, ["t"]))
-        for run, table in enumerate(tables)
+        packed(
+            CodedTable(_split(sample, dealt, some, folds), codings, sample.binning),
+            layout,
+            ["r", "t"],
+        )
+        for codings, some in alike.items()
     ]
     weights = [weight(), q.named(q.total(q.col("t", "t")), "t")]
     merged = q.grouped(q.cols(["r", *layout.words, "y"]), weights, q.union_all(each))
-    engine, relation, size = sample.table.engine.hold(merged)
+    engine, relation, rows = sample.table.engine.hold(merged)
     sample.table.engine.drop(dealt)
-    both = Rows(engine, relation, layout, len(sample.table.labels), size, runs)
-    return Folds(both, replace(both, relation=_training(relation)))
+    both = Rows(engine, relation, layout, len(sample.table.labels), rows, runs)
+    training = q.subquery(q.select([q.star()], relation, where=q.col("w") > 0))
+    return Folds(both, replace(both, relation=training))
 
 
-def _fold(sample: CodedTable, dealt: q.Relation, fold: int, folds: int) -> CodedTable:
-    tested = held_out(fold, folds)
-    weights = [q.named(q.col("w") - tested, "w"), q.named(tested, "t")]
-    rows = q.subquery(q.select([*map(value, sample.table.columns), q.col("y"), *weights], dealt))
-    bins = bin_columns(
-        replace(sample.table, relation=_training(rows)), sample.binned(), sample.binning
+def _split(sample: CodedTable, dealt: q.Relation, some: list[int], folds: int) -> DecisionTable:
+    """The sample once for each of `some` folds, with its number `r` and both weights."""
+    table, tested = sample.table, held_out(q.col("r"), folds)
+    items = [*map(value, table.columns), *q.cols("yr"), q.named(tested, "t")]
+    items.append(q.named(q.col("w") - tested, "w"))
+    each_fold = q.join(table.engine.constants(r=some), "f")
+    return replace(table, relation=q.subquery(q.select(items, dealt, each_fold)))
+
+
+def _codings(sample: CodedTable, fold: DecisionTable) -> tuple[Coding, ...]:
+    training = q.select(
+        q.cols(fold.relation.this.named_selects), fold.relation, where=q.col("w") > 0
     )
-    codings = tuple(bins.get(column, coding) for column, coding in enumerate(sample.codings))
-    return CodedTable(replace(sample.table, relation=rows), codings, sample.binning)
-
-
-def _training(rows: q.Relation) -> q.Relation:
-    return q.subquery(q.select([q.star()], rows, where=q.col("w") > 0))
+    bins = bin_columns(
+        replace(fold, relation=q.subquery(training)), sample.binned(), sample.binning
+    )
+    return tuple(bins.get(column, coding) for column, coding in enumerate(sample.codings))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
+from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
@@ -33,8 +34,9 @@ class CodedTable:
     def select(self, columns: Iterable[int], others: Sequence[Expr] = ()) -> exp.Select:
         """`code(i)` for each of the columns, `y`, `w` and `others`, for every row."""
         coded = {code_name(column): (value(column), self.codings[column]) for column in columns}
-        table = self.table
-        return coded_select(table.engine, table.relation, coded, [*q.cols("yw"), *others])
+        others = [*q.cols("yw"), *others]
+        relation = pruner(self.table.relation)([*(cell for cell, _ in coded.values()), *others])
+        return coded_select(self.table.engine, relation, coded, others)
 
 
 def code_name(column: int) -> str:
@@ -72,7 +74,7 @@ def dictionaries(table: DecisionTable, columns: Sequence[int]) -> dict[int, Dict
         for column in columns
         if attributes[column].distinct is None and table.rows > LONGEST_DICTIONARY
     }
-    bounds |= count_distinct(table.engine, table.relation, large)
+    bounds |= count_distinct(table.engine, table.relation, table.rows, large)
     codings: dict[int, Dictionary | Ranks] = {
         column: Ranks(_ranks(table, column), distinct, attributes[column].missing)
         for column, distinct in bounds.items()
@@ -84,7 +86,7 @@ def dictionaries(table: DecisionTable, columns: Sequence[int]) -> dict[int, Dict
     texts = {c: value(c) for c in found if attributes[c].kind is Kind.NOMINAL}
     numbers = {c: q.double(value(c)) for c in found if c not in texts}
     for keys in (texts, numbers):
-        for column, key in group_columns(table.engine, table.relation, keys):
+        for column, key in group_columns(table.engine, table.relation, table.rows, keys):
             found[column].append(key)
     for column, values in found.items():
         codings[column] = Dictionary(tuple(sorted(values)), attributes[column].missing)

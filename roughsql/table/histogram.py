@@ -51,17 +51,22 @@ def split(
     table: DecisionTable, cells: Mapping[int, Sequence[Cell]], resolution: Resolution
 ) -> dict[int, list[Cell]]:
     """For each column, the cells that replace the given ones, in one scan."""
+    numbers = {column: q.double(value(column)) for column in cells}
     keys = {
-        column: _key(q.double(value(column)), some, table.attributes[column].whole, resolution)
+        column: _key(numbers[column], some, table.attributes[column], resolution)
         for column, some in cells.items()
     }
-
-    def aggregates(column: int) -> list[Expr]:
-        low, high = q.double(q.least(value(column))), q.double(q.most(value(column)))
-        return [q.named(q.total(q.col("w")), "n"), q.named(low, "low"), q.named(high, "high")]
-
+    number = q.col("k" if keys == numbers else "x")
+    groups = group_columns(
+        table.engine,
+        table.relation,
+        table.rows,
+        keys,
+        by=["y"],
+        values=None if keys == numbers else numbers,
+        aggregates=[q.total(q.col("w")), q.least(number), q.most(number)],
+    )
     found: dict[int, dict[float, Cell]] = {column: {} for column in cells}
-    groups = group_columns(table.engine, table.relation, keys, by=["y"], aggregates=aggregates)
     for column, key, label, rows, low, high in sorted(groups):
         cell = found[column].get(key)
         if cell is None:
@@ -80,18 +85,18 @@ def merged(cells: Sequence[Cell], gone: Sequence[Cell], finer: Sequence[Cell]) -
     return sorted([*kept, *finer], key=lambda cell: cell.low)
 
 
-def _key(number: Expr, cells: Sequence[Cell], whole: bool, resolution: Resolution) -> Expr:
+def _key(number: Expr, cells: Sequence[Cell], of: Attribute, resolution: Resolution) -> Expr:
     """A number that names the finer cell, and NULL outside `cells`."""
     keys = []
     for cell in cells:
-        low, high = q.lit(cell.low), q.lit(cell.high)
-        span = cell.high - cell.low
-        few = cell.rows <= resolution.exact or (whole and span <= resolution.exact)
+        low, high, span = q.lit(cell.low), q.lit(cell.high), cell.high - cell.low
+        few = cell.rows <= resolution.exact or (of.whole and span <= resolution.exact)
         if few or not 1e-290 < span < math.inf:
             key = number
         else:
-            width = q.lit(span / resolution.grid)
-            step = exp.Floor(this=exp.Div(this=exp.Paren(this=number - low), expression=width))
-            key = q.smaller(low + step * width, high)
-        keys.append(q.case((exp.Between(this=number, low=low, high=high), key)))
+            step = exp.Floor(this=(number - low) * q.lit(resolution.grid / span))
+            key = q.smaller(low + step * q.lit(span / resolution.grid), high)
+        if (cell.low, cell.high) != (of.low, of.high) or of.infinite:
+            key = q.case((exp.Between(this=number, low=low, high=high), key))
+        keys.append(key)
     return q.bisect(number, [cell.high for cell in cells[:-1]], keys)

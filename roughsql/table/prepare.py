@@ -80,7 +80,7 @@ def _measure(source: Source, relation: Relation, rows: int, roles: Roles) -> lis
         for place, found in enumerate(attributes)
         if found.distinct is None and (found.kind is Kind.NOMINAL or may_be_identifier(found, rows))
     }
-    for place, distinct in count_distinct(source.engine, relation, uncounted).items():
+    for place, distinct in count_distinct(source.engine, relation, rows, uncounted).items():
         attributes[place] = replace(attributes[place], distinct=distinct)
     return attributes
 

@@ -46,13 +46,10 @@ def measure(
     return attributes
 
 
-def count_distinct(engine: Engine, relation: Relation, cells: Mapping[int, Expr]) -> dict[int, int]:
-    counted = group_columns(
-        engine,
-        relation,
-        cells,
-        then=lambda groups: q.grouped([q.col("c")], [q.count()], groups),
-    )
+def count_distinct(
+    engine: Engine, relation: Relation, rows: int, cells: Mapping[int, Expr]
+) -> dict[int, int]:
+    counted = group_columns(engine, relation, rows, cells, count_only=True)
     return dict.fromkeys(cells, 0) | dict(counted)
 
 

@@ -1,15 +1,20 @@
 """Asks the same question of many columns in few statements."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
+
+from sqlglot import exp
 
 from roughsql.engines.base import Engine, Row
 from roughsql.queries import syntax as q
+from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr, Query, Relation
 
 T = TypeVar("T")
 
 COLUMNS_A_STATEMENT = 200
+FEW_ROWS = 25_000
+"""Up to this, planning a branch for each column costs more than repeating each row for each."""
 
 
 def aggregate_columns(
@@ -27,28 +32,48 @@ def aggregate_columns(
 def group_columns(
     engine: Engine,
     relation: Relation,
+    rows: int,
     keys: Mapping[int, Expr],
     *,
     by: Sequence[str] = (),
-    aggregates: Callable[[int], Sequence[Expr]] = lambda column: (),
-    then: Callable[[Query], Query] | None = None,
+    values: Mapping[int, Expr] | None = None,
+    aggregates: Sequence[Expr] = (),
+    count_only: bool = False,
 ) -> list[Row]:
-    """Group the rows by each key in turn, leaving out those where it is NULL.
+    """Group about `rows` rows by each key in turn, leaving out those where it is NULL.
 
-    A group is (`c`, the key's number; `k`, its value; the `by` columns; the aggregates). The keys
-    must share one type, unless `then`, which reduces the groups in the engine, is given: it sees
-    only `c`.
+    A group is (`c`, the key's number; `k`, its value; the `by` columns; the aggregates), and the
+    aggregates see the key's entry in `values` as `x`. Keys must share one type. With `count_only`
+    they needn't, and the result is each key's number of groups.
     """
-    rows = []
-    for batch in batches(list(keys.items()), COLUMNS_A_STATEMENT):
-        branches: list[Query] = []
-        for column, key in batch:
-            groups = q.grouped([q.named(key, "k"), *q.cols(by)], aggregates(column), relation)
-            shown = [q.named(column, "c"), *([] if then else [q.star()])]
-            branches.append(q.select(shown, groups, where=q.not_null(q.col("k"))))
-        stacked = q.union_all(branches)
-        rows += engine.fetch(then(stacked) if then else stacked)
-    return rows
+    prune, found = pruner(relation), []
+    stacked = {"k": keys} | ({"x": values} if values else {})
+    carried = q.cols([*by, "w"] if aggregates else by)
+
+    def groups(cells: Sequence[Expr], *joins: exp.Join) -> Query:
+        long = q.select([*cells, *carried], prune([*cells, *carried]), *joins)
+        return q.grouped(q.cols(["c", "k", *by]), aggregates, long, where=q.not_null(q.col("k")))
+
+    def one_scan(columns: Sequence[int]) -> Query:
+        number = q.col("c", "m")
+        cells = [
+            q.named(
+                q.switch(number, [(c, q.text(of[c]) if count_only else of[c]) for c in columns]),
+                name,
+            )
+            for name, of in stacked.items()
+        ]
+        return groups([number, *cells], q.join(engine.constants(c=columns), "m"))
+
+    def scan_of(column: int) -> Query:
+        cells = [q.named(of[column], name) for name, of in stacked.items()]
+        alone = groups([q.named(column, "c"), *cells])
+        return q.select([q.col("c")], alone) if count_only else alone
+
+    for batch in batches(list(keys), COLUMNS_A_STATEMENT):
+        query = one_scan(batch) if rows <= FEW_ROWS else q.union_all([*map(scan_of, batch)])
+        found += engine.fetch(q.grouped([q.col("c")], [q.count()], query) if count_only else query)
+    return found
 
 
 def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

@@ -11,6 +11,9 @@ from roughsql.neighborhoods.distances import blocks, nearest, nearest_rival, win
 from roughsql.neighborhoods.space import Flags, Space
 from roughsql.search.cover import members
 
+WORTH_SCREENING = 120
+"""With more points than this, those far from any other label are left out of the graph."""
+
 
 def neighbor_graph(space: Space, reach: float, deadline: Deadline) -> Graph:
     neighbors = [0] * len(space)
@@ -47,9 +50,11 @@ class Contest:
     """
 
     def __init__(self, space: Space, reach: float, deadline: Deadline) -> None:
-        doubtful = space.coordinates[np.isfinite(nearest_rival(space, reach)[0])]
-        self.points = np.flatnonzero(np.isfinite(nearest(space.coordinates, doubtful, reach)[0]))
-        """The points that can share a block with a doubtful one. Only these are numbered."""
+        self.points = np.arange(len(space))
+        """The points that are numbered here: all that can share a block with a doubtful one."""
+        if len(space) > WORTH_SCREENING:
+            doubtful = space.coordinates[np.isfinite(nearest_rival(space, reach)[0])]
+            self.points = self.points[np.isfinite(nearest(space.coordinates, doubtful, reach)[0])]
         space = space.only(self.points)
         self.graph = neighbor_graph(space, reach, deadline)
         self.labels: list[int] = space.labels.tolist()

@@ -55,6 +55,15 @@ class Model(ABC):
             self._counts[key] = count
         return count
 
+    def core(self, columns: Collection[int]) -> list[int]:
+        """Those of `columns` whose removal lowers the count."""
+        # A column adds 1 at most to a squared distance, which settles wide tables at once.
+        roomy = np.isinf(nearest_rival(self.space.project(columns)[0], self.reach + 1)[0]).all()
+        if roomy and len(columns) > 1:
+            return []
+        full = self.count(columns)
+        return [c for c in columns if self.count(set(columns) - {c}, full) < full]
+
     def separated(self, columns: Collection[int]) -> int:
         """The rows with no neighbour of another label. They are positive in every model."""
         return self._separation(columns)[0]

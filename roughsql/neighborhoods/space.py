@@ -62,6 +62,8 @@ class Space:
             values = int(ranks.max(initial=0)) + 1
             if size * values * self.label_count >= 2**62:
                 keys, size = _ranked(keys), len(self)
+                if keys.max(initial=0) == size - 1:
+                    break
             keys, size = keys * values + ranks, size * values
         return keys
 

@@ -26,7 +26,7 @@ def most_positive(column: int, chosen: Sequence[int], gain: int) -> int:
 
 
 def weighted_cost(costs: Costs, rho: Fraction, rows: int) -> Merit:
-    """Dependency plus ρ(1 − the price scaled to 0..1). Zhao, Min and Zhu, 2011, equation 6."""
+    """Dependency plus ρ(1 − the price scaled to 0..1). Zhao, Min and Zhu, equation 6."""
     least, span = min(costs.discounted), max(costs.full) - min(costs.discounted)
 
     def merit(column: int, chosen: Sequence[int], gain: int) -> Fraction:
@@ -58,8 +58,7 @@ def find_reduct(
     target = model.count(everything)
     start = list(keep)
     if isinstance(model, ConsistentBlocks):
-        others = sorted(set(everything) - set(keep), key=model.space.names.__getitem__)
-        start += [c for c in others if model.count(_without(everything, c), target) < target]
+        start += sorted(set(model.core(everything)) - set(keep), key=model.space.names.__getitem__)
     added = add_columns(model, start, everything, target, merit, monitor, deadline)
 
     monitor.stage("Removing redundant columns")
@@ -72,7 +71,7 @@ def find_reduct(
         before = len(kept)
         for column in [column for column in optional if column in kept]:
             deadline.check()
-            count = model.count(_without(kept, column), needed)
+            count = model.count(set(kept) - {column}, needed)
             if count >= needed:
                 kept.remove(column)
                 needed = count if _climbs(model) else needed
@@ -132,7 +131,3 @@ def _best(
 def _climbs(model: Model) -> bool:
     """Under a voting model one column can beat all of them, so that count is no place to stop."""
     return isinstance(model, VariablePrecision | MaxDecision)
-
-
-def _without(columns: Collection[int], column: int) -> list[int]:
-    return [other for other in columns if other != column]

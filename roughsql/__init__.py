@@ -1,6 +1,7 @@
 """Rough sets as SQL: find the columns that decide an outcome, read the rules, score rows."""
 
 from roughsql.api.neighborhoods import consistent_blocks, neighbors
+from roughsql.api.rank import rank
 from roughsql.api.reduce import reduce
 from roughsql.errors import EngineError, InputError, RoughSQLError
 
@@ -10,5 +11,6 @@ __all__ = [
     "RoughSQLError",
     "consistent_blocks",
     "neighbors",
+    "rank",
     "reduce",
 ]

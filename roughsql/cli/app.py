@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from roughsql.cli.rank import rank
 from roughsql.cli.reduce import reduce
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(reduce)
+app.command()(rank)
 
 
 def _print_version(wanted: bool) -> None:

@@ -62,10 +62,10 @@ class Layout:
             q.named(q.bigint(q.add(t)), name) for name, t in zip(self.words, terms, strict=True)
         ]
 
-    def code(self, column: int) -> Expr:
+    def code(self, column: int, table: str | None = None) -> Expr:
         """A column's code, from the words."""
         word, shift, bits = self.places[column]
-        return q.bit_and(q.shift_right(q.col(self.words[word]), shift), (1 << bits) - 1)
+        return q.bit_and(q.shift_right(q.col(self.words[word], table), shift), (1 << bits) - 1)
 
     def capacity(self, columns: Iterable[int]) -> int:
         """The most granules that these columns can form."""

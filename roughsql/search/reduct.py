@@ -23,7 +23,7 @@ Slack = Callable[[int], int] | None
 
 def select_forward(task: Task) -> Selection:
     table, criterion = task.table, CRITERIA[task.options.method]
-    share, auto = _tolerance(task.options.tolerance)
+    share, auto = parse_tolerance(task.options.tolerance)
     size = _sample_size(task.options, criterion)
     table.engine.may_fetch_rows = task.options.sample != "all"
     coded = code_table(table, task.binning)
@@ -124,7 +124,7 @@ def _announcer(coded: CodedTable) -> Callable[[Search], None]:
     return announce
 
 
-def _tolerance(given: float | str | None) -> tuple[Fraction, bool]:
+def parse_tolerance(given: float | str | None) -> tuple[Fraction, bool]:
     """The share, and whether it is `auto`."""
     if given is None or given == "auto":
         return Fraction(0), given == "auto"

@@ -14,6 +14,7 @@ from sqlglot import exp
 from roughsql.engines.base import Engine
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.table.cut_grid import CutGrid
 
 LONGEST_CASE = {str: 24, float: 64}
 """A longer dictionary is joined. Text is compared value by value, numbers by halving."""
@@ -93,11 +94,14 @@ def coded_select(
     items: list[Expr] = []
     joins: list[exp.Join] = []
     for name, (value, coding) in coded.items():
-        if isinstance(coding, Ranks) or (len(joins) < MOST_JOINS and _is_long(coding)):
-            alias = f"d{len(joins)}"
+        alias, may_join = f"d{len(joins)}", len(joins) < MOST_JOINS
+        if isinstance(coding, Ranks) or (may_join and _is_long(coding)):
             on = value.eq(q.col("value", alias))
             joins.append(q.join(_dictionary(engine, coding), alias, on, left=True))
             code: Expr = q.col("code", alias)
+        elif may_join and isinstance(coding, Bins) and (grid := CutGrid.over(coding.cuts)):
+            joins.append(grid.join(engine, value, alias))
+            code = grid.code(value, alias)
         else:
             code = _code(value, coding)
         if coding.missing:

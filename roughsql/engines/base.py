@@ -3,12 +3,13 @@
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import exp
 
+from roughsql.engines.dialects import render
 from roughsql.monitor import Monitor
 from roughsql.queries.syntax import Constant, Expr, Query, Relation, col, count, named, over, select
 
@@ -22,6 +23,8 @@ class Engine(ABC):
     """Runs sqlglot trees, and owns the scratch tables of one run. Closing it drops them."""
 
     dialect: ClassVar[str]
+    keeps_scratch = True
+    """If not, `materialize` saves no work: each statement computes its result again."""
 
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
@@ -69,8 +72,19 @@ class Engine(ABC):
         """Free scratch early. A relation that this engine didn't make is left alone."""
 
     @abstractmethod
+    def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
+        """Create or replace lasting tables, and drop those in `drop`: all of it, or nothing.
+
+        A name is `table` or `schema.table`, in lower case. The caller has checked that it may go.
+        """
+
+    @abstractmethod
     def close(self) -> None:
         """Drop all scratch, and leave a caller's connection as it was."""
+
+    def snapshot(self, relation: Relation) -> Relation:
+        """A source's rows as every statement of the run will see them, while others write."""
+        return relation
 
     def hold(self, query: Query) -> "Held":
         """Compute a working table where later statements on it are cheapest, and count it."""
@@ -92,7 +106,7 @@ class Engine(ABC):
         return self.materialize(select([col("value"), named(place, "code")], distinct))
 
     def sql(self, tree: Expr) -> str:
-        return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
+        return render(tree, self.dialect)
 
     def scratch_name(self) -> str:
         self._names += 1
@@ -111,6 +125,12 @@ class Engine(ABC):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def public_table(name: str) -> exp.Table:
+    """The table that `publish` makes under `name`."""
+    schema, _, table = name.rpartition(".")
+    return exp.table_(table, db=schema or None, quoted=True)
 
 
 class Held(NamedTuple):

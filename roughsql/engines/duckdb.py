@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 from sqlglot import exp
 
-from roughsql.engines.base import Engine, Row
+from roughsql.engines.base import Engine, Row, public_table
 from roughsql.errors import EngineError, InputError, unknown
 from roughsql.monitor import Monitor
 from roughsql.queries.syntax import (
@@ -55,9 +55,10 @@ class DuckDB(Engine):
             self._cleanup = stack.pop_all()
         self.connection = connection
 
-    def attach(self, path: Path) -> None:
-        """Make a database file the default catalog, read-only."""
-        self.execute(f"ATTACH {self.sql(lit(str(path)))} AS source (TYPE DUCKDB, READ_ONLY)")
+    def attach(self, path: Path, write: bool = False) -> None:
+        """Make a database file the default catalog. For writing, one is made if there is none."""
+        mode = "READ_WRITE" if write else "READ_ONLY"
+        self.execute(f"ATTACH {self.sql(lit(str(path)))} AS source (TYPE DUCKDB, {mode})")
         self.execute("USE source")
 
     def register(self, frame: Any) -> Relation:
@@ -144,8 +145,32 @@ class DuckDB(Engine):
             self.execute(f"DROP TABLE IF EXISTS {relation.name}")
             del self._scratch[relation.name]
 
+    def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
+        statements = [f"DROP TABLE IF EXISTS {self.sql(public_table(name))}" for name in drop]
+        for name, rows in tables.items():
+            query = rows if isinstance(rows, Expr) else select([exp.Star()], self.register(rows))
+            target = self.sql(public_table(name))
+            statements.append(f"CREATE OR REPLACE TABLE {target} AS {self.sql(query)}")
+        with self._transaction():
+            for statement in statements:
+                self.execute(statement)
+
     def close(self) -> None:
         self._cleanup.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """A transaction of its own, unless the caller has one open, which then decides."""
+        if self.execute("SELECT txid_current()") == self.execute("SELECT txid_current()"):
+            yield
+            return
+        self.execute("BEGIN")
+        try:
+            yield
+        except BaseException:
+            self.execute("ROLLBACK")
+            raise
+        self.execute("COMMIT")
 
     def _create(self, sql: str) -> Relation:
         name = self.scratch_name()

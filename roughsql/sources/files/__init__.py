@@ -24,16 +24,21 @@ LOADERS = {
     Format.JSON: load_jsonl,
 }
 OPTIONS = {
-    Format.DELIMITED: ("header", "separator", "encoding", "missing", "decimal"),
+    Format.DELIMITED: ("header", "separator", "encoding", "missing", "decimal", "date_format"),
     Format.ARFF: ("encoding", "missing"),
-    Format.EXCEL: ("sheet", "header", "missing", "decimal"),
-    Format.JSON: ("encoding", "missing", "decimal"),
+    Format.EXCEL: ("sheet", "header", "missing", "decimal", "date_format"),
+    Format.JSON: ("encoding", "missing", "decimal", "date_format"),
     Format.PARQUET: (),
 }
 
 
-def open_files(location: str, reading: Reading, workspace: Workspace) -> Source:
-    """Open a path, a glob, or "-" for standard input."""
+def open_files(
+    location: str, reading: Reading, workspace: Workspace, usual: Reading | None = None
+) -> Source:
+    """Open a path, a glob, or "-" for standard input.
+
+    The options in `usual` count where they apply to the format and `reading` leaves them open.
+    """
     inputs = find_inputs(location, workspace)
     first = inputs[0]
     for other in inputs:
@@ -43,6 +48,9 @@ def open_files(location: str, reading: Reading, workspace: Workspace) -> Source:
                 " Use a pattern that matches one format."
             )
     reading.refuse_all_but(OPTIONS[first.format], first.format)
+    if usual is not None:
+        fitting = {name: getattr(usual, name) for name in OPTIONS[first.format]}
+        reading = Reading(**fitting | reading.given())
     if reading.decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes a point or a comma, not {reading.decimal!r}.")
     name = first.name if len(inputs) == 1 else location

@@ -1,0 +1,76 @@
+"""Databases, as sources and as places to write to."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from roughsql.engines.base import Engine
+from roughsql.engines.duckdb import DuckDB
+from roughsql.errors import InputError, RoughSQLError, listed
+from roughsql.options import Reading
+from roughsql.sources.fields import Source, describe
+from roughsql.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Database:
+    engine: Engine
+    name: str
+    """What messages call it. Never holds a password."""
+    files: tuple[Path, ...] = ()
+
+    def source(self, reading: Reading) -> Source:
+        engine = self.engine
+        reading.refuse_all_but(("table", "query"), "a database")
+        if reading.table is not None and reading.query is not None:
+            raise InputError("Pass --table or --query, not both.")
+        if reading.query is not None:
+            relation, name = engine.user_query(reading.query), "the query"
+        elif reading.table is not None:
+            relation, name = engine.find_table(reading.table), reading.table
+        else:
+            names = engine.table_names()
+            choices = f" Its tables: {listed(names)}." if names else ""
+            raise InputError(f"Say what to read from {self.name} with --table or --query.{choices}")
+        return Source(engine, relation, describe(engine, relation), name, self.files)
+
+
+def open_database(location: Any, workspace: Workspace, *, write: bool = False) -> Database | None:
+    """Open a database that exists, or return None if `location` is something else."""
+    if isinstance(location, duckdb.DuckDBPyConnection):
+        return Database(workspace.adopt(DuckDB(workspace.monitor, location)), "the connection")
+    if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
+        return attach_file(Path(location), workspace, write=write)
+    return None
+
+
+def attach_file(path: Path, workspace: Workspace, *, write: bool) -> Database:
+    engine = workspace.adopt(DuckDB(workspace.monitor, memory_limit=workspace.memory_limit))
+    try:
+        engine.attach(path, write)
+    except RoughSQLError as error:
+        if "handle conflict" in str(error):
+            raise InputError(
+                f"{path} is already open in this program. Pass that connection in place of the"
+                " path, or close it."
+            ) from error
+        raise InputError(f"Can't open {path}. {error}") from error
+    return Database(engine, str(path), (path,))
+
+
+def same_database(one: Any, other: Any) -> bool:
+    if not (isinstance(one, str | os.PathLike) and isinstance(other, str | os.PathLike)):
+        return one is other
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.samefile(one, other)
+    return os.fspath(one) == os.fspath(other)
+
+
+def is_duckdb_file(path: Path) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"

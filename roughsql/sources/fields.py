@@ -1,5 +1,6 @@
 """A source's columns, and the SQL that reads each one's cells."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from sqlglot import exp
 
 from roughsql.engines.base import Engine
-from roughsql.errors import unknown
+from roughsql.engines.dialects import reading
+from roughsql.errors import InputError, unknown
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 
@@ -41,14 +43,18 @@ class Field:
         since 1970 for DATE and TIMESTAMP, and seconds since midnight for TIME.
         """
         is_float = self.type.is_type(exp.DType.FLOAT, exp.DType.DOUBLE)
+        is_money = self.type.is_type(exp.DType.MONEY)
         if kind is Kind.NOMINAL:
-            return q.text(not_nan(self.raw) if is_float else self.raw)
+            text = reading(self.type, q.text(not_nan(self.raw) if is_float else self.raw))
+            # A column's own collation may take "a" for "A", or sort them otherwise.
+            return exp.Collate(this=text, expression=exp.to_identifier("C", quoted=True))
         if self.type.is_type(exp.DType.BOOLEAN):
             return q.double(q.cast(self.raw, exp.DType.INT))
         if self.kind is Kind.NUMBER or self.type.is_type(*exp.DataType.NUMERIC_TYPES):
-            return not_nan(q.double(self.raw)) if is_float else q.double(self.raw)
+            number = reading(self.type, q.double(self.raw)) if is_money else q.double(self.raw)
+            return number if self.type.is_type(*exp.DataType.INTEGER_TYPES) else not_nan(number)
         if self.kind is not Kind.NOMINAL:
-            return exp.TimeToUnix(this=self.raw)
+            return reading(self.type, exp.TimeToUnix(this=self.raw))
         return parsed(q.text(self.raw), kind)
 
     def reuse(self) -> Expr:
@@ -79,10 +85,11 @@ class Source:
 
 def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
     """The fields of a relation whose column types say what they hold."""
-    return tuple(
-        Field(name, q.quoted(name), type_, kind_of(type_))
-        for name, type_ in engine.describe(relation)
-    )
+    columns = engine.describe(relation)
+    for name, count in Counter(name for name, _ in columns).items():
+        if count > 1:
+            raise InputError(f"{count} columns are named {name!r}. Give each a name of its own.")
+    return tuple(Field(name, q.quoted(name), type_, kind_of(type_)) for name, type_ in columns)
 
 
 def kind_of(type_: exp.DataType) -> Kind | None:

@@ -1,0 +1,125 @@
+"""What Spark 4 spells differently."""
+
+from sqlglot import exp
+
+from roughsql.engines.dialects import (
+    NUMBER,
+    OFFSET,
+    TIME,
+    TIMESTAMP,
+    Rules,
+    cast_to,
+    matches,
+    reads,
+)
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+
+EPOCH = cast_to(q.lit("1970-01-01"), "TIMESTAMP_NTZ")
+ALWAYS_WHOLE = 2**52
+"""A double of this size or more has no fraction."""
+
+
+def _floor(node: exp.Floor) -> Expr:
+    """FLOOR gives a BIGINT, and the greatest one for anything greater."""
+    if isinstance(node.parent, exp.Cast):
+        return node
+    return q.case((exp.Abs(this=node.this) < ALWAYS_WHOLE, node), default=node.this)
+
+
+def _row_id(node: exp.Window) -> Expr:
+    """A window over all rows would move them to one partition."""
+    if isinstance(node.this, exp.RowNumber) and not any(
+        map(node.args.get, ["partition_by", "order"])
+    ):
+        return q.call("MONOTONICALLY_INCREASING_ID")
+    return node
+
+
+def _literal(node: exp.Literal) -> Expr:
+    """Spark substitutes ${name} in a statement's text, and reads \\0 with digits as octal."""
+    if "${" not in node.name and "\0" not in node.name:
+        return node
+    pieces = [piece.replace("\\", "\\\\").replace("'", "\\'") for piece in node.name.split("\0")]
+    return exp.Var(this="'" + "\\u0000".join(pieces).replace("$", "\\u0024") + "'")
+
+
+def _column(node: exp.Column) -> Expr:
+    if "${" not in node.name:
+        return node
+    return q.call("IDENTIFIER", _literal(exp.Literal.string(node.sql("spark"))))
+
+
+def _collate(node: exp.Collate) -> Expr:
+    """The cast to text that it follows has already dropped the column's collation."""
+    return node.left
+
+
+def _seconds(node: exp.TimeToUnix) -> Expr:
+    """UNIX_TIMESTAMP drops fractions, and reads a date in the session's time zone."""
+    if reads(node, exp.DType.TIMESTAMPTZ):
+        return q.double(q.call("UNIX_MICROS", node.this)) / q.lit(1e6)
+    moment = node.this
+    if reads(node, exp.DType.TIME):
+        moment = _on_first_day(q.text(moment))
+    since = exp.Sub(this=cast_to(moment, "TIMESTAMP_NTZ"), expression=EPOCH)
+    return q.double(cast_to(since, "DECIMAL(20, 6)"))
+
+
+def _cast(node: exp.Cast) -> Expr:
+    """A cell's text as DuckDB writes it."""
+    if reads(node, exp.DType.FLOAT, exp.DType.DOUBLE):
+        plain = _replaced(q.text(cast_to(node, "DECIMAL(38, 21)")), r"(\.\d+?)0+$", "$1")
+        short = _replaced(_replaced(node, r"(\.0)?E", "e+"), r"\+-(\d)$", "-0$1")
+        return q.case(
+            (matches(node, r"E(-4|\d|1[0-5])$"), plain),
+            default=_replaced(_replaced(short, r"\+-", "-"), "Infinity", "inf"),
+        )
+    if reads(node, exp.DType.TIMESTAMPTZ):
+        return q.call("CONCAT", q.text(_in_utc(node.this)), q.lit("+00"))
+    return node
+
+
+def _try_cast(node: exp.TryCast) -> Expr:
+    """TRY_CAST takes more than DuckDB's does, such as 1d for a number or 2024 for a date."""
+    cell = q.text(node.this)
+
+    def attempt(value: Expr, type_name: str) -> Expr:
+        to = exp.DataType(this=exp.DType.USERDEFINED, kind=type_name)
+        return exp.TryCast(this=value, to=to, safe=True)
+
+    if node.to.is_type(exp.DType.TIME):
+        return q.case((matches(cell, TIME), attempt(_on_first_day(cell), "TIMESTAMP_NTZ")))
+    if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
+        moment = q.case(
+            (matches(cell, rf":.*{OFFSET}\s*$"), _in_utc(attempt(cell, "TIMESTAMP_LTZ"))),
+            default=attempt(cell, "TIMESTAMP_NTZ"),
+        )
+        moment = q.case((matches(cell, TIMESTAMP), moment))
+        return cast_to(moment, "DATE") if node.to.is_type(exp.DType.DATE) else moment
+    return q.case((matches(cell, NUMBER), attempt(cell, node.to.sql("spark"))))
+
+
+def _in_utc(instant: Expr) -> Expr:
+    seconds = cast_to(q.call("UNIX_MICROS", instant), "DECIMAL(20, 0)") / 1_000_000
+    return exp.Paren(this=EPOCH + cast_to(seconds, "INTERVAL SECOND"))
+
+
+def _on_first_day(time: Expr) -> Expr:
+    return q.call("CONCAT", q.lit("1970-01-01 "), q.call("TRIM", time))
+
+
+def _replaced(text: Expr, pattern: str, replacement: str) -> Expr:
+    return q.call("REGEXP_REPLACE", text, q.lit(pattern), q.lit(replacement))
+
+
+RULES: Rules = {
+    exp.Floor: _floor,
+    exp.Window: _row_id,
+    exp.Literal: _literal,
+    exp.Column: _column,
+    exp.Collate: _collate,
+    exp.TimeToUnix: _seconds,
+    exp.Cast: _cast,
+    exp.TryCast: _try_cast,
+}

@@ -1,0 +1,225 @@
+"""The Spark engine."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import accumulate
+from typing import Any
+
+import pyarrow as pa
+from sqlglot import exp
+
+from roughsql.engines.base import Row
+from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.spark.publish import switch
+from roughsql.engines.spark.session import Session
+from roughsql.engines.warehouse import Warehouse, constant_type, public_table
+from roughsql.errors import InputError, unknown
+from roughsql.monitor import Monitor
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Constant, Query, Relation
+
+TYPES = {
+    "boolean": exp.DType.BOOLEAN,
+    "byte": exp.DType.TINYINT,
+    "short": exp.DType.SMALLINT,
+    "integer": exp.DType.INT,
+    "long": exp.DType.BIGINT,
+    "float": exp.DType.FLOAT,
+    "double": exp.DType.DOUBLE,
+    "decimal": exp.DType.DECIMAL,
+    "string": exp.DType.TEXT,
+    "char": exp.DType.TEXT,
+    "varchar": exp.DType.TEXT,
+    "date": exp.DType.DATE,
+    "time": exp.DType.TIME,
+    "timestamp": exp.DType.TIMESTAMPTZ,
+    "timestamp_ntz": exp.DType.TIMESTAMPNTZ,
+    "void": exp.DType.NULL,
+}
+ARROW_TYPES = {
+    exp.DType.TEXT: pa.string(),
+    exp.DType.DOUBLE: pa.float64(),
+    exp.DType.BOOLEAN: pa.bool_(),
+    exp.DType.BIGINT: pa.int64(),
+}
+PLACE_BITS = 33
+"""A row's id is its partition's number, followed by this many bits for its place there."""
+
+
+class Spark(Warehouse):
+    """Scratch is temporary views over local checkpoints: blocks that the executors hold."""
+
+    dialect = "spark"
+
+    def __init__(self, monitor: Monitor, local: Callable[[], DuckDB], spark: Any) -> None:
+        super().__init__(monitor, local)
+        self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
+        self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
+        self._to_copy: list[str] = []  # views that get one before the first scan
+        with ExitStack() as on_error:
+            on_error.callback(self.close)
+            self._session.begin()
+            on_error.pop_all()
+
+    def register(self, frame: Any) -> Relation:
+        """A DataFrame as a relation."""
+        if frame.isStreaming:
+            raise InputError("A streaming DataFrame has no end. Pass a table or a batch of it.")
+        with self._session.working():
+            return self._view(self.scratch_name(), frame)
+
+    def table_names(self) -> list[str]:
+        """Those of the current schema. Listing all schemas of a large catalog takes minutes."""
+        with self._session.working():
+            names = [row.tableName for row in self._spark.sql("SHOW TABLES").collect()]
+        return [name for name in names if name not in self._views]
+
+    def find_table(self, name: str) -> exp.Table:
+        parts = [part.strip('`"') for part in name.split(".")]
+        if len(parts) <= 3 and all(parts):
+            catalog, schema, last = [*[""] * (3 - len(parts)), *parts]
+            table = exp.table_(last, db=schema or None, catalog=catalog or None, quoted=True)
+            with self._session.working():
+                if self._spark.catalog.tableExists(self.sql(table)):
+                    return table
+        raise unknown("table", name, self.table_names())
+
+    def snapshot(self, relation: Relation) -> Relation:
+        """Spark has no transactions, so the rows are copied once, when they are first needed."""
+        with self._session.working():
+            frame = self._spark.sql(self.sql(q.select([q.star()], relation)))
+            view = self._view(self.scratch_name(), frame)
+        self._to_copy.append(view.name)
+        return view
+
+    def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
+        with self._session.working():
+            schema = self._spark.sql(self.sql(q.select([q.star()], relation))).schema
+        return [(field.name, _data_type(field.dataType.typeName())) for field in schema.fields]
+
+    def fetch(self, query: Query) -> list[Row]:
+        columns = self.fetch_arrow(query).columns
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+    def fetch_arrow(self, query: Query) -> pa.Table:
+        with self._ready(query) as sql, self.running(sql), self._session.working():
+            table = self._spark.sql(sql).toArrow()
+        self.rows_fetched += table.num_rows
+        return table
+
+    def materialize(self, query: Query) -> Relation:
+        with self._ready(query) as sql:
+            return self._checkpoint(self.scratch_name(), sql)
+
+    def ranks(self, distinct: Query) -> Relation:
+        """Sorts into ranges, numbers each range on its own, and adds the sizes of those before."""
+        value, id_ = q.col("value"), q.col("id")
+        in_order = q.select([value], distinct, order=[value])
+        numbered = self.materialize(q.select([value, q.named(q.row_id(), "id")], in_order))
+        part = q.shift_right(id_, PLACE_BITS)
+        sizes: dict[int, int] = dict(sorted(self.fetch(q.grouped([part], [q.count()], numbered))))
+        starts = zip(sizes, accumulate(sizes.values(), initial=0), strict=False)
+        shifts = self.constants(
+            part=list(sizes), shift=[start - (p << PLACE_BITS) for p, start in starts]
+        )
+        code = q.named(id_ + q.col("shift"), "code")
+        ranked = self.materialize(
+            q.select([value, code], numbered, q.join(shifts, "s", part.eq(q.col("part"))))
+        )
+        self.drop(numbered)
+        return ranked
+
+    def drop(self, relation: Relation) -> None:
+        if isinstance(relation, exp.Table) and relation.name in self._views:
+            self._session.attempt(self._release, relation.name)
+
+    def publish(self, tables: Mapping[str, pa.Table | Query], drop: Collection[str] = ()) -> None:
+        """Writes drafts, and then gives them their names in one last statement."""
+        drafts = {}
+        with ExitStack() as cleanup:
+            for name, rows in tables.items():
+                target = public_table(name)
+                draft = drafts[target] = self._beside(target)
+                query = rows if isinstance(rows, Query) else self._uploaded(rows)
+                with self._ready(query) as content:
+                    sql = f"CREATE TABLE {self.sql(draft)} AS {content}"
+                    undo = f"DROP TABLE IF EXISTS {self.sql(draft)}"
+                    cleanup.callback(self._session.attempt, self._spark.sql, undo)
+                    with self.running(sql), self._session.working():
+                        self._spark.sql(sql)
+            retired = [*reversed(drafts), *map(public_table, drop)]
+            switch(self, self._session, drafts, {table: self._beside(table) for table in retired})
+
+    def close(self) -> None:
+        with self._session:
+            for name in list(self._views):
+                self.drop(q.table(name))
+
+    def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation:
+        arrays = {
+            n: pa.array(cells, ARROW_TYPES[constant_type(cells)]) for n, cells in columns.items()
+        }
+        with self._session.working():
+            return self._view(self.scratch_name(), self._spark.createDataFrame(pa.table(arrays)))
+
+    def _uploaded(self, table: pa.Table) -> Query:
+        columns, table = self._storable(table)
+        with self._session.working():
+            frame = self._spark.createDataFrame(table, columns)
+        return q.select([q.star()], self.register(frame))
+
+    def _beside(self, table: exp.Table) -> exp.Table:
+        """A scratch name in the same schema."""
+        return exp.table_(self.scratch_name(), db=table.db or None, quoted=True)
+
+    @contextmanager
+    def _ready(self, query: Query) -> Iterator[str]:
+        """The SQL of a query that is about to read the source.
+
+        Spark would compute a WITH clause again for each use, and might number its rows differently
+        each time. So each becomes scratch.
+        """
+        while self._to_copy:
+            name = self._to_copy[-1]
+            self.monitor.stage("Copying the table to the executors")
+            self._checkpoint(name, f"SELECT * FROM {name}")
+            self._to_copy.pop()
+        with ExitStack() as scratch:
+            if query.find(exp.With):
+                query = query.copy()
+            while (clause := query.find(exp.CTE)) and not clause.parent.args.get("recursive"):  # type: ignore[union-attr]
+                scope = clause.parent.parent  # type: ignore[union-attr]
+                assert scope is not None
+                if len(scope.args["with_"].expressions) == 1:
+                    scope.set("with_", None)
+                clause.pop()
+                view = self.materialize(clause.this)
+                scratch.callback(self.drop, view)
+                for table in scope.find_all(exp.Table):
+                    if table.name == clause.alias and not table.db:
+                        table.set("alias", table.args.get("alias") or clause.args["alias"])
+                        table.set("this", view.this)
+            yield self.sql(query)
+
+    def _checkpoint(self, name: str, sql: str) -> Relation:
+        with self.running(f"-- kept as {name}\n{sql}"), self._session.working():
+            frame = self._spark.sql(sql).localCheckpoint()
+            return self._view(name, frame, checkpoint=frame)
+
+    def _view(self, name: str, frame: Any, checkpoint: Any = None) -> exp.Table:
+        self._views[name] = checkpoint
+        frame.createOrReplaceTempView(name)
+        return q.table(name)
+
+    def _release(self, name: str) -> None:
+        """Under Spark Connect, the server frees a checkpoint once the client has let go of it."""
+        checkpoint = self._views.pop(name)
+        self._spark.catalog.dropTempView(name)
+        if "_jdf" in getattr(checkpoint, "__dict__", ()):
+            checkpoint._jdf.queryExecution().logical().rdd().unpersist(False)
+
+
+def _data_type(name: str) -> exp.DataType:
+    if name in TYPES:
+        return exp.DataType(this=TYPES[name])
+    return exp.DataType(this=exp.DType.USERDEFINED, kind=name)

@@ -1,0 +1,116 @@
+"""What the engines at the far end of a connection have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from sqlglot import TokenType, exp, tokenize
+from sqlglot.errors import TokenError
+
+from roughsql.engines.base import Engine, Held
+from roughsql.engines.duckdb import DuckDB
+from roughsql.errors import InputError
+from roughsql.monitor import Monitor
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Constant, Query, Relation
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+MOST_HELD_ROWS = 100_000
+"""A working table with more rows than this stays in the warehouse."""
+LONGEST_VALUES = 200
+"""A longer constant table is not written as VALUES."""
+ONE_SELECT = "--query takes one SELECT statement."
+
+
+class Warehouse(Engine):
+    """Scans run in the warehouse. Small working tables are fetched, to spare it many statements."""
+
+    def __init__(self, monitor: Monitor, local: Callable[[], DuckDB]) -> None:
+        super().__init__(monitor)
+        self._local = local
+
+    @abstractmethod
+    def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation: ...
+
+    def hold(self, query: Query) -> Held:
+        held = super().hold(query)
+        if not self.may_fetch_rows or held.size > MOST_HELD_ROWS:
+            return held
+        rows = self.fetch_arrow(q.select([q.star()], held.relation))
+        self.drop(held.relation)
+        return self._held_locally(rows)
+
+    def constants(self, **columns: Sequence[Constant]) -> Relation:
+        if max(map(len, columns.values())) > LONGEST_VALUES:
+            return self._long_constants(columns)
+        return typed_values(columns)
+
+    def user_query(self, sql: str) -> Relation:
+        try:
+            tokens = tokenize(sql, self.dialect)
+        except TokenError:
+            tokens = []  # the engine will say what is wrong
+        while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
+            sql = sql[: tokens.pop().start]
+        if not sql.strip() or any(token.token_type is TokenType.SEMICOLON for token in tokens):
+            raise InputError(ONE_SELECT)
+        relation = verbatim(sql)
+        try:
+            self.describe(relation)
+        except InputError as error:
+            raise InputError(f"The query failed. {error} {ONE_SELECT}") from None
+        return relation
+
+    def _storable(self, table: "pa.Table") -> tuple[str, "pa.Table"]:
+        """The column definitions for a table, and the table in types that every engine has."""
+        local, places = self._local(), [f"c{place}" for place in range(table.num_columns)]
+        relation = local.register(table.rename_columns(places))
+        types = [_portable(type_) for _, type_ in local.describe(relation)]
+        casts = [exp.Cast(this=q.col(p), to=type_) for p, type_ in zip(places, types, strict=True)]
+        definitions = (
+            f"{self.sql(q.quoted(name).this)} {self.sql(type_)}"
+            for name, type_ in zip(table.column_names, types, strict=True)
+        )
+        cast = local.fetch_arrow(q.select(casts, relation))
+        return ", ".join(definitions), cast.rename_columns(table.column_names)
+
+    def _held_locally(self, rows: "pa.Table") -> Held:
+        local = self._local()
+        return local.hold(q.select([q.star()], local.register(rows)))
+
+
+def public_table(name: str) -> exp.Table:
+    return exp.to_table(name, quoted=True)
+
+
+def _portable(type_: exp.DataType) -> exp.DataType:
+    kept = ("BOOLEAN", "SMALLINT", "INT", "FLOAT", "DOUBLE", "DECIMAL", "DATE", "TIMESTAMPTZ")
+    if type_.this.name in kept:
+        return type_
+    if type_.is_type(exp.DType.UBIGINT, exp.DType.INT128):
+        return exp.DataType.build("DECIMAL(38, 0)")
+    if type_.is_type(*exp.DataType.INTEGER_TYPES):
+        return exp.DataType(this=exp.DType.BIGINT)
+    is_moment = type_.this.name.startswith("TIMESTAMP")
+    return exp.DataType(this=exp.DType.TIMESTAMPNTZ if is_moment else exp.DType.TEXT)
+
+
+def verbatim(sql: str) -> exp.Subquery:
+    """A user's own SELECT, which may end in a comment."""
+    return exp.Subquery(this=exp.Var(this=f"{sql}\n"))
+
+
+def constant_type(cells: Sequence[Constant]) -> exp.DType:
+    types = {str: exp.DType.TEXT, float: exp.DType.DOUBLE, bool: exp.DType.BOOLEAN}
+    kinds = set(map(type, cells))
+    return next((type_ for kind, type_ in types.items() if kind in kinds), exp.DType.BIGINT)
+
+
+def typed_values(columns: dict[str, Sequence[Constant]]) -> Relation:
+    """A short constant table. Its whole numbers are BIGINT, so arithmetic on them has room."""
+    rows = list(zip(*columns.values(), strict=True))
+    typed = [q.named(q.cast(q.col(n), constant_type(cells)), n) for n, cells in columns.items()]
+    listed = q.values(list(columns), rows or [(None,) * len(columns)])
+    return q.subquery(q.select(typed, listed, limit=None if rows else 0))

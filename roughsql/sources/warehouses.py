@@ -1,0 +1,68 @@
+"""Recognizes PostgreSQL and Spark, and connects. Their libraries are imported only then."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from roughsql.engines.base import Engine
+from roughsql.errors import InputError
+from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    from roughsql.engines.spark import Spark
+
+POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
+SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.session")
+
+
+def open_warehouse(location: Any, workspace: Workspace) -> tuple[Engine, str] | None:
+    """The engine for an address or a session, and a name for it that holds no password."""
+    is_address = isinstance(location, str)
+    if (is_address and POSTGRES.match(location)) or _is(location, "Connection", "psycopg"):
+        with _extra("postgres", "PostgreSQL"):
+            from roughsql.engines import postgres
+        if is_address:
+            location = workspace.enter_context(closing(postgres.connect(location)))
+        engine = postgres.Postgres(workspace.monitor, lambda: workspace.local, location)
+        return workspace.adopt(engine), f"the database {location.info.dbname}"
+    if (is_address and location.startswith("sc://")) or _is(
+        location, "SparkSession", *SPARK_MODULES
+    ):
+        return open_spark(location, workspace), "Spark"
+    if is_address and re.search(r"(^|\s)(password|dbname)\s*=|://.*@", location):
+        raise InputError(
+            "A database's address starts with postgresql:// or, for Spark Connect, sc://."
+            " For any other source, pass a file."
+        )
+    return None
+
+
+def is_spark_frame(source: Any) -> bool:
+    return _is(source, "DataFrame", *SPARK_MODULES)
+
+
+def open_spark(location: Any, workspace: Workspace) -> "Spark":
+    with _extra("spark", "Spark"):
+        from roughsql.engines import spark
+
+        if isinstance(location, str):
+            location = workspace.enter_context(spark.connect(location))
+    return workspace.adopt(spark.Spark(workspace.monitor, lambda: workspace.local, location))
+
+
+def _is(value: object, name: str, *modules: str) -> bool:
+    loaded = (sys.modules.get(module) for module in modules)
+    return any(isinstance(value, getattr(module, name, ())) for module in loaded)
+
+
+@contextmanager
+def _extra(extra: str, engine: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{engine} needs a further package ({str(error).splitlines()[0]})."
+            f" Install it with: pip install 'roughsql[{extra}]'"
+        ) from None

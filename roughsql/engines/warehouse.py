@@ -81,10 +81,6 @@ class Warehouse(Engine):
         return local.hold(q.select([q.star()], local.register(rows)))
 
 
-def public_table(name: str) -> exp.Table:
-    return exp.to_table(name, quoted=True)
-
-
 def _portable(type_: exp.DataType) -> exp.DataType:
     kept = ("BOOLEAN", "SMALLINT", "INT", "FLOAT", "DOUBLE", "DECIMAL", "DATE", "TIMESTAMPTZ")
     if type_.this.name in kept:

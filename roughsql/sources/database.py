@@ -12,6 +12,7 @@ from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError, RoughSQLError, listed
 from roughsql.options import Reading
 from roughsql.sources.fields import Source, describe
+from roughsql.sources.warehouses import open_warehouse
 from roughsql.workspace import Workspace
 
 
@@ -35,7 +36,8 @@ class Database:
             names = engine.table_names()
             choices = f" Its tables: {listed(names)}." if names else ""
             raise InputError(f"Say what to read from {self.name} with --table or --query.{choices}")
-        return Source(engine, relation, describe(engine, relation), name, self.files)
+        fields = describe(engine, relation)
+        return Source(engine, engine.snapshot(relation), fields, name, self.files)
 
 
 def open_database(location: Any, workspace: Workspace, *, write: bool = False) -> Database | None:
@@ -44,7 +46,8 @@ def open_database(location: Any, workspace: Workspace, *, write: bool = False) -
         return Database(workspace.adopt(DuckDB(workspace.monitor, location)), "the connection")
     if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
         return attach_file(Path(location), workspace, write=write)
-    return None
+    warehouse = open_warehouse(location, workspace)
+    return Database(*warehouse) if warehouse else None
 
 
 def attach_file(path: Path, workspace: Workspace, *, write: bool) -> Database:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
+from roughsql.sources.fields import Source, describe
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def open_warehouse(location: Any, workspace: Workspace) -> tuple[Engine, str] | 
     if (is_address and location.startswith("sc://")) or _is(
         location, "SparkSession", *SPARK_MODULES
     ):
-        return open_spark(location, workspace), "Spark"
+        return _open_spark(location, workspace), "Spark"
     if is_address and re.search(r"(^|\s)(password|dbname)\s*=|://.*@", location):
         raise InputError(
             "A database's address starts with postgresql:// or, for Spark Connect, sc://."
@@ -43,7 +44,14 @@ def is_spark_frame(source: Any) -> bool:
     return _is(source, "DataFrame", *SPARK_MODULES)
 
 
-def open_spark(location: Any, workspace: Workspace) -> "Spark":
+def open_spark_frame(frame: Any, workspace: Workspace) -> Source:
+    engine = _open_spark(frame.sparkSession, workspace)
+    relation = engine.register(frame)
+    fields = describe(engine, relation)
+    return Source(engine, engine.snapshot(relation), fields, "the table")
+
+
+def _open_spark(location: Any, workspace: Workspace) -> "Spark":
     with _extra("spark", "Spark"):
         from roughsql.engines import spark
 

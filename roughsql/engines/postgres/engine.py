@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from psycopg import errors
 from sqlglot import exp
 
-from roughsql.engines.base import Held, Row
+from roughsql.engines.base import Held, Row, public_table
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.postgres.cells import array_text, data_type, from_csv, to_csv
 from roughsql.engines.postgres.clauses import Clauses
 from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.session import Connection, Session
-from roughsql.engines.warehouse import MOST_HELD_ROWS, Warehouse, constant_type, public_table
+from roughsql.engines.warehouse import MOST_HELD_ROWS, Warehouse, constant_type
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.monitor import Monitor
 from roughsql.queries import syntax as q

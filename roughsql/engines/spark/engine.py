@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 from sqlglot import exp
 
-from roughsql.engines.base import Row
+from roughsql.engines.base import Row, public_table
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.spark.publish import switch
 from roughsql.engines.spark.session import Session
-from roughsql.engines.warehouse import Warehouse, constant_type, public_table
+from roughsql.engines.warehouse import Warehouse, constant_type
 from roughsql.errors import InputError, unknown
 from roughsql.monitor import Monitor
 from roughsql.queries import syntax as q

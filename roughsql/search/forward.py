@@ -21,10 +21,16 @@ class Search:
     """Of `order`, except that `granules` is only a bound on the mixed ones."""
     full: Counts
     goal: Goal
+    last: Split | None = None
+
+    def settle(self) -> None:
+        """End the search, by asking for no more than it has reached."""
+        self.goal = Goal(0, min(self.goal.votes, self.counts.votes))
 
     def add(self, column: int, split: Split) -> None:
         counts = self.counts
         self.order.append(column)
+        self.last = split
         self.counts = replace(
             counts,
             granules=counts.granules + split.granules,
@@ -40,13 +46,12 @@ def forward(
     start: Sequence[int] = (),
     *,
     slack: Callable[[int], int] | None = None,
-    enough: Callable[[list[Search]], bool] = lambda searches: False,
-    announce: Callable[[Search], None] = lambda search: None,
+    review: Callable[[list[Search]], None] = lambda searches: None,
 ) -> list[Search]:
     """Add the best column until the goal is met, in every run of `rows` at once.
 
-    `slack` gives the votes that may be lost, from a run's number of rows. `enough` can end the
-    search early.
+    `slack` gives the votes that may be lost, from a run's number of rows. `review` sees the
+    searches before each round, and may `settle` some.
     """
     searches = []
     sets = dict.fromkeys(range(rows.runs), (start, rows.columns))
@@ -55,6 +60,7 @@ def forward(
         searches.append(Search(list(start), counts, full, goal))
 
     def unfinished() -> dict[int, Search]:
+        review(searches)
         return {
             run: search
             for run, search in enumerate(searches)
@@ -64,8 +70,7 @@ def forward(
     candidates = set(rows.columns) - set(start)
     pairs = PairFinder(range(rows.runs) if criterion.looks_at_pairs else ())
     with closing(Boundary(rows, sum(search.full.rows for search in searches))) as boundary:
-        while (running := unfinished()) and not enough(searches):
-            announce(searches[0])
+        while running := unfinished():
             orders = {run: search.order for run, search in running.items()}
             counts_now = {run: search.counts for run, search in running.items()}
             boundary.shrink(orders, counts_now)

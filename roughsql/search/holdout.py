@@ -16,11 +16,13 @@ FEWEST_ROWS = 30
 FOLDS = 5
 CELLS_TO_TRAIN_ON = 1_500_000
 """Folds are run until their rows times columns reach this, so large samples run only one."""
-CHECKPOINTS = (12, 24, 48)
+CHECKPOINTS = (8, 16, 32, 64)
 PATIENCE = 3
 """The run ends at a checkpoint if this many steps before it have not helped."""
 EVIDENCE = 4.0
 """The fall in held-out log loss, in nats, that a column must bring: odds of about 50 to 1."""
+SMALLEST_EFFECT = 0.0025
+"""It must also bring this share of the loss that guessing has."""
 
 
 def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion) -> Holdout | None:
@@ -40,13 +42,17 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
     def curve_of(orders: tuple[tuple[int, ...], ...]) -> list[Score]:
         return score(dict(enumerate(orders)))[0]
 
-    def has_levelled_off(searches: list[Search]) -> bool:
+    def end_if_level(searches: list[Search]) -> None:
         steps = max(len(search.order) for search in searches)
-        if steps - len(table.keep) not in CHECKPOINTS:
-            return steps - len(table.keep) > CHECKPOINTS[-1]
-        return _steps_that_help(curve_of(_orders(searches))) <= steps - PATIENCE
+        added = steps - len(table.keep)
+        if added in CHECKPOINTS and (
+            added == CHECKPOINTS[-1]
+            or _steps_that_help(curve_of(_orders(searches))) <= steps - PATIENCE
+        ):
+            for search in searches:
+                search.settle()
 
-    orders = _orders(forward(folds.training, criterion, table.keep, enough=has_levelled_off))
+    orders = _orders(forward(folds.training, criterion, table.keep, review=end_if_level))
     curve = curve_of(orders)
     order = _consensus(orders)
     helping = _steps_that_help(curve)
@@ -74,13 +80,17 @@ def _consensus(orders: Sequence[Sequence[int]]) -> list[int]:
     return agreed
 
 
+def _price(curve: Sequence[Score]) -> float:
+    return max(EVIDENCE, SMALLEST_EFFECT * curve[0].loss)
+
+
 def _steps_that_help(curve: Sequence[Score]) -> int:
     """Steps help while they lower the log loss enough, or raise accuracy by more than chance.
 
     Log loss sees a rare label that never wins a vote. Accuracy sees gains in granules too small to
     give good odds; it is tested as McNemar does, and more strictly when it is the only evidence.
     """
-    best = min(range(len(curve)), key=lambda step: curve[step].loss + EVIDENCE * step)
+    best = min(range(len(curve)), key=lambda step: curve[step].loss + _price(curve) * step)
     for step in range(best + 1, len(curve)):
         gained = curve[step].right - curve[best].right
         changed = sum(score.changed for score in curve[best + 1 : step + 1])
@@ -99,7 +109,7 @@ def _without_idle(
     idle = [
         column
         for column, before, after in zip(columns[:-1], curve, curve[1:], strict=False)
-        if column not in keep and (len(columns) <= 6 or before.loss - after.loss < EVIDENCE)
+        if column not in keep and (len(columns) <= 6 or before.loss - after.loss < _price(curve))
         if len(columns) <= 6 or after.right - before.right < math.sqrt(after.changed)
     ][:6]
     while idle:
@@ -109,7 +119,7 @@ def _without_idle(
         idle = [
             column
             for column, without in zip(idle, others, strict=True)
-            if without.loss < whole.loss + EVIDENCE and without.right >= whole.right - leeway
+            if without.loss < whole.loss + _price(curve) and without.right >= whole.right - leeway
         ]
         if idle:
             columns.remove(idle.pop())

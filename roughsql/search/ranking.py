@@ -5,14 +5,16 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from roughsql.granules.counts import count_runs
+from roughsql.granules.counts import Counts, count_runs
 from roughsql.granules.ensemble import ensemble_rows, real, shuffled
 from roughsql.granules.rows import Rows
 from roughsql.search.criteria import Criterion
 from roughsql.search.forward import Search, forward
+from roughsql.search.pairs import beats_chance
 from roughsql.table.coded import CodedTable
 
 COLUMN_SHARE = 0.7
+SHUFFLED_SHARE = 0.3
 ROW_SHARE = 0.7
 ROWS_A_REDUCT = 2500
 MOST_SHUFFLED = 200
@@ -45,16 +47,23 @@ def rank_columns(
     copied = sorted(table.columns, key=lambda _: rng.random())[:MOST_SHUFFLED]
     groups = [[real(c) for c in table.columns], [shuffled(c) for c in copied]]
     offered = [
-        [number for group in groups for number in _some_of(group, rng)] for _ in range(reducts)
+        _some_of(groups[0], COLUMN_SHARE, rng) + _some_of(groups[1], SHUFFLED_SHARE, rng)
+        for _ in range(reducts)
     ]
     rows = ensemble_rows(sample, offered, min(ROW_SHARE, ROWS_A_REDUCT / table.rows), seed)
     errors = 1 - max(label.rows for label in table.labels) / table.rows
     share = ERRORS_LEFT * errors if tolerance is None else tolerance
 
-    def announce(search: Search) -> None:
-        table.engine.monitor.stage(f"Growing {reducts} reducts")
+    def end_when_memorizing(searches: list[Search]) -> None:
+        for search in searches:
+            last, fine = search.last, search.counts.granules > math.isqrt(search.full.rows)
+            if last and fine and not beats_chance(last.fall, last.granules, rows.labels, 1):
+                search.settle()
 
-    searches = forward(rows, criterion, slack=lambda n: math.floor(share * n), announce=announce)
+    table.engine.monitor.stage(f"Growing {reducts} reducts")
+    searches = forward(
+        rows, criterion, slack=lambda n: math.floor(share * n), review=end_when_memorizing
+    )
     tallies = {number: Tally() for group in groups for number in group}
     for columns, losses in zip(offered, _losses(rows, searches), strict=True):
         for number in columns:
@@ -64,8 +73,8 @@ def rank_columns(
     return [tallies[n] for n in groups[0]], [tallies[n] for n in groups[1]]
 
 
-def _some_of(columns: Sequence[int], rng: random.Random) -> list[int]:
-    return sorted(columns, key=lambda _: rng.random())[: math.ceil(COLUMN_SHARE * len(columns))]
+def _some_of(columns: Sequence[int], share: float, rng: random.Random) -> list[int]:
+    return sorted(columns, key=lambda _: rng.random())[: math.ceil(share * len(columns))]
 
 
 def _losses(rows: Rows, searches: Sequence[Search]) -> list[dict[int, float]]:
@@ -83,8 +92,13 @@ def _losses(rows: Rows, searches: Sequence[Search]) -> list[dict[int, float]]:
                 pending[run].remove(spare[-1])
             else:
                 losses[run] = {
-                    c: (counts.entropy - whole.entropy) / none.entropy
-                    for c, counts in without.items()
+                    column: max(0.0, _unbiased(counts) - _unbiased(whole)) / _unbiased(none)
+                    for column, counts in without.items()
                 }
                 del pending[run]
     return losses
+
+
+def _unbiased(counts: Counts) -> float:
+    """Entropy with Miller and Madow's correction for what small granules explain by chance."""
+    return counts.entropy + (counts.cells - counts.granules) / 2

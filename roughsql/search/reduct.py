@@ -100,7 +100,7 @@ def verify(
         replace(criterion, looks_at_pairs=False),
         guess,
         slack=None if slack is None else lambda _: slack(table.rows),
-        announce=_announcer(coded),
+        review=_announcer(coded),
     )
     boundary.drop()
     if len(search.order) > len(guess):
@@ -111,12 +111,13 @@ def verify(
 
 def _search(coded: CodedTable, criterion: Criterion, slack: Slack) -> tuple[Search, Rows]:
     rows = Rows.of(coded, coded.table.columns)
-    [search] = forward(rows, criterion, coded.table.keep, slack=slack, announce=_announcer(coded))
+    [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=_announcer(coded))
     return search, rows
 
 
-def _announcer(coded: CodedTable) -> Callable[[Search], None]:
-    def announce(search: Search) -> None:
+def _announcer(coded: CodedTable) -> Callable[[list[Search]], None]:
+    def announce(searches: list[Search]) -> None:
+        [search] = searches
         boundary = search.counts.rows - search.counts.positive
         text = f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows"
         coded.table.engine.monitor.stage(text)

@@ -7,8 +7,11 @@ from typing import Annotated
 
 import typer
 
+from roughsql.cli.check import check
 from roughsql.cli.rank import rank
 from roughsql.cli.reduce import reduce
+from roughsql.cli.reducts import reducts
+from roughsql.cli.tree import export, fit, predict, rules
 
 app = typer.Typer(
     add_completion=False,
@@ -18,7 +21,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(reduce)
+app.command()(reducts)
+app.command()(check)
 app.command()(rank)
+app.command()(fit)
+app.command()(rules)
+app.command()(predict)
+app.command()(export)
 
 
 def _print_version(wanted: bool) -> None:

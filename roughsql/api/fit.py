@@ -1,0 +1,107 @@
+"""`roughsql.fit`."""
+
+import os
+from dataclasses import replace as changed
+from typing import TYPE_CHECKING, Any
+
+from roughsql.api.job import workspace_for
+from roughsql.options import Names, Preparing, Reading, Searching
+from roughsql.report.blocks import plural
+from roughsql.search.methods import check_options
+from roughsql.search.selection import Task
+from roughsql.sources.database import same_database
+from roughsql.sources.open import open_source
+from roughsql.table.prepare import prepare
+
+if TYPE_CHECKING:
+    from roughsql.api.tree import Tree
+
+
+def fit(
+    source: Any,
+    decision: str | None = None,
+    *,
+    into: Any = None,
+    name: str = "rct",
+    full: bool = False,
+    key: str | None = None,
+    replace: bool = False,
+    **options: Any,
+) -> "Tree":
+    """Grow a rough concept tree for `decision`, and with `into`, store it there as tables.
+
+    `source` and `options` are those of `reduce`. `full` keeps the whole tree, with no pruning or
+    merging. `key` is a column that names the rows: each row's leaf is then recorded under it.
+
+    >>> tree = roughsql.fit("churn.parquet", decision="churned")  # doctest: +SKIP
+    >>> tree.rules(limit=5)  # doctest: +SKIP
+    >>> tree.predict("this_month.parquet")  # doctest: +SKIP
+    """
+    from roughsql.api.tree import Tree
+    from roughsql.tree.extents import check_key, extents
+    from roughsql.tree.fit import fit_model
+    from roughsql.tree.lineage import tables_read
+    from roughsql.tree.store import check_store, open_store, saving, table_name
+
+    options["decision"] = decision
+    preparing, searching = Preparing.take(options), Searching.take(options)
+    reading, name = Reading.take(options), table_name(name, "--name")
+    binning = check_options(searching, preparing, tree=True)
+    recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
+    with workspace_for(options, Preparing, Searching, Reading) as workspace:
+        workspace.monitor.stage("Reading the table")
+        store = None
+        if into is not None and same_database(source, into):
+            store = open_store(into, workspace, write=True)
+            data = store.database.source(reading)
+            store.check_room(name, key is not None, replace, tables_read(data, reading))
+        else:
+            if into is not None:
+                check_store(into, name, key is not None, replace, workspace)
+            data = open_source(source, reading, workspace)
+        if key is not None:
+            check_key(data, key, preparing)
+            preparing = changed(preparing, exclude=[key, *_listed(preparing.exclude)])
+        table = prepare(data, preparing)
+        task = Task(table, binning, searching, workspace, assess=False)
+        model, selection = fit_model(task, full, recorded)
+
+        query = None if key is None else extents(model, table, key)
+        fetched = None if query is None or store else data.engine.fetch_arrow(query)
+        set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
+        notes = list(selection.notes)
+        if table.unlabelled:
+            notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
+        if into is None:
+            return Tree(model, fetched, set_aside, notes)
+        workspace.monitor.stage("Storing the tree")
+        if store:
+            tables = store.save(model, name, query, replace)
+        else:
+            with saving(into, workspace) as store:
+                tables = store.save(model, name, fetched, replace)
+        notes.append(f"Stored in {store.database.name}: {', '.join(tables)}")
+        return Tree(model, fetched, set_aside, notes, tables, store.engine.dialect)
+
+
+def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:
+    """The options as a model keeps them. An address or a query could hold a password."""
+    if (costs := searching.costs) is not None:
+        is_file = isinstance(costs, str | os.PathLike) and os.path.isfile(costs)
+        searching = changed(searching, costs=os.path.basename(costs) if is_file else "a table")
+    given = preparing.given() | searching.given() | changed(reading, query=None).given()
+    if isinstance(reading.missing, str):
+        given["missing"] = reading.missing.split(",")
+    if "missing" in given:
+        given["missing"] = [mark for mark in (str(m).strip() for m in given["missing"]) if mark]
+    return {name: _plain(value) for name, value in given.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | int | float):
+        return value
+    return list(map(str, value)) if hasattr(value, "__iter__") else str(value)
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

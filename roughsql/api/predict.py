@@ -1,0 +1,103 @@
+"""`roughsql.predict`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from roughsql.api.job import workspace_for
+from roughsql.errors import InputError
+from roughsql.options import Reading
+from roughsql.queries import syntax as q
+from roughsql.sources.database import open_database, same_database
+from roughsql.sources.open import open_source
+from roughsql.sources.output import SEPARATORS, check_output, to_arrow, write_table
+from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    from roughsql.sources.fields import Source
+    from roughsql.tree.model import Model
+    from roughsql.tree.store import Store
+
+
+def predict(
+    store: Any,
+    source: Any,
+    *,
+    name: str = "rct",
+    output: str | PathLike[str] | None = None,
+    output_table: str | None = None,
+    prefix: str = "",
+    replace: bool = False,
+    **options: Any,
+) -> Any:
+    """Score every row of `source` with a model from `store`, or with a `Tree`.
+
+    The rows gain `prediction`, `rule_id`, `confidence` and `status`, each after `prefix`. They are
+    returned as a `pyarrow.Table`, unless they go to the file `output` or the table `output_table`;
+    then a summary is returned. That table is made in the source's database, or in the store if the
+    source is a file or a data frame. `options` say how to read the source.
+    """
+    from roughsql.api.tree import Tree
+    from roughsql.report.prediction import Prediction
+    from roughsql.tree.lineage import tables_read
+    from roughsql.tree.scoring import Routed, added_names
+    from roughsql.tree.store import Store, open_store, table_name
+
+    if output is not None and output_table is not None:
+        raise InputError("Pass --output or --output-table, not both.")
+    target = None if output_table is None else table_name(output_table, "--output-table")
+    reading, name = Reading.take(options), table_name(name, "--name")
+    with workspace_for(options, Reading) as workspace:
+        workspace.monitor.stage("Reading the model")
+        database = open_database(source, workspace, write=target is not None)
+        home, files = Store(database) if database else None, []
+        if isinstance(store, Tree):
+            model = store.model
+        elif home and same_database(store, source):
+            model = home.load(name)
+        else:
+            opened = open_store(store, workspace, write=target is not None and home is None)
+            model, files, home = opened.load(name), [*opened.database.files], home or opened
+        data = database.source(reading) if database else _opened(source, reading, model, workspace)
+
+        if output is not None:
+            check_output(Path(output), replace, [*data.files, *files])
+        if target is not None:
+            if home is None:
+                raise InputError("--output-table needs a database as the source or the store.")
+            home.check_table(target, replace, tables_read(data, reading) if database else ())
+        names = added_names(prefix, (field.name for field in data.fields), data.name)
+        workspace.monitor.stage("Scoring the rows")
+        routed = Routed.of(model, data)
+        as_text = output is not None and _is_delimited(Path(output))
+        relation, added = routed.scored(as_text)
+        extra = dict(zip(names, added, strict=True))
+        if output is None and target is None:
+            return to_arrow(data, data.fields, extra=extra, relation=relation)
+        status = routed.statuses()
+        if output is not None:
+            write_table(data, data.fields, Path(output), workspace, extra=extra, relation=relation)
+        elif home and target:
+            _publish(home, target, data, relation, extra)
+        return Prediction(target or str(output), sum(status.values()), names, status)
+
+
+def _opened(source: Any, reading: Reading, model: "Model", workspace: Workspace) -> "Source":
+    """A file's missing cells and decimal mark are those of the training file, unless given."""
+    usual = Reading(missing=model.options.get("missing"), decimal=model.options.get("decimal"))
+    return open_source(source, reading, workspace, usual)
+
+
+def _is_delimited(output: Path) -> bool:
+    return output.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))
+
+
+def _publish(
+    home: "Store", name: str, data: "Source", relation: q.Relation, extra: dict[str, q.Expr]
+) -> None:
+    if home.engine is data.engine:
+        cells = {field.name: field.reuse() for field in data.fields} | extra
+        items = [q.named(cell, column, quote=True) for column, cell in cells.items()]
+        home.engine.publish({name: q.select(items, relation)})
+    else:
+        home.engine.publish({name: to_arrow(data, data.fields, extra=extra, relation=relation)})

@@ -1,0 +1,1 @@
+"""The rough concept tree: grown by GROUP BY, stored as tables, applied as SQL."""

@@ -1,0 +1,38 @@
+"""Which leaf each training row is in."""
+
+from roughsql.errors import InputError
+from roughsql.options import Preparing
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Query
+from roughsql.sources.fields import Source
+from roughsql.table.decision_table import DecisionTable
+from roughsql.table.roles import assign_roles
+from roughsql.tree.model import Model
+from roughsql.tree.scoring import NODE, Routed
+
+
+def check_key(source: Source, key: str, options: Preparing) -> None:
+    """A key should name each row. One that doesn't still gives each row's leaf, so it may pass."""
+    field, roles = source.field(key), assign_roles(source, options)
+    if field is roles.decision or key in roles.keep or field.kind is None:
+        raise InputError(
+            f"{key!r} can't be the --key. That is a column that names the rows, such as an id,"
+            " and takes no part in the tree."
+        )
+    keys = q.grouped([field.raw], [], source.relation, where=q.not_null(field.raw))
+    distinct, rows = source.engine.count(q.subquery(keys)), source.engine.count(source.relation)
+    if distinct < rows:
+        source.engine.monitor.warn(
+            f"--key {key!r} has {distinct:,} values in {rows:,} rows, so a join on it will repeat"
+            " or miss some rows."
+        )
+
+
+def extents(model: Model, table: DecisionTable, key: str) -> Query:
+    source = table.source
+    items = [
+        q.named(q.bigint(q.col(NODE)), "node_id"),
+        q.named(source.field(key).reuse(), "row_key"),
+    ]
+    labelled = q.not_null(source.field(table.decision).read(table.decision_kind))
+    return q.select(items, Routed.of(model, source).relation, where=labelled)

@@ -1,0 +1,154 @@
+"""From a decision table to a model: choose the levels, grow, prune, and name the branches."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlglot import exp
+
+from roughsql.errors import InputError
+from roughsql.granules.rows import Rows
+from roughsql.search.criteria import CRITERIA
+from roughsql.search.forward import forward
+from roughsql.search.methods import select
+from roughsql.search.reduct import measure_steps
+from roughsql.search.selection import Selection, Task
+from roughsql.sources.fields import Field, Kind
+from roughsql.table.coded import LONGEST_DICTIONARY, CodedTable, code_table
+from roughsql.table.codings import Bins, Dictionary, Range, Ranks
+from roughsql.table.decision_table import DecisionTable, Label
+from roughsql.table.prepare import EXACT_IN_A_DOUBLE
+from roughsql.table.profile import is_integer
+from roughsql.tree.branches import Brancher
+from roughsql.tree.grow import Bud, grow
+from roughsql.tree.model import Level, Model, Node, ValueType, number_nodes
+from roughsql.tree.prune import prune
+from roughsql.tree.values import as_number, on_grid, shown
+
+
+def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model, Selection]:
+    """`options` are recorded in the model."""
+    table, selection = task.table, select(task)
+    coded = selection.coded or code_table(table, task.binning)
+    columns = selection.columns if selection.tree_order is None else selection.tree_order
+    codings = {column: _listed(coded, column) for column in columns}
+
+    table.engine.monitor.stage("Growing the tree")
+    root = Bud([], Counter({y: label.rows for y, label in enumerate(table.labels) if label.rows}))
+    root.vote(parent=-1)
+    levels: list[Level] = []
+    if columns:
+        rows = Rows.of(coded, columns)
+        if selection.tree_order is None:
+            columns = _by_gain(rows)
+            steps, _ = measure_steps(rows, columns, columns)
+        else:
+            steps = list(selection.steps)
+        grow(rows, columns, root)
+        rows.drop()
+        for column, reach in steps:
+            attribute, coding = table.attributes[column], codings[column]
+            cuts = coding.cuts if isinstance(coding, Bins) else ()
+            levels.append(
+                Level(
+                    attribute.name,
+                    attribute.kind,
+                    _value_type(table.source.field(attribute.name), attribute.kind, coding),
+                    tuple(on_grid(cut, attribute.kind) for cut in cuts),
+                    reach.positive / table.rows,
+                    (reach.votes or 0) / table.rows,
+                    reach.granules or 0,
+                )
+            )
+    if not full:
+        prune(root)
+
+    labels = label_texts(table)
+    branchers = {
+        column: Brancher(table.attributes[column].name, table.attributes[column].kind, coding, full)
+        for column, coding in codings.items()
+    }
+    decision_type = _decision_type(table, labels)
+    top = _described(root, labels, branchers)
+    method = task.options.method
+    return Model(
+        table.decision, decision_type, labels, method, options, tuple(levels), top
+    ), selection
+
+
+def label_texts(table: DecisionTable) -> tuple[str, ...]:
+    """Each label as the user writes it, but a number always in a form that SQL can cast."""
+
+    def text(label: Label) -> str:
+        if table.decision_kind is Kind.NUMBER and as_number(label.text) != label.value:
+            return shown(float(label.value), Kind.NUMBER)
+        return label.text
+
+    return tuple(map(text, table.labels))
+
+
+def _listed(coded: CodedTable, column: int) -> Range | Dictionary | Bins:
+    coding, attribute = coded.codings[column], coded.table.attributes[column]
+    if isinstance(coding, Ranks):
+        way_out = "" if attribute.kind is Kind.NOMINAL else ", or let --bins bin it"
+        raise InputError(
+            f"{attribute.name!r} has {coding.count:,} values, and a tree can branch on at most"
+            f" {LONGEST_DICTIONARY:,}. Leave it out with --exclude{way_out}."
+        )
+    return coding
+
+
+def _by_gain(rows: Rows) -> list[int]:
+    [search] = forward(rows, CRITERIA["gain"])
+    return [*search.order, *(column for column in rows.columns if column not in search.order)]
+
+
+def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Brancher]) -> Node:
+    def counts(bud: Bud) -> dict[str, int]:
+        return {labels[y]: rows for y, rows in sorted(bud.counts.items())}
+
+    top = Node(None, counts(root), labels[root.label])
+    pending = [(root, top)]
+    while pending:
+        bud, node = pending.pop()
+        if bud.children:
+            branches = branchers[bud.column].branches([child.codes for child in bud.children])
+            for child, branch in zip(bud.children, branches, strict=True):
+                node.adopt(Node(branch, counts(child), labels[child.label]))
+            pending += zip(bud.children, node.children, strict=True)
+    number_nodes(top)
+    return top
+
+
+def _value_type(field: Field, kind: Kind, coding: Range | Dictionary | Bins) -> ValueType:
+    if field.type.is_type(exp.DType.BOOLEAN):
+        return ValueType.BOOLEAN
+    if field.type.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ) and kind is Kind.TIMESTAMP:
+        return ValueType.TIMESTAMPTZ
+    if kind is not Kind.NOMINAL:
+        return ValueType(kind.value)
+    # Numbers taken as categories are still compared as numbers, so that 1.0 matches 1.
+    if field.kind is Kind.NUMBER and isinstance(coding, Dictionary):
+        numbers = {as_number(str(value)) for value in coding.values}
+        if len(numbers) == coding.count and all(map(_is_exact, numbers)):
+            return ValueType.NUMBER
+    return ValueType.TEXT
+
+
+def _decision_type(table: DecisionTable, labels: Sequence[str]) -> ValueType:
+    field = table.source.field(table.decision)
+    if field.type.is_type(exp.DType.BOOLEAN):
+        return ValueType.BOOLEAN if table.decision_kind is Kind.NOMINAL else ValueType.INTEGER
+    if table.decision_kind is Kind.DATE:
+        return ValueType.DATE
+    if table.decision_kind is Kind.NUMBER or field.type.is_type(*exp.DataType.NUMERIC_TYPES):
+        if all(re.fullmatch(r"[-+]?[0-9]{1,18}", label) for label in labels):
+            return ValueType.INTEGER
+        if not is_integer(field):
+            return ValueType.NUMBER
+    return ValueType.TEXT
+
+
+def _is_exact(number: float | None) -> bool:
+    return number is not None and abs(number) < EXACT_IN_A_DOUBLE

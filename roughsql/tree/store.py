@@ -1,0 +1,193 @@
+"""A database that holds models. It replaces only tables that a model says are its own."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from sqlglot import exp
+
+from roughsql.atomic import atomic_file, check_target
+from roughsql.engines.base import Row
+from roughsql.errors import InputError, unknown
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Query
+from roughsql.sources.database import Database, attach_file, open_database
+from roughsql.tree.model import Model
+from roughsql.tree.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
+from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Extents: TypeAlias = "pa.Table | Query | None"
+NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")
+FILE_FORMATS = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx", ".html", ".sql", ".gz")
+DATABASES = "a DuckDB file such as models.duckdb, postgresql://… or sc://…"
+
+
+def table_name(name: str, option: str) -> str:
+    """A name that means the same, unquoted, on every engine."""
+    if not NAME.fullmatch(name.lower()):
+        raise InputError(
+            f"{option} takes up to 40 letters, digits and underscores, not starting with a digit,"
+            f" after an optional schema and a dot. {name!r} is not such a name."
+        )
+    return name.lower()
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database, self.engine = database, database.engine
+        self._names = {name.lower(): name for name in self.engine.table_names()}
+
+    def find(self, table: str) -> exp.Table | None:
+        if table in self._names:
+            return self.engine.find_table(self._names[table])
+        if "." in table:  # The default schema's tables are listed without it.
+            try:
+                return self.engine.find_table(table)
+            except InputError:
+                return None
+        return None
+
+    def models(self) -> list[str]:
+        names = (table.removesuffix("_model") for table in self._names if table.endswith("_model"))
+        return [name for name in names if self.parts(name)]
+
+    def parts(self, name: str) -> list[str]:
+        """The ends of the names of a model's tables. Empty if there is no such model."""
+        table, marks = self.find(f"{name}_model"), ["format", "format_version", "parts"]
+        if table is None or not set(marks) <= dict(self.engine.describe(table)).keys():
+            return []
+        match self._read(name, "model", marks):
+            case [(format_, _, str(parts))] if format_ == FORMAT:
+                return parts.split(",")
+            case _:
+                return []
+
+    def load(self, name: str) -> Model:
+        where = self.database.name
+        if not self.parts(name):
+            if models := self.models():
+                raise unknown("model", name, models, where)
+            raise InputError(f"There is no model {name!r} in {where}. Make one with roughsql fit.")
+        [(version,)] = self._read(name, "model", ["format_version"])
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"The model {name!r} in {where} has format version {version}, and this roughsql"
+                f" reads up to {FORMAT_VERSION}. Upgrade with: pip install --upgrade roughsql"
+            )
+        try:
+            return from_tables(lambda part, columns: self._read(name, part, columns))
+        except (KeyError, ValueError, TypeError) as error:
+            raise InputError(
+                f"The tables of the model {name!r} in {where} have been changed ({error})."
+                " Fit it again, with --replace."
+            ) from error
+
+    def check_room(
+        self, name: str, has_extents: bool, replace: bool, sources: Collection[exp.Table] = ()
+    ) -> None:
+        """Refuse to save under `name` if that would cost a table that isn't the old model's."""
+        old = self.parts(name)
+        if old and not replace:
+            raise InputError(
+                f"A model {name!r} exists in {self.database.name}. Choose another --name, or pass"
+                " --replace."
+            )
+        for part in {*old, *_parts(has_extents)}:
+            table = self.find(f"{name}_{part}")
+            if table is not None and (part not in old or table in sources):
+                what = "the source of this run" if table in sources else "no part of a model"
+                raise InputError(
+                    f"The table {name}_{part} in {self.database.name} is {what}, and the model"
+                    " would replace it. Choose another --name."
+                )
+
+    def check_table(self, name: str, replace: bool, sources: Collection[exp.Table]) -> None:
+        """Refuse a name for a table of results."""
+        if (table := self.find(name)) is None:
+            return
+        model, _, part = name.rpartition("_")
+        if table in sources or part in self.parts(model):
+            what = "a source of this run" if table in sources else f"part of the model {model!r}"
+            raise InputError(f"The table {name} is {what}. Write to another table.")
+        if not replace:
+            raise InputError(
+                f"The table {name} exists in {self.database.name}. Choose another name, or pass"
+                " --replace."
+            )
+
+    def save(self, model: Model, name: str, extents: Extents, replace: bool) -> list[str]:
+        """Write a model, all or nothing, and return the names of its tables."""
+        self.check_room(name, extents is not None, replace)
+        parts = _parts(extents is not None)
+        tables = {"extents": extents} | to_tables(model, self.engine.dialect, parts)
+        named = {f"{name}_{part}": tables[part] for part in parts}
+        stale = [f"{name}_{part}" for part in self.parts(name) if part not in parts]
+        self.engine.publish(named, stale)
+        return sorted(named)
+
+    def _read(self, name: str, part: str, columns: Sequence[str]) -> list[Row]:
+        if (table := self.find(f"{name}_{part}")) is None:
+            raise ValueError(f"{name}_{part} is gone")
+        return self.engine.fetch(q.select(map(q.quoted, columns), table))
+
+
+def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> Store:
+    """A store that exists."""
+    if database := open_database(location, workspace, write=write):
+        return Store(database)
+    path = _as_path(location)
+    if path.exists():
+        raise InputError(f"{path} is not a database. A store is {DATABASES}")
+    raise InputError(
+        f"There is no file {path}. Store a model with: roughsql fit SOURCE --into {path}"
+    )
+
+
+def check_store(location: Any, name: str, extents: bool, replace: bool, outer: Workspace) -> None:
+    """Refuse, before the work, what `saving` would refuse after it."""
+    with Workspace(outer.monitor) as workspace:
+        if database := open_database(location, workspace):
+            Store(database).check_room(name, extents, replace)
+        else:
+            _new_file(location)
+
+
+@contextmanager
+def saving(location: Any, outer: Workspace) -> Iterator[Store]:
+    """A store to write to. A new DuckDB file appears only if the block ends without an error."""
+    with Workspace(outer.monitor, outer.memory_limit) as workspace:
+        database = open_database(location, workspace, write=True)
+        if database is None:
+            path = _new_file(location)
+            draft = workspace.enter_context(atomic_file(path))
+            engine = attach_file(draft, workspace, write=True).engine
+            yield Store(Database(engine, str(path)))
+            engine.close()
+            _new_file(location)  # Another run may have made it meanwhile.
+        else:
+            yield Store(database)
+
+
+def _new_file(location: Any) -> Path:
+    path = _as_path(location)
+    is_taken = path.is_file() and path.stat().st_size > 0
+    if is_taken or path.suffix.lower() in FILE_FORMATS or str(path) == ":memory:":
+        raise InputError(f"{path} is not a database. A store is {DATABASES}")
+    check_target(path, replace=True)
+    return path
+
+
+def _as_path(location: Any) -> Path:
+    if not isinstance(location, str | os.PathLike) or "://" in str(location):
+        raise InputError(f"A store is an open connection, or {DATABASES}")
+    return Path(location)
+
+
+def _parts(has_extents: bool) -> list[str]:
+    return ["extents"] * has_extents + list(SCHEMAS)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from roughsql.api.job import opened
-from roughsql.options import Preparing, Searching
+from roughsql.options import Preparing, Reading, Searching
 from roughsql.report.reduction import Reduction
 from roughsql.search.methods import check_options, select
 from roughsql.search.selection import Task
@@ -18,6 +18,7 @@ def reduce(
     decision: str | None = None,
     *,
     output: str | PathLike[str] | None = None,
+    proof: str | PathLike[str] | None = None,
     replace: bool = False,
     **options: Any,
 ) -> Reduction:
@@ -25,7 +26,8 @@ def reduce(
 
     `source` is a path, a database address, a pandas, Polars or Arrow table, a DuckDB relation, or
     an open connection with `table=` or `query=`. `decision` defaults to the last column. `output`
-    is a file to which the kept columns and the decision are written.
+    is a file to which the kept columns and the decision are written. `proof` is a file for plain
+    SQL that shows that the kept columns suffice, and that each is needed.
 
     `options` are those of `roughsql reduce`, with underscores: `method`, `columns`, `exclude`,
     `keep`, `nominal`, `numeric`, `bins`, `tolerance`, `sample`, `costs`, `delta`, `beta`, `rho`,
@@ -37,11 +39,18 @@ def reduce(
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
     binning = check_options(searching, preparing)
+    reading = Reading.take(dict(options))
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if output is not None:
             check_output(Path(output), replace, data.files)
+        if proof is not None:
+            from roughsql.api.proof import check_proof, write_proof
+
+            check_proof(Path(proof), Path(output) if output else None, replace, searching, data)
         task = Task(prepare(data, preparing), binning, searching, workspace)
-        result = Reduction.of(task, select(task))
+        result = Reduction.of(task, selection := select(task))
+        if proof is not None:
+            write_proof(Path(proof), task, selection, reading)
         if output is not None:
             workspace.monitor.stage("Writing the reduced table")
             kept = [field for field in data.fields if field.name in result.columns]

@@ -19,6 +19,10 @@ def reduce(
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Write the kept columns and the decision."),
     ] = None,
+    proof: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write plain SQL that proves the result on your own table."),
+    ] = None,
     replace: Replace = False,
     **options: Any,
 ) -> Report:
@@ -30,4 +34,4 @@ def reduce(
       roughsql reduce noisy.csv --tolerance auto --output small.csv
       roughsql reduce shop.duckdb --table orders --exclude 'note*' --json
     """
-    return roughsql.reduce(source, output=output, replace=replace, **options)
+    return roughsql.reduce(source, output=output, proof=proof, replace=replace, **options)

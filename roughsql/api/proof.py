@@ -1,0 +1,45 @@
+"""What `reduce` does for `proof=`."""
+
+from pathlib import Path
+
+from roughsql.atomic import atomic_file, check_target
+from roughsql.errors import InputError
+from roughsql.options import Reading, Searching
+from roughsql.report.proof import proof_text
+from roughsql.search.methods import METHODS, NEIGHBORHOOD
+from roughsql.search.selection import Selection, Task
+from roughsql.sources.fields import Source
+from roughsql.sources.standalone import STAND_IN, standalone
+
+
+def check_proof(
+    path: Path, output: Path | None, replace: bool, searching: Searching, source: Source
+) -> None:
+    """Refuse a proof that can't be written, or a run that makes no exact claim."""
+    if searching.delta is not None or METHODS[searching.method].function == NEIGHBORHOOD:
+        raise InputError(
+            "--proof doesn't apply to neighborhoods: its queries compare rows for equality."
+            " Leave it out, or use a method without --delta, such as gain or shortest."
+        )
+    if str(searching.tolerance or 0).strip("0."):
+        raise InputError(
+            "--proof doesn't apply with --tolerance, which gives up certain rows on purpose."
+            " Leave one of them out."
+        )
+    if output is not None and output.resolve() == path.resolve():
+        raise InputError(f"--proof and --output both name {path}. Give each a file of its own.")
+    costs = [Path(searching.costs)] if isinstance(searching.costs, str | Path) else []
+    check_target(path, replace, [*source.files, *filter(Path.exists, costs)])
+
+
+def write_proof(path: Path, task: Task, selection: Selection, reading: Reading) -> None:
+    table, workspace = task.table, task.workspace
+    workspace.monitor.stage("Writing the proof")
+    source = standalone(table.source, table.decision, reading, workspace)
+    with atomic_file(path) as draft:
+        draft.write_text(proof_text(selection, source), encoding="utf-8", newline="")
+    if source.needs_loading and table.source.files:
+        workspace.monitor.warn(
+            f"DuckDB alone can't read {table.source.name} as roughsql does, so {path} reads a"
+            f" table named {STAND_IN}. Load the rows there before you run it."
+        )

@@ -1,0 +1,151 @@
+"""Which sets of columns keep the positive region, and pairs of rows that show why others don't.
+
+A *clause* is the set of columns in which two rows of different labels differ, as a bit mask. A set
+that misses a clause leaves those rows in one granule.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from roughsql.granules.counts import GROUPS_A_STATEMENT, mask_table
+from roughsql.granules.layout import Layout
+from roughsql.granules.rows import Rows, packed, weight
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+from roughsql.table.coded import CodedTable
+from roughsql.table.sample import PRIME, scramble
+from roughsql.table.scans import batches
+
+ColumnSets = Sequence[Collection[int]]
+
+
+class Tally(NamedTuple):
+    granules: int
+    mixed: int
+
+
+def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
+    """The distinct rows, where all those in the boundary share one new label.
+
+    A set of columns keeps the table's positive region exactly if it has no mixed granule here.
+    `one_in` samples by content, so equal rows stay together and get the label that they have in
+    the whole table. A clause of the sample is therefore one of the table.
+    """
+    table, y = coded.table, q.col("y")
+    layout = Layout(coded.sizes(table.columns))
+    label = q.case((q.least(y).eq(q.most(y)), q.least(y)), default=len(table.labels))
+    distinct = q.grouped(
+        q.cols(layout.words),
+        [q.named(label, "y"), weight()],
+        packed(coded, layout),
+        where=(fingerprint(layout, seed=1) % one_in).eq(0) if one_in > 1 else None,
+    )
+    tag = q.named(y * PRIME + fingerprint(layout), "tag")
+    engine, relation, size = table.engine.hold(q.select([q.star(), tag], distinct))
+    return Rows(engine, relation, layout, len(table.labels) + 1, size)
+
+
+def fingerprint(layout: Layout, seed: int = 0) -> Expr:
+    """A number below PRIME that depends on all of a row's codes. Two rows may share it."""
+    terms = (
+        q.col(word) % PRIME * pow(48271, place + 2, PRIME) % PRIME
+        for place, word in enumerate(layout.words)
+    )
+    return scramble(exp.Paren(this=q.add(terms)), seed)
+
+
+def tally(rows: Rows, sets: ColumnSets) -> list[Tally]:
+    """The granules of each set, and how many of them are mixed."""
+    found: list[Tally] = []
+    for batch in _batches(rows, sets):
+        masks, keys = mask_table(rows, [(0, columns) for columns in batch])
+        mixed = q.named(q.case((_is_mixed(), 1), default=0), "mixed")
+        granules = q.grouped([q.col("s"), *keys], [mixed], rows.relation, masks)
+        totals = q.grouped([q.col("s")], [q.count(), q.total(q.col("mixed"))], granules)
+        counted = {s: Tally(*rest) for s, *rest in rows.engine.fetch(totals)}
+        found += [counted.get(s, Tally(0, 0)) for s in range(len(batch))]
+    return found
+
+
+def count_cells(rows: Rows, sets: ColumnSets) -> list[int]:
+    """The granules of each set together with the decision."""
+    found: list[int] = []
+    for batch in _batches(rows, sets):
+        masks, keys = mask_table(rows, [(0, columns) for columns in batch])
+        cells = q.grouped([q.col("s"), *keys, q.col("y")], [], rows.relation, masks)
+        counted: dict[int, int] = dict(
+            rows.engine.fetch(q.grouped([q.col("s")], [q.count()], cells))
+        )
+        found += [counted.get(s, 0) for s in range(len(batch))]
+    return found
+
+
+def missed_clauses(rows: Rows, sets: ColumnSets, most: int) -> set[int]:
+    """Short clauses that some of the sets miss: up to `most` from each statement."""
+    columns: list[dict[int, int]] = [{} for _ in rows.layout.words]
+    for column, place in rows.layout.places.items():
+        if place.bits:
+            columns[place.word][place.shift + place.bits] = 1 << column
+    clauses = set()
+    for batch in _batches(rows, sets):
+        for words in rows.engine.fetch(clauses_query(rows, batch, most)):
+            clause = 0
+            for word, by_top_bit in zip(words, columns, strict=True):
+                while word:
+                    clause |= by_top_bit[top := word.bit_length()]
+                    word ^= 1 << top - 1
+            clauses.add(clause)
+    return clauses
+
+
+def clauses_query(rows: Rows, sets: ColumnSets, most: int) -> Query:
+    """The shortest clauses, as words in which each differing column has its top bit set.
+
+    In each mixed granule only the rows with the least and the greatest tag are compared with the
+    others, so there are about two pairs a row. Tags sort by label, so those two disagree.
+    """
+    words, tag = rows.layout.words, q.col("tag")
+    masks, keys = mask_table(rows, [(0, columns) for columns in sets])
+    names = ["s", *(key.alias for key in keys)]
+    ends = [q.named(q.least(tag), "low"), q.named(q.most(tag), "high")]
+    mixed = q.grouped([q.col("s"), *keys], ends, rows.relation, masks, having=_is_mixed())
+    same_granule = q.all_of(q.col(name, "t").eq(q.col(name, "o")) for name in names)
+    is_end = q.named(q.case((tag.isin(*q.cols(["low", "high"])), 1), default=0), "is_end")
+    members = q.select(
+        [*q.cols([*names, *words, "y"], "t"), is_end],
+        q.select([q.col("s"), *keys, *q.cols([*words, "y", "tag"])], rows.relation, masks),
+        q.join(mixed, "o", same_granule),
+    )
+    anchors = q.select([q.star()], q.table("members"), where=q.col("is_end").eq(1))
+    differing = q.grouped(
+        [q.named(_differing(rows.layout, place), word) for place, word in enumerate(words)],
+        [],
+        q.table("members"),
+        q.join(anchors, "o", same_granule),
+        where=q.col("y", "t").neq(q.col("y", "o")),
+    )
+    length = q.add(exp.BitwiseCount(this=word) for word in q.cols(words))
+    shortest = q.select(q.cols(words), differing, order=[length, *q.cols(words)], limit=most)
+    return q.with_tables(shortest, members=members)
+
+
+def _differing(layout: Layout, word: int) -> Expr:
+    """The top bit of each field in which rows `t` and `o` differ.
+
+    Adding all ones to a field's lower bits carries into its top bit unless they are all zero.
+    """
+    fields = [place for place in layout.places.values() if place.word == word and place.bits]
+    tops = sum(1 << place.shift + place.bits - 1 for place in fields)
+    lower = sum(place.mask for place in fields) - tops
+    xor = q.bit_xor(q.col(layout.words[word], "t"), q.col(layout.words[word], "o"))
+    return q.bit_and(q.bit_or([q.add([q.bit_and(xor, lower), lower]), xor]), tops)
+
+
+def _is_mixed() -> Expr:
+    return q.least(q.col("y")).neq(q.most(q.col("y")))
+
+
+def _batches(rows: Rows, sets: ColumnSets) -> Iterable[ColumnSets]:
+    return batches(sets, max(1, GROUPS_A_STATEMENT // max(rows.size, 1)))

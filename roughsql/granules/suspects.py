@@ -1,0 +1,104 @@
+"""Columns that deserve a second look before a table is trusted."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sqlglot import exp
+
+from roughsql.granules.clauses import fingerprint
+from roughsql.granules.counts import GROUPS_A_STATEMENT
+from roughsql.granules.rows import Rows, weight
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+from roughsql.table.identifiers import DISTINCT_SHARE
+from roughsql.table.sample import PRIME, scramble
+from roughsql.table.scans import batches
+
+GIVEAWAY_SHARE = 0.9
+"""Of the errors of always guessing the commonest label, a giveaway alone avoids this share."""
+COLUMNS_A_STATEMENT = 100
+
+
+def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
+    """The votes of each column that nearly gives away the label.
+
+    A value that occurs once is always right, so each value beyond one a label counts as an error.
+    """
+    total, found = sum(labels), {}
+    for batch in _batches(rows):
+        cells = _by_value(rows, batch, [q.col("y")], [weight()])
+        values = q.grouped(q.cols("cv"), [q.named(q.most(q.col("w")), "top")], cells)
+        totals = q.grouped([q.col("c")], [q.total(q.col("top")), q.count()], values)
+        for column, votes, granules in rows.engine.fetch(totals):
+            errors = total - votes + max(0, granules - len(labels))
+            if errors <= round((1 - GIVEAWAY_SHARE) * (total - max(labels)), 6):
+                found[column] = votes
+    return dict(sorted(found.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def stand_ins(rows: Rows) -> list[list[int]]:
+    """Groups of columns that split the rows alike, so that each can replace any other.
+
+    Columns whose values nearly all differ do that by chance. They count only if they also sort the
+    rows alike or in reverse. One scan gives each column a signature, and only columns with equal
+    signatures are compared.
+    """
+    mark = q.named(fingerprint(rows.layout), "h")
+    marked = rows.derive(q.select([q.star(), mark], rows.relation))
+    candidates = defaultdict(list)
+    h, v = q.col("h"), q.col("v")
+    for batch in _batches(marked):
+        values = _by_value(marked, batch, [], [q.named(q.total(h) % PRIME, "h")])
+        sums = [q.total(scramble(h, 0)), q.total(h), q.total(v * h % PRIME), q.most(v)]
+        for column, size, parts, flat, sloped, top in marked.engine.fetch(
+            q.grouped([q.col("c")], [q.count(), *sums], values)
+        ):
+            in_order = size >= DISTINCT_SHARE * rows.size
+            slope = min(sloped % PRIME, (top * flat - sloped) % PRIME) if in_order else None
+            candidates[size, parts, slope].append(column)
+    marked.drop()
+    groups = []
+    for (size, _, _), columns in candidates.items():
+        while len(columns) > 1:
+            first, *others = sorted(columns)
+            alike = _alike(rows, first, others, size)
+            groups += [[first, *alike]] if alike else []
+            columns = sorted(set(others) - set(alike))
+    return sorted(groups)
+
+
+def _alike(rows: Rows, first: int, others: Sequence[int], size: int) -> list[int]:
+    """The columns that add no granule to `first`. All of them have `size` values."""
+    found = []
+    for batch in batches(others, _batch_size(rows)):
+        pairs = _by_value(rows, batch, [q.named(rows.layout.code(first), "other")], [])
+        query = q.grouped([q.col("c")], [], pairs, having=q.count().eq(size))
+        found += [column for (column,) in rows.engine.fetch(query)]
+    return sorted(found)
+
+
+def _by_value(
+    rows: Rows, columns: Sequence[int], keys: Sequence[Expr], aggregates: Sequence[Expr]
+) -> Query:
+    """One group for each column `c`, its code `v` and `keys`."""
+    places = [rows.layout.places[column] for column in columns]
+    table = rows.engine.constants(
+        c=columns,
+        word=[place.word for place in places],
+        shift=[place.shift for place in places],
+        mask=[(1 << place.bits) - 1 for place in places],
+    )
+    words = sorted({place.word for place in places})
+    word = q.switch(q.col("word"), [(n, q.col(rows.layout.words[n])) for n in words])
+    shifted = q.shift_right(word, q.cast(q.col("shift"), exp.DType.INT))
+    code = q.named(q.bit_and(shifted, q.col("mask")), "v")
+    return q.grouped([q.col("c"), code, *keys], aggregates, rows.relation, q.join(table, "m"))
+
+
+def _batches(rows: Rows) -> Iterator[Sequence[int]]:
+    return batches(rows.columns, _batch_size(rows))
+
+
+def _batch_size(rows: Rows) -> int:
+    groups = min(rows.size, max(rows.layout.sizes.values()) * rows.labels)
+    return max(1, min(COLUMNS_A_STATEMENT, GROUPS_A_STATEMENT // max(groups, 1)))

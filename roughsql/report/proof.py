@@ -1,0 +1,225 @@
+"""A reduct's claims as plain SQL over the user's own table."""
+
+import textwrap
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from roughsql.engines.dialects import render
+from roughsql.granules.counts import count
+from roughsql.granules.rows import Rows
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+from roughsql.report.blocks import inert
+from roughsql.search.selection import Selection
+from roughsql.sources.fields import Field, Kind
+from roughsql.sources.files.field import TextField, try_cast
+from roughsql.sources.standalone import STAND_IN, Names, Standalone
+from roughsql.table.coded import CodedTable
+from roughsql.table.codings import Bins
+from roughsql.table.profile import cell
+
+ENGINES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "spark": "Spark SQL"}
+WITH_OFFSET = r":[0-9][0-9](\.[0-9]+)? ?([A-Za-z]|[-+][0-9])"
+
+
+def proof_text(selection: Selection, source: Standalone) -> str:
+    """One query that must return no rows, then one for each column that must return two."""
+    coded = selection.coded
+    assert coded is not None
+    table, kept = coded.table, list(selection.columns)
+    proof, dialect = _Proof(coded, source), table.source.engine.dialect
+    header = [
+        f"A proof, in {ENGINES[dialect]}, that these columns of {table.source.name} decide"
+        f" {table.decision} as well as all {len(table.columns)} do:"
+        f" {', '.join(table.names(kept)) or '(none)'}.",
+        "Each query stands alone and changes nothing. Rows with no decision are left out, and a"
+        " missing value counts as a value of its own.",
+    ]
+    if binned := table.names(coded.binned()):
+        header.append(f"These columns are compared by their bins: {', '.join(binned)}.")
+    if source.needs_loading:
+        header.append(
+            f"{ENGINES[dialect]} cannot read this source as roughsql did. First load its rows as a"
+            f" table or view named {STAND_IN}, with the same column names."
+        )
+    claims = [
+        (
+            "The kept columns suffice. This returns the rows whose label is certain under all"
+            " columns but not under the kept ones. Expect no rows.",
+            proof.lost_rows(kept),
+        )
+    ]
+    for column, for_votes in _needs(coded, selection).items():
+        name, others = table.attributes[column].name, [c for c in kept if c != column]
+        why = (
+            "each has the commonest label among the rows that agree with it in all kept columns,"
+            " so without this column a vote gets fewer rows right"
+            if for_votes
+            else "the label of the first is certain only with this column"
+        )
+        query = proof.lost_votes if for_votes else proof.lost_certainty
+        claim = (
+            f"{name} is needed. Expect two rows that agree in the other kept columns and have"
+            f" different labels: {why}."
+        )
+        claims.append((claim, query(others, column)))
+    parts = ["\n--\n".join(map(_comment, header))]
+    for number, (claim, tree) in enumerate(claims, 1):
+        parts.append(f"{_comment(f'{number}. {claim}')}\n{render(tree, dialect, pretty=True)};")
+    return "\n\n".join(parts) + "\n"
+
+
+def _needs(coded: CodedTable, selection: Selection) -> dict[int, bool]:
+    """The columns that weren't forced, and whether each is needed only for votes."""
+    table, kept = coded.table, selection.columns
+    chosen = [column for column in kept if column not in table.keep]
+    if not chosen or selection.full.positive == table.rows:
+        return dict.fromkeys(chosen, False)
+    without = count(Rows.of(coded, kept), [set(kept) - {column} for column in chosen])
+    lost = (counts.positive == selection.reach.positive for counts in without)
+    return dict(zip(chosen, lost, strict=True))
+
+
+def _comment(text: str) -> str:
+    """Names can't end the comment, split the file at a semicolon, or open a dbt template."""
+    plain = inert(text).translate(str.maketrans("{};", "(),"))
+    return textwrap.fill(
+        plain, 100, initial_indent="-- ", subsequent_indent="-- ", break_on_hyphens=False
+    )
+
+
+class _Proof:
+    """Builds the queries. Each first adds a key column wherever cells aren't compared as stored."""
+
+    def __init__(self, coded: CodedTable, source: Standalone) -> None:
+        table = coded.table
+        self.source, self.columns = source, table.columns
+        self.shown = [field.raw for field in source.fields.values()]
+        self.names = Names([cell.name for cell in self.shown])
+        self.values: dict[str, Expr] = {}
+        self.keys = [
+            self._key(source.fields[a.name], a.kind, coding if isinstance(coding, Bins) else None)
+            for a, coding in zip(table.attributes, coded.codings, strict=True)
+        ]
+        self.label = self._key(source.fields[table.decision], table.decision_kind, None)
+        helpers = ("certain", "certain_without", "votes", "votes_without", "place", "needed")
+        self.certain, self.without, self.votes, self.votes_without, self.place, self.needed = (
+            q.quoted(self.names.fresh(name)) for name in helpers
+        )
+        self.lost = q.quoted(self.names.fresh("still_certain"))
+
+    def lost_rows(self, kept: Sequence[int]) -> Query:
+        marks = [
+            _as(self._is_pure(self.columns), self.certain),
+            _as(self._is_pure(kept), self.lost),
+        ]
+        query = q.select(
+            self.shown, q.table("marked"), where=q.all_of([self.certain.eq(1), self.lost.eq(0)])
+        )
+        return q.with_tables(query, keyed=self._keyed(self.columns), marked=_adding(marks, "keyed"))
+
+    def lost_certainty(self, others: Sequence[int], column: int) -> Query:
+        """A certain row, and a row of another label that only `column` tells from it."""
+        marks = [
+            _as(self._is_pure([*others, column]), self.certain),
+            _as(self._is_pure(others), self.without),
+        ]
+        needed = q.case((q.over(q.most(self.certain), self._keys(others)).eq(1), 1), default=0)
+        return self._two_rows(
+            others,
+            column,
+            needed,
+            self.certain,
+            self.without.eq(0),
+            marked=_adding(marks, "keyed"),
+        )
+
+    def lost_votes(self, others: Sequence[int], column: int) -> Query:
+        """Two rows that win their votes, in granules that only `column` keeps apart."""
+        coarse, fine = self._keys(others), self._keys([*others, column])
+        counts = [
+            _as(q.over(q.count(), [*fine, self.label]), self.votes),
+            _as(q.over(q.count(), [*coarse, self.label]), self.without),
+        ]
+        wins = q.over(exp.RowNumber(), fine, [-self.votes, self.label]).eq(1)
+        marks = [
+            _as(q.case((wins, 1), default=0), self.certain),
+            _as(q.over(q.most(self.without), coarse), self.votes_without),
+        ]
+        gains = q.over(exp.Sum(this=self.votes), coarse) > self.votes_without
+        return self._two_rows(
+            others,
+            column,
+            q.case((gains, 1), default=0),
+            self.votes,
+            self.certain.eq(1),
+            counted=_adding(counts, "keyed"),
+            marked=_adding(marks, "counted"),
+        )
+
+    def _two_rows(
+        self,
+        others: Sequence[int],
+        column: int,
+        needed: Expr,
+        merit: Expr,
+        among: Expr,
+        **steps: Query,
+    ) -> Query:
+        """The best rows of two labels, from the first granule of `others` that needs `column`."""
+        coarse, own = self._keys(others), self.keys[column]
+        place = q.over(exp.RowNumber(), [*coarse, self.label], [-merit, own])
+        ranked = _adding([_as(needed, self.needed), _as(place, self.place)], "marked", among)
+        query = q.select(
+            self.shown,
+            q.table("ranked"),
+            where=q.all_of([self.needed.eq(1), self.place.eq(1)]),
+            order=[*coarse, -merit, self.label],
+            limit=2,
+        )
+        return q.with_tables(query, keyed=self._keyed([*others, column]), **steps, ranked=ranked)
+
+    def _key(self, field: Field, kind: Kind, bins: Bins | None) -> Expr:
+        value = cell(field, kind)
+        if isinstance(field, TextField):
+            value = value.transform(_in_utc)
+        if bins:
+            uppers = (exp.LTE(this=value, expression=q.lit(cut)) for cut in bins.cuts)
+            branches = [(below, number) for number, below in enumerate(uppers, 1)]
+            value = q.case(*branches, (q.not_null(value), bins.count))
+        if value == field.raw:
+            return value
+        name = self.names.derived(field.raw.name, "bin" if bins else "value")
+        self.values[name] = value
+        return q.quoted(name)
+
+    def _keys(self, columns: Sequence[int]) -> list[Expr]:
+        return [self.keys[column] for column in columns]
+
+    def _keyed(self, columns: Sequence[int]) -> Query:
+        names = [key.name for key in (*self._keys(columns), self.label)]
+        added = [q.named(self.values[n], n, quote=True) for n in names if n in self.values]
+        has_label = q.not_null(self.values.get(self.label.name, self.label))
+        return q.select([*self.shown, *added], self.source.relation, where=has_label)
+
+    def _is_pure(self, columns: Sequence[int]) -> Expr:
+        first, last = (q.over(end(self.label), self._keys(columns)) for end in (q.least, q.most))
+        return q.case((first.eq(last), 1), default=0)
+
+
+def _adding(columns: Sequence[Expr], table: str, where: Expr | None = None) -> Query:
+    return q.select([q.star(), *columns], q.table(table), where=where)
+
+
+def _as(value: Expr, column: Expr) -> Expr:
+    return q.named(value, column.name, quote=True)
+
+
+def _in_utc(node: Expr) -> Expr:
+    """Read a time without an offset as UTC, whatever the zone of the session that runs a proof."""
+    if not (isinstance(node, exp.TryCast) and node.to.is_type(exp.DType.TIMESTAMPTZ)):
+        return node
+    zoned = exp.AtTimeZone(this=node.copy(), zone=q.lit("UTC"))
+    has_offset = q.call("regexp_matches", node.this.copy(), q.lit(WITH_OFFSET))
+    return q.case((has_offset, zoned), default=try_cast(node.this.copy(), exp.DType.TIMESTAMP))

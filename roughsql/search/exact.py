@@ -1,0 +1,127 @@
+"""The exact methods from end to end: `shortest`, `cheapest`, `astar`, and all reducts."""
+
+from dataclasses import dataclass, replace
+
+from roughsql.deadline import Deadline
+from roughsql.errors import InputError
+from roughsql.granules.rows import Rows
+from roughsql.options import Searching
+from roughsql.search.astar import fewest_granules_first
+from roughsql.search.cheapest import cheapest_first
+from roughsql.search.costs import Costs
+from roughsql.search.cover import Cover, mask_of
+from roughsql.search.criteria import CRITERIA
+from roughsql.search.forward import forward
+from roughsql.search.hitting import Prices, members
+from roughsql.search.implicit import Discernibility, Leaders
+from roughsql.search.pricing import costs_for, with_cost, with_proof
+from roughsql.search.reduct import measure_steps, select_forward
+from roughsql.search.selection import Selection, Task
+
+ORDERS = {"shortest": "size", "astar": "granules", "cheapest": "cost"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reducts: dict[tuple[int, ...], int]
+    """The granules of each reduct, best first."""
+    lower_bound: int
+    """No reduct that the search missed has a lower size, granule count or cost than this."""
+    greedy: Selection
+    known: Discernibility
+
+
+def select_exact(task: Task) -> Selection:
+    deadline, costs = Deadline(task.options.time_limit), costs_for(task)
+    order = ORDERS[task.options.method]
+    outcome = best_reducts(task, order, costs, 1, deadline)
+    [(columns, granules)] = outcome.reducts.items()
+    selection = _measured(task, outcome, columns)
+    if order == "granules":
+        selection = _with_granule_proof(selection, granules, outcome.lower_bound, deadline)
+    else:
+        total = costs.total(columns) if costs else len(columns)
+        cover = Cover(columns, total, min(total, outcome.lower_bound))
+        selection = with_proof(selection, cover, costs, deadline)
+    if selection.optimal and deadline.stopped_by:
+        note = f"Another reduct may be as good: {deadline.stopped_by} ended the search among ties."
+        selection = replace(selection, notes=[note])
+    return with_cost(selection, costs) if costs else selection
+
+
+def best_reducts(
+    task: Task, order: str, costs: Costs | None, wanted: int, deadline: Deadline
+) -> Outcome:
+    """The first `wanted` reducts in that order, or the best found before the deadline or Ctrl-C.
+
+    Ties go to the smaller reduct, then to the first by name. The default method supplies a first
+    reduct, and the deadline doesn't cut that short.
+    """
+    table = task.table
+    greedy = select_forward(replace(task, options=Searching(), assess=False))
+    if not greedy.full.positive:
+        raise InputError(
+            "No row is positive even under all columns, so the only reduct is the empty one."
+            " Use reduce --method gain, which also counts votes."
+        )
+    assert greedy.coded is not None
+    width = len(table.columns)
+    if order == "granules":
+        costs = Costs((0,) * width, (0,) * width, (None,) * width)
+    prices = Prices(costs if costs and order != "size" else Costs.uniform(width))
+
+    def rank(reduct: int, granules: int) -> int:
+        return prices.exact(members(reduct)) + (
+            granules * prices.unit if order == "granules" else 0
+        )
+
+    known = Discernibility(greedy.coded, prices)
+    highest = (sum(prices.costs.full) + table.rows + 1) * prices.unit
+    leaders = Leaders(wanted, rank, highest)
+    table.engine.monitor.stage("Looking for pairs of rows that are hard to tell apart")
+    leaders.admit(_first_reduct(known, greedy))
+    search = fewest_granules_first if order == "granules" else cheapest_first
+    lower_bound = search(known, leaders, deadline)
+    reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
+    return Outcome(reducts, lower_bound, greedy, known)
+
+
+def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
+    """The greedy columns, less those that only keep votes, the dearest first."""
+    reduct, granules = mask_of(greedy.columns), greedy.reach.granules or 0
+    consistent = greedy.full.positive == known.table.rows
+    doubtful = [] if consistent else list(members(reduct & ~known.keep))
+    while spare := known.sufficient([reduct ^ 1 << column for column in doubtful], lambda: None):
+        *doubtful, dearest = sorted(
+            (column for column in doubtful if reduct ^ 1 << column in spare),
+            key=known.prices.each.__getitem__,
+        )
+        reduct ^= 1 << dearest
+        granules = spare[reduct]
+    return {reduct: granules}
+
+
+def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
+    """The reduct with its steps, in the order in which `gain` would add its columns."""
+    greedy, coded = outcome.greedy, outcome.known.coded
+    steps, reach = greedy.steps, greedy.reach
+    if {column for column, _ in steps} != set(columns):
+        task.table.engine.monitor.stage("Measuring the reduct")
+        rows = Rows.of(coded, columns)
+        [search] = forward(rows, CRITERIA["gain"], task.table.keep)
+        steps, reach = measure_steps(rows, search.order, columns)
+    order = [column for column, _ in steps]
+    return Selection(order, reach, greedy.full, steps, stopped="", coded=coded)
+
+
+def _with_granule_proof(
+    selection: Selection, granules: int, lower_bound: int, deadline: Deadline
+) -> Selection:
+    stopped = "Proven: no reduct has fewer granules."
+    if lower_bound < granules:
+        stopped = (
+            f"Not proven: {deadline.stopped_by} ended the search. This is the best reduct found;"
+            f" none has fewer granules than {lower_bound:,}. To search longer, raise --time-limit."
+        )
+    details = {"lower_bound": min(lower_bound, granules)}
+    return replace(selection, optimal=lower_bound >= granules, stopped=stopped, details=details)

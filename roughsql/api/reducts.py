@@ -1,15 +1,17 @@
 """`roughsql.reducts`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
-from roughsql.report.reducts import Reducts
 from roughsql.search.selection import Task
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
+
+if TYPE_CHECKING:
+    from roughsql.report.reducts import Reducts
 
 MOST_REDUCTS = 100_000
 SORTS = ("size", "granules", "cost")
@@ -22,7 +24,7 @@ def reducts(
     sort: str | None = None,
     limit: int | None = None,
     **options: Any,
-) -> Reducts:
+) -> "Reducts":
     """List every reduct, and the core.
 
     `sort` is "size", "granules" or "cost", which needs `costs` and is the default with them.
@@ -32,6 +34,7 @@ def reducts(
     >>> result = roughsql.reducts("zoo.csv", sort="granules")  # doctest: +SKIP
     >>> result.reducts[0], result.core, result.complete  # doctest: +SKIP
     """
+    from roughsql.report.reducts import Reducts
     from roughsql.search.listing import list_reducts
 
     options["decision"] = decision

@@ -1,0 +1,158 @@
+"""The work of `check`: regions, conflicts and suspects, gathered into a report."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from roughsql.errors import listed
+from roughsql.granules.approximations import approximate, core_among
+from roughsql.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
+from roughsql.granules.rows import Rows
+from roughsql.granules.suspects import giveaways, stand_ins
+from roughsql.queries import syntax as q
+from roughsql.report.blocks import plural
+from roughsql.report.check import REMARKS, Approximation, Check, Suspect
+from roughsql.sources.fields import Kind
+from roughsql.sources.output import write_table
+from roughsql.table.binning import Binning, bin_columns
+from roughsql.table.coded import CodedTable, code_table
+from roughsql.table.codings import Bins
+from roughsql.table.decision_table import FEW_VALUES, DecisionTable
+from roughsql.table.identifiers import has_id_name
+from roughsql.workspace import Workspace
+
+EXAMPLES = 3
+EXAMPLE_COLUMNS = 5
+
+
+@dataclass(frozen=True)
+class Regions:
+    """What one model of the table finds. Counts are by label, columns by index."""
+
+    lower: list[int]
+    upper: list[int]
+    core: list[int]
+    conflicts: int | None = None
+    errors: int | None = None
+    examples: "list[Example]" = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def inspect(
+    table: DecisionTable, binning: Binning, path: Path | None, workspace: Workspace
+) -> Check:
+    coded = code_table(table, binning)
+    workspace.monitor.stage("Grouping the rows")
+    rows = Rows.of(coded, table.columns)
+    suspects = _suspects(coded, rows)
+    regions = _classical_regions(coded, rows, path, workspace)
+    return _report(coded, regions, suspects)
+
+
+def _classical_regions(
+    coded: CodedTable, rows: Rows, path: Path | None, workspace: Workspace
+) -> Regions:
+    table = coded.table
+    workspace.monitor.stage("Looking for conflicts")
+    boundary = rows.boundary({0: table.columns})
+    found = approximate(boundary, [label.rows for label in table.labels])
+    workspace.monitor.stage("Finding the core")
+    core = core_among(rows, table.columns, found.positive) if found.positive else []
+    examples, notes = [], _fine_columns(coded)
+    if found.conflicts:
+        aside = table.set_aside.items()
+        names = [name for name, why in aside if why == "identifier" or has_id_name(name)]
+        names = [name for name in names if table.source.field(name).kind][:2]
+        used = set(table.names(table.columns))
+        names += [field.name for field in table.source.fields if field.name in used]
+        examples = largest_conflicts(coded, boundary, names[:EXAMPLE_COLUMNS], EXAMPLES)
+    if path is not None:
+        workspace.monitor.stage("Writing the conflicting rows")
+        _write_conflicts(coded, boundary, path, workspace)
+        notes.append(f"Wrote {plural(table.rows - found.positive, 'conflicting row')} to {path}.")
+    elif found.conflicts:
+        notes.append("To get the conflicting rows, pass --output FILE.")
+    lower, upper = list(found.lower), list(found.upper)
+    return Regions(lower, upper, core, found.conflicts, found.errors, examples, notes)
+
+
+def _write_conflicts(coded: CodedTable, boundary: Rows, path: Path, workspace: Workspace) -> None:
+    source, name = coded.table.source, NUMBER
+    rows = conflicting_rows(coded, boundary, source.fields)
+    while any(field.name.lower() == name for field in source.fields):
+        name += "_"
+    number = q.col(NUMBER)
+    cells = [field.read(field.kind) for field in rows.fields if field.kind is not None]
+    in_order = q.subquery(q.select([q.star()], rows.relation, order=[number, *cells]))
+    write_table(source, rows.fields, path, workspace, extra={name: number}, relation=in_order)
+
+
+def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
+    table = coded.table
+    table.engine.monitor.stage("Looking for suspect columns")
+    alike = [Suspect("stand-in", table.names(group)) for group in stand_ins(rows)]
+    # A number gives the label away by its range, which its raw values don't show.
+    codings = list(coded.codings)
+    unbinned = _many_valued(coded)
+    for column, coding in bin_columns(table, unbinned, Binning()).items():
+        codings[column] = coding
+    binned = CodedTable(table, tuple(codings), coded.binning)
+    votes = giveaways(
+        Rows.of(binned, table.columns) if unbinned else rows, [x.rows for x in table.labels]
+    )
+    leaks = [Suspect("giveaway", table.names([c]), n / table.rows) for c, n in votes.items()]
+    aside = [Suspect(why, [name]) for name, why in table.set_aside.items() if why in REMARKS]
+    return [*leaks, *alike, *sorted(aside, key=lambda suspect: suspect.columns)]
+
+
+def _many_valued(coded: CodedTable) -> list[int]:
+    """The ordered columns that `reduce` would bin, but that aren't binned here."""
+    return [
+        column
+        for column, coding in enumerate(coded.codings)
+        if coded.table.attributes[column].kind is not Kind.NOMINAL
+        and not isinstance(coding, Bins)
+        and coding.count > FEW_VALUES
+    ]
+
+
+def _fine_columns(coded: CodedTable) -> list[str]:
+    table = coded.table
+    fine = [c for c in _many_valued(coded) if 2 * coded.codings[c].count > table.rows]
+    if not fine:
+        return []
+    return [
+        f"Most rows have a value of their own in {listed(table.names(fine), 5)}, so few can"
+        " conflict. To compare ranges as reduce does, pass --bins mdlp."
+    ]
+
+
+def _report(coded: CodedTable, regions: Regions, suspects: list[Suspect]) -> Check:
+    table = coded.table
+    positive = sum(regions.lower)
+    return Check(
+        decision=table.decision,
+        rows=table.rows,
+        positive=positive,
+        boundary=table.rows - positive,
+        dependency=positive / table.rows,
+        core=table.names(regions.core),
+        conflicts=regions.conflicts,
+        unavoidable_errors=regions.errors,
+        suspects=suspects,
+        approximations=[
+            Approximation(label.text, label.rows, lower, upper)
+            for label, lower, upper in zip(table.labels, regions.lower, regions.upper, strict=True)
+        ],
+        examples=regions.examples,
+        columns=table.names(table.columns),
+        set_aside=dict(table.set_aside),
+        rows_without_decision=table.unlabelled,
+        bins=str(coded.binning),
+        binned={table.attributes[c].name: coded.codings[c].count for c in coded.binned()},
+        statements=table.engine.statements,
+        rows_fetched=table.engine.rows_fetched,
+        notes=regions.notes,
+        details=regions.details,
+    )

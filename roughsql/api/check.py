@@ -4,9 +4,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.errors import InputError
-from roughsql.options import Preparing
+from roughsql.options import Preparing, Searching
 from roughsql.sources.output import check_output
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from roughsql.report.check import Check
 
 
+@with_dry_run
 def check(
     source: Any,
     decision: str | None = None,
@@ -27,7 +29,8 @@ def check(
 
     `source` and `options` are those of `reduce`, without the options of its methods. Numbers are
     compared as they are, unless `bins` is given. `output` is a file to which the conflicting rows
-    are written, with all their columns and a number for each conflict.
+    are written, with all their columns and a number for each conflict. With `method` set to nrs,
+    vpnrs, maxnrs or nmcbrs (and `delta`, `beta`, `time_limit`), the regions are that model's.
 
     >>> result = roughsql.check("claims.csv", decision="fraud")  # doctest: +SKIP
     >>> result.boundary, result.core, result.suspects  # doctest: +SKIP
@@ -40,7 +43,15 @@ def check(
         raise InputError("--keep doesn't apply to check. To choose columns, pass --columns.")
     binning = Binning.parse(preparing.bins, default="none")
     path = None if output is None else Path(output)
-    with opened(source, options, Preparing) as (data, workspace):
+    model = None
+    given = {name: options.pop(name, None) for name in Searching.names()}
+    if any(value is not None for value in given.values()):
+        from roughsql.api.check_neighborhoods import neighborhood_regions, take_model
+
+        model = take_model(given, preparing)
+    with opened(source, options, Preparing, Searching) as (data, workspace):
         if path is not None:
             check_output(path, replace, data.files)
-        return inspect(prepare(data, preparing), binning, path, workspace)
+        table = prepare(data, preparing)
+        regions = neighborhood_regions(table, model, path, workspace) if model else None
+        return inspect(table, binning, path, workspace, regions)

@@ -40,13 +40,17 @@ class Regions:
 
 
 def inspect(
-    table: DecisionTable, binning: Binning, path: Path | None, workspace: Workspace
+    table: DecisionTable,
+    binning: Binning,
+    path: Path | None,
+    workspace: Workspace,
+    regions: Regions | None = None,
 ) -> Check:
     coded = code_table(table, binning)
     workspace.monitor.stage("Grouping the rows")
     rows = Rows.of(coded, table.columns)
     suspects = _suspects(coded, rows)
-    regions = _classical_regions(coded, rows, path, workspace)
+    regions = regions or _classical_regions(coded, rows, path, workspace)
     return _report(coded, regions, suspects)
 
 

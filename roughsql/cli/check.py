@@ -8,16 +8,22 @@ from typer import Option
 import roughsql
 from roughsql.cli.command import command
 from roughsql.cli.options import Replace, SourceArgument
-from roughsql.options import Preparing, Reading
+from roughsql.options import Preparing, Reading, Searching
 from roughsql.report.blocks import Report
 
+WITHOUT = ("keep", "bins", "method", "tolerance", "sample", "costs", "rho")
 
-@command(Preparing, Reading, without=("keep", "bins"))
+
+@command(Preparing, Searching, Reading, without=WITHOUT)
 def check(
     source: SourceArgument,
     bins: Annotated[
         str | None,
         Option(metavar="RULE", help="Compare bins, not raw numbers: mdlp, quantile:K or width:K."),
+    ] = None,
+    method: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Compare neighborhoods: nrs, vpnrs, maxnrs or nmcbrs."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -33,4 +39,5 @@ def check(
       roughsql check claims.csv --decision fraud
       roughsql check claims.csv --columns age,region --output conflicts.csv
     """
-    return roughsql.check(source, bins=bins, output=output, replace=replace, **options)
+    options |= {"bins": bins, "method": method}
+    return roughsql.check(source, output=output, replace=replace, **options)

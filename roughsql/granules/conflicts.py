@@ -65,7 +65,7 @@ def conflicting_rows(
     conflicts = q.join(source.engine.take_over(boundary.engine, numbered), "m", same)
     return ConflictingRows(
         q.subquery(q.select(q.cols([NUMBER, *names]), packed, conflicts)),
-        [_moved(field, name) for field, name in zip(fields, names, strict=True)],
+        [moved(field, name) for field, name in zip(fields, names, strict=True)],
     )
 
 
@@ -87,7 +87,7 @@ def largest_conflicts(
     ]
 
 
-def _moved(field: Field, name: str) -> Field:
+def moved(field: Field, name: str) -> Field:
     if isinstance(field, TextField):
         return replace(field, raw=q.col(name), number=None)
     return replace(field, raw=q.col(name))

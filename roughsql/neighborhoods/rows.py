@@ -1,6 +1,6 @@
 """Neighborhoods and maximal consistent blocks as lists of the user's own rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,12 +13,35 @@ from roughsql.neighborhoods.distances import blocks
 from roughsql.neighborhoods.scaling import as_space, refuse_more_than, row_limit, scaled
 from roughsql.neighborhoods.space import Integers, Space, reach
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
 from roughsql.search.cover import members
 from roughsql.table.decision_table import DecisionTable, value_name
 from roughsql.table.profile import cell
 
 MOST_MEMBERS = 20_000_000
 """The most rows that all the lists of one answer may hold together."""
+
+
+def scaled_source(table: DecisionTable, cells: Mapping[str, Expr]) -> Query:
+    """As `scaled`, with the label itself as `d` and further `cells` of the source. `y` is 0."""
+    source, items = table.source, {**cells, "y": q.bigint(0), "w": q.bigint(1)}
+    items["d"] = source.field(table.decision).read(table.decision_kind)
+    for column, attribute in enumerate(table.attributes):
+        items[value_name(column)] = cell(source.field(attribute.name), attribute.kind)
+    renamed = q.select([q.named(item, name) for name, item in items.items()], source.relation)
+    labelled = q.select([q.star()], renamed, where=q.not_null(q.col("d")))
+    return scaled(replace(table, relation=q.subquery(labelled)), ["d", *cells])
+
+
+def rows_at(table: DecisionTable, points: Space, cells: Mapping[str, Expr]) -> Query:
+    """These cells of the source's rows that `points` stand for."""
+    known = {value_name(c): points.coordinates[:, c].tolist() for c in table.columns}
+    known["d"] = [table.labels[label].value for label in points.labels]
+    rows = scaled_source(table, cells)
+    if not len(points):
+        return q.select(q.cols(cells), rows, where=q.lit(False))
+    same = q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in known)
+    return q.select(q.cols(cells), rows, q.join(table.engine.constants(**known), "m", same))
 
 
 @dataclass(frozen=True)
@@ -35,20 +58,8 @@ class NamedRows:
         if key is None and source.engine.dialect != "duckdb":
             raise InputError("A database's rows have no order. Name a column of ids with key=.")
         refuse_more_than(row_limit(table, method), table.rows, method)
-        items = [
-            q.named(q.row_id() - 1 if key is None else source.field(key).reuse(), "k"),
-            q.named(source.field(table.decision).read(table.decision_kind), "d"),
-            *(q.named(q.bigint(constant), name) for name, constant in (("y", 0), ("w", 1))),
-            *(
-                q.named(cell(source.field(attribute.name), attribute.kind), value_name(column))
-                for column, attribute in enumerate(table.attributes)
-            ),
-        ]
-        labelled = q.select(
-            [q.star()], q.select(items, source.relation), where=q.not_null(q.col("d"))
-        )
-        query = scaled(replace(table, relation=q.subquery(labelled)), ["k"])
-        rows = table.engine.fetch_arrow(query).sort_by("k")
+        name = q.row_id() - 1 if key is None else source.field(key).reuse()
+        rows = table.engine.fetch_arrow(scaled_source(table, {"k": name})).sort_by("k")
         keys = rows["k"].to_pylist()
         if None in keys or len(set(keys)) < len(keys):
             raise InputError(f"The key {key!r} must have a different value in every row.")

@@ -51,12 +51,9 @@ class Settings:
             Deadline(options.time_limit).seconds,
         )
 
-    def radius(self, space: Space) -> float:
-        return choose_delta(space) if self.delta is None else self.delta
-
     def model(self, space: Space, deadline: Deadline) -> Model:
         """The model behind the method. Those that weigh costs use the classic one."""
-        delta = self.radius(space)
+        delta = choose_delta(space) if self.delta is None else self.delta
         if self.method == "vpnrs":
             return VariablePrecision(space, delta, self.beta)
         if self.method == "maxnrs":
@@ -64,6 +61,18 @@ class Settings:
         if self.method == "nmcbrs":
             return ConsistentBlocks(space, delta, deadline)
         return Classic(space, delta)
+
+    def describe(self, model: Model) -> tuple[str, dict[str, float]]:
+        """The values in use, for a report and for its JSON."""
+        details = {"delta": model.delta, "delta_auto": self.delta is None}
+        named = f"δ = {model.delta:g}{' (auto)' if self.delta is None else ''}"
+        if self.method == "vpnrs":
+            details["beta"] = float(self.beta)
+            named += f", β = {float(self.beta):g}"
+        if self.method == "test-cost":
+            details["rho"] = float(self.rho)
+            named += f", ρ = {float(self.rho):g}"
+        return f"Neighborhoods: {named}, on columns scaled to 0..1. {model.meaning}", details
 
 
 @contextmanager

@@ -72,21 +72,14 @@ def no_positive_rows(model: Model) -> str:
 
 def _selection(model: Model, settings: Settings, found: Found, full: int) -> Selection:
     positive, rows = model.count(found.kept), model.space.rows
-    details = {"delta": model.delta, "delta_auto": settings.delta is None}
-    named = f"δ = {model.delta:g}{' (auto)' if settings.delta is None else ''}"
-    if settings.method == "vpnrs":
-        details["beta"] = float(settings.beta)
-        named += f", β = {float(settings.beta):g}"
-    if settings.method == "test-cost":
-        details["rho"] = float(settings.rho)
-        named += f", ρ = {float(settings.rho):g}"
     if positive == rows:
         stopped = "Every row is certain."
     elif positive > full:
         stopped = "These columns make more rows certain than all columns do."
     else:
         stopped = "These columns make as many rows certain as all columns do."
-    notes = [f"Neighborhoods: {named}, on columns scaled to 0..1. {model.meaning}"]
+    note, details = settings.describe(model)
+    notes = [note]
     if positive > full and len(set(model.space.labels[model.positive(found.kept)])) == 1:
         notes.append(
             "All the certain rows have one label: it outnumbers the others everywhere, so these"

@@ -8,6 +8,7 @@ import sys
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -181,3 +182,31 @@ def test_folds_are_stratified_and_scaled_by_their_training_rows():
 def test_importing_the_package_does_not_load_numpy():
     code = "import sys, roughsql; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@quick(12)
+@given(tables().filter(varied), deltas, st.sampled_from(MODELS))
+def test_check_gives_the_models_regions_and_boundary_rows(tmp_path_factory, table, delta, method):
+    path = tmp_path_factory.mktemp("check") / "boundary.parquet"
+    frame = pa.table({"id": table.rows, **table.frame()})
+    result = roughsql.check(frame, method=method, delta=delta, columns=table.names, output=path)
+    found = list(zip(table.labels, table.upper(method, table.columns, delta), strict=True))
+    assert [(one.lower, one.upper) for one in result.approximations] == [
+        (
+            sum(own == label and positive for own, (positive, _) in found),
+            sum(label in upper for _, (_, upper) in found),
+        )
+        for label in sorted(set(table.labels))
+    ]
+    without = {
+        n: table.count(method, {*table.columns} - {c}, delta) for c, n in enumerate(table.names)
+    }
+    assert result.core == [name for name, count in without.items() if count < result.positive]
+    boundary = [row for row, (_, (positive, _)) in enumerate(found) if not positive]
+    assert pq.read_table(path)["id"].to_pylist() == boundary
+
+
+@pytest.mark.parametrize("options", [{"method": "gain"}, {"delta": 0.1}])
+def test_check_takes_only_neighborhood_models(options):
+    with pytest.raises(InputError, match="set --method to one of nrs"):
+        roughsql.check(SMALL, **options)

@@ -4,6 +4,7 @@ import os
 from dataclasses import replace as changed
 from typing import TYPE_CHECKING, Any
 
+from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import workspace_for
 from roughsql.options import Names, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from roughsql.api.tree import Tree
 
 
+@with_dry_run
 def fit(
     source: Any,
     decision: str | None = None,

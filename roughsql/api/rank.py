@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.errors import InputError, unknown
 from roughsql.options import Preparing, Searching
@@ -17,6 +18,7 @@ from roughsql.table.sample import DEFAULT_SAMPLE, draw
 MOST_REDUCTS = 1000
 
 
+@with_dry_run
 def rank(
     source: Any, decision: str | None = None, *, reducts: int = 40, seed: int = 0, **options: Any
 ) -> Ranking:

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.options import Preparing, Reading, Searching
 from roughsql.report.reduction import Reduction
@@ -13,6 +14,7 @@ from roughsql.sources.output import check_output, write_table
 from roughsql.table.prepare import prepare
 
 
+@with_dry_run
 def reduce(
     source: Any,
     decision: str | None = None,

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
@@ -17,6 +18,7 @@ MOST_REDUCTS = 100_000
 SORTS = ("size", "granules", "cost")
 
 
+@with_dry_run
 def reducts(
     source: Any,
     decision: str | None = None,

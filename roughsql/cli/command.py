@@ -12,12 +12,16 @@ import typer
 from roughsql.cli.options import SHARED
 from roughsql.cli.progress import TerminalMonitor
 from roughsql.errors import InputError, RoughSQLError
-from roughsql.options import Options
+from roughsql.options import Options, Preparing
 from roughsql.report.blocks import Report, as_text, inert
 
 Command = Callable[..., Report | str | None]
 ShowSql = Annotated[
     bool, typer.Option("--show-sql", help="Print each statement and its time on standard error.")
+]
+DryRun = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Show the columns' treatment and the first statements only."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the report.")]
 
@@ -30,6 +34,7 @@ def command(
     added: list[tuple[str, Any, bool | None]] = [
         (name, SHARED[name], None) for name in [*shared, "memory_limit"]
     ]
+    added += [("dry_run", DryRun, False)] * (Preparing in groups)
     added += [("as_json", Json, False)] * has_json + [("show_sql", ShowSql, False)]
 
     def decorate(function: Command) -> Callable[..., None]:

@@ -23,8 +23,6 @@ class Engine(ABC):
     """Runs sqlglot trees, and owns the scratch tables of one run. Closing it drops them."""
 
     dialect: ClassVar[str]
-    keeps_scratch = True
-    """If not, `materialize` saves no work: each statement computes its result again."""
 
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor

@@ -17,8 +17,6 @@ from roughsql.queries.syntax import Constant, Query, Relation
 if TYPE_CHECKING:
     import pyarrow as pa
 
-MOST_HELD_ROWS = 100_000
-"""A working table with more rows than this stays in the warehouse."""
 LONGEST_VALUES = 200
 """A longer constant table is not written as VALUES."""
 ONE_SELECT = "--query takes one SELECT statement."
@@ -26,6 +24,9 @@ ONE_SELECT = "--query takes one SELECT statement."
 
 class Warehouse(Engine):
     """Scans run in the warehouse. Small working tables are fetched, to spare it many statements."""
+
+    most_held_rows = 100_000
+    """A working table with more rows than this stays in the warehouse."""
 
     def __init__(self, monitor: Monitor, local: Callable[[], DuckDB]) -> None:
         super().__init__(monitor)
@@ -36,7 +37,7 @@ class Warehouse(Engine):
 
     def hold(self, query: Query) -> Held:
         held = super().hold(query)
-        if not self.may_fetch_rows or held.size > MOST_HELD_ROWS:
+        if not self.may_fetch_rows or held.size > self.most_held_rows:
             return held
         rows = self.fetch_arrow(q.select([q.star()], held.relation))
         self.drop(held.relation)
@@ -48,19 +49,12 @@ class Warehouse(Engine):
         return typed_values(columns)
 
     def user_query(self, sql: str) -> Relation:
-        try:
-            tokens = tokenize(sql, self.dialect)
-        except TokenError:
-            tokens = []  # the engine will say what is wrong
-        while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
-            sql = sql[: tokens.pop().start]
-        if not sql.strip() or any(token.token_type is TokenType.SEMICOLON for token in tokens):
-            raise InputError(ONE_SELECT)
-        relation = verbatim(sql)
+        # The line's end keeps a closing comment from hiding the bracket.
+        relation = exp.Subquery(this=exp.Var(this=one_statement(sql, self.dialect) + "\n"))
         try:
             self.describe(relation)
         except InputError as error:
-            raise InputError(f"The query failed. {error} {ONE_SELECT}") from None
+            raise InputError(f"The query failed. {error}") from None
         return relation
 
     def _storable(self, table: "pa.Table") -> tuple[str, "pa.Table"]:
@@ -93,9 +87,21 @@ def _portable(type_: exp.DataType) -> exp.DataType:
     return exp.DataType(this=exp.DType.TIMESTAMPNTZ if is_moment else exp.DType.TEXT)
 
 
-def verbatim(sql: str) -> exp.Subquery:
-    """A user's own SELECT, which may end in a comment."""
-    return exp.Subquery(this=exp.Var(this=f"{sql}\n"))
+def one_statement(sql: str, dialect: str) -> str:
+    """A user's query without its closing semicolon."""
+    try:
+        tokens = tokenize(sql, dialect)
+    except TokenError:
+        tokens = []  # the engine will say what is wrong
+    while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
+        sql = sql[: tokens.pop().start]
+    if not sql.strip() or any(token.token_type is TokenType.SEMICOLON for token in tokens):
+        raise InputError(ONE_SELECT)
+    return sql
+
+
+def reads_it(name: str) -> InputError:
+    return InputError(f"The table {name} is a source of this run. Write to another table.")
 
 
 def constant_type(cells: Sequence[Constant]) -> exp.DType:

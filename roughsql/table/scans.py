@@ -70,8 +70,23 @@ def group_columns(
         alone = groups([q.named(column, "c"), *cells])
         return q.select([q.col("c")], alone) if count_only else alone
 
+    def grouping_sets(columns: Sequence[int]) -> Query:
+        cells = [q.named(keys[column], f"k{column}") for column in columns]
+        names = q.cols(cell.alias for cell in cells)
+        number = q.case(*zip(map(q.not_null, names), columns, strict=True))
+        key = [] if count_only else [q.named(q.call("COALESCE", *names), "k")]
+        sets = exp.GroupingSets(expressions=[exp.Tuple(expressions=[name]) for name in names])
+        found = q.select([q.named(number, "c"), *key], q.select(cells, prune(cells)), group=[sets])
+        return q.select([q.star()], found, where=q.not_null(q.col("c")))
+
     for batch in batches(list(keys), COLUMNS_A_STATEMENT):
-        query = one_scan(batch) if rows <= FEW_ROWS else q.union_all([*map(scan_of, batch)])
+        # The shape that each engine runs fastest: see benchmarks/warehouses_shapes.py.
+        if rows <= FEW_ROWS or engine.dialect == "spark":
+            query = one_scan(batch)
+        elif engine.dialect == "postgres" and not (by or aggregates):
+            query = grouping_sets(batch)
+        else:
+            query = q.union_all([*map(scan_of, batch)])
         found += engine.fetch(q.grouped([q.col("c")], [q.count()], query) if count_only else query)
     return found
 

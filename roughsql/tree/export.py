@@ -1,9 +1,10 @@
 """A model as one SELECT that needs nothing but the table to score."""
 
 import sqlglot
-from sqlglot import Dialect, ErrorLevel, exp
+from sqlglot import Dialect, exp
 from sqlglot.dialects import DIALECTS
 
+from roughsql.engines.dialects import render
 from roughsql.errors import InputError, unknown
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
@@ -40,7 +41,7 @@ def scoring_sql(model: Model, table: str, dialect: str, prefix: str = "") -> str
     else:
         query = q.select(items, _table(table, dialect), q.join(nodes, "r", on, left=True))
     try:
-        return query.sql(dialect, pretty=True, unsupported_level=ErrorLevel.RAISE)
+        return render(query, dialect, pretty=True)
     except sqlglot.UnsupportedError as error:
         raise InputError(f"This model can't be written for {dialect}: {error}") from error
 

@@ -5,8 +5,9 @@ Predictions, the exported SELECT and `conditions_sql` are all built here, from t
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import exp
 
+from roughsql.engines.dialects import render
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.tree.cells import Cell, Key, constant
@@ -32,7 +33,7 @@ def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node,
         assert node.branch and node.parent
         if node.branch not in written:
             test = _condition(node.branch, cells[node.branch.column])
-            written[node.branch] = test.sql(dialect, unsupported_level=ErrorLevel.RAISE)
+            written[node.branch] = render(test, dialect)
         own = written[node.branch]
         found[node] = own, f"{found[node.parent][1]} AND {own}" if node.depth > 1 else own
     return found

@@ -27,7 +27,7 @@ TIMESTAMP = rf"^\s*{DAY}([ T]{CLOCK}{OFFSET}?)?\s*$"
 
 def render(tree: Expr, dialect: str, *, pretty: bool = False) -> str:
     tree = tree.copy()
-    if dialect != "duckdb":
+    if dialect in DIALECTS[1:]:
         tree = _rewritten(tree, import_module(f"{__name__}.{dialect}").RULES)
     return tree.sql(dialect, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
 

@@ -1,5 +1,7 @@
 """What Spark 4 spells differently."""
 
+import re
+
 from sqlglot import exp
 
 from roughsql.engines.dialects import (
@@ -40,8 +42,8 @@ def _literal(node: exp.Literal) -> Expr:
     """Spark substitutes ${name} in a statement's text, and reads \\0 with digits as octal."""
     if "${" not in node.name and "\0" not in node.name:
         return node
-    pieces = [piece.replace("\\", "\\\\").replace("'", "\\'") for piece in node.name.split("\0")]
-    return exp.Var(this="'" + "\\u0000".join(pieces).replace("$", "\\u0024") + "'")
+    escaped = re.sub(r"[\0-\x1f$'\\]", lambda found: f"\\u{ord(found[0]):04x}", node.name)
+    return exp.Var(this=f"'{escaped}'")
 
 
 def _column(node: exp.Column) -> Expr:

@@ -15,7 +15,7 @@ from roughsql.engines.postgres.cells import array_text, data_type, from_csv, to_
 from roughsql.engines.postgres.clauses import Clauses
 from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.session import Connection, Session
-from roughsql.engines.warehouse import MOST_HELD_ROWS, Warehouse, constant_type
+from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.monitor import Monitor
 from roughsql.queries import syntax as q
@@ -33,6 +33,10 @@ RELATIONS = (
     " WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT pg_is_other_temp_schema(n.oid)"
     " ORDER BY 1, 2"
 )
+EXISTING = (
+    "SELECT nspname, relname, relkind FROM pg_class AS c"
+    " JOIN pg_namespace AS n ON n.oid = relnamespace WHERE c.oid = to_regclass(%s)"
+)
 
 
 class Postgres(Warehouse):
@@ -48,13 +52,13 @@ class Postgres(Warehouse):
         self._tables: dict[str, int] = {}  # the rows in each temporary table
         self._clauses = Clauses()
         self._to_copy: list[str] = []  # clauses that become tables before the first scan
+        self._tables_read: set[tuple[str, str]] = set()
         self._seed: float | None = None
         self._types: dict[int, tuple[str, str]] = {}
         with ExitStack() as on_error:
             on_error.callback(self.close)
             self._session.begin()
             on_error.pop_all()
-        self.keeps_scratch = self._session.has_scratch
 
     def table_names(self) -> list[str]:
         return [
@@ -80,6 +84,7 @@ class Postgres(Warehouse):
         session, query = self._session, q.select([q.star()], relation)
         [(explained,)] = self._catalog(f"EXPLAIN (VERBOSE, FORMAT JSON) {self.sql(query)}")
         plan = Plan.of(explained[0]["Plan"])
+        self._tables_read |= plan.tables
         volatile: dict[str, bool] = dict(
             self._catalog(
                 "SELECT proname, pronamespace = 'pg_catalog'::regnamespace FROM pg_proc"
@@ -137,7 +142,7 @@ class Postgres(Warehouse):
         return table
 
     def materialize(self, query: Query) -> Relation:
-        if self.keeps_scratch:
+        if self._session.has_scratch:
             try:
                 return self._create(self.scratch_name(), self._ready(query))
             except EngineError as error:  # a row of a thousand numbers doesn't fit in a page
@@ -146,16 +151,16 @@ class Postgres(Warehouse):
         return self._clauses.add(self.scratch_name(), query)
 
     def hold(self, query: Query) -> Held:
-        if self.keeps_scratch or not self.may_fetch_rows:
+        if self._session.has_scratch or not self.may_fetch_rows:
             return super().hold(query)
         # One statement counts the rows and, if they are few, returns them.
         relation = self._clauses.add(self.scratch_name(), query)
         counted = q.select([q.named(q.count(), "held")], relation)
-        is_small = q.col("held") <= MOST_HELD_ROWS
+        is_small = q.col("held") <= self.most_held_rows
         both = q.select([q.star()], counted, q.join(relation, "h", is_small, left=True))
         rows = self.fetch_arrow(both)
         size = rows[0][0].as_py()
-        if size > MOST_HELD_ROWS:
+        if size > self.most_held_rows:
             return Held(self, relation, size)
         return self._held_locally(rows.remove_column(0).slice(0, size))
 
@@ -183,11 +188,12 @@ class Postgres(Warehouse):
             names = rows.named_selects if isinstance(rows, Query) else rows.column_names
             _refuse_long([public_table(name).name, *names])
         with session.changing():
-            for name in [*drop, *tables]:
+            # In the order in which a reader locks them, so that neither waits for the other.
+            for name in [*reversed(list(tables)), *drop]:
                 target = self.sql(public_table(name))
-                for (kind,) in session.run(
-                    "SELECT relkind FROM pg_class WHERE oid = to_regclass(%s)", target
-                ):
+                for schema, table, kind in session.run(EXISTING, target):
+                    if (schema, table) in self._tables_read:
+                        raise reads_it(name)
                     what = {"v": "VIEW", "m": "MATERIALIZED VIEW"}.get(kind, "TABLE")
                     self._run_counted(f"DROP {what} {target}")
             for name, content in contents.items():

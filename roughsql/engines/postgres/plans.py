@@ -17,6 +17,8 @@ class Plan:
     has_filter: bool
     has_unseeded_sample: bool
     functions: frozenset[str]
+    tables: frozenset[tuple[str, str]]
+    """The schema and name of each table that it reads."""
 
     @classmethod
     def of(cls, explained: dict[str, Any]) -> Self:
@@ -30,6 +32,9 @@ class Plan:
                 "Sampling Method" in node and "Repeatable Seed" not in node for node in nodes
             ),
             functions=frozenset(re.findall(r"(\w+)\(", str(explained))),
+            tables=frozenset(
+                (node["Schema"], node["Relation Name"]) for node in nodes if "Relation Name" in node
+            ),
         )
 
 

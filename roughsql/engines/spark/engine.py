@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +11,8 @@ from roughsql.engines.base import Row, public_table
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.spark.publish import switch
 from roughsql.engines.spark.session import Session
-from roughsql.engines.warehouse import Warehouse, constant_type
+from roughsql.engines.spark.windows import in_ranges, running_total
+from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
 from roughsql.errors import InputError, unknown
 from roughsql.monitor import Monitor
 from roughsql.queries import syntax as q
@@ -42,8 +42,6 @@ ARROW_TYPES = {
     exp.DType.BOOLEAN: pa.bool_(),
     exp.DType.BIGINT: pa.int64(),
 }
-PLACE_BITS = 33
-"""A row's id is its partition's number, followed by this many bits for its place there."""
 
 
 class Spark(Warehouse):
@@ -56,6 +54,7 @@ class Spark(Warehouse):
         self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
         self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
         self._to_copy: list[str] = []  # views that get one before the first scan
+        self._sources: list[Any] = []
         with ExitStack() as on_error:
             on_error.callback(self.close)
             self._session.begin()
@@ -90,6 +89,7 @@ class Spark(Warehouse):
             frame = self._spark.sql(self.sql(q.select([q.star()], relation)))
             view = self._view(self.scratch_name(), frame)
         self._to_copy.append(view.name)
+        self._sources.append(frame)
         return view
 
     def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
@@ -108,26 +108,10 @@ class Spark(Warehouse):
         return table
 
     def materialize(self, query: Query) -> Relation:
+        if running_total(query):
+            return in_ranges(self, query)
         with self._ready(query) as sql:
             return self._checkpoint(self.scratch_name(), sql)
-
-    def ranks(self, distinct: Query) -> Relation:
-        """Sorts into ranges, numbers each range on its own, and adds the sizes of those before."""
-        value, id_ = q.col("value"), q.col("id")
-        in_order = q.select([value], distinct, order=[value])
-        numbered = self.materialize(q.select([value, q.named(q.row_id(), "id")], in_order))
-        part = q.shift_right(id_, PLACE_BITS)
-        sizes: dict[int, int] = dict(sorted(self.fetch(q.grouped([part], [q.count()], numbered))))
-        starts = zip(sizes, accumulate(sizes.values(), initial=0), strict=False)
-        shifts = self.constants(
-            part=list(sizes), shift=[start - (p << PLACE_BITS) for p, start in starts]
-        )
-        code = q.named(id_ + q.col("shift"), "code")
-        ranked = self.materialize(
-            q.select([value, code], numbered, q.join(shifts, "s", part.eq(q.col("part"))))
-        )
-        self.drop(numbered)
-        return ranked
 
     def drop(self, relation: Relation) -> None:
         if isinstance(relation, exp.Table) and relation.name in self._views:
@@ -135,6 +119,8 @@ class Spark(Warehouse):
 
     def publish(self, tables: Mapping[str, pa.Table | Query], drop: Collection[str] = ()) -> None:
         """Writes drafts, and then gives them their names in one last statement."""
+        for name in [*tables, *drop]:
+            self._refuse_source(name)
         drafts = {}
         with ExitStack() as cleanup:
             for name, rows in tables.items():
@@ -161,6 +147,15 @@ class Spark(Warehouse):
         }
         with self._session.working():
             return self._view(self.scratch_name(), self._spark.createDataFrame(pa.table(arrays)))
+
+    def _refuse_source(self, name: str) -> None:
+        """A view or a DataFrame may read the table without naming it."""
+        table = self.sql(public_table(name))
+        with self._session.working():
+            if self._sources and self._spark.catalog.tableExists(table):
+                files = set(self._spark.table(table).inputFiles())
+                if any(files.intersection(source.inputFiles()) for source in self._sources):
+                    raise reads_it(name)
 
     def _uploaded(self, table: pa.Table) -> Query:
         columns, table = self._storable(table)

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from types import SimpleNamespace
 from typing import Any
 
 from py4j.protocol import Py4JError, Py4JJavaError
@@ -82,7 +83,7 @@ class Session(ExitStack):
     def working(self) -> Iterator[None]:
         """Ctrl-C in the block cancels this run's jobs, and no others."""
         try:
-            with _quiet():
+            with _quiet(), _active(self.spark):
                 yield
         except (KeyboardInterrupt, SystemExit):
             self.attempt(self.spark.interruptTag, self._tag)
@@ -118,6 +119,17 @@ def _cause(error: Exception) -> str:
     if wrapped := re.search(r'StatusCode\.(\w+)\s+details = "(.*)', message):
         message = f"{wrapped[1]}: {wrapped[2]}"
     return message.strip().partition("\n")[0].partition(" SQLSTATE")[0].rstrip('.;"')
+
+
+@contextmanager
+def _active(spark: Any) -> Iterator[None]:
+    """Spark Connect ties a checkpoint to the thread's active session, whichever one made it."""
+    active = getattr(type(spark), "_active_session", SimpleNamespace())
+    before, active.session = getattr(active, "session", None), spark
+    try:
+        yield
+    finally:
+        active.session = before
 
 
 @contextmanager

@@ -1,0 +1,78 @@
+"""The result of `--dry-run`."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, plural
+from roughsql.sources.fields import Field, Kind, Source
+from roughsql.table.roles import Roles
+
+DECISION = "decision"
+
+
+@dataclass(frozen=True)
+class Treatment:
+    column: str
+    type: str
+    kind: str | None
+    role: str
+    """`decision`, `keep`, `condition` or `set aside`."""
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class DryRun(Report):
+    """How a run would treat each column, and the statements that it would start with."""
+
+    source: str
+    engine: str
+    decision: str
+    columns: list[Treatment]
+    statements: dict[str, str]
+
+    @classmethod
+    def of(cls, source: Source, roles: Roles, statements: dict[str, str]) -> Self:
+        def treatment(field: Field) -> Treatment:
+            type_ = str(field.type.args.get("kind") or field.type.this.name).lower()
+            type_ = "decimal" if type_ == "decfloat" else type_
+            if reason := roles.set_aside.get(field.name):
+                return Treatment(field.name, type_, None, "set aside", reason)
+            role = "keep" if field.name in roles.keep else "condition"
+            role = DECISION if field is roles.decision else role
+            return Treatment(field.name, type_, roles.kind(field).value, role, None)
+
+        columns = [treatment(field) for field in source.fields]
+        return cls(source.name, source.engine.dialect, roles.decision.name, columns, statements)
+
+    def to_dict(self) -> dict[str, Any]:
+        statements = [{"purpose": purpose, "sql": sql} for purpose, sql in self.statements.items()]
+        return asdict(self) | {"statements": statements}
+
+    def blocks(self) -> list[Block]:
+        used = sum(column.role in ("keep", "condition") for column in self.columns)
+        headline = f"Dry run: {plural(used, 'column')} of {self.source} to explain {self.decision}."
+        rows = [[column.column, column.type, _described(column)] for column in self.columns]
+        notes = [
+            "Only the rows can tell which columns are empty, constant or identifiers, and which"
+            " have enough values to be binned."
+        ]
+        if self.engine == "spark":
+            notes.append("First the table is copied to the executors, as the view read below.")
+        return [
+            Paragraph([headline], bold=True),
+            Grid(["column", "type", "treatment"], rows, "<<<"),
+            Paragraph(notes),
+            *(
+                Paragraph([f"-- {purpose}", *f"{sql};".splitlines()])
+                for purpose, sql in self.statements.items()
+            ),
+        ]
+
+
+def _described(column: Treatment) -> str:
+    if column.role == "set aside":
+        return f"set aside: {column.reason}"
+    if column.role == DECISION:
+        return "the decision"
+    values = "categories" if column.kind == Kind.NOMINAL else f"{column.kind}s, in order"
+    return f"{values}, always kept" if column.role == "keep" else values

@@ -8,7 +8,7 @@ import duckdb
 
 from roughsql.engines.duckdb import DuckDB, first_lines
 from roughsql.errors import InputError
-from roughsql.sources.fields import Source, describe
+from roughsql.sources.fields import Kind, Source, describe
 from roughsql.sources.files.layout import refuse_repeats
 
 if TYPE_CHECKING:
@@ -17,23 +17,25 @@ if TYPE_CHECKING:
 
 def open_frame(frame: Any, engine: DuckDB) -> Source:
     """Open a pandas, Polars or Arrow table, a DuckDB relation, or a dict of columns."""
-    table = _as_arrow(frame)
+    table = as_arrow(frame)
     names = table.column_names
     if not names:
         raise InputError("The table has no columns.")
     refuse_repeats(names, "The table")
     # DuckDB would rename columns that differ only by case.
     relation = engine.register(table.rename_columns([f"cell_{p}" for p in range(len(names))]))
-    fields = tuple(
-        replace(field, name=name or f"c{position}")
-        for position, (name, field) in enumerate(
-            zip(names, describe(engine, relation), strict=True), 1
-        )
-    )
-    return Source(engine, relation, fields, "the table")
+    fields = []
+    for position, (field, column) in enumerate(
+        zip(describe(engine, relation), table.schema, strict=True), 1
+    ):
+        # Unordered categories are labels, even if they are numbers.
+        is_label = getattr(column.type, "ordered", None) is False
+        kind = Kind.NOMINAL if is_label else field.kind
+        fields.append(replace(field, name=column.name or f"c{position}", kind=kind))
+    return Source(engine, relation, tuple(fields), "the table")
 
 
-def _as_arrow(frame: Any) -> "pa.Table":
+def as_arrow(frame: Any) -> "pa.Table":
     """A table that can be scanned many times. Columns already in Arrow's layout aren't copied."""
     import pyarrow as pa
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
-from roughsql.sources.fields import Field, Kind, Source, not_nan
+from roughsql.sources.fields import Field, Source, not_nan
 from roughsql.sources.files.field import TextField
 from roughsql.sources.files.records import PADDING
 from roughsql.sources.sheet import SHEET_ROWS, write_sheet
@@ -110,29 +111,33 @@ def _column(position: int) -> exp.Column:
 
 
 def _as_text(field: Field) -> Expr:
-    """The cell as written, but a number always with a decimal point and no groups."""
-    if isinstance(field, TextField) and field.kind is Kind.NUMBER:
-        return field.plain()
-    return field.raw
+    return field.portable() if isinstance(field, TextField) else field.raw
 
 
 def _write_delimited(
     engine: DuckDB, rows: Relation, names: Sequence[str], path: Path, separator: str
 ) -> None:
     # DuckDB leaves bare what a reader would trim or split at, so such columns are quoted whole.
-    risk = f"^[{PADDING}]|[{PADDING}]$|[,;|\t{' ' if len(names) == 1 else ''}]"
-    texts = [name for name, type_ in engine.describe(rows) if type_.is_type(exp.DType.TEXT)]
-    tests = [q.most(q.call("regexp_matches", q.col(name), q.lit(risk))) for name in texts]
-    found = engine.fetch(q.select(tests, rows))[0] if texts else ()
-    quoted = [name for name, risky in zip(texts, found, strict=True) if risky]
+    risk = f"^[{PADDING}]|[{PADDING}]$|[;|\t{', ' if len(names) == 1 else ''}]"
+    described = engine.describe(rows)
+    columns = q.cols(name for name, _ in described)
+    texts = [name for name, type_ in described if type_.is_type(exp.DType.TEXT, exp.DType.ENUM)]
+    risks = [q.call("regexp_matches", q.text(q.col(name)), q.lit(risk)) for name in texts]
+    is_empty = q.all_of(map(q.is_null, columns))
+    [(has_empty, *risky)] = engine.fetch(q.select(map(q.most, [is_empty, *risks]), rows))
+    if has_empty:  # a reader would skip an empty row
+        first = q.case((is_empty, q.lit("?")), default=q.text(columns[0]))
+        columns[0] = q.named(first, columns[0].name)
     header = separator.join(
-        '"' + name.replace('"', '""') + '"' if re.search(f'{risk}|["\r\n]', name) else name
+        '"' + name.replace('"', '""') + '"' if re.search(f'{risk}|[,"\r\n]', name) else name
         for name in names
     )
-    options = _text_options(path, delimiter=separator, prefix=header + "\n", suffix="\n")
-    if quoted:
-        options += f", FORCE_QUOTE ({', '.join(quoted)})"
-    _copy(engine, q.select([exp.Star()], rows), path, options)
+    # A HEADER would rename columns that differ only by case. has_empty is NULL if there are no rows.
+    prefix = header if has_empty is None else header + "\n"
+    options = _text_options(path, delimiter=separator, prefix=prefix, suffix="\n")
+    if any(risky):
+        options += f", FORCE_QUOTE ({', '.join(compress(texts, risky))})"
+    _copy(engine, q.select(columns, rows), path, options)
 
 
 def _write_json_lines(engine: DuckDB, rows: Relation, names: Sequence[str], path: Path) -> None:

@@ -16,6 +16,7 @@ from roughsql.sources.files.shapes import NOT_AVAILABLE, NUMBER
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")
+OPEN_LIST = re.compile(rf"(?>{QUOTED}|[^\s{{]+)\s*\{{[^}}]*")
 VALUE = re.compile(rf"""\s*+({QUOTED}|(?!['"])[^,%]*+)\s*+(?:(,)|%.*|$)""")
 SPARSE_VALUE = re.compile(rf"""\s*+([0-9]{{1,9}})\s++({QUOTED}|(?!['"])[^,}}]++)\s*+(?:,|(?=}}))""")
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -54,24 +55,25 @@ class Attribute:
 
 
 def load_arff(file: Input, cells: Cells) -> None:
-    text = file.text(cells.reading.encoding)
-    attributes, outputs = _header(file.name, _lines(text))
+    copy = cells.in_utf8(file)
+    with copy.open() as text:
+        attributes, outputs = _header(file.name, _lines(text))
     names = [attribute.name for attribute in attributes]
     if not cells.names:
         cells.declared = {position: a.kind for position, a in enumerate(attributes)}
         cells.decision = outputs[0] if len(outputs) == 1 and outputs[0] in names else None
 
     def rows() -> Iterator[Record]:
-        lines = _lines(text)
-        _header(file.name, lines)
-        for number, line in lines:
-            yield Record(number, _row(line, attributes, cells, f"{file.name}, line {number}"))
+        with copy.open() as text:
+            lines = _lines(text)
+            _header(file.name, lines)
+            for number, line in lines:
+                yield Record(number, _row(line, attributes, cells, f"{file.name}, line {number}"))
 
     cells.append_records(file.name, names, rows)
 
 
 def _lines(text: IO[str]) -> Lines:
-    text.seek(0)
     stripped = enumerate(map(str.strip, text), 1)
     return ((number, line) for number, line in stripped if line and not line.startswith("%"))
 
@@ -79,21 +81,19 @@ def _lines(text: IO[str]) -> Lines:
 def _header(file: str, lines: Lines) -> tuple[list[Attribute], list[str]]:
     """Read through @data. Gives the attributes and KEEL's outputs."""
     attributes: list[Attribute] = []
+    names: set[str] = set()
     outputs: list[str] = []
     for number, line in lines:
         place = f"{file}, line {number}"
         keyword, rest = [*line.split(None, 1), ""][:2]
         match keyword.lower():
             case "@attribute":
-                while (
-                    re.search(r"\{[^}]*$", rest)
-                    and not rest.endswith(("'", '"'))
-                    and (more := next(lines, None))
-                ):
+                while OPEN_LIST.fullmatch(rest) and (more := next(lines, None)):
                     rest += more[1]
                 attributes.append(_attribute(rest, place))
-                if any(attributes[-1].name == other.name for other in attributes[:-1]):
+                if attributes[-1].name in names:
                     refuse_repeats([attribute.name for attribute in attributes], place)
+                names.add(attributes[-1].name)
             case "@output" | "@outputs":
                 outputs = _values(rest, place)
             case "@data" if attributes:

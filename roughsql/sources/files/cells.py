@@ -13,7 +13,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Kind
 from roughsql.sources.files.field import try_cast
-from roughsql.sources.files.inputs import path_literal
+from roughsql.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.sources.files.records import Record
 from roughsql.sources.files.shapes import NUMBER
 from roughsql.workspace import Workspace
@@ -48,6 +48,9 @@ class Cells:
         self.finders: list[Finder] = []
         self._first_file = ""
 
+    def in_utf8(self, file: Input) -> Input:
+        return file.in_utf8(self.reading.encoding, self.workspace)
+
     def header(self) -> bool | None:
         """Whether the next file has a header. All files go the way of the first."""
         return any(self.names) if self.names else self.reading.header
@@ -81,7 +84,7 @@ class Cells:
         self, file: str, names: Sequence[str], records: Callable[[], Iterable[Record]]
     ) -> None:
         """Add rows that were split in Python. `records` reads them, as often as it is called."""
-        path = self.workspace.folder / self.engine.scratch_name()
+        path = scratch_path(self.workspace)
         with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
             csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
         self.expect([cells for _, cells in islice(records(), 20)], path)

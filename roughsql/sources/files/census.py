@@ -1,6 +1,6 @@
 """Counts the cells of each shape in each column."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -31,34 +31,36 @@ class Tally:
 Census = dict[Shape, Tally]
 
 
-def take_census(cells: Cells) -> dict[int, Census]:
+def take_census(cells: Cells, rows: int) -> dict[int, Census]:
     """Each column's census, by position.
 
     Telling a cell's shape takes several patterns, and checking it takes one. So the first rows
     stand for a column that is mostly words, or whose other cells prove to add no shape.
     """
-    censuses = _count(cells, range(len(cells.names)), FIRST_ROWS)
-    [(rows,)] = cells.engine.fetch(q.select([q.count()], cells.table))
+    censuses = count_shapes(cells, {p: cell(p) for p in range(len(cells.names))}, FIRST_ROWS)
     open_ = [position for position, census in censuses.items() if not _is_words(census)]
     if rows <= FIRST_ROWS or not open_:
         return censuses
     news = [q.most(_is_new(cell(position), censuses[position])) for position in open_]
     [found] = cells.engine.fetch(q.select(news, cells.table))
-    unsettled = [
-        position
+    unsettled = {
+        position: cell(position)
         for position, is_new in zip(open_, found, strict=True)
         if is_new or Shape.WORD in censuses[position]
-    ]
-    return censuses | _count(cells, unsettled) if unsettled else censuses
+    }
+    return censuses | count_shapes(cells, unsettled) if unsettled else censuses
 
 
-def _count(cells: Cells, positions: Collection[int], limit: int | None = None) -> dict[int, Census]:
+def count_shapes(
+    cells: Cells, texts: Mapping[int, Expr], limit: int | None = None
+) -> dict[int, Census]:
     """One scan, in a statement that hardly grows with the table's width."""
-    columns = cells.engine.sql(q.select(map(cell, positions), cells.table, limit=limit))
+    items = [q.named(text, cell(position).name) for position, text in texts.items()]
+    columns = cells.engine.sql(q.select(items, cells.table, limit=limit))
     long = exp.Var(this=f"(UNPIVOT ({columns}) ON COLUMNS(*) INTO NAME name VALUE value)")
     value = q.col("value")
     keys, tally = [q.col("name"), _shape(value)], [q.count(), q.least(value)]
-    censuses: dict[int, Census] = {position: {} for position in positions}
+    censuses: dict[int, Census] = {position: {} for position in texts}
     for name, shape, *found in cells.engine.fetch(q.grouped(keys, tally, exp.Table(this=long))):
         censuses[int(name.rpartition("_")[2])][Shape(shape)] = Tally(*found)
     return censuses

@@ -31,12 +31,15 @@ def load_delimited(file: Input, cells: Cells) -> None:
     """DuckDB loads a regular file as it lies. Any other is first rewritten as one."""
     if cells.reading.encoding in (None, "utf-8") and _load_regular(file, cells):
         return
-    text = file.text(cells.reading.encoding)
-    splitter, layout = _survey(file, text, cells)
+    copy = cells.in_utf8(file)
+    if copy.path.stat().st_size != file.path.stat().st_size and _load_regular(copy, cells):
+        return
+    with copy.open() as text:
+        splitter, layout = _survey(file, text, cells)
 
     def rows() -> Iterator[Record]:
-        text.seek(0)
-        return layout.rows(splitter.records(text, file.name), bool(cells.reading.header))
+        with copy.open() as text:
+            yield from layout.rows(splitter.records(text, file.name), bool(cells.reading.header))
 
     cells.append_records(file.name, layout.names, rows)
     cells.warn(*layout.notes)
@@ -45,19 +48,18 @@ def load_delimited(file: Input, cells: Cells) -> None:
 def _load_regular(file: Input, cells: Cells) -> bool:
     """Load UTF-8 with one kind of line end and even rows. False for any other file."""
     try:
-        with file.path.open(encoding="utf-8-sig", newline="") as text:
+        with file.open() as text:
             splitter, layout = _survey(file, text, cells)
             text.seek(0)
-            above = list(islice(text, layout.sample[0].line - 1))
-        # DuckDB skips records, which are lines unless a quote spans some.
-        if splitter.separator == SPACES or any("\0" in x or x.count('"') % 2 for x in above):
+            lines = list(islice(text, layout.sample[0].line))
+        if splitter.separator == SPACES or not _are_regular(lines):
             return False
-        _stream(file, layout, splitter.separator, above, cells)
+        _stream(file, layout, splitter.separator, lines[:-1], cells)
     except (UnicodeError, InputError):
         return False
 
     def finder(position: int, value: str) -> str | None:
-        with file.path.open(encoding="utf-8-sig", newline="") as text, suppress(InputError):
+        with file.open() as text, suppress(InputError):
             lines = (line if value in line or line.count('"') % 2 else "" for line in text)
             return find(file.name, splitter.records(lines, file.name), position, value)
         return None
@@ -65,6 +67,12 @@ def _load_regular(file: Input, cells: Cells) -> bool:
     cells.finders.append(finder)
     cells.warn(*layout.notes)
     return True
+
+
+def _are_regular(lines: Sequence[str]) -> bool:
+    """Whether DuckDB skips these lines one by one. It would miscount others without an error."""
+    ends = {line[len(line.rstrip("\r\n")) :] for line in lines} - {""}
+    return len(ends) <= 1 and not any("\0" in line or line.count('"') % 2 for line in lines)
 
 
 def _stream(file: Input, layout: Layout, separator: str, above: list[str], cells: Cells) -> None:

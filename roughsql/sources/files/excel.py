@@ -37,6 +37,7 @@ def _read_sheet(file: Input, cells: Cells) -> list[list[Any]]:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         )
         filled = [sheet for sheet in visible if sheet.height]
+        filled.sort(key=lambda sheet: sheet.width < 2 or sheet.height < 2)  # notes, not a table
         if len(filled) > 1:
             cells.warn(
                 f"{file.name}: reading the sheet {filled[0].name!r}. Pass --sheet for another:"

@@ -1,15 +1,13 @@
 """Finds the files that a location means, unpacks them, and tells their formats."""
 
-import errno
 import glob
 import gzip
-import io
 import os
 import re
 import shutil
 import sys
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import IO
@@ -50,32 +48,38 @@ class Input:
     """The user's own file. None for standard input."""
     format: Format
 
-    def text(self, encoding: str | None) -> IO[str]:
-        """The whole file as text, with its line ends as they are."""
+    def open(self) -> IO[str]:
+        """A UTF-8 file as text, with its line ends as they are."""
+        return self.path.open(encoding="utf-8-sig", newline="")
+
+    def in_utf8(self, encoding: str | None, workspace: Workspace) -> "Input":
+        """A copy in UTF-8. Without `encoding`, the file may be Unicode or Windows-1252."""
         from bs4.dammit import UnicodeDammit
 
         data = self.path.read_bytes()
-        try:
-            text = (
-                data.decode(encoding)
-                if encoding
-                else UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+        if encoding is None:
+            decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+            text, used = decoded.unicode_markup or "", decoded.original_encoding or ""
+            if not used.startswith("utf") and "\0" not in text:
+                workspace.monitor.warn(
+                    f"{self.name} is not UTF-8, so it is read as {used}. If letters look wrong,"
+                    " pass --encoding."
+                )
+        else:
+            text = _decode(data, encoding, self.name)
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(
+                f"{self.name}, line {line}: there is a zero byte, so this is not plain text. If it"
+                " is UTF-16 without a byte order mark, pass --encoding utf-16-le."
             )
-        except LookupError as error:
-            raise InputError(
-                f"There is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or latin-1."
-            ) from error
-        except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise InputError(
-                f"{self.name}, line {line}: this is not {encoding}. Pass another --encoding."
-            ) from error
-        if text is None or "\0" in text:
-            raise InputError(
-                f"{self.name} is not text: it holds zero bytes. If it is UTF-16 without a byte"
-                " order mark, pass --encoding utf-16-le."
-            )
-        return io.StringIO(text.removeprefix("\ufeff"), newline="")
+        path = scratch_path(workspace)
+        path.write_text(text, encoding="utf-8", errors="replace", newline="")
+        return replace(self, path=path)
+
+
+def scratch_path(workspace: Workspace) -> Path:
+    return workspace.folder / workspace.local.scratch_name()
 
 
 def path_literal(path: Path) -> Expr:
@@ -95,8 +99,8 @@ def find_inputs(location: str, workspace: Workspace) -> list[Input]:
 
 
 def _paths(location: str) -> list[Path]:
-    if "\0" in location:
-        raise OSError(errno.EINVAL, "a file's name can't hold a zero byte", repr(location))
+    if not location or "\0" in location:
+        raise InputError(f"{location!r} is not the name of a file.")
     path = Path(os.path.expanduser(location))
     if path.is_dir():
         suffix = next((file.suffix for file in path.glob("[!._]*.*")), ".csv")
@@ -139,10 +143,24 @@ def _unpack(name: str, path: Path, origin: Path | None, workspace: Workspace) ->
 
 
 def _spool(stream: IO[bytes] | gzip.GzipFile, workspace: Workspace) -> Path:
-    path = workspace.folder / workspace.local.scratch_name()
+    path = scratch_path(workspace)
     with path.open("wb") as file:
         shutil.copyfileobj(stream, file, 1 << 20)
     return path
+
+
+def _decode(data: bytes, encoding: str, name: str) -> str:
+    try:
+        return data.decode(encoding)
+    except LookupError as error:
+        raise InputError(
+            f"There is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or latin-1."
+        ) from error
+    except ValueError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{name}, line {line}: this is not {encoding}. Pass another --encoding."
+        ) from error
 
 
 def _head(path: Path) -> bytes:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from sqlglot import exp
@@ -14,49 +13,48 @@ from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.cells import Cells, reader, unless_among
-from roughsql.sources.files.inputs import Input, path_literal
+from roughsql.sources.files.cells import Cells, find, reader, unless_among
+from roughsql.sources.files.inputs import Input, path_literal, scratch_path
+from roughsql.sources.files.records import Record
 
 
 def load_jsonl(file: Input, cells: Cells) -> None:
     """DuckDB loads regular UTF-8 as it lies. Any other file is first rewritten, or refused."""
     if cells.reading.encoding is None:
         with suppress(InputError):
-            _load(file, file.path, cells)
+            _load(file, cells)
             return
-    path = cells.workspace.folder / cells.engine.scratch_name()
+    path = scratch_path(cells.workspace)
     with path.open("w", encoding="utf-8", errors="replace") as clean:
-        clean.writelines(
-            json.dumps(row, ensure_ascii=False) + "\n" for _, row in _rows(file, cells)
-        )
-    _load(file, path, cells)
+        written = 1
+        for line, row in _rows(cells.in_utf8(file)):
+            # Each row keeps its line, for messages.
+            clean.write("\n" * (line - written) + json.dumps(row, ensure_ascii=False))
+            written = line
+    _load(replace(file, path=path), cells)
 
 
-def with_json_types(fields: dict[int, Field], types: dict[int, set[str]]) -> dict[int, Field]:
-    """Respect what JSON says of its values.
+def with_json_type(field: Field, types: set[str], cells: Cells) -> Field:
+    """Respect what JSON says of a column's values.
 
     Digits in quotes are text, unless the file quotes all its numbers, as converted CSV does.
     """
-    has_numbers = any(found & {"BIGINT", "UBIGINT", "DOUBLE"} for found in types.values())
-
-    def typed(field: Field, found: set[str]) -> Field:
-        if found == {"BOOLEAN"}:
-            raw = q.cast(field.raw, exp.DType.BOOLEAN)
-            return Field(field.name, raw, exp.DataType(this=exp.DType.BOOLEAN), Kind.NOMINAL)
-        if found and found <= {"OBJECT", "ARRAY"}:
-            raw = q.cast(field.raw, exp.DType.JSON)
-            return Field(field.name, raw, exp.DataType(this=exp.DType.JSON), None)
-        if found == {"VARCHAR"} and field.kind is Kind.NUMBER and has_numbers:
-            return replace(field, kind=Kind.NOMINAL)
-        return field
-
-    return {position: typed(field, types[position]) for position, field in fields.items()}
+    if types == {"BOOLEAN"}:
+        raw = q.cast(field.raw, exp.DType.BOOLEAN)
+        return Field(field.name, raw, exp.DataType(this=exp.DType.BOOLEAN), Kind.NOMINAL)
+    if types and types <= {"OBJECT", "ARRAY"}:
+        raw = q.cast(field.raw, exp.DType.JSON)
+        return Field(field.name, raw, exp.DataType(this=exp.DType.JSON), None)
+    if types == {"VARCHAR"} and field.kind is Kind.NUMBER:
+        numbers = (found & {"BIGINT", "UBIGINT", "DOUBLE"} for found in cells.json_types.values())
+        return replace(field, kind=Kind.NOMINAL) if any(numbers) else field
+    return field
 
 
-def _load(file: Input, path: Path, cells: Cells) -> None:
+def _load(file: Input, cells: Cells) -> None:
     objects = reader(
         "read_json_objects",
-        path_literal(path),
+        path_literal(file.path),
         format=q.lit("auto"),
         compression=q.lit("uncompressed"),
         hive_partitioning=q.lit(False),
@@ -65,6 +63,8 @@ def _load(file: Input, path: Path, cells: Cells) -> None:
     if not types:
         raise InputError(f"{file.name} has no rows.")
     # A key that is always null is often left out, so a later file may lack it.
+    if "" in types:
+        raise InputError(f"{file.name} has an empty key. Give that column a name.")
     names = cells.names if set(types) <= set(cells.names) else list(types)
     pointers = [q.lit("/" + name.replace("~", "~0").replace("/", "~1")) for name in names]
     texts = q.call("json_extract_string", q.col("json"), exp.Array(expressions=pointers))
@@ -76,10 +76,10 @@ def _load(file: Input, path: Path, cells: Cells) -> None:
         cells.json_types.setdefault(position, set()).update(types.get(name, ()))
 
     def finder(position: int, value: str) -> str | None:
-        with suppress(InputError):
-            rows = _rows(file, cells)
-            places = (place for place, row in rows if str(row.get(cells.names[position])) == value)
-            return next(places, None)
+        with suppress(InputError, UnicodeError):
+            name = cells.names[position]
+            records = (Record(line, [str(row.get(name))]) for line, row in _rows(file))
+            return find(file.name, records, 0, value)
         return None
 
     cells.finders.append(finder)
@@ -88,18 +88,17 @@ def _load(file: Input, path: Path, cells: Cells) -> None:
 def _key_types(objects: Relation, cells: Cells) -> dict[str, set[str]]:
     """The JSON types under each key. Keys come in the order of the fullest rows."""
     row = q.col("json")
-    structure = q.select(
-        [
-            q.named(q.call("json_keys", row), "keys"),
-            q.named(q.call("json_type", row, q.lit("$.*")), "types"),
-            q.named(q.call("json_type", row), "type"),
-        ],
-        objects,
-    )
-    query = q.grouped(q.cols(["keys", "types", "type"]), [q.count()], structure)
+    outline = [
+        q.call("json_keys", row),
+        q.call("json_type", row, q.lit("$.*")),
+        q.call("json_type", row),
+    ]
+    query = q.grouped(outline, [q.count()], objects)
     found: dict[str, set[str]] = {}
     shapes = cells.engine.fetch(query)
-    for keys, types, type_, _ in sorted(shapes, key=lambda s: (-len(s[0]), -s[3], s[0])):
+    for keys, types, type_, _ in sorted(
+        shapes, key=lambda s: (-len(s[0] or ()), -s[3], s[0] or [])
+    ):
         if type_ != "OBJECT" or len(set(keys)) < len(keys):
             raise InputError("Each row must be an object with no key repeated.")
         for key, value_type in zip(keys, types, strict=True):
@@ -107,9 +106,10 @@ def _key_types(objects: Relation, cells: Cells) -> dict[str, set[str]]:
     return found
 
 
-def _rows(file: Input, cells: Cells) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object, and where it stands."""
-    text = file.text(cells.reading.encoding).read()
+def _rows(file: Input) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object, and its line."""
+    with file.open() as stream:
+        text = stream.read()
     decoder = json.JSONDecoder(object_pairs_hook=_unique)
     between = re.compile(r"[\s,\[\]]*" if text.lstrip().startswith("[") else r"[\s,]*")
     position, counted, line = 0, 0, 1
@@ -124,7 +124,7 @@ def _rows(file: Input, cells: Cells) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(f"{place}: this row is not valid JSON. {cause}.") from error
         if not isinstance(row, dict):
             raise InputError(f'{place}: each row must be an object, such as {{"a": 1}}.')
-        yield place, row
+        yield line, row
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,17 +1,19 @@
 """Decides the kind of each text column from the shapes of all its cells."""
 
+import re
 from collections.abc import Iterable
-from itertools import count
 
 from sqlglot import exp
 
 from roughsql.errors import InputError, listed
+from roughsql.queries import syntax as q
 from roughsql.sources.fields import Field, Kind
 from roughsql.sources.files.cells import Cells, cell, number
-from roughsql.sources.files.census import Census, take_census
-from roughsql.sources.files.field import REWRITTEN, TextField
-from roughsql.sources.files.jsonl import with_json_types
-from roughsql.sources.files.shapes import Shape
+from roughsql.sources.files.census import Census, Tally, count_shapes, take_census
+from roughsql.sources.files.dates import with_given_dates, with_local_dates
+from roughsql.sources.files.field import REWRITTEN, TextField, without_symbol
+from roughsql.sources.files.jsonl import with_json_type
+from roughsql.sources.files.shapes import SYMBOLS, Shape
 
 POINT = {Shape.POINT, Shape.GROUPED}
 EITHER = {Shape.POINT_OR_GROUPS, Shape.COMMA_OR_GROUPS}
@@ -30,17 +32,59 @@ MOST_WARNINGS = 5
 
 
 def text_fields(cells: Cells) -> tuple[Field, ...]:
-    censuses = take_census(cells)
-    names = _fill_names(cells, censuses)
+    censuses = take_census(cells, _count_rows(cells))
+    symbols = _symbols(censuses) if not cells.declared else {}
+    if symbols:
+        bare = {p: without_symbol(cell(p), symbol) for p, symbol in symbols.items()}
+        censuses |= count_shapes(cells, bare)
     marks = _marks_shown(censuses.values())
     fields = {
-        position: _field(cells, position, name, censuses[position], marks)
-        for position, name in names.items()
+        position: _field(cells, position, name, censuses[position], marks, symbols.get(position))
+        for position, name in _fill_names(cells, censuses).items()
     }
+    if cells.reading.date_format is not None:
+        fields |= with_given_dates(fields, cells.reading.date_format, cells)
+    for position, field in fields.items():
+        dates = censuses[position].get(Shape.LOCAL_DATE)
+        if (
+            dates
+            and not field.date_formats
+            and not cells.declared
+            and _mostly(dates, censuses[position])
+        ):
+            fields[position] = with_local_dates(field, position, dates.example, cells)
     _warn_of_text(cells, fields, censuses)
     if cells.json_types:
-        fields = with_json_types(fields, cells.json_types)
+        return tuple(
+            with_json_type(field, cells.json_types[p], cells) for p, field in fields.items()
+        )
     return tuple(fields.values())
+
+
+def _count_rows(cells: Cells) -> int:
+    last = q.call("arg_max_null", cell(0), q.col("rowid"))
+    [(rows, label)] = cells.engine.fetch(q.select([q.count(), last], cells.table))
+    if not rows:
+        raise InputError(f"{cells.name} has no rows.")
+    if label and re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", label):
+        cells.warn(
+            f"{cells.name}: the last row starts with {label!r}. If it sums the others, delete it."
+        )
+    return int(rows)
+
+
+def _symbols(censuses: dict[int, Census]) -> dict[int, str]:
+    """The currency or percent sign of each column of amounts."""
+    return {
+        position: next(sign for sign in census[Shape.AMOUNT].example if sign in SYMBOLS)
+        for position, census in censuses.items()
+        if Shape.AMOUNT in census and _mostly(census[Shape.AMOUNT], census)
+    }
+
+
+def _mostly(tally: Tally, census: Census) -> bool:
+    others = (other for shape, other in census.items() if shape is not Shape.NOT_AVAILABLE)
+    return 2 * tally.count > sum(other.count for other in others)
 
 
 def _fill_names(cells: Cells, censuses: dict[int, Census]) -> dict[int, str]:
@@ -51,8 +95,11 @@ def _fill_names(cells: Cells, censuses: dict[int, Census]) -> dict[int, str]:
     if not any(cells.names):
         return {p: f"c{p + 1}" for p in range(used[-1] + 1)}
     taken = set(cells.names)
-    spare = {p: (f"c{p + 1}" + "_" * extra for extra in count()) for p in used}
-    return {p: cells.names[p] or next(n for n in spare[p] if n not in taken) for p in used}
+
+    def spare(name: str) -> str:
+        return spare(name + "_") if name in taken else name
+
+    return {position: cells.names[position] or spare(f"c{position + 1}") for position in used}
 
 
 def _marks_shown(censuses: Iterable[Census]) -> set[str]:
@@ -65,7 +112,9 @@ def _marks(shapes: set[Shape]) -> set[str]:
     return {mark for mark, signs in ((".", POINT), (",", {Shape.COMMA})) if shapes & signs}
 
 
-def _field(cells: Cells, position: int, name: str, census: Census, marks: set[str]) -> Field:
+def _field(
+    cells: Cells, position: int, name: str, census: Census, marks: set[str], symbol: str | None
+) -> TextField:
     shapes = set(census) - {Shape.NOT_AVAILABLE}
     kind = next((k for k, fitting in FITTING.items() if shapes and shapes <= fitting), Kind.NOMINAL)
     decimal = _decimal_mark(cells, position, census, marks, kind)
@@ -76,9 +125,10 @@ def _field(cells: Cells, position: int, name: str, census: Census, marks: set[st
         cell(position),
         exp.DataType(this=exp.DType.TEXT),
         cells.declared.get(position, kind),
-        frozenset(census),
-        decimal,
-        number(position) if position in cells.parsed and decimal is None else None,
+        shapes=frozenset(census),
+        symbol=symbol,
+        decimal=decimal,
+        number=number(position) if position in cells.parsed and not (decimal or symbol) else None,
     )
 
 
@@ -108,7 +158,7 @@ def _decimal_mark(
     return mark if shapes.intersection(REWRITTEN[mark]) else None
 
 
-def _warn_of_text(cells: Cells, fields: dict[int, Field], censuses: dict[int, Census]) -> None:
+def _warn_of_text(cells: Cells, fields: dict[int, TextField], censuses: dict[int, Census]) -> None:
     """Say why columns that look ordered are read as text."""
     codes, strays = [], []
     for position, field in fields.items():
@@ -137,7 +187,7 @@ def _warn_of_text(cells: Cells, fields: dict[int, Field], censuses: dict[int, Ce
 
 def _stray(census: Census) -> tuple[Kind, str] | None:
     """The ordered kind of nearly all cells, and one of the others."""
-    if set(census) <= NUMBERS:
+    if set(census) <= NUMBERS:  # with both decimal marks
         marked = (shape for shape in census if _marks({shape}))
         return Kind.NUMBER, census[min(marked, key=lambda shape: census[shape].count)].example
     allowed = max(1, STRAY_SHARE * sum(tally.count for tally in census.values()))

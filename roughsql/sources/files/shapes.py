@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum, auto
 
-NOT_AVAILABLE = ("NA", "N/A", "NULL", "NAN", "?")
+NOT_AVAILABLE = ("NA", "N/A", "NULL", "NAN", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!")
 """Missing in a column of an ordered kind, in any case. Words like any other elsewhere."""
 
 
@@ -27,21 +27,35 @@ class Shape(IntEnum):
     """1,234"""
     SPACED = auto()
     """1 234"""
+    AMOUNT = auto()
+    """$1,200 or 12%"""
     DATE = auto()
     TIMESTAMP = auto()
     TIME = auto()
+    LOCAL_DATE = auto()
+    """31/12/2024 or 2 Feb 2024, perhaps with a time."""
     NOT_AVAILABLE = auto()
     WORD = auto()
 
 
 GROUP_MARKS = " '’\xa0\u202f"
 """What parts thousands, besides a point or a comma."""
+SYMBOLS = "$€£¥₹%"
 
 _LEAD = "[1-9][0-9]{0,2}"
 _POWER = "[eE][-+]?[0-9]+"
 _SPACED = f"{_LEAD}(?:[{GROUP_MARKS}][0-9]{{3}})+"
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
+_FIGURE = f"[0-9][0-9.,{GROUP_MARKS}]*"
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_LOCAL_DATE = "|".join(
+    [
+        "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][12][0-9]{3}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}",
+        "[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
+        f"(?:[0-9]{{1,2}}[- ]{_MONTH}[- ]|{_MONTH} [0-9]{{1,2}}, )[0-9]{{2,4}}",
+    ]
+)
 
 
 def _signed(*forms: str) -> str:
@@ -63,9 +77,11 @@ PATTERNS = {
     Shape.COMMA: _signed(f"[0-9]+,[0-9]+(?:{_POWER})?", _grouped(r"\.", ",")),
     Shape.GROUPED: _signed(_grouped(",", r"\.")),
     Shape.SPACED: _signed(_SPACED),
+    Shape.AMOUNT: _signed(f"[{SYMBOLS}] ?-?{_FIGURE}", f"{_FIGURE}[{SYMBOLS}]"),
     Shape.DATE: _DATE,
     Shape.TIMESTAMP: f"{_DATE}[T ]{_TIME}(?:Z| UTC|[-+][0-9]{{2}}(?::?[0-9]{{2}})?)?",
     Shape.TIME: _TIME,
+    Shape.LOCAL_DATE: f"(?:{_LOCAL_DATE})(?: {_TIME}(?: [AP]M)?)?",
 }
 """A cell has the first shape that matches it whole."""
 

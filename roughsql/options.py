@@ -53,6 +53,7 @@ class Reading(Options):
     encoding: str | None = None
     missing: Names | None = None
     decimal: str | None = None
+    date_format: str | None = None
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ SHARED = {
     "encoding": text("NAME", "A text file's encoding, such as cp1252."),
     "missing": names("Cells that mean a missing value."),
     "decimal": text("MARK", "The decimal mark, . or , where a file's numbers don't show it."),
+    "date_format": text("FORMAT", "How a file writes its dates, such as %d/%m/%Y."),
     "memory_limit": text("SIZE", "Memory for DuckDB, such as 2GB. The rest spills to disk."),
 }
 """By the name of the option's field in `roughsql.options`."""

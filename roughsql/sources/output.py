@@ -132,7 +132,7 @@ def _write_delimited(
         '"' + name.replace('"', '""') + '"' if re.search(f'{risk}|[,"\r\n]', name) else name
         for name in names
     )
-    # A HEADER would rename columns that differ only by case. has_empty is NULL if there are no rows.
+    # HEADER would rename columns that differ only by case. With no rows, has_empty is NULL.
     prefix = header if has_empty is None else header + "\n"
     options = _text_options(path, delimiter=separator, prefix=prefix, suffix="\n")
     if any(risky):

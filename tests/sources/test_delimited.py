@@ -106,6 +106,11 @@ def test_odd_names_come_back_unchanged(load):
     assert opened.rows == [(1, 2, 3, 4, 5, 6, 7, 8)]
 
 
+@pytest.mark.parametrize("header", ['\ufeff"x,",y', 'a,  "x,"', '"""\nx",y', '5" a,"b,"'])
+def test_odd_quotes_in_the_header_lose_no_rows(load, header):
+    assert load(header + '\n"a",1\n"b",2\n').rows == [("a", 1), ("b", 2)]
+
+
 def test_an_unnamed_column_is_named_by_its_place(load):
     assert load(",x,c1\n0,5,a\n1,6,b\n").names == ["c1_", "x", "c1"]
 

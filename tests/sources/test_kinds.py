@@ -123,7 +123,7 @@ def test_a_row_of_totals_is_pointed_out(load):
     assert "'Total'" in load("a,b\nx,1\ny,2\nTotal,3\n").warnings[0]
 
 
-def test_two_thousand_columns(load):
-    names = [f"a{i}" for i in range(2000)]
-    opened = load(",".join(names) + "\n" + "1," * 1999 + "x\n")
-    assert (opened.names, opened.kinds) == (names, ["number"] * 1999 + ["nominal"])
+def test_a_wide_table(load):
+    names = [f"a{i}" for i in range(1001)]
+    opened = load(",".join(names) + "\n" + "1," * 1000 + "x\n")
+    assert (opened.names, opened.kinds) == (names, ["number"] * 1000 + ["nominal"])

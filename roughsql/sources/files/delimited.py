@@ -51,10 +51,10 @@ def _load_regular(file: Input, cells: Cells) -> bool:
         with file.open() as text:
             splitter, layout = _survey(file, text, cells)
             text.seek(0)
-            lines = list(islice(text, layout.sample[0].line))
-        if splitter.separator == SPACES or not _are_regular(lines):
+            *above, first_row = islice(text, layout.sample[0].line)
+        if splitter.separator == SPACES or not _are_regular(above, first_row, splitter.separator):
             return False
-        _stream(file, layout, splitter.separator, lines[:-1], cells)
+        _stream(file, layout, splitter.separator, above, cells)
     except (UnicodeError, InputError):
         return False
 
@@ -69,10 +69,16 @@ def _load_regular(file: Input, cells: Cells) -> bool:
     return True
 
 
-def _are_regular(lines: Sequence[str]) -> bool:
-    """Whether DuckDB skips these lines one by one. It would miscount others without an error."""
-    ends = {line[len(line.rstrip("\r\n")) :] for line in lines} - {""}
-    return len(ends) <= 1 and not any("\0" in line or line.count('"') % 2 for line in lines)
+def _are_regular(above: Sequence[str], first_row: str, separator: str) -> bool:
+    """Whether DuckDB skips the lines `above` one by one. With others it would lose rows silently.
+
+    It doesn't see a quote that follows a byte order mark, hence the stricter first cell.
+    """
+    mark = re.escape(separator)
+    bare = rf'[^"{mark}\0]*'
+    strict = re.compile(rf'(?:"{bare}"|{bare})(?:{mark}(?:"(?:[^"\0]|"")*"|{bare}))*[\r\n]*')
+    ends = {line[len(line.rstrip("\r\n")) :] for line in (*above, first_row)} - {""}
+    return len(ends) <= 1 and all(map(strict.fullmatch, above))
 
 
 def _stream(file: Input, layout: Layout, separator: str, above: list[str], cells: Cells) -> None:

@@ -30,7 +30,7 @@ class Splitter:
         pad = "[" + PADDING.replace(separator, "") + "]*+" if separator != SPACES else ""
         gap = "[ \t]++" if separator == SPACES else stop
         quoted = r'"((?:[^"]++|"")*+)"'
-        bare = rf'(?!")[^{stop}\r\n]*+|"[^"{stop}\r\n]*+"[^{stop}\r\n]++'
+        bare = rf'(?!")[^{stop}\r\n]*+|"[^"{stop}\r\n]*+"(?!")[^{stop}\r\n]++'
         self._cell = re.compile(rf"{pad}(?:{quoted}{pad}|({bare}))(?:[ \r\n]*+\Z|({gap}))")
         self._unclosed = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
 

@@ -198,7 +198,8 @@ class DuckDB(Engine):
         except duckdb.Error as error:
             raise EngineError(first_lines(error)) from error
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
+            # This is how DuckDB reports a signal. Its threads go on until they are told to stop.
+            if str(error) == "Query interrupted":
                 self.connection.interrupt()
                 raise KeyboardInterrupt from None
             raise

@@ -1,6 +1,7 @@
 """Rough sets as SQL: find the columns that decide an outcome, read the rules, score rows."""
 
 from roughsql.api.check import check
+from roughsql.api.evaluate import evaluate
 from roughsql.api.fit import fit
 from roughsql.api.neighborhoods import consistent_blocks, neighbors
 from roughsql.api.predict import predict
@@ -16,6 +17,7 @@ __all__ = [
     "RoughSQLError",
     "check",
     "consistent_blocks",
+    "evaluate",
     "export",
     "fit",
     "load",

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from roughsql.tree.model import Model
     from roughsql.tree.store import Store
 
+SPELLING = ("missing", "decimal", "date_format")
+
 
 def predict(
     store: Any,
@@ -83,8 +85,8 @@ def predict(
 
 
 def _opened(source: Any, reading: Reading, model: "Model", workspace: Workspace) -> "Source":
-    """A file's missing cells and decimal mark are those of the training file, unless given."""
-    usual = Reading(missing=model.options.get("missing"), decimal=model.options.get("decimal"))
+    """A file's cells are spelled as those of the training file were, unless the user says not."""
+    usual = Reading(**{name: model.options.get(name) for name in SPELLING})
     return open_source(source, reading, workspace, usual)
 
 

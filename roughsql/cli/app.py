@@ -11,7 +11,7 @@ from roughsql.cli.check import check
 from roughsql.cli.rank import rank
 from roughsql.cli.reduce import reduce
 from roughsql.cli.reducts import reducts
-from roughsql.cli.tree import export, fit, predict, rules
+from roughsql.cli.tree import evaluate, export, fit, predict, rules
 
 app = typer.Typer(
     add_completion=False,
@@ -28,6 +28,7 @@ app.command()(fit)
 app.command()(rules)
 app.command()(predict)
 app.command()(export)
+app.command()(evaluate)
 
 
 def _print_version(wanted: bool) -> None:

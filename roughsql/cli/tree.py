@@ -134,3 +134,21 @@ def export(
     options |= {"format": format, "dialect": dialect, "table": table, "prefix": prefix}
     text = roughsql.export(store, name, output=output, replace=replace, **options)
     return text if output is None else None
+
+
+@command(Preparing, Searching, Reading)
+def evaluate(
+    source: SourceArgument,
+    folds: Annotated[int, Option(metavar="N", help="The number of stratified folds.")] = 10,
+    full: Full = False,
+    seed: Annotated[int, Option(metavar="N", help="Another seed deals other folds.")] = 0,
+    **options: Any,
+) -> Report:
+    """Estimate a tree's accuracy on new rows, with bins and columns chosen inside each fold.
+
+    \b
+    Examples:
+      roughsql evaluate churn.parquet --decision churned
+      roughsql evaluate wine.csv --method nrs --folds 5
+    """
+    return roughsql.evaluate(source, folds=folds, full=full, seed=seed, **options)

@@ -5,14 +5,18 @@ import sys
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import between
 from roughsql.table.codings import Bins, Dictionary, Range
+from roughsql.table.decision_table import Attribute
 from roughsql.tree.model import Branch
 from roughsql.tree.values import on_grid, shown, word
 
 MOST_VALUES_SHOWN = 20
+Listed: TypeAlias = Range | Dictionary | Bins
+"""The codings whose values or cuts are at hand."""
 
 
 class Brancher:
@@ -22,17 +26,21 @@ class Brancher:
     after all the values of the column that would follow it.
     """
 
-    def __init__(self, column: str, kind: Kind, coding: Range | Dictionary | Bins, full: bool):
-        self.column, self.kind, self.full = column, kind, full
+    def __init__(
+        self, attribute: Attribute, coding: Listed, occurring: Sequence[int] | None, full: bool
+    ) -> None:
+        """`occurring` are the codes that some row has, if not all do."""
+        self.column, self.kind, self.full = attribute.name, attribute.kind, full
         self.missing_code = coding.count
         self.binned = isinstance(coding, Bins)
         if isinstance(coding, Bins):
-            cuts = [on_grid(cut, kind) for cut in coding.cuts]
+            cuts = [on_grid(cut, self.kind) for cut in coding.cuts]
             self.lows, self.highs = [-math.inf, *cuts], [*cuts, math.inf]
-        elif kind is Kind.NOMINAL:
+        elif self.kind is Kind.NOMINAL:
             self.categories = [str(value) for value in coding.values]
         else:
             self.lows = self.highs = [float(value) for value in coding.values]
+            self.known = self.lows if occurring is None else [self.lows[c] for c in occurring]
 
     def branches(self, groups: Sequence[Sequence[int]]) -> list[Branch]:
         """One branch for each group of sorted codes. The groups come in order."""
@@ -73,10 +81,11 @@ class Brancher:
         low, high = interval
         first, last, strict, only = low, high, True, None
         if not self.binned:
-            known, strict = self.lows, False
+            known, strict = self.known, False
             start = bisect_right(known, low) if low > -math.inf else 0
-            inside = (start, bisect_right(known, high) - 1)
-            first, last = (known[code] for code in ((codes[0], codes[-1]) if self.full else inside))
+            first, last = known[start], known[bisect_right(known, high) - 1]
+            if self.full:
+                first = last = self.lows[codes[0]]
         name, lower, upper = self.column, shown(first, self.kind), shown(last, self.kind)
         if first == last:
             text, only = f"{name} = {lower}", lower

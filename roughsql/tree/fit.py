@@ -1,7 +1,6 @@
 """From a decision table to a model: choose the levels, grow, prune, and name the branches."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,72 +8,51 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.granules.rows import Rows
+from roughsql.queries import syntax as q
 from roughsql.search.criteria import CRITERIA
 from roughsql.search.forward import forward
 from roughsql.search.methods import select
 from roughsql.search.reduct import measure_steps
-from roughsql.search.selection import Selection, Task
+from roughsql.search.selection import Reach, Selection, Task
 from roughsql.sources.fields import Field, Kind
 from roughsql.table.coded import LONGEST_DICTIONARY, CodedTable, code_table
 from roughsql.table.codings import Bins, Dictionary, Range, Ranks
-from roughsql.table.decision_table import DecisionTable, Label
+from roughsql.table.decision_table import Attribute, DecisionTable, Label
 from roughsql.table.prepare import EXACT_IN_A_DOUBLE
 from roughsql.table.profile import is_integer
-from roughsql.tree.branches import Brancher
-from roughsql.tree.grow import Bud, grow
+from roughsql.table.scans import aggregate_columns
+from roughsql.tree.branches import Brancher, Listed
+from roughsql.tree.buds import Axis, Bud, vote
+from roughsql.tree.grow import grow
 from roughsql.tree.model import Level, Model, Node, ValueType, number_nodes
-from roughsql.tree.prune import prune
+from roughsql.tree.prune import pruned_tree
 from roughsql.tree.values import as_number, on_grid, shown
 
 
 def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model, Selection]:
     """`options` are recorded in the model."""
     table, selection = task.table, select(task)
-    coded = selection.coded or code_table(table, task.binning)
-    columns = selection.columns if selection.tree_order is None else selection.tree_order
-    codings = {column: _listed(coded, column) for column in columns}
-
-    table.engine.monitor.stage("Growing the tree")
-    root = Bud([], Counter({y: label.rows for y, label in enumerate(table.labels) if label.rows}))
-    root.vote(parent=-1)
-    levels: list[Level] = []
-    if columns:
-        rows = Rows.of(coded, columns)
+    counts = {y: label.rows for y, label in enumerate(table.labels) if label.rows}
+    root, levels, branchers = Bud([], counts, vote(counts)), [], {}
+    if columns := selection.columns if selection.tree_order is None else selection.tree_order:
+        coded = selection.coded or code_table(table, task.binning)
+        codings = {column: _listed(coded, column) for column in columns}
+        table.engine.monitor.stage("Growing the tree")
+        rows, steps, axes = Rows.of(coded, columns), selection.steps, []
         if selection.tree_order is None:
-            columns = _by_gain(rows)
-            steps, _ = measure_steps(rows, columns, columns)
-        else:
-            steps = list(selection.steps)
-        grow(rows, columns, root)
-        rows.drop()
+            steps, _ = measure_steps(rows, _by_gain(rows), columns)
+        occurring = _occurring(rows, codings)
         for column, reach in steps:
             attribute, coding = table.attributes[column], codings[column]
-            cuts = coding.cuts if isinstance(coding, Bins) else ()
-            levels.append(
-                Level(
-                    attribute.name,
-                    attribute.kind,
-                    _value_type(table.source.field(attribute.name), attribute.kind, coding),
-                    tuple(on_grid(cut, attribute.kind) for cut in cuts),
-                    reach.positive / table.rows,
-                    (reach.votes or 0) / table.rows,
-                    reach.granules or 0,
-                )
-            )
-    if not full:
-        prune(root)
+            axes.append(Axis(column, attribute.kind is not Kind.NOMINAL, coding.count))
+            levels.append(_level(table, attribute, coding, reach))
+            branchers[column] = Brancher(attribute, coding, occurring.get(column), full)
+        root = grow(rows, axes, counts, full=True) if full else pruned_tree(rows, axes, counts)
+        rows.drop()
 
-    labels = label_texts(table)
-    branchers = {
-        column: Brancher(table.attributes[column].name, table.attributes[column].kind, coding, full)
-        for column, coding in codings.items()
-    }
-    decision_type = _decision_type(table, labels)
-    top = _described(root, labels, branchers)
-    method = task.options.method
-    return Model(
-        table.decision, decision_type, labels, method, options, tuple(levels), top
-    ), selection
+    labels, method = label_texts(table), task.options.method
+    top, type_ = _described(root, labels, branchers), _decision_type(table, labels)
+    return Model(table.decision, type_, labels, method, options, tuple(levels), top), selection
 
 
 def label_texts(table: DecisionTable) -> tuple[str, ...]:
@@ -88,7 +66,7 @@ def label_texts(table: DecisionTable) -> tuple[str, ...]:
     return tuple(map(text, table.labels))
 
 
-def _listed(coded: CodedTable, column: int) -> Range | Dictionary | Bins:
+def _listed(coded: CodedTable, column: int) -> Listed:
     coding, attribute = coded.codings[column], coded.table.attributes[column]
     if isinstance(coding, Ranks):
         way_out = "" if attribute.kind is Kind.NOMINAL else ", or let --bins bin it"
@@ -104,6 +82,29 @@ def _by_gain(rows: Rows) -> list[int]:
     return [*search.order, *(column for column in rows.columns if column not in search.order)]
 
 
+def _occurring(rows: Rows, codings: Mapping[int, Listed]) -> dict[int, list[int]]:
+    """The codes that some row has, for each range, since a range may have gaps."""
+    ranges = [column for column, coding in codings.items() if isinstance(coding, Range)]
+    bits = [[exp.BitwiseOrAgg(this=q.shift_left(1, _small(rows, c)))] for c in ranges]
+    found = aggregate_columns(rows.engine, rows.relation, bits)
+    return {
+        column: [code for code in range(codings[column].count) if seen >> code & 1]
+        for column, (seen,) in zip(ranges, found, strict=True)
+    }
+
+
+def _small(rows: Rows, column: int) -> q.Expr:
+    return q.cast(rows.layout.code(column), exp.DType.INT)
+
+
+def _level(table: DecisionTable, attribute: Attribute, coding: Listed, reach: Reach) -> Level:
+    name, kind = attribute.name, attribute.kind
+    cuts = tuple(on_grid(cut, kind) for cut in coding.cuts) if isinstance(coding, Bins) else ()
+    shares = reach.positive / table.rows, (reach.votes or 0) / table.rows
+    type_ = _value_type(table.source.field(name), kind, coding)
+    return Level(name, kind, type_, cuts, *shares, reach.granules or 0)
+
+
 def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Brancher]) -> Node:
     def counts(bud: Bud) -> dict[str, int]:
         return {labels[y]: rows for y, rows in sorted(bud.counts.items())}
@@ -112,8 +113,10 @@ def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Branche
     pending = [(root, top)]
     while pending:
         bud, node = pending.pop()
-        if bud.children:
-            branches = branchers[bud.column].branches([child.codes for child in bud.children])
+        if bud.axis and bud.children:
+            bud.children.sort(key=lambda child: min(child.codes))
+            groups = [sorted(child.codes) for child in bud.children]
+            branches = branchers[bud.axis.column].branches(groups)
             for child, branch in zip(bud.children, branches, strict=True):
                 node.adopt(Node(branch, counts(child), labels[child.label]))
             pending += zip(bud.children, node.children, strict=True)
@@ -121,7 +124,7 @@ def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Branche
     return top
 
 
-def _value_type(field: Field, kind: Kind, coding: Range | Dictionary | Bins) -> ValueType:
+def _value_type(field: Field, kind: Kind, coding: Listed) -> ValueType:
     if field.type.is_type(exp.DType.BOOLEAN):
         return ValueType.BOOLEAN
     if field.type.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ) and kind is Kind.TIMESTAMP:

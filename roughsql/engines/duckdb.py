@@ -46,6 +46,8 @@ class DuckDB(Engine):
     ) -> None:
         super().__init__(monitor)
         self._scratch: dict[str, int] = {}  # the rows in each scratch table
+        self._aborted = False
+        self.is_private = connection is None
         with ExitStack() as stack:
             if connection is None:
                 spill = stack.enter_context(tempfile.TemporaryDirectory(prefix="roughsql-"))
@@ -69,7 +71,22 @@ class DuckDB(Engine):
         self._cleanup.callback(self.connection.unregister, name)
         return table(name)
 
+    def twin(self, relation: Relation, monitor: Monitor) -> tuple["DuckDB", Relation]:
+        """An engine for another thread, in this private database, and its copy of `relation`."""
+        copy = exp.table_(self.scratch_name(), db="main", catalog="memory")
+        self.execute(f"CREATE TABLE {self.sql(copy)} AS {self.sql(select([exp.Star()], relation))}")
+        cursor = self._cleanup.enter_context(self.connection.cursor())
+        cursor.execute("SET enable_progress_bar = false")
+        return DuckDB(monitor, cursor), copy
+
+    def abort(self) -> None:
+        """From another thread: stop the running statement, and refuse any further one."""
+        self._aborted = True
+        self.connection.interrupt()
+
     def execute(self, sql: str) -> list[Row]:
+        if self._aborted:
+            raise EngineError("The run was stopped.")
         with self.running(sql), self._translated():
             return self.connection.execute(sql).fetchall()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from roughsql.granules.layout import Layout
 from roughsql.granules.rows import Rows, packed, weight
 from roughsql.queries import syntax as q
-from roughsql.table.binning import bin_columns
+from roughsql.table.binning import MEDIUM, bin_columns
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Coding, size
 from roughsql.table.decision_table import DecisionTable, value
@@ -57,6 +57,6 @@ def _codings(sample: CodedTable, fold: DecisionTable) -> tuple[Coding, ...]:
         q.cols(fold.relation.this.named_selects), fold.relation, where=q.col("w") > 0
     )
     bins = bin_columns(
-        replace(fold, relation=q.subquery(training)), sample.binned(), sample.binning
+        replace(fold, relation=q.subquery(training)), sample.binned(), sample.binning, MEDIUM
     )
     return tuple(bins.get(column, coding) for column, coding in enumerate(sample.codings))

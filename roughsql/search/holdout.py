@@ -30,7 +30,6 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
     table = sample.table
     if table.rows < FEWEST_ROWS:
         return None
-    table.engine.monitor.stage("Scoring on held-out rows")
     runs = CELLS_TO_TRAIN_ON // (table.rows * max(len(table.columns), 50))
     folds: Folds = fold_rows(sample, FOLDS, min(max(runs, 1), FOLDS))
     sampled = [label.rows for label in table.labels]
@@ -108,11 +107,11 @@ def _without_idle(
     """Drop, last first, the columns that were passed on the way and that the rest don't need."""
     idle = [
         column
-        for column, before, after in zip(columns[:-1], curve, curve[1:], strict=False)
+        for column, before, after in zip(columns, curve, curve[1:], strict=False)
         if column not in keep and (len(columns) <= 6 or before.loss - after.loss < _price(curve))
         if len(columns) <= 6 or after.right - before.right < math.sqrt(after.changed)
     ][:6]
-    while idle:
+    while idle and len(columns) > 1:
         shorter = [[other for other in columns if other != column] for column in idle]
         whole, *others = (scores[-1] for scores in score([columns, *shorter]))
         leeway = math.sqrt(whole.rows - whole.right) / 2

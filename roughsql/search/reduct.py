@@ -2,23 +2,25 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from fractions import Fraction
 
+from roughsql.engines.aside import aside
+from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.granules.counts import Counts, count
-from roughsql.granules.layout import Layout
-from roughsql.granules.rows import Rows, packed
+from roughsql.granules.rows import Rows
 from roughsql.options import Searching
+from roughsql.queries.syntax import Relation
 from roughsql.search.criteria import CRITERIA, Criterion
-from roughsql.search.forward import Search, forward
+from roughsql.search.forward import forward
 from roughsql.search.holdout import hold_out
 from roughsql.search.removal import remove_redundant
-from roughsql.search.selection import Reach, Selection, Task
+from roughsql.search.selection import Holdout, Reach, Selection, Task
+from roughsql.search.verification import Found, announcer, verify
 from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.sample import DEFAULT_SAMPLE, draw
-
-Slack = Callable[[int], int] | None
 
 
 def select_forward(task: Task) -> Selection:
@@ -28,29 +30,28 @@ def select_forward(task: Task) -> Selection:
     table.engine.may_fetch_rows = task.options.sample != "all"
     coded = code_table(table, task.binning)
     samples = size is not None and size < table.rows
-    sample = draw(coded, size or DEFAULT_SAMPLE) if samples or auto or task.assess else None
-    population = [label.rows for label in table.labels]
-    holdout = hold_out(sample, population, criterion) if sample and (auto or task.assess) else None
+    sample = draw(coded, size or DEFAULT_SAMPLE) if samples or auto or task.assess else coded
 
-    slack: Slack = (lambda rows: math.floor(share * rows)) if share else None
-    if auto and holdout:
-        order, rows, full = verify(coded, holdout.useful, criterion, lambda rows: rows)
-        columns = order
-        stopped = "Further columns don't help on held-out rows."
-    else:
-        if sample and samples:
-            guess = _search(sample, criterion, slack)[0].order
-            order, rows, full = verify(coded, guess, criterion, slack)
+    with (
+        _held_out(task, sample, criterion)
+        if auto or task.assess
+        else nullcontext(lambda: None) as wait
+    ):
+        if auto and (holdout := wait()):
+            order, rows, full = verify(coded, holdout.useful, criterion, slack=table.rows)
+            columns, stopped = order, "Further columns don't help on held-out rows."
         else:
-            search, rows = _search(coded, criterion, slack)
-            order, full = search.order, search.full
-        _refuse_empty_goal(task, criterion, full, share)
-        table.engine.monitor.stage("Removing redundant columns")
-        goal = criterion.goal(full, None if slack is None else slack(table.rows))
-        columns = remove_redundant(rows, order, goal, table.keep)
-        stopped = _why_stopped(criterion, full, share, columns)
-
-    steps, reach = measure_steps(rows, order, columns)
+            slack = math.floor(share * table.rows) if share else None
+            order, rows, full = _search(sample if samples else coded, criterion, share)
+            if samples:
+                order, rows, full = verify(coded, order, criterion, slack)
+            _refuse_empty_goal(task, criterion, full, share)
+            table.engine.monitor.stage("Removing redundant columns")
+            columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
+            stopped = _why_stopped(criterion, full, share, columns)
+        steps, reach = measure_steps(rows, order, columns)
+        table.engine.monitor.stage("Scoring on held-out rows")
+        holdout = wait()
     return Selection(
         columns=columns,
         reach=reach,
@@ -62,7 +63,7 @@ def select_forward(task: Task) -> Selection:
         holdout=holdout,
         details={
             "tolerance": "auto" if auto else float(share),
-            "sample": sample.table.rows if sample and samples else None,
+            "sample": sample.table.rows if samples else None,
         },
     )
 
@@ -78,51 +79,22 @@ def measure_steps(
     return list(zip(order, reaches, strict=True)), reach if columns else replace(reach, granules=0)
 
 
-def verify(
-    coded: CodedTable, guess: Sequence[int], criterion: Criterion, slack: Slack
-) -> tuple[list[int], Rows, Counts]:
-    """Check columns on every row, and go on searching in the granules that are still mixed.
+def _held_out(
+    task: Task, sample: CodedTable, criterion: Criterion
+) -> AbstractContextManager[Callable[[], Holdout | None]]:
+    def job(engine: Engine, relation: Relation) -> Holdout | None:
+        there = replace(sample, table=replace(sample.table, engine=engine, relation=relation))
+        return hold_out(there, [label.rows for label in task.table.labels], criterion)
 
-    Returns the longer order, the table's rows with those columns, and all columns' positive rows
-    and votes.
-    """
-    table = coded.table
-    table.engine.monitor.stage(f"Checking {len(guess)} columns on all {table.rows:,} rows")
-    rows = Rows.of(coded, guess)
-    mixed = rows.derive(rows.mixed({0: guess}))
-    if not mixed.size:
-        return list(guess), rows, Counts().with_lone(0, table.rows)
-    layout = Layout(coded.sizes([*guess, *(c for c in table.columns if c not in guess)]))
-    granules = table.engine.take_over(mixed.engine, mixed.relation)
-    boundary = Rows.merged(coded, layout, rows.within(granules, {0: guess}, packed(coded, layout)))
-    [search] = forward(
-        boundary,
-        replace(criterion, looks_at_pairs=False),
-        guess,
-        slack=None if slack is None else lambda _: slack(table.rows),
-        review=_announcer(coded),
-    )
-    boundary.drop()
-    if len(search.order) > len(guess):
-        rows.drop()
-        rows = Rows.of(coded, search.order)
-    return search.order, rows, search.full.with_lone(0, table.rows - search.full.rows)
+    task.table.engine.monitor.stage("Scoring on held-out rows")
+    return aside(sample.table.engine, sample.table.relation, job)
 
 
-def _search(coded: CodedTable, criterion: Criterion, slack: Slack) -> tuple[Search, Rows]:
+def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Found:
     rows = Rows.of(coded, coded.table.columns)
-    [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=_announcer(coded))
-    return search, rows
-
-
-def _announcer(coded: CodedTable) -> Callable[[list[Search]], None]:
-    def announce(searches: list[Search]) -> None:
-        [search] = searches
-        boundary = search.counts.rows - search.counts.positive
-        text = f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows"
-        coded.table.engine.monitor.stage(text)
-
-    return announce
+    slack = (lambda count: math.floor(share * count)) if share else None
+    [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=announcer(coded))
+    return Found(search.order, rows, search.full)
 
 
 def parse_tolerance(given: float | str | None) -> tuple[Fraction, bool]:

@@ -16,6 +16,7 @@ from roughsql.table.mdlp import mdlp
 
 MAX_BINS = 1000
 FINE = Resolution(exact=10_000, grid=1024)
+MEDIUM = Resolution(exact=1000, grid=256)
 COARSE = Resolution(exact=256, grid=64)
 WIDE = 200
 """With more ordered columns than this, histograms are coarse away from the cuts."""
@@ -44,10 +45,10 @@ class Binning:
 
 
 def bin_columns(
-    table: DecisionTable, columns: Sequence[int], binning: Binning
+    table: DecisionTable, columns: Sequence[int], binning: Binning, finest: Resolution
 ) -> dict[int, Bins | Dictionary]:
     """Bins for each column, or its values if it turns out to have few."""
-    resolution = FINE if len(columns) <= WIDE else COARSE
+    resolution = finest if len(columns) <= WIDE else COARSE
     cells = {column: whole_range(table.attributes[column], table.rows) for column in columns}
     rough = dict(cells)
     codings = {}

@@ -1,0 +1,67 @@
+"""Checks columns that were found on a sample against every row, and repairs them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from roughsql.granules.counts import Counts, count
+from roughsql.granules.layout import Layout
+from roughsql.granules.rows import Rows, packed
+from roughsql.queries import syntax as q
+from roughsql.search.criteria import Criterion
+from roughsql.search.forward import Search, forward
+from roughsql.table.coded import CodedTable
+
+
+class Found(NamedTuple):
+    order: list[int]
+    rows: Rows
+    """Every row of the table, with at least the columns of `order`."""
+    full: Counts
+    """The positive rows and votes of all columns."""
+
+
+def verify(
+    coded: CodedTable, guess: Sequence[int], criterion: Criterion, slack: int | None
+) -> Found:
+    """If `guess` falls short of the goal, go on searching in the granules that are still mixed."""
+    table = coded.table
+    table.engine.monitor.stage(f"Checking {len(guess)} columns on all {table.rows:,} rows")
+    rows = Rows.of(coded, guess)
+    mixed = rows.derive(rows.mixed({0: guess}))
+    if not mixed.size:
+        return Found(list(guess), rows, Counts().with_lone(0, table.rows))
+    layout = Layout(coded.sizes([*guess, *(c for c in table.columns if c not in guess)]))
+    granules = table.engine.take_over(mixed.engine, mixed.relation)
+    in_mixed = rows.within(granules, {0: guess}, packed(coded, layout))
+    if slack is not None:
+        # Under a tolerance most rows stay mixed, so it pays to find out first if the guess will do.
+        lazy = Rows(table.engine, q.subquery(in_mixed), layout, rows.labels, table.rows)
+        conflicts = lazy.boundary({0: table.columns})
+        [full] = count(conflicts, [table.columns])
+        full = full.with_lone(0, table.rows - full.rows)
+        if criterion.goal(full, slack).met_by(count(rows, [guess])[0]):
+            return Found(list(guess), rows, full)
+    boundary = Rows.merged(coded, layout, in_mixed)
+    [search] = forward(
+        boundary,
+        replace(criterion, looks_at_pairs=False),
+        guess,
+        slack=None if slack is None else lambda _: slack,
+        review=announcer(coded),
+    )
+    boundary.drop()
+    if len(search.order) > len(guess):
+        rows.drop()
+        rows = Rows.of(coded, search.order)
+    return Found(search.order, rows, search.full.with_lone(0, table.rows - search.full.rows))
+
+
+def announcer(coded: CodedTable) -> Callable[[list[Search]], None]:
+    def announce(searches: list[Search]) -> None:
+        [search] = searches
+        boundary = search.counts.rows - search.counts.positive
+        text = f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows"
+        coded.table.engine.monitor.stage(text)
+
+    return announce

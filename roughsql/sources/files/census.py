@@ -12,6 +12,8 @@ from roughsql.sources.files.field import matches, try_cast
 from roughsql.sources.files.shapes import NOT_AVAILABLE, PATTERNS, Shape
 
 FIRST_ROWS = 2048
+BATCH = 50
+"""Columns checked by one statement. Planning time grows faster than a statement's width."""
 CALENDAR = {
     Shape.DATE: exp.DType.DATE,
     Shape.TIMESTAMP: exp.DType.TIMESTAMPTZ,
@@ -42,7 +44,10 @@ def take_census(cells: Cells, rows: int) -> dict[int, Census]:
     if rows <= FIRST_ROWS or not open_:
         return censuses
     news = [q.most(_is_new(cell(position), censuses[position])) for position in open_]
-    [found] = cells.engine.fetch(q.select(news, cells.table))
+    batches = (news[start : start + BATCH] for start in range(0, len(news), BATCH))
+    found = [
+        new for batch in batches for new in cells.engine.fetch(q.select(batch, cells.table))[0]
+    ]
     unsettled = {
         position: cell(position)
         for position, is_new in zip(open_, found, strict=True)

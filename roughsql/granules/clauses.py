@@ -47,6 +47,12 @@ def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
     return Rows(engine, relation, layout, len(table.labels) + 1, size)
 
 
+def positive_rows(consistent: Rows) -> int:
+    """The table's positive rows, which are those that have kept their label."""
+    kept = q.case((q.col("y") < consistent.labels - 1, q.col("w")), default=0)
+    return int(consistent.engine.fetch(q.select([q.total(kept)], consistent.relation))[0][0])
+
+
 def fingerprint(layout: Layout, seed: int = 0) -> Expr:
     """A number below PRIME that depends on all of a row's codes. Two rows may share it."""
     terms = (

@@ -34,7 +34,7 @@ class Example:
     label: str
     rows: int
     values: dict[str, str | None]
-    """The first value of some columns among those rows."""
+    """Some of the cells of one of those rows."""
 
 
 def conflicting_rows(
@@ -77,13 +77,19 @@ def largest_conflicts(
     fields = [table.source.field(name) for name in (table.decision, *names)]
     rows = conflicting_rows(coded, boundary, fields, most)
     decision, *shown = rows.fields
-    keys = [q.col(NUMBER), decision.read(table.decision_kind)]
-    firsts = [q.least(field.read(Kind.NOMINAL)) for field in shown]
+    keys = [q.col(NUMBER), q.named(decision.read(table.decision_kind), "label")]
+    texts = [q.named(field.read(Kind.NOMINAL), f"t{place}") for place, field in enumerate(shown)]
+    line, values = q.cols([NUMBER, "label"]), q.cols(text.alias for text in texts)
+    distinct = q.grouped([*keys, *texts], [q.named(q.count(), "w")], rows.relation)
+    size = q.named(q.bigint(q.over(exp.Sum(this=q.col("w")), line)), "n")
+    place = q.named(q.over(exp.RowNumber(), line, values), "place")
+    ranked = q.select([q.star(), size, place], distinct)
+    firsts = q.select([*line, q.col("n"), *values], ranked, where=q.col("place").eq(1))
     labels = {label.value: label.text for label in table.labels}
-    found = table.source.engine.fetch(q.grouped(keys, [q.count(), *firsts], rows.relation))
+    found = table.source.engine.fetch(firsts)
     return [
-        Example(conflict, labels[label], count, dict(zip(names, values, strict=True)))
-        for conflict, label, count, *values in sorted(found, key=lambda r: (r[0], -r[2], r[1]))
+        Example(conflict, labels[label], count, dict(zip(names, cells, strict=True)))
+        for conflict, label, count, *cells in sorted(found, key=lambda r: (r[0], -r[2], r[1]))
     ]
 
 

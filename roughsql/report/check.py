@@ -133,7 +133,7 @@ class Check(Report):
             for one in shown
         ]
         headers = ["conflict", self.decision, "rows", *names]
-        title = "The largest conflicts, with a value from each line's rows"
+        title = "The largest conflicts, with one row of each label"
         return [Grid(headers, rows, "><>" + "<" * len(names), title)]
 
     def _suspects(self) -> list[Block]:
@@ -150,7 +150,7 @@ class Check(Report):
                     for s in found
                 )
                 lines.append(f"{remark}: {listed(names, MOST_NAMES)}")
-        return [Paragraph(["Suspects"], bold=True), Paragraph(lines)] if lines else []
+        return [Paragraph(["Suspect columns:", *(f"- {x}" for x in lines)])] if lines else []
 
     def _other_columns(self) -> list[str]:
         lines = [] if self.suspects else ["No column looks suspect."]

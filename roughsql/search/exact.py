@@ -4,19 +4,21 @@ from dataclasses import dataclass, replace
 
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
+from roughsql.granules.clauses import positive_rows
 from roughsql.granules.rows import Rows
 from roughsql.options import Searching
 from roughsql.search.astar import fewest_granules_first
-from roughsql.search.cheapest import cheapest_first
+from roughsql.search.cheapest import all_at_once, cheapest_first
 from roughsql.search.costs import Costs
 from roughsql.search.cover import Cover, mask_of
 from roughsql.search.criteria import CRITERIA
 from roughsql.search.forward import forward
 from roughsql.search.hitting import Prices, members
-from roughsql.search.implicit import Discernibility, Leaders
+from roughsql.search.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
 from roughsql.search.pricing import costs_for, with_cost, with_proof
 from roughsql.search.reduct import measure_steps, select_forward
 from roughsql.search.selection import Selection, Task
+from roughsql.table.coded import code_table
 
 ORDERS = {"shortest": "size", "astar": "granules", "cheapest": "cost"}
 
@@ -27,7 +29,9 @@ class Outcome:
     """The granules of each reduct, best first."""
     lower_bound: int
     """No reduct that the search missed has a lower size, granule count or cost than this."""
-    greedy: Selection
+    positive: int
+    greedy: Selection | None
+    """The default method's result, unless a short listing did without it."""
     known: Discernibility
 
 
@@ -57,33 +61,39 @@ def best_reducts(
     Ties go to the smaller reduct, then to the first by name. The default method supplies a first
     reduct, and the deadline doesn't cut that short.
     """
-    table = task.table
-    greedy = select_forward(replace(task, options=Searching(), assess=False))
-    if not greedy.full.positive:
-        raise InputError(
-            "No row is positive even under all columns, so the only reduct is the empty one."
-            " Use reduce --method gain, which also counts votes."
-        )
-    assert greedy.coded is not None
-    width = len(table.columns)
+    table, width = task.table, len(task.table.columns)
     if order == "granules":
         costs = Costs((0,) * width, (0,) * width, (None,) * width)
     prices = Prices(costs if costs and order != "size" else Costs.uniform(width))
 
     def rank(reduct: int, granules: int) -> int:
-        return prices.exact(members(reduct)) + (
-            granules * prices.unit if order == "granules" else 0
-        )
+        return prices.exact(members(reduct)) + (order == "granules") * granules * prices.unit
 
-    known = Discernibility(greedy.coded, prices)
-    highest = (sum(prices.costs.full) + table.rows + 1) * prices.unit
-    leaders = Leaders(wanted, rank, highest)
-    table.engine.monitor.stage("Looking for pairs of rows that are hard to tell apart")
-    leaders.admit(_first_reduct(known, greedy))
-    search = fewest_granules_first if order == "granules" else cheapest_first
-    lower_bound = search(known, leaders, deadline)
+    leaders = Leaders(wanted, rank, (sum(prices.costs.full) + table.rows + 1) * prices.unit)
+    known, greedy, lower_bound = None, None, 0
+    if wanted > 1 and order != "granules" and table.rows <= LARGEST_UNSAMPLED:
+        known = Discernibility(code_table(table, task.binning), prices)
+        _refuse_empty(positive := positive_rows(known.whole))
+    if known is None or not all_at_once(known, leaders, deadline):
+        greedy = select_forward(replace(task, options=Searching(), assess=False))
+        _refuse_empty(positive := greedy.full.positive)
+        assert greedy.coded is not None
+        known = known or Discernibility(greedy.coded, prices)
+        table.engine.monitor.stage("Looking for pairs of rows that are hard to tell apart")
+        leaders.admit(_first_reduct(known, greedy))
+        if not deadline.stopped_by:
+            search = fewest_granules_first if order == "granules" else cheapest_first
+            lower_bound = search(known, leaders, deadline)
     reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
-    return Outcome(reducts, lower_bound, greedy, known)
+    return Outcome(reducts, lower_bound, positive, greedy, known)
+
+
+def _refuse_empty(positive: int) -> None:
+    if not positive:
+        raise InputError(
+            "No row is positive even under all columns, so the only reduct is the empty one."
+            " Use reduce --method gain, which also counts votes."
+        )
 
 
 def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
@@ -104,6 +114,7 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
 def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
     """The reduct with its steps, in the order in which `gain` would add its columns."""
     greedy, coded = outcome.greedy, outcome.known.coded
+    assert greedy is not None
     steps, reach = greedy.steps, greedy.reach
     if {column for column, _ in steps} != set(columns):
         task.table.engine.monitor.stage("Measuring the reduct")

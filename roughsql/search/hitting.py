@@ -130,6 +130,8 @@ class Hypergraph:
             rest = unhit & misses[column]
             if (price + self._cheapest if rest else price) >= ceiling:
                 continue
+            if rest and price + 2 * self._cheapest >= ceiling and not self._one_hits(rest, allowed):
+                continue
             alone = hit_once & misses[column]
             for other in added:
                 if not alone & hits[other]:
@@ -163,6 +165,14 @@ class Hypergraph:
                 if left[column] < unit:
                     unhit &= self.misses[column]
         return total
+
+    def _one_hits(self, unhit: int, allowed: int) -> bool:
+        """Whether a single column hits all these clauses. Most nodes end here."""
+        clauses, misses, missed = self.clauses, self.misses, unhit
+        while allowed := allowed & clauses[missed.bit_length() - 1]:
+            if not (missed := unhit & misses[allowed.bit_length() - 1]):
+                return True
+        return False
 
     def _tightest(self, unhit: int, allowed: int) -> int:
         best, fewest = 0, self.width + 1

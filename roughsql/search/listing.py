@@ -35,23 +35,26 @@ def list_reducts(task: Task, order: str, most: int, capped: bool) -> Listing:
     # A* counts the granules of every node, which pays only if most reducts aren't wanted.
     resort = order == "granules" and capped
     outcome = best_reducts(task, "size" if resort else order, costs, most + 1, deadline)
-    found = list(outcome.reducts.items())
+    found, more = list(outcome.reducts.items())[:most], len(outcome.reducts) > most
+    known = outcome.known
+    stopped_by: str | None = deadline.stopped_by
     if resort:
         found.sort(key=lambda reduct: reduct[1])
-    more, known = len(found) > most, outcome.known
+        if more and not stopped_by:
+            stopped_by = f"the limit of {most:,} reducts"
 
     core = set(table.columns).intersection(*outcome.reducts)
-    if (more or deadline.stopped_by) and (doubtful := core - set(table.keep)):
+    if (more or stopped_by) and (doubtful := core - set(table.keep)):
         table.engine.monitor.stage("Finding the core")
         core = {*table.keep, *core_among(known.whole, doubtful, table.rows)}
     return Listing(
         known.coded,
-        outcome.greedy.full.positive,
+        outcome.positive,
         order,
-        dict(found[:most]),
+        dict(found),
         sorted(core),
         costs,
         more,
-        deadline.stopped_by,
+        stopped_by,
         0 if resort else outcome.lower_bound,
     )

@@ -166,7 +166,7 @@ def _file_readings(
 
 
 def _layouts(file: Input, reading: Reading, marks: Sequence[str]) -> list[tuple[str, int, int]]:
-    """The separator, lines above the data and width, for each separator that splits the file."""
+    """The separator, records above the data and width, for each separator that splits the file."""
     found, given = [], [reading.separator] if len(reading.separator or "") == 1 else []
     with file.path.open("rb") as raw:
         head = raw.read(1 << 22)
@@ -178,7 +178,11 @@ def _layouts(file: Input, reading: Reading, marks: Sequence[str]) -> list[tuple[
             sample = list(islice(records, SAMPLE_RECORDS))
             layout = find_layout(file.name, sample, reading.header, marks)
             if len(layout.names) > 1:
-                found.append((separator, layout.sample[0].line - 1, len(layout.names)))
+                start = layout.sample[0].line
+                # DuckDB skips records, and a quoted cell may span lines.
+                above = (text for line, cells in sample if line < start for text in cells)
+                skip = start - 1 - sum(text.count("\n") for text in above)
+                found.append((separator, skip, len(layout.names)))
     return found
 
 

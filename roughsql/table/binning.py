@@ -45,10 +45,10 @@ class Binning:
 
 
 def bin_columns(
-    table: DecisionTable, columns: Sequence[int], binning: Binning, finest: Resolution
+    table: DecisionTable, columns: Sequence[int], binning: Binning, finest: Resolution | None = None
 ) -> dict[int, Bins | Dictionary]:
     """Bins for each column, or its values if it turns out to have few."""
-    resolution = finest if len(columns) <= WIDE else COARSE
+    resolution = (finest or FINE) if len(columns) <= WIDE else COARSE
     cells = {column: whole_range(table.attributes[column], table.rows) for column in columns}
     rough = dict(cells)
     codings = {}

@@ -9,7 +9,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
-from roughsql.table.binning import FINE, Binning, bin_columns
+from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins, Coding, Dictionary, Range, Ranks, coded_select, size
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, value
 from roughsql.table.profile import count_distinct
@@ -59,7 +59,7 @@ def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
             to_list.append(column)
         else:
             to_bin.append(column)
-    codings |= bin_columns(table, to_bin, binning, FINE)
+    codings |= bin_columns(table, to_bin, binning)
     codings |= dictionaries(table, to_list)
     return CodedTable(table, tuple(codings[column] for column in table.columns), binning)
 

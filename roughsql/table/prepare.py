@@ -9,6 +9,7 @@ from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.sources.files.shapes import NOT_AVAILABLE
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import Attribute, DecisionTable, Label, value_name
 from roughsql.table.identifiers import is_identifier, may_be_identifier
@@ -116,7 +117,7 @@ def _relation(
 
 def _check_numbers(source: Source, field: Field) -> None:
     word = field.read(Kind.NOMINAL)
-    stands_for_missing = exp.Upper(this=word).isin("NA", "N/A", "NULL", "NAN")
+    stands_for_missing = exp.Upper(this=word).isin(*NOT_AVAILABLE)
     stray = q.all_of([q.is_null(field.read(Kind.NUMBER)), ~stands_for_missing])
     [(example,)] = source.engine.fetch(q.select([q.least(word)], source.relation, where=stray))
     if example is not None:

@@ -20,6 +20,7 @@ from roughsql import InputError
 from roughsql.neighborhoods import rows
 from roughsql.neighborhoods.radius import choose_delta
 from roughsql.search.neighborhood_folds import split
+from roughsql.sklearn import ReductSelector
 
 WINE = load_wine(as_frame=True).frame
 SMALL = pa.table({"a": [0.0, 0.1, 0.9, 1.0], "b": [0.0, 0.1, 0.9, 1.0], "y": list("AABB")})
@@ -210,3 +211,18 @@ def test_check_gives_the_models_regions_and_boundary_rows(tmp_path_factory, tabl
 def test_check_takes_only_neighborhood_models(options):
     with pytest.raises(InputError, match="set --method to one of nrs"):
         roughsql.check(SMALL, **options)
+
+
+def test_evaluate_fit_and_the_selector_use_the_chosen_columns():
+    chosen = set(roughsql.reduce(WINE, method="nrs").columns)
+    selector = ReductSelector(method="nrs").fit(WINE.iloc[:, :-1], WINE["target"])
+    assert set(selector.get_feature_names_out()) == chosen
+    assert set(roughsql.fit(WINE, method="nrs").columns) <= chosen
+    assert roughsql.evaluate(WINE, method="nrs", folds=3).accuracy > 0.88
+
+
+def test_evaluate_finds_no_skill_in_noise():
+    random = np.random.default_rng(0)
+    noise = {f"x{column}": random.random(90) for column in range(30)}
+    table = pa.table({**noise, "y": [0, 1] * 45})
+    assert roughsql.evaluate(table, method="nrs", folds=3).accuracy < 0.62

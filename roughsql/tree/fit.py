@@ -23,7 +23,7 @@ from roughsql.table.profile import is_integer
 from roughsql.table.scans import aggregate_columns
 from roughsql.tree.branches import Brancher, Listed
 from roughsql.tree.buds import Axis, Bud, vote
-from roughsql.tree.grow import grow
+from roughsql.tree.grow import full_tree
 from roughsql.tree.model import Level, Model, Node, ValueType, number_nodes
 from roughsql.tree.prune import pruned_tree
 from roughsql.tree.values import as_number, on_grid, shown
@@ -47,7 +47,7 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
             axes.append(Axis(column, attribute.kind is not Kind.NOMINAL, coding.count))
             levels.append(_level(table, attribute, coding, reach))
             branchers[column] = Brancher(attribute, coding, occurring.get(column), full)
-        root = grow(rows, axes, counts, full=True) if full else pruned_tree(rows, axes, counts)
+        root = (full_tree if full else pruned_tree)(rows, axes, counts)
         rows.drop()
 
     labels, method = label_texts(table), task.options.method

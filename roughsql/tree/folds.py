@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from roughsql.granules.rows import weight
+from roughsql.monitor import Monitor
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.search.selection import Task
@@ -31,12 +32,31 @@ class Fold:
     rules: int | None = None
 
 
+@dataclass
+class _InFold(Monitor):
+    """Says which fold each stage and warning belongs to."""
+
+    outer: Monitor
+    fold: str
+
+    def stage(self, text: str) -> None:
+        self.outer.stage(f"{self.fold}. {text}")
+
+    def statement(self, sql: str, seconds: float) -> None:
+        self.outer.statement(sql, seconds)
+
+    def warn(self, text: str) -> None:
+        self.outer.warn(f"{self.fold}. {text}")
+
+
 def cross_validate(task: Task, folds: int, seed: int, full: bool) -> list[Fold]:
     task.table.engine.may_fetch_rows = task.options.sample != "all"
     results: list[Fold] = []
     for training, tested in split(task.table, folds, seed):
-        training.engine.monitor.stage(f"Fold {len(results) + 1} of {folds}")
+        engine, monitor = training.engine, training.engine.monitor
+        engine.monitor = _InFold(monitor, f"Fold {len(results) + 1} of {folds}")
         model, _ = fit_model(replace(task, table=training), full, {})
+        engine.monitor = monitor
         columns = [level.column for level in model.needed]
         results.append(Fold(columns, _confusion(model, training, tested), len(model.leaves)))
     return results

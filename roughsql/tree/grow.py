@@ -1,6 +1,6 @@
 """Grows a tree level by level. Each level is one GROUP BY of the rows in its open nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
@@ -20,42 +20,79 @@ MANY_CATEGORIES = 8
 """Among more categories some look pure by chance, so pruning judges them by leave-one-out."""
 
 
-def grow(
-    rows: Rows, axes: Sequence[Axis], counts: Tally, *, full: bool, fewest: int | None = None
-) -> Bud:
-    """Split each mixed node of level k on the k-th axis.
+class Growth:
+    """One way to grow a tree, and how far it has got.
 
     Unless the tree is `full`, a node with one branch passes to the next level as it is. With
     `fewest`, branches that are alike merge before they grow on, down to that many.
     """
-    root = Bud([], counts, vote(counts))
-    frontier, room = [root] if root.errors else [], MOST_COUNTS
-    at_root = q.select([q.star(), q.named(q.bigint(0), "n")], rows.relation)
-    level = replace(rows, relation=q.subquery(at_root))
+
+    def __init__(self, counts: Tally, *, full: bool = False, fewest: int | None = None) -> None:
+        self.full, self.fewest, self.room = full, fewest, MOST_COUNTS
+        self.root = Bud([], counts, vote(counts))
+        self.frontier = [self.root] if self.root.errors else []
+
+    def choose(self, branches: int) -> list[Bud]:
+        """The nodes to split: those with the most errors, while there is room for their counts."""
+        if self.full:
+            return self.frontier
+        fewest = FEWEST_ERRORS if len(self.frontier) > CROWDED_LEVEL else 1
+        chosen, room = [], self.room
+        for bud in sorted(self.frontier, key=lambda bud: -bud.errors):
+            if room <= 0 or bud.errors < fewest:
+                break
+            room -= min(bud.rows, branches * len(bud.counts))
+            chosen.append(bud)
+        return chosen
+
+    def split(self, bud: Bud, children: list[Bud], axis: Axis) -> Iterator[tuple[int, Bud]]:
+        """Give `bud` its children. Yields each code whose rows stay open, and the node it is in."""
+        self.room -= sum(len(child.counts) for child in children)
+        if not axis.is_ordered and len(children) > MANY_CATEGORIES:
+            for child in children:
+                child.luck = _luck(child.counts, bud.label)
+        if self.fewest is not None:
+            children = merge_alike(children, axis, self.fewest)
+        if self.full or len(children) > 1:
+            bud.axis, bud.children = axis, children
+        for child in children:
+            child.label = vote(child.counts, bud.label)
+            if len(child.counts) > 1:
+                self.frontier.append(child if bud.children else bud)
+                yield from ((code, self.frontier[-1]) for code in child.codes)
+
+
+def grow(rows: Rows, axes: Sequence[Axis], growths: Sequence[Growth]) -> None:
+    """Split each mixed node of level k on the k-th axis. All trees share a level's statements."""
+    level = rows
     moves: list[tuple[int, int, Bud]] = []
     for depth, axis in enumerate(axes):
-        if not full:
-            frontier = _worth_splitting(frontier, rows.layout.sizes[axis.column], room)
+        branches = rows.layout.sizes[axis.column]
+        frontier = {bud: growth for growth in growths for bud in growth.choose(branches)}
         if not frontier:
             break
         if depth:
             level, previous = _descend(level, axes[depth - 1], moves, frontier), level
             previous.drop()
-        found = _count(level, axis, room if full else None)
-        room -= sum(len(child.counts) for children in found.values() for child in children)
-        moves, following = [], []
-        for n, bud in enumerate(frontier):
-            children = found[n] if full else _grouped(bud, found[n], axis, fewest)
-            if full or len(children) > 1:
-                bud.axis, bud.children = axis, children
-            for child in children:
-                child.label = vote(child.counts, bud.label)
-                if len(child.counts) > 1:
-                    following.append(child if bud.children else bud)
-                    moves += [(n, code, following[-1]) for code in child.codes]
-        frontier = following
-    level.drop()
-    return root
+        else:
+            roots = q.join(rows.engine.constants(n=range(len(frontier))), "m")
+            level = replace(rows, relation=q.subquery(q.select([q.star()], rows.relation, roots)))
+        found = _count(level, axis, growths[0].room if growths[0].full else None)
+        for growth in growths:
+            growth.frontier = []
+        moves = [
+            (n, *move)
+            for n, (bud, growth) in enumerate(frontier.items())
+            for move in growth.split(bud, found[n], axis)
+        ]
+    if level is not rows:
+        level.drop()
+
+
+def full_tree(rows: Rows, axes: Sequence[Axis], counts: Tally) -> Bud:
+    """The paper's tree: a branch for each value, until a node is pure or the levels run out."""
+    grow(rows, axes, [growth := Growth(counts, full=True)])
+    return growth.root
 
 
 def _count(rows: Rows, axis: Axis, most: int | None) -> dict[int, list[Bud]]:
@@ -78,7 +115,7 @@ def _count(rows: Rows, axis: Axis, most: int | None) -> dict[int, list[Bud]]:
 
 
 def _descend(
-    rows: Rows, axis: Axis, moves: Sequence[tuple[int, int, Bud]], frontier: Sequence[Bud]
+    rows: Rows, axis: Axis, moves: Sequence[tuple[int, int, Bud]], frontier: Iterable[Bud]
 ) -> Rows:
     """Move each row to its place `n` in the new frontier. The rows of closed nodes drop out."""
     places = {bud: n for n, bud in enumerate(frontier)}
@@ -91,26 +128,6 @@ def _descend(
     moved = rows.derive(q.select(items, rows.relation, q.join(table, "m", on)))
     rows.engine.drop(table)
     return moved
-
-
-def _worth_splitting(frontier: list[Bud], branches: int, room: int) -> list[Bud]:
-    """The nodes with the most errors, as far as there is room for their children's counts."""
-    if len(frontier) > CROWDED_LEVEL:
-        frontier = [bud for bud in frontier if bud.errors >= FEWEST_ERRORS]
-    chosen: list[Bud] = []
-    for bud in sorted(frontier, key=lambda bud: -bud.errors):
-        if room <= 0:
-            break
-        room -= min(bud.rows, branches * len(bud.counts))
-        chosen.append(bud)
-    return chosen
-
-
-def _grouped(bud: Bud, children: list[Bud], axis: Axis, fewest: int | None) -> list[Bud]:
-    if not axis.is_ordered and len(children) > MANY_CATEGORIES:
-        for child in children:
-            child.luck = _luck(child.counts, bud.label)
-    return children if fewest is None else merge_alike(children, axis, fewest)
 
 
 def _luck(counts: Tally, parent: int) -> int:

@@ -7,10 +7,12 @@ from statistics import NormalDist
 
 from roughsql.granules.rows import Rows
 from roughsql.tree.buds import Axis, Bud, Tally
-from roughsql.tree.grow import grow
+from roughsql.tree.grow import Growth, grow
 
 CONFIDENCE = 0.25
 """A leaf's error rate is taken at the bound that it exceeds with this chance, as in C4.5."""
+WHOLE_LABEL = 10
+"""To lose all the rows of a label costs this many errors more, so that rare labels keep a rule."""
 FEWEST_BRANCHES = (None, 2, 1)
 """How far branches may merge while they grow: not at all, down to two, or until the level goes.
 
@@ -20,28 +22,33 @@ combination. Each of these suits some tables.
 
 
 def pruned_tree(rows: Rows, axes: Sequence[Axis], counts: Tally) -> Bud:
-    trees = (grow(rows, axes, counts, full=False, fewest=fewest) for fewest in FEWEST_BRANCHES)
-    return min(trees, key=prune)
+    growths = [Growth(counts, fewest=fewest) for fewest in FEWEST_BRANCHES]
+    grow(rows, axes, growths)
+    return min((growth.root for growth in growths), key=prune)
 
 
 def prune(root: Bud) -> float:
     """From the bottom up, cut each subtree that should err no less than a leaf in its place.
 
-    Returns the errors to expect of what is left, on as many new rows as it was grown from.
+    Returns the cost of what is left: the errors to expect on as many new rows.
     """
-    expected: dict[Bud, float] = {}
+    costs: dict[Bud, float] = {}
+    extra = {label: WHOLE_LABEL / rows for label, rows in root.counts.items()}
 
-    def of(bud: Bud) -> float:
-        return expected[bud] if bud.children else expected_errors(bud.rows, bud.errors) + bud.luck
+    def as_leaf(bud: Bud) -> float:
+        lost = (rows * extra[label] for label, rows in bud.counts.items() if label != bud.label)
+        return expected_errors(bud.rows, bud.errors) + math.fsum(lost)
+
+    def cost(bud: Bud) -> float:
+        return costs[bud] if bud.children else as_leaf(bud) + bud.luck * (1 + extra[bud.label])
 
     for bud in reversed(root.walk()):
         if bud.axis and bud.children:
             bud.children = _join_leaves(bud.children, bud.axis)
-            expected[bud] = round(sum(map(of, bud.children)), 6)
-            as_leaf = round(expected_errors(bud.rows, bud.errors), 6)
-            if len(bud.children) == 1 or as_leaf <= expected[bud]:
+            costs[bud] = math.fsum(map(cost, bud.children))
+            if len(bud.children) == 1 or as_leaf(bud) <= costs[bud] + 1e-9:
                 bud.children = []
-    return of(root)
+    return round(cost(root), 6)
 
 
 @lru_cache(maxsize=2**16)

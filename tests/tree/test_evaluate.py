@@ -1,0 +1,92 @@
+import json
+import random
+from collections import Counter
+
+import pyarrow as pa
+import pytest
+from tables import DATASETS
+
+import roughsql
+from roughsql.api.job import opened
+from roughsql.options import Preparing
+from roughsql.queries import syntax as q
+from roughsql.table.prepare import prepare
+from roughsql.tree.folds import split
+
+
+def noisy(rows, seed=0):
+    rng = random.Random(seed)
+    x = [round(rng.gauss(0, 1), 2) for _ in range(rows)]
+    labels = ["high" if value + rng.gauss(0, 0.4) > 0.5 else "low" for value in x]
+    return pa.table({"w": rng.choices(["p", "q", None], k=rows), "x": x, "d": labels})
+
+
+def folds_of(rows, count):
+    """Each fold's training and held-out rows, as lists of the user's rows."""
+    with opened(rows, {}) as (source, _):
+        table = prepare(source, Preparing())
+
+        def fetched(relation):
+            found = table.engine.fetch(q.select([q.star()], relation))
+            return [(*cells, table.labels[y].text) for *cells, y, w in found for _ in range(w)]
+
+        return [(fetched(a.relation), fetched(b)) for a, b in split(table, count, seed=0)]
+
+
+def test_folds_are_a_stratified_partition_that_parts_equal_rows():
+    rows = [("a", "x")] * 40 + [("b", "y")] * 7 + [("c", "y"), ("b", "x")]
+    folds = folds_of(pa.table(list(zip(*rows, strict=True)), ["c", "d"]), 4)
+    assert sum((Counter(tested) for _, tested in folds), Counter()) == Counter(rows)
+    for training, tested in folds:
+        assert Counter(training + tested) == Counter(rows)
+        assert tested.count(("a", "x")) == 10
+        assert sum(label == "y" for _, label in tested) == 2
+
+
+def test_each_fold_is_what_fit_and_predict_give():
+    rows, expected = noisy(150), []
+    for training, tested in folds_of(rows, 3):
+        a, b = (pa.table(list(zip(*x, strict=True)), rows.column_names) for x in (training, tested))
+        scored = roughsql.fit(a).predict(b).to_pylist()
+        expected.append(sum(row["prediction"] == row["d"] for row in scored) / len(scored))
+    assert roughsql.evaluate(rows, folds=3).folds == expected
+
+
+def test_order_does_not_matter_but_the_seed_does():
+    rows = noisy(120)
+    result = roughsql.evaluate(rows, folds=2)
+    assert roughsql.evaluate(rows[::-1].select([2, 1, 0]), "d", folds=2) == result
+    assert roughsql.evaluate(rows, folds=2, seed=1).folds != result.folds
+
+
+def test_random_labels_score_no_better_than_chance():
+    rng = random.Random(0)
+    rows = {f"c{j}": [rng.random() for _ in range(300)] for j in range(12)}
+    result = roughsql.evaluate(rows | {"d": rng.choices("ab", k=300)}, folds=2, full=True)
+    assert result.accuracy < 0.6
+
+
+def test_a_label_or_a_value_may_be_absent_from_a_fold():
+    rows = {"x": [1.5] + [None] * 5, "w": [None] * 5 + ["u"], "d": [*"abbbbb"]}
+    result = roughsql.evaluate(rows, folds=6)
+    assert result.per_class["a"].recall == 0
+    assert result.per_class["b"].rows == 5
+
+
+@pytest.mark.parametrize("method", ["gain", "nrs", "shortest"])
+def test_the_command(run, method):
+    arguments = ["evaluate", DATASETS / "iris.csv", "--folds", 3, "--method", method]
+    result = json.loads(run(*arguments, "--json"))
+    assert result["accuracy"] > 0.9 and result["baseline"] == 1 / 3 and len(result["folds"]) == 3
+    for label, row in result["confusion"].items():
+        assert row[label] / sum(row.values()) == result["per_class"][label]["recall"]
+    assert ("neighbours" in result["classifier"]) == (method == "nrs")
+
+
+def test_the_report_and_its_refusals(run):
+    table = DATASETS / "rslrs_table_3.csv"
+    report = run("evaluate", table, "--folds", 2)
+    assert "against 50.0%" in report and "recall" in report and "Confusion" in report
+    assert "from 2" in run("evaluate", table, "--folds", 1, status=2)
+    assert "Lower --folds" in run("evaluate", table, "--folds", 15, status=2)
+    assert "--full doesn't apply" in run("evaluate", table, "--method", "nrs", "--full", status=2)

@@ -1,0 +1,59 @@
+"""Scores rows from the stored tables alone, by the text of docs/stored-tables.md."""
+
+import math
+from datetime import UTC, date, datetime, time
+
+ADDED = ("prediction", "rule_id", "confidence", "status")
+
+
+def records(con, sql):
+    return con.sql(sql).to_arrow_table().to_pylist()
+
+
+def as_seconds(value):
+    if isinstance(value, datetime):
+        return (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
+    if isinstance(value, date):
+        return as_seconds(datetime.combine(value, time()))
+    if isinstance(value, time):
+        return as_seconds(datetime.combine(date(1970, 1, 1), value))
+    return float(value)
+
+
+class Walker:
+    def __init__(self, con, name="rct"):
+        self.nodes = records(con, f"FROM {name}_nodes")
+        self.values = {(r["node_id"], r["value"]) for r in records(con, f"FROM {name}_values")}
+
+    def takes(self, node, value):
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return node["takes_missing"]
+        if node["test"] == "values":
+            text = str(value).lower() if isinstance(value, bool) else str(value)
+            return (node["node_id"], text) in self.values
+        return (
+            node["test"] == "interval"
+            and (node["low"] is None or node["low"] < as_seconds(value))
+            and (node["high"] is None or as_seconds(value) <= node["high"])
+        )
+
+    def path(self, row):
+        path = [node for node in self.nodes if node["parent_id"] is None]
+        while True:
+            children = [node for node in self.nodes if node["parent_id"] == path[-1]["node_id"]]
+            taken = [node for node in children if self.takes(node, row[node["column_name"]])]
+            assert len(taken) <= 1
+            if not taken:
+                return path
+            path += taken
+
+    def score(self, row):
+        node = self.path(row)[-1]
+        if not node["is_leaf"]:
+            return node["label"], None, node["confidence"], "fallback"
+        status = "certain" if node["region"] == "positive" else "vote"
+        return node["label"], node["node_id"], node["confidence"], status
+
+
+def added(rows):
+    return [tuple(row[name] for name in ADDED) for row in rows]

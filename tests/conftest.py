@@ -1,4 +1,4 @@
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
     "seeded",
@@ -6,6 +6,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=25,
+    phases=[Phase.explicit, Phase.generate],  # each example runs SQL, so shrinking takes minutes
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

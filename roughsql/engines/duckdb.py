@@ -228,9 +228,10 @@ def first_lines(error: Exception) -> str:
 
 
 def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(
-        config={"temp_directory": spill, "autoinstall_known_extensions": False}
-    )
+    config: dict[str, Any] = {"temp_directory": spill, "autoinstall_known_extensions": False}
+    # Otherwise Ctrl-C waits for a thread to finish its whole scan.
+    config["scheduler_process_partial"] = True
+    connection = duckdb.connect(config=config)
     connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
     if memory_limit is not None:
         try:

@@ -178,7 +178,7 @@ def test_an_interrupt_leaves_nothing_behind(database, tmp_path, stop):
         assert "Reading the table" in child.stderr.readline()
         child.send_signal(stop)
         try:
-            assert child.communicate(timeout=60)[1].strip() == "Interrupted."
+            assert child.communicate(timeout=30)[1].strip() == "Interrupted."
         finally:
             child.kill()
     assert child.returncode == 130

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from roughsql.engines.base import Engine
-from roughsql.engines.dialects import reading
+from roughsql.engines.dialects import OFFSET, matches, reading
 from roughsql.errors import InputError, unknown
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
@@ -110,8 +110,16 @@ def parsed(cell: Expr, kind: Kind) -> Expr:
     """Text as the DOUBLE of an ordered kind, or NULL."""
     if kind is Kind.NUMBER:
         return not_nan(exp.TryCast(this=cell, to=exp.DataType(this=exp.DType.DOUBLE)))
-    type_ = exp.DType.TIME if kind is Kind.TIME else exp.DType.TIMESTAMP
-    return exp.TimeToUnix(this=exp.TryCast(this=cell, to=exp.DataType(this=type_)))
+
+    def seconds(type_: exp.DType) -> Expr:
+        return exp.TimeToUnix(this=exp.TryCast(this=cell, to=exp.DataType(this=type_)))
+
+    if kind is Kind.TIME:
+        return seconds(exp.DType.TIME)
+    instant = reading(exp.DataType(this=exp.DType.TIMESTAMPTZ), seconds(exp.DType.TIMESTAMPTZ))
+    return q.case(
+        (matches(cell, rf":.*{OFFSET}\s*$"), instant), default=seconds(exp.DType.TIMESTAMP)
+    )
 
 
 def not_nan(number: Expr) -> Expr:

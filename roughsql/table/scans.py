@@ -80,7 +80,7 @@ def group_columns(
         return q.select([q.star()], found, where=q.not_null(q.col("c")))
 
     for batch in batches(list(keys), COLUMNS_A_STATEMENT):
-        # The shape that each engine runs fastest: see benchmarks/warehouses_shapes.py.
+        # The shape that each engine runs fastest: see benchmarks/warehouses.py.
         if rows <= FEW_ROWS or engine.dialect == "spark":
             query = one_scan(batch)
         elif engine.dialect == "postgres" and not (by or aggregates):

@@ -8,12 +8,15 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from unittest import mock
 
 HOST = "127.0.0.1"
+SILENT = "rootLogger.level = off\n"
 
 
 def postgres_programs():
@@ -49,80 +52,107 @@ def postgres_server(**settings):
             for path in (folder, folder / "password"):
                 shutil.chown(path, user)
 
-        def run(program, *arguments):
-            command = [programs / program, "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
+        where = {"cwd": folder, "user": user, "stdout": subprocess.DEVNULL}
         login = ["-U", "owner", "--pwfile=password", "--auth=scram-sha-256"]
-        run("initdb", *login, "--encoding=UTF8", "--locale=C", "--no-sync")
-        with (folder / "data/postgresql.conf").open("a") as file:
-            file.writelines(f"{key} = '{value}'\n" for key, value in settings.items())
-        try:
-            run("pg_ctl", "--log=log", "start")
-            yield f"postgresql://owner:{password}@{HOST}:{port}/postgres"
-        finally:
-            run("pg_ctl", "--mode=immediate", "stop")
-
-
-def spark_settings(folder):
-    return {
-        "spark.driver.host": HOST,
-        "spark.driver.bindAddress": HOST,
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.local.dir": str(folder),
-        "spark.sql.warehouse.dir": str(Path(folder, "warehouse")),
-        "spark.sql.catalogImplementation": "in-memory",
-        "spark.sql.shuffle.partitions": "4",
-    }
+        create = [programs / "initdb", "data", *login, "--encoding=UTF8", "--locale=C", "--no-sync"]
+        subprocess.run(create, check=True, **where)
+        start = [programs / "postgres", "-D", "data", *(f"--{k}={v}" for k, v in settings.items())]
+        is_ready = [programs / "pg_isready", "--host", HOST, "--port", str(port)]
+        with (
+            (folder / "log").open("w") as log,
+            subprocess.Popen(start, stderr=log, **where) as server,
+        ):
+            try:
+                while subprocess.call(is_ready, **where):
+                    assert server.poll() is None, (folder / "log").read_text()
+                    time.sleep(0.1)
+                yield f"postgresql://owner:{password}@{HOST}:{port}/postgres"
+            finally:
+                server.send_signal(signal.SIGQUIT)
 
 
 @contextmanager
 def spark_server(megabytes=1024, **settings):
-    """Yields the Spark Connect address of a cluster with two executor processes."""
+    """Yields a classic session on two executor processes, and its Spark Connect address."""
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession
+
     installed, port = Path(find_spec("pyspark").origin).parent, free_port()
-    with tempfile.TemporaryDirectory(prefix="spark-") as name:
+    with tempfile.TemporaryDirectory(prefix="spark-", ignore_cleanup_errors=True) as name:
         home = Path(name)  # executors write under SPARK_HOME, so it is not the installed one
         for part in ("bin", "jars", "python"):
             (home / part).symlink_to(installed / part)
         (home / "RELEASE").touch()
+        (home / "conf").mkdir()
+        (home / "conf/log4j2.properties").write_text(SILENT)
         settings = {
-            **spark_settings(home),
+            "spark.master": f"local-cluster[2,1,{megabytes}]",
+            "spark.executor.memory": f"{megabytes}m",
+            "spark.driver.memory": "2g",
+            "spark.driver.host": HOST,
+            "spark.driver.bindAddress": HOST,
+            "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
             "spark.connect.grpc.binding.address": HOST,
             "spark.connect.grpc.binding.port": port,
-            "spark.driver.memory": "2g",
-            "spark.executor.memory": f"{megabytes}m",
+            "spark.master.rest.enabled": "false",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.local.dir": name,
+            "spark.sql.warehouse.dir": str(home / "warehouse"),
+            "spark.sql.catalogImplementation": "in-memory",
+            "spark.sql.shuffle.partitions": 4,
             **settings,
         }
-        command = [
-            home / "bin/spark-submit",
-            *("--master", f"local-cluster[2,1,{megabytes}]"),
-            *("--class", "org.apache.spark.sql.connect.service.SparkConnectServer"),
-            *(f"--conf={key}={value}" for key, value in settings.items()),
-        ]
-        environment = os.environ | {
+        environment = {
             "SPARK_HOME": name,
             "SPARK_LOCAL_IP": HOST,
             "SPARK_LOCAL_HOSTNAME": HOST,
             "SPARK_SCALA_VERSION": "2.13",
             "PYSPARK_PYTHON": sys.executable,
         }
-        with (home / "log").open("w") as log:
-            server = subprocess.Popen(
-                command, cwd=home, env=environment, stdout=log, stderr=log, start_new_session=True
-            )
+        with mock.patch.dict(os.environ, environment):
+            for variable in ("SPARK_REMOTE", "SPARK_CONF_DIR", "SPARK_CONNECT_MODE"):
+                os.environ.pop(variable, None)
+            on_interrupt = signal.getsignal(signal.SIGINT)
+            session = SparkSession.builder.config(map=settings).getOrCreate()
         try:
-            while not _listens(port):
-                if server.poll() is not None:
-                    raise RuntimeError(f"Spark did not start:\n{(home / 'log').read_text()}")
-                time.sleep(0.5)
-            yield f"sc://{HOST}:{port}"
+            yield session, f"sc://{HOST}:{port}"
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
-            server.wait()
+            session.stop()
+            java = SparkContext._gateway.proc
+            SparkContext._gateway.shutdown()
+            java.stdin.close()  # the JVM ends with its input
+            java.wait()
+            with suppress(ValueError):  # only the main thread has handlers
+                signal.signal(signal.SIGINT, on_interrupt)
 
 
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
+@contextmanager
+def relay(port):
+    """Yields a port that forwards to `port`, and a function that cuts every connection for good."""
+    listener, ends = socket.create_server((HOST, 0)), []
+
+    def pump(source, target):
+        with suppress(OSError):
+            while data := source.recv(1 << 16):
+                target.sendall(data)
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                pair = listener.accept()[0], socket.create_connection((HOST, port))
+                ends.extend(pair)
+                for direction in (pair, pair[::-1]):
+                    threading.Thread(target=pump, args=direction, daemon=True).start()
+
+    def cut():
+        for end in (listener, *ends):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+            end.close()
+
+    threading.Thread(target=serve, daemon=True).start()
+    try:
+        yield listener.getsockname()[1], cut
+    finally:
+        cut()

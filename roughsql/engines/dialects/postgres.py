@@ -7,7 +7,6 @@ from sqlglot import exp
 
 from roughsql.engines.dialects import (
     NUMBER,
-    OFFSET,
     TIME,
     TIMESTAMP,
     Rules,
@@ -18,8 +17,6 @@ from roughsql.engines.dialects import (
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-
-UTC = q.lit("UTC")
 
 
 def _shift(node: exp.Binary) -> Expr:
@@ -69,7 +66,7 @@ def _cast(node: exp.Cast) -> Expr:
             default=q.call("REGEXP_REPLACE", plain, q.lit(r"^(-?\d+)$"), q.lit(r"\1.0")),
         )
     if reads(node, exp.DType.TIMESTAMPTZ):
-        in_utc = q.text(q.call("TIMEZONE", UTC, node.this))
+        in_utc = q.text(q.call("TIMEZONE", q.lit("UTC"), node.this))
         return exp.Paren(this=exp.DPipe(this=in_utc, expression=q.lit("+00")))
     if reads(node, exp.DType.DECFLOAT):  # 1.5 and 1.50 are one value
         return q.text(q.call("TRIM_SCALE", node.this))
@@ -82,7 +79,9 @@ def _try_cast(node: exp.TryCast) -> Expr:
     if node.to.is_type(exp.DType.TIME):
         return q.case((matches(cell, TIME), cast_to(cell, "TIME")))
     if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
-        return q.case((matches(cell, TIMESTAMP), exp.Cast(this=_timestamp(cell), to=node.to)))
+        return q.case(
+            (matches(cell, TIMESTAMP), q.case((_day_exists(cell), exp.Cast(this=cell, to=node.to))))
+        )
     exact = cast_to(cell, "NUMERIC")
     size = exp.Abs(this=exact)
     number = q.case(
@@ -93,18 +92,14 @@ def _try_cast(node: exp.TryCast) -> Expr:
     return exp.Cast(this=q.case((matches(cell, NUMBER), number)), to=node.to)
 
 
-def _timestamp(cell: Expr) -> Expr:
-    """Text in ISO form as a time in UTC, or NULL if its month has no such day."""
+def _day_exists(cell: Expr) -> Expr:
+    """Whether the month of a date in ISO form is long enough."""
     year, month, day = (
         cast_to(q.call("SUBSTRING", cell, q.lit(pattern)), "INT")
         for pattern in (r"\d+", r"-(\d+)", r"-\d+-(\d+)")
     )
     date = q.call("MAKE_DATE", year, month, 1) + day - 1
-    moment = q.case(
-        (matches(cell, rf":.*{OFFSET}\s*$"), q.call("TIMEZONE", UTC, cast_to(cell, "TIMESTAMPTZ"))),
-        default=cast_to(cell, "TIMESTAMP"),
-    )
-    return q.case((q.call("DATE_PART", q.lit("month"), date).eq(month), moment))
+    return q.call("DATE_PART", q.lit("month"), date).eq(month)
 
 
 RULES: Rules = {

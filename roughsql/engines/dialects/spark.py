@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from roughsql.engines.dialects import (
     NUMBER,
-    OFFSET,
     TIME,
     TIMESTAMP,
     Rules,
@@ -93,12 +92,9 @@ def _try_cast(node: exp.TryCast) -> Expr:
     if node.to.is_type(exp.DType.TIME):
         return q.case((matches(cell, TIME), attempt(_on_first_day(cell), "TIMESTAMP_NTZ")))
     if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
-        moment = q.case(
-            (matches(cell, rf":.*{OFFSET}\s*$"), _in_utc(attempt(cell, "TIMESTAMP_LTZ"))),
-            default=attempt(cell, "TIMESTAMP_NTZ"),
-        )
-        moment = q.case((matches(cell, TIMESTAMP), moment))
-        return cast_to(moment, "DATE") if node.to.is_type(exp.DType.DATE) else moment
+        names = {exp.DType.DATE: "DATE", exp.DType.TIMESTAMPTZ: "TIMESTAMP_LTZ"}
+        name = names.get(node.to.this, "TIMESTAMP_NTZ")
+        return q.case((matches(cell, TIMESTAMP), attempt(cell, name)))
     return q.case((matches(cell, NUMBER), attempt(cell, node.to.sql("spark"))))
 
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 MOST_COPIED_ROWS = 10_000_000
 """A larger view or query is computed again for each scan, if that gives the same rows."""
 LONGEST_NAME = 63
+ONLY_HASHING = dict.fromkeys(("enable_nestloop", "enable_mergejoin", "enable_sort"), "off")
+"""Keys are expressions, which have no statistics. Only hashing is safe after a wrong estimate."""
 RELATIONS = (
     "SELECT nspname, relname, pg_table_is_visible(c.oid), nspname ~ '^pg_(?!temp_)|^information_'"
     " FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace"
@@ -53,6 +55,7 @@ class Postgres(Warehouse):
         self._clauses = Clauses()
         self._to_copy: list[str] = []  # clauses that become tables before the first scan
         self._tables_read: set[tuple[str, str]] = set()
+        self._hashes = False
         self._seed: float | None = None
         self._types: dict[int, tuple[str, str]] = {}
         with ExitStack() as on_error:
@@ -257,6 +260,9 @@ class Postgres(Warehouse):
             name = self._to_copy[-1]
             self._create(name, self.sql(self._clauses.queries[name]))
             del self._clauses.queries[self._to_copy.pop()]
+        if not self._hashes:  # only now, so that a source is copied by its own best plan
+            self._session.set(**ONLY_HASHING)
+            self._hashes = True
         if self._seed is not None:
             self._catalog("SELECT setseed(%s)", self._seed)
         return self.sql(query)

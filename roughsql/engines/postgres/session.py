@@ -22,8 +22,6 @@ SETTINGS = {
     "DateStyle": "ISO",
     "extra_float_digits": "3",
     "bytea_output": "hex",
-    # Expressions have no statistics, and with a wrong guess at their values only hashing is safe.
-    "enable_mergejoin": "off",
     "jit": "off",  # compiling hundreds of expressions takes longer than it saves
 }
 LEAST_WORK_MEM_KB = 65_536

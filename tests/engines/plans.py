@@ -1,0 +1,93 @@
+"""Writes sql/plans/: `python tests/engines/plans.py`. It needs no server.
+
+The planner runs on DuckDB, and each statement is written down as another engine would be sent it.
+"""
+
+import random
+from pathlib import Path
+
+import pyarrow as pa
+
+from roughsql.engines.dialects import DIALECTS, render
+from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.warehouse import Warehouse, typed_values
+from roughsql.monitor import Monitor
+from roughsql.options import Preparing, Searching
+from roughsql.queries import syntax as q
+from roughsql.search.methods import check_options, select
+from roughsql.search.selection import Task
+from roughsql.sources.fields import Source, describe
+from roughsql.table.prepare import prepare
+from roughsql.workspace import Workspace
+
+FOLDER = Path(__file__).parents[2] / "sql" / "plans"
+HEADER = """\
+-- Every statement of `roughsql reduce --table loans --sample 60`, in the {dialect} dialect, for 200
+-- rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT), without the held-out run.
+-- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
+"""
+NOTES = {
+    "duckdb": "",
+    "postgres": "-- In a read-only transaction, each temporary table is a WITH clause.\n",
+    "spark": "-- Each table, and each WITH clause, is a temporary view over a local checkpoint.\n",
+}
+LOCAL = f"-- Working tables of up to {Warehouse.most_held_rows:,} rows are searched in DuckDB.\n"
+
+
+class Recorder(DuckDB, Monitor):
+    """Its own monitor, so that stages and statements are written down in turn."""
+
+    def __init__(self, dialect):
+        super().__init__(self)
+        self.dialect, self.script, self._run = dialect, [], "run"
+
+    def sql(self, tree):
+        return render(tree, "duckdb")
+
+    def stage(self, text):
+        self.script.append(f"-- {text}")
+
+    def constants(self, **columns):
+        return super().constants(**columns) if self.dialect == "duckdb" else typed_values(columns)
+
+    def fetch(self, query):
+        self._write("", query)
+        return super().fetch(query)
+
+    def materialize(self, query):
+        table = super().materialize(query)
+        kind = "VIEW" if self.dialect == "spark" else "TABLE"
+        self._write(f"CREATE TEMPORARY {kind} {table.name} AS\n", query)
+        return table
+
+    def _write(self, opening, query):
+        self.script.append(f"{opening}{render(query, self.dialect, pretty=True)};")
+
+
+def loans():
+    rng = random.Random(0)
+
+    def row():
+        owner, purpose = rng.random() < 0.5, ("car", "home", "study")[int(rng.random() * 3)]
+        income = 20 + int(rng.random() * 800) / 10
+        repaid = (income > 50 or (owner and purpose == "home")) != (rng.random() < 0.02)
+        return {"owner": owner, "purpose": purpose, "income": income, "repaid": "ny"[repaid]}
+
+    return pa.Table.from_pylist([row() for _ in range(200)])
+
+
+def plan(dialect):
+    searching, preparing = Searching(sample=60), Preparing()
+    with Workspace() as workspace:
+        engine = workspace.adopt(Recorder(dialect))
+        engine.connection.from_arrow(loans()).create("loans")
+        source = Source(engine, q.table("loans"), describe(engine, q.table("loans")), "loans")
+        binning = check_options(searching, preparing)
+        select(Task(prepare(source, preparing), binning, searching, workspace, assess=False))
+    header = HEADER.format(dialect=dialect) + NOTES[dialect] + LOCAL * (dialect != "duckdb")
+    return header + "\n" + "\n\n".join(engine.script) + "\n"
+
+
+if __name__ == "__main__":
+    for name in DIALECTS:
+        (FOLDER / f"{name}.sql").write_text(plan(name))

@@ -1,0 +1,15 @@
+import pytest
+from engines.plans import FOLDER, loans, plan
+
+from roughsql.engines.dialects import DIALECTS
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_the_stored_plan_is_the_planners(dialect):
+    is_current = (FOLDER / f"{dialect}.sql").read_text() == plan(dialect)
+    assert is_current, "Run `python tests/engines/plans.py`, and review the change in sql/plans/."
+
+
+def test_the_postgres_plan_runs(postgres):
+    postgres.load(loans(), "loans")
+    assert postgres.run(plan("postgres"))

@@ -1,0 +1,192 @@
+"""Every command gives the same result on every engine as on the table in memory."""
+
+import re
+
+import oracle
+import pyarrow.parquet
+import pytest
+from engines.backends import PLAN, new_name, orders
+
+import roughsql
+
+ORDERS = orders()
+CATEGORIES = [PLAN, "Gift", "items", "due"]
+OWN_FIGURES = ("statements", "rows_fetched", "seconds", "source", "notes", "tables")
+
+
+@pytest.fixture(scope="module")
+def table(backend):
+    return backend.load(ORDERS)
+
+
+def facts(report):
+    return {key: value for key, value in report.to_dict().items() if key not in OWN_FIGURES}
+
+
+def same(function, address, table, **options):
+    found = function(address, table=table, **options)
+    assert facts(found) == facts(function(ORDERS, **options))
+    return found
+
+
+def by_id(table):
+    return table.sort_by("order_id").select(["prediction", "rule_id", "confidence", "status"])
+
+
+def test_a_reduct_keeps_what_the_oracle_counts(backend, table):
+    found = same(roughsql.reduce, backend.reader, table, columns=CATEGORIES, method="rslrs")
+    rows = [
+        {name: row[name] for name in CATEGORIES} | {"d": row["outcome"]}
+        for row in ORDERS.to_pylist()
+        if row["outcome"] is not None
+    ]
+    assert found.dependency == oracle.positive(rows, CATEGORIES) / len(rows)
+    assert found.granules == len(oracle.granules(rows, found.columns))
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("reduce", {"sample": 120}),
+        ("reduce", {"method": "shortest"}),
+        ("reduce", {"method": "nrs", "delta": 0.1}),
+        ("reducts", {"bins": "quantile:3"}),
+        ("check", {"columns": CATEGORIES}),
+        ("rank", {"reducts": 8}),
+        ("evaluate", {"folds": 2}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "-".join(value),
+)
+def test_commands(backend, table, command, options):
+    same(getattr(roughsql, command), backend.reader, table, **options)
+
+
+@pytest.mark.usefixtures("in_place")
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("reduce", {"sample": 120, "columns": [PLAN, "Gift", "placed"]}),
+        ("reducts", {"columns": CATEGORIES}),
+        ("check", {"columns": CATEGORIES}),
+        ("fit", {"columns": [PLAN, "Gift"], "method": "rslrs"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_commands_on_tables_too_large_to_fetch(backend, table, command, options, monkeypatch):
+    monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_TO_SHRINK", 0)
+    monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_FOR_MASKS", 0)
+    if command == "reducts":
+        monkeypatch.setattr("roughsql.table.coded.LONGEST_DICTIONARY", 4)
+    same(getattr(roughsql, command), backend.reader, table, **options)
+
+
+@pytest.mark.usefixtures("in_place")
+@pytest.mark.parametrize("role", ["address", "reader"])
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("reduce", {"sample": 120, "tolerance": "auto"}),
+        ("reduce", {"method": "quickreduct", "bins": "none"}),
+        ("reduce", {"method": "astar"}),
+        ("rank", {"reducts": 8}),
+        ("evaluate", {"folds": 2}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "-".join(value),
+)
+def test_searches_with_and_without_temporary_tables(postgres, role, command, options):
+    same(getattr(roughsql, command), getattr(postgres, role), postgres.load(ORDERS), **options)
+
+
+def test_sample_all_fetches_counts_only(postgres):
+    def fetched(rows):
+        table = postgres.load(orders(rows))
+        found = roughsql.reduce(postgres.reader, table=table, columns=CATEGORIES, sample="all")
+        assert facts(found) == facts(
+            roughsql.reduce(orders(rows), columns=CATEGORIES, sample="all")
+        )
+        return found.rows_fetched
+
+    assert max(fetched(400), fetched(4000)) < 200
+
+
+def test_the_reduced_table_holds_the_original_values(backend, table, tmp_path):
+    kept = [name for name in ORDERS.column_names if name != "outcome"]
+    options = {"keep": kept, "method": "rslrs", "bins": "none"}
+    roughsql.reduce(backend.reader, table=table, output=tmp_path / "all.parquet", **options)
+    written = pyarrow.parquet.read_table(tmp_path / "all.parquet").sort_by("order_id")
+    assert written.to_pylist() == ORDERS.to_pylist()
+
+
+def test_a_proof_runs_on_its_engine(backend, table, tmp_path):
+    path, columns = tmp_path / "proof.sql", [PLAN, "Gift", "placed"]
+    found = roughsql.reduce(backend.reader, table=table, columns=columns, proof=path)
+    queries = re.split(r";\n", path.read_text())[:-1]
+    assert [len(backend.run(query)) for query in queries] == [0] + [2] * len(found.columns)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return roughsql.fit(ORDERS, exclude=["order_id"])
+
+
+@pytest.fixture(scope="module")
+def model(backend, table):
+    name = new_name("model")
+    roughsql.fit(backend.address, table=table, into=backend.address, name=name, key="order_id")
+    return name
+
+
+def test_the_stored_tree_is_the_same(backend, model, expected):
+    rules = roughsql.rules(backend.reader, model).to_dict()["rules"]
+    assert len(rules) > 5
+    for found, wanted in zip(rules, expected.rules().to_dict()["rules"], strict=True):
+        assert found | {"conditions_sql": ""} == wanted | {"conditions_sql": ""}
+
+
+def test_conditions_select_each_leafs_extent(backend, table, model):
+    rules = backend.run(f"SELECT rule_id, conditions_sql FROM {model}_rules")
+    leaf = " ".join(f"WHEN {condition} THEN {rule}" for rule, condition in rules)
+    selected = f"SELECT CASE {leaf} END, order_id FROM {table} WHERE outcome IS NOT NULL"
+    extents = backend.run(f"SELECT node_id, row_key FROM {model}_extents")
+    assert sorted(backend.run(selected)) == sorted(extents)
+
+
+def test_scores_inside_the_engine_and_by_exported_sql(backend, model, expected):
+    fresh, scored = orders(200, seed=1), new_name("scored")
+    name, address = backend.load(fresh), backend.address
+    wanted = [tuple(row.values()) for row in by_id(expected.predict(fresh)).to_pylist()]
+    roughsql.predict(address, address, name=model, table=name, output_table=scored)
+    exported = roughsql.export(backend.reader, model, table=name).rstrip().rstrip(";")
+    for rows in (scored, f"({exported})"):
+        added = f"SELECT prediction, rule_id, confidence, status FROM {rows} AS scored"
+        assert backend.run(f"{added} ORDER BY order_id") == wanted
+
+
+def test_a_model_from_one_engine_predicts_on_another(backend, table, model, expected):
+    wanted = by_id(expected.predict(ORDERS))
+    assert by_id(roughsql.predict(backend.reader, ORDERS, name=model)) == wanted
+    assert by_id(expected.predict(backend.reader, table=table)).to_pylist() == wanted.to_pylist()
+
+
+def test_rows_in_memory_are_scored_into_the_store(backend, model):
+    scored = new_name("scored")
+    roughsql.predict(backend.address, ORDERS, name=model, output_table=scored)
+    found = backend.run(f"SELECT price, placed, due FROM {scored} ORDER BY order_id")
+    assert found == [(row["price"], row["placed"], row["due"]) for row in ORDERS.to_pylist()]
+
+
+def test_replacing_a_model_leaves_only_the_new_one(backend, expected):
+    name, small = new_name("model"), roughsql.fit(ORDERS, columns=["Gift"], key="order_id")
+    small.save(backend.address, name)
+    before = backend.catalog()
+    expected.save(backend.address, name, replace=True)
+    left = {table[1] for table in set(before) ^ set(backend.catalog())}
+    assert {table for table in left if "pg_toast" not in table} == {f"{name}_extents"}
+    assert backend.run(f"SELECT COUNT(*) FROM {name}_nodes") == [(len(expected.model.nodes),)]
+
+
+def test_no_result_replaces_the_table_under_a_view(backend, table, expected):
+    view = new_name("view")
+    backend.run(f"CREATE VIEW {view} AS SELECT * FROM {table}")
+    with pytest.raises(roughsql.InputError, match="source of this run"):
+        roughsql.predict(expected, backend.address, table=view, output_table=table, replace=True)

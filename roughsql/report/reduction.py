@@ -228,8 +228,11 @@ class Reduction(Report):
         lines = [f"Redundant: {listed(self.redundant, MOST_NAMES)}"] if self.redundant else []
         lines += set_aside_lines(self.set_aside)
         if self.binned:
-            names = (f"{name} ({count})" for name, count in self.binned.items())
-            lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
+            kept_first = sorted(self.binned, key=lambda name: name not in self.columns)
+            names = (f"{name} ({self.binned[name]})" for name in kept_first)
+            lines.append(
+                f"Binned by {self.bins} (bins): {listed(names, max(len(self.columns), 12))}"
+            )
         fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
         return [*lines, f"SQL: {fetched} fetched."]
 

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,13 @@ import duckdb
 CACHE = Path(tempfile.gettempdir()) / "benchmark-tables-roughsql"
 ROUGHSQL = [sys.executable, "-m", "roughsql"]
 TRUE_COLUMNS = {"c0", "c3", "c7", "c11", "c13"}
+LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - started} {usage.ru_maxrss} {status}")
+"""
+"""A process inherits the peak memory of the one that starts it, so a small one does that."""
 
 
 class Run(NamedTuple):
@@ -52,13 +58,13 @@ def run(command: Sequence[object], repeats: int = 1) -> Run:
     """The run with the median wall time, with its peak resident memory."""
     runs = []
     for _ in range(repeats):
-        started = time.perf_counter()
-        with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as child:
-            output = child.stdout.read()
-            _, status, usage = os.wait4(child.pid, 0)
+        launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+        done = subprocess.run(launch, stdout=subprocess.PIPE, text=True)
+        output, _, figures = done.stdout.rstrip().rpartition("\n")
+        seconds, kilobytes, status = map(float, figures.split())
         if status:
             raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-        runs.append(Run(time.perf_counter() - started, usage.ru_maxrss / 1024, output))
+        runs.append(Run(seconds, kilobytes / 1024, output))
     return sorted(runs)[len(runs) // 2]
 
 

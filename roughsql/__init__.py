@@ -1,15 +1,20 @@
 """Rough sets as SQL: find the columns that decide an outcome, read the rules, score rows."""
 
-from roughsql.api.check import check
-from roughsql.api.evaluate import evaluate
-from roughsql.api.fit import fit
-from roughsql.api.neighborhoods import consistent_blocks, neighbors
-from roughsql.api.predict import predict
-from roughsql.api.rank import rank
-from roughsql.api.reduce import reduce
-from roughsql.api.reducts import reducts
-from roughsql.api.stored import export, load, rules
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from roughsql.errors import EngineError, InputError, RoughSQLError
+
+if TYPE_CHECKING:
+    from roughsql.api.check import check
+    from roughsql.api.evaluate import evaluate
+    from roughsql.api.fit import fit
+    from roughsql.api.neighborhoods import consistent_blocks, neighbors
+    from roughsql.api.predict import predict
+    from roughsql.api.rank import rank
+    from roughsql.api.reduce import reduce
+    from roughsql.api.reducts import reducts
+    from roughsql.api.stored import export, load, rules
 
 __all__ = [
     "EngineError",
@@ -28,3 +33,16 @@ __all__ = [
     "reducts",
     "rules",
 ]
+_MODULES = {"consistent_blocks": "neighborhoods", "neighbors": "neighborhoods"}
+_MODULES |= dict.fromkeys(["export", "load", "rules"], "stored")
+
+
+def __getattr__(name: str) -> object:
+    """A function is imported when it is first used, so that each command starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'roughsql' has no attribute {name!r}")
+    return getattr(import_module(f"roughsql.api.{_MODULES.get(name, name)}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

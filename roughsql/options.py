@@ -1,8 +1,10 @@
 """The options that commands and functions share, in groups."""
 
 import dataclasses
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from roughsql.errors import InputError, unknown
@@ -81,6 +83,12 @@ class Searching(Options):
     beta: float | None = None
     rho: float | None = None
     time_limit: float | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """The cost file, if there is one. No output may replace it."""
+        is_file = isinstance(self.costs, str | os.PathLike) and os.path.isfile(self.costs)
+        return [Path(self.costs)] if is_file else []
 
 
 @dataclass(frozen=True)

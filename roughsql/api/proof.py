@@ -28,8 +28,7 @@ def check_proof(
         )
     if output is not None and output.resolve() == path.resolve():
         raise InputError(f"--proof and --output both name {path}. Give each a file of its own.")
-    costs = [Path(searching.costs)] if isinstance(searching.costs, str | Path) else []
-    check_target(path, replace, [*source.files, *filter(Path.exists, costs)])
+    check_target(path, replace, [*source.files, *searching.files])
 
 
 def write_proof(path: Path, task: Task, selection: Selection, reading: Reading) -> None:

@@ -44,7 +44,7 @@ def reduce(
     reading = Reading.take(dict(options))
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if output is not None:
-            check_output(Path(output), replace, data.files)
+            check_output(Path(output), replace, [*data.files, *searching.files])
         if proof is not None:
             from roughsql.api.proof import check_proof, write_proof
 

@@ -1,8 +1,5 @@
 """The list of commands."""
 
-import io
-import signal
-import sys
 from typing import Annotated
 
 import typer
@@ -51,11 +48,3 @@ def roughsql(
     Start with:
       roughsql reduce churn.parquet --decision churned
     """
-
-
-def main() -> None:
-    # Ending by an exception, as on Ctrl-C, lets a run remove its scratch.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="roughsql")

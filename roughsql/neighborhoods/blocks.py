@@ -5,11 +5,11 @@ Cheng, Li and Wang, Journal of Nanjing University (Natural Science) 55(4), 2019.
 
 import numpy as np
 
+from roughsql.bitsets import members
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.cliques import Graph
 from roughsql.neighborhoods.distances import blocks, nearest, nearest_rival, windows
 from roughsql.neighborhoods.space import Flags, Space
-from roughsql.search.cover import members
 
 WORTH_SCREENING = 120
 """With more points than this, those far from any other label are left out of the graph."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline
-from roughsql.search.cover import mask_of, members
 
 
 class Graph:

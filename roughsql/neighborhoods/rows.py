@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from roughsql.bitsets import members
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import neighbor_graph
@@ -14,7 +15,6 @@ from roughsql.neighborhoods.scaling import as_space, refuse_more_than, row_limit
 from roughsql.neighborhoods.space import Integers, Space, reach
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
-from roughsql.search.cover import members
 from roughsql.table.decision_table import DecisionTable, value_name
 from roughsql.table.profile import cell
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline
 from roughsql.search.costs import Costs
 
@@ -65,19 +66,6 @@ def cheapest_cover(
     return Cover(members(search.best), search.total, min(lower, search.total))
 
 
-def mask_of(columns: Iterable[int]) -> int:
-    return sum(1 << column for column in set(columns))
-
-
-def members(mask: int) -> tuple[int, ...]:
-    found = []
-    while mask:
-        found.append(highest := mask.bit_length() - 1)
-        mask ^= 1 << highest
-    return tuple(reversed(found))
-
-
-@dataclass
 class _Search:
     constraints: Constraints
     costs: Costs

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline
 from roughsql.monitor import Monitor
 from roughsql.neighborhoods.distances import differences, nearest_rival
 from roughsql.neighborhoods.models import Classic
 from roughsql.neighborhoods.space import Flags, Floats
 from roughsql.search.costs import Costs
-from roughsql.search.cover import Cover, cheapest_cover, mask_of, members
+from roughsql.search.cover import Cover, cheapest_cover
 from roughsql.search.neighborhood import find_reduct, gain_per_cost
 
 NEW_PAIRS = 32

@@ -12,11 +12,11 @@ from neighborhoods.brute import MODELS, build_model, deltas, points, quick, tabl
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
+from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline, OutOfTime
 from roughsql.neighborhoods.classifier import classify
 from roughsql.neighborhoods.cliques import Graph
 from roughsql.neighborhoods.models import ConsistentBlocks
-from roughsql.search.cover import mask_of, members
 
 FOREVER = Deadline(math.inf)
 

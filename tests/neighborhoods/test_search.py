@@ -12,11 +12,12 @@ from neighborhoods.brute import MODELS, build_model, deltas, points, quick, tabl
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.preprocessing import minmax_scale
 
+from roughsql.bitsets import members
 from roughsql.deadline import Deadline
 from roughsql.monitor import Monitor
 from roughsql.neighborhoods.models import Classic
 from roughsql.search.costs import Costs, Price
-from roughsql.search.cover import cheapest_cover, members
+from roughsql.search.cover import cheapest_cover
 from roughsql.search.neighborhood import find_reduct, weighted_cost
 from roughsql.search.neighborhood_exact import cheapest_reduct
 

@@ -13,6 +13,3 @@ def members(mask: int) -> tuple[int, ...]:
         found.append(highest := mask.bit_length() - 1)
         mask ^= 1 << highest
     return tuple(reversed(found))
-
-
-@dataclass

@@ -66,6 +66,7 @@ def cheapest_cover(
     return Cover(members(search.best), search.total, min(lower, search.total))
 
 
+@dataclass
 class _Search:
     constraints: Constraints
     costs: Costs

@@ -215,6 +215,12 @@ def join(
     return exp.Join(this=aliased(source, alias), on=on, side="LEFT" if left else None)
 
 
+def small(joined: exp.Join) -> exp.Join:
+    """Marks a joined table as small, so that a cluster sends it to the rows, not the reverse."""
+    joined.meta["small"] = True
+    return joined
+
+
 def select(
     items: Iterable[Expr],
     source: Relation | Query | exp.Values,

@@ -82,7 +82,7 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
 
     same_bucket = q.col("b", "t").eq(q.col("b", "p"))
     keys = [q.col("b", "t"), *content, *q.cols(["y", "rate", "u"])]
-    distinct = q.grouped(keys, [_weight()], hashed, q.join(picked, "p", same_bucket))
+    distinct = q.grouped(keys, [_weight()], hashed, q.small(q.join(picked, "p", same_bucket)))
     passed = q.over(exp.Sum(this=q.col("w")), [q.col("b")], content)
     placed = q.select([q.star(), q.named(q.bigint(passed), "p")], distinct)
     taken = _taken(q.col("p")) - _taken(q.col("p") - q.col("w"))

@@ -183,7 +183,7 @@ FROM (
     *,
     CAST(SUM(w) OVER (PARTITION BY b ORDER BY v0 NULLS LAST, v1 NULLS LAST, v2 NULLS LAST) AS BIGINT) AS p
   FROM (
-    SELECT
+    SELECT /*+ BROADCAST(p) */
       t.b,
       v0,
       v1,

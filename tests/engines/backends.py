@@ -3,6 +3,10 @@
 import datetime as dt
 import random
 import secrets
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
 from decimal import Decimal
 
 import duckdb
@@ -16,6 +20,28 @@ ZONE = "America/New_York"
 
 def new_name(stem="t"):
     return f"{stem}_{secrets.token_hex(4)}"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@contextmanager
+def started(*arguments):
+    """The command, running. It hears Ctrl-C even where the tests run in the background."""
+    script = (
+        "import signal, roughsql.cli;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler); roughsql.cli.main()"
+    )
+    command = [sys.executable, "-c", script, *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            yield run
+        finally:
+            run.kill()
 
 
 class DuckDBFile:

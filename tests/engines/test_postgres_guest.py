@@ -3,10 +3,9 @@
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
-from engines.backends import After, new_name, orders
+from engines.backends import After, new_name, orders, started, wait_for
 
 import roughsql
 from roughsql.options import Reading
@@ -34,15 +33,8 @@ def unchanged(postgres, table):
     """The catalog ends as it began, and no session is left."""
     before = postgres.catalog()
     yield
-    wait_for(lambda: not postgres.run(f"SELECT {OURS}"))
+    wait_for(lambda: not postgres.run(f"SELECT pid {OURS}"))
     assert postgres.catalog() == before
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def result(found):
@@ -176,11 +168,10 @@ def test_a_failed_replacement_keeps_the_old_model(postgres, table):
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_cancels_the_running_statement(postgres, number, status):
     query = "SELECT n, pg_sleep(600)::text FROM generate_series(1, 2) AS n"
-    command = [sys.executable, "-m", "roughsql", "reduce", postgres.address, "--query", query]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-        wait_for(lambda: postgres.run(f"SELECT {OURS} AND wait_event = 'PgSleep'"))
+    with started("reduce", postgres.address, "--query", query) as run:
+        wait_for(lambda: postgres.run(f"SELECT pid {OURS} AND wait_event = 'PgSleep'"))
         run.send_signal(number)
-        assert "Traceback" not in run.stderr.read()
+        assert "Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode == status
 
 

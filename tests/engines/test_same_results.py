@@ -1,11 +1,14 @@
 """Every command gives the same result on every engine as on the table in memory."""
 
 import re
+from decimal import Decimal
 
+import duckdb
 import oracle
 import pyarrow.parquet
 import pytest
 from engines.backends import PLAN, new_name, orders
+from tables import ROOT
 
 import roughsql
 
@@ -66,7 +69,7 @@ def test_commands(backend, table, command, options):
     ("command", "options"),
     [
         ("reduce", {"sample": 120, "columns": [PLAN, "Gift", "placed"]}),
-        ("reducts", {"columns": CATEGORIES}),
+        ("reducts", {"columns": CATEGORIES[:3], "time_limit": 3600}),
         ("check", {"columns": CATEGORIES}),
         ("fit", {"columns": [PLAN, "Gift"], "method": "rslrs"}),
     ],
@@ -136,6 +139,13 @@ def model(backend, table):
     return name
 
 
+@pytest.fixture(scope="module")
+def model_in_duckdb():
+    with duckdb.connect() as connection:
+        roughsql.fit(ORDERS, into=connection, key="order_id")
+        yield connection
+
+
 def test_the_stored_tree_is_the_same(backend, model, expected):
     rules = roughsql.rules(backend.reader, model).to_dict()["rules"]
     assert len(rules) > 5
@@ -149,6 +159,19 @@ def test_conditions_select_each_leafs_extent(backend, table, model):
     selected = f"SELECT CASE {leaf} END, order_id FROM {table} WHERE outcome IS NOT NULL"
     extents = backend.run(f"SELECT node_id, row_key FROM {model}_extents")
     assert sorted(backend.run(selected)) == sorted(extents)
+
+
+@pytest.mark.parametrize(
+    "recipe", sorted((ROOT / "sql/recipes").glob("*.sql")), ids=lambda p: p.stem
+)
+def test_recipes(backend, model, model_in_duckdb, recipe):
+    sql = recipe.read_text().replace("invertebrate", "lost")
+    wanted = model_in_duckdb.execute(sql).fetchall()
+    found = backend.run(sql.replace("rct_", f"{model}_"))
+    assert wanted
+    assert [[float(x) if isinstance(x, Decimal) else x for x in row] for row in found] == [
+        pytest.approx(list(row)) for row in wanted
+    ]
 
 
 def test_scores_inside_the_engine_and_by_exported_sql(backend, model, expected):

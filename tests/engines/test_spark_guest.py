@@ -1,12 +1,9 @@
 """What a run may do to a Spark cluster, and what it must withstand."""
 
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
-from engines.backends import PLAN, After, new_name, orders
+from engines.backends import PLAN, After, new_name, orders, started, wait_for
 from engines.servers import HOST, relay
 
 import roughsql
@@ -26,13 +23,6 @@ def unchanged(spark, table):
     before = spark.catalog()
     yield
     assert spark.catalog() == before
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def result(found):
@@ -94,12 +84,11 @@ def test_no_window_spans_the_table(spark, table):
 def test_ctrl_c_cancels_the_running_job(spark):
     jobs = spark.session.sparkContext.statusTracker().getActiveJobsIds
     query = "SELECT id, id % 2 FROM range(1000000000000000) WHERE xxhash64(id) = 1"
-    command = [sys.executable, "-m", "roughsql", "reduce", spark.address, "--query", query]
     wait_for(lambda: not jobs())
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+    with started("reduce", spark.address, "--query", query) as run:
         wait_for(jobs)
         run.send_signal(signal.SIGINT)
-        assert run.stderr.read().splitlines()[-1] == "Interrupted."
+        assert run.communicate(timeout=60)[1].splitlines()[-1] == "Interrupted."
     assert run.returncode == 130
     wait_for(lambda: not jobs())
 

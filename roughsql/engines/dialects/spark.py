@@ -37,6 +37,13 @@ def _row_id(node: exp.Window) -> Expr:
     return node
 
 
+def _broadcast(node: exp.Select) -> Expr:
+    """Without the hint, Spark would shuffle both sides before it found that one is small."""
+    if names := [j.this.alias for j in node.args.get("joins") or () if j.meta.get("small")]:
+        node.set("hint", exp.Hint(expressions=[q.call("BROADCAST", *q.cols(names))]))
+    return node
+
+
 def _literal(node: exp.Literal) -> Expr:
     """Spark substitutes ${name} in a statement's text, and reads \\0 with digits as octal."""
     if "${" not in node.name and "\0" not in node.name:
@@ -113,6 +120,7 @@ def _replaced(text: Expr, pattern: str, replacement: str) -> Expr:
 
 RULES: Rules = {
     exp.Floor: _floor,
+    exp.Select: _broadcast,
     exp.Window: _row_id,
     exp.Literal: _literal,
     exp.Column: _column,

@@ -113,16 +113,18 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
 
 def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
     """The reduct with its steps, in the order in which `gain` would add its columns."""
-    greedy, coded = outcome.greedy, outcome.known.coded
+    greedy, known = outcome.greedy, outcome.known
     assert greedy is not None
-    steps, reach = greedy.steps, greedy.reach
-    if {column for column, _ in steps} != set(columns):
+    order, steps, reach = greedy.columns, greedy.steps, greedy.reach
+    # On a large table, steps that `gain` later undid are not worth measuring everything again.
+    if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
         task.table.engine.monitor.stage("Measuring the reduct")
-        rows = Rows.of(coded, columns)
-        [search] = forward(rows, CRITERIA["gain"], task.table.keep)
-        steps, reach = measure_steps(rows, search.order, columns)
-    order = [column for column, _ in steps]
-    return Selection(order, reach, greedy.full, steps, stopped="", coded=coded)
+        rows = Rows.of(known.coded, columns)
+        scored = known.sample.project(columns) if known.sampled else rows
+        [search] = forward(scored, replace(CRITERIA["gain"], looks_at_pairs=False), task.table.keep)
+        order = [*search.order, *(column for column in columns if column not in search.order)]
+        steps, reach = measure_steps(rows, order, columns)
+    return Selection(order, reach, greedy.full, steps, stopped="", coded=known.coded)
 
 
 def _with_granule_proof(

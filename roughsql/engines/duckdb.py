@@ -233,6 +233,11 @@ def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
     config["scheduler_process_partial"] = True
     connection = duckdb.connect(config=config)
     connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    # Planning a statement on 2,000 columns spends seconds in this step, and gains nothing.
+    if connection.execute(
+        "FROM duckdb_optimizers() WHERE name = 'projection_placement'"
+    ).fetchall():
+        connection.execute("SET disabled_optimizers = 'projection_placement'")
     if memory_limit is not None:
         try:
             connection.execute(f"SET memory_limit = {lit(memory_limit).sql('duckdb')}")
@@ -245,10 +250,14 @@ def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
 
 
 def _unnested(cells: Sequence[Constant]) -> Expr:
-    """A column from one JSON literal, which costs far less to write and to plan than VALUES."""
+    return call("UNNEST", as_list(cells))
+
+
+def as_list(cells: Sequence[Constant]) -> Expr:
+    """A list from one JSON literal, which costs far less to write and to plan than VALUES."""
     kinds = set(map(type, cells))
     type_ = next((name for kind, name in JSON_TYPES.items() if kind in kinds), "BIGINT")
-    return call("UNNEST", call("FROM_JSON", lit(json.dumps(list(cells))), lit(f'["{type_}"]')))
+    return call("FROM_JSON", lit(json.dumps(list(cells))), lit(f'["{type_}"]'))
 
 
 def _data_type(name: str) -> exp.DataType:

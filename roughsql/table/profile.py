@@ -10,7 +10,7 @@ from roughsql.engines.base import Engine
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Kind
-from roughsql.table.decision_table import Attribute
+from roughsql.table.decision_table import Attribute, value_name
 from roughsql.table.scans import aggregate_columns, group_columns
 
 
@@ -27,7 +27,9 @@ def measure(
     engine: Engine, relation: Relation, rows: int, fields: Sequence[tuple[Field, Kind]]
 ) -> list[Attribute]:
     """One attribute for each field. A column with no value at all gets `distinct` 0."""
-    found = aggregate_columns(engine, relation, [_summary(*pair) for pair in fields])
+    cells = [q.named(cell(*pair), value_name(place)) for place, pair in enumerate(fields)]
+    summaries = [_summary(q.col(value_name(place)), *pair) for place, pair in enumerate(fields)]
+    found = aggregate_columns(engine, q.subquery(q.select(cells, relation)), summaries)
     attributes = []
     for (field, kind), (present, *rest) in zip(fields, found, strict=True):
         attribute = Attribute(field.name, kind, present < rows, distinct=None if present else 0)
@@ -53,8 +55,7 @@ def count_distinct(
     return dict.fromkeys(cells, 0) | dict(counted)
 
 
-def _summary(field: Field, kind: Kind) -> list[Expr]:
-    value = cell(field, kind)
+def _summary(value: Expr, field: Field, kind: Kind) -> list[Expr]:
     if kind is Kind.NOMINAL:
         return [q.count(value)]
     summary = [q.count(value), q.least(value), q.most(value)]

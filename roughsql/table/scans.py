@@ -21,9 +21,10 @@ def aggregate_columns(
     engine: Engine, relation: Relation, aggregates: Sequence[Sequence[Expr]]
 ) -> list[Row]:
     """The values of each column's aggregates."""
-    results = []
+    prune, results = pruner(relation), []
     for batch in batches(aggregates, COLUMNS_A_STATEMENT):
-        [row] = engine.fetch(q.select([item for items in batch for item in items], relation))
+        wanted = [item for items in batch for item in items]
+        [row] = engine.fetch(q.select(wanted, prune(wanted)))
         cells = iter(row)
         results += [tuple(next(cells) for _ in items) for items in batch]
     return results

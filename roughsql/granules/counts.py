@@ -64,6 +64,17 @@ def count(rows: Rows, sets: Sequence[Collection[int]]) -> list[Counts]:
     return [counts.with_lone(lone_granules, lone_rows) for counts in found]
 
 
+def count_conflicts(rows: Rows, weight: int) -> Counts:
+    """The positive rows and votes of all columns, for one run whose rows weigh `weight`.
+
+    Few granules are mixed by then, and finding those is cheaper than counting all.
+    """
+    conflicts = rows.boundary({0: rows.columns})
+    [counts] = count(conflicts, [rows.columns])
+    conflicts.drop()
+    return counts.with_lone(0, weight - counts.rows)
+
+
 def count_runs(
     rows: Rows, sets: Mapping[int, Sequence[Collection[int]]]
 ) -> dict[int, list[Counts]]:

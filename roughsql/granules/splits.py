@@ -16,6 +16,9 @@ from roughsql.granules.rows import Rows, Sets, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
+FEWEST_ROWS_FOR_SCANS = 50_000
+"""From here DuckDB is three times faster with a scan for each chunk than with a cross join."""
+
 
 @dataclass(frozen=True)
 class Split:
@@ -60,13 +63,25 @@ def splits_query(rows: Rows, sets: Sets, candidates: Collection[int], chunk_bits
             return q.col(f"{prefix}{words[0]}")
         return q.switch(q.col("word"), [(word, q.col(f"{prefix}{word}")) for word in words])
 
-    in_boundary = q.join(q.table("mixed"), "m", rows.same_granule(sets))
-    piece = [q.col("g"), q.col("c"), q.named(q.bit_and(of_chunk("k"), q.col("bits")), "k")]
-    piece += [q.named(of_chunk("x"), "x"), q.col("y")]
-    if chunk_bits:
-        pieces = q.grouped(piece, [weight()], rows.relation, in_boundary, each_chunk)
+    keys = rows.named_keys(sets)
+    names = [key.alias for key in keys]
+    piece = [
+        *q.cols(["c", "word"]),
+        q.named(q.bit_and(of_chunk("k"), q.col("bits")), "k"),
+        q.col("y"),
+    ]
+    if not chunk_bits:
+        long: Query = q.select([*keys, *piece, q.col("w")], rows.relation, each_chunk)
+    elif engine.dialect == "duckdb" and rows.size >= FEWEST_ROWS_FOR_SCANS:
+        long = q.union_all([_scan(rows, keys, c, *mask) for c, mask in enumerate(chunk_masks)])
     else:
-        pieces = q.select([*piece, q.col("w")], rows.relation, in_boundary, each_chunk)
+        long = q.grouped([*keys, *piece], [weight()], rows.relation, each_chunk)
+    in_boundary = q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in names)
+    pieces = q.select(
+        [*q.cols("gckyw"), q.named(of_chunk("x"), "x")],
+        long,
+        q.join(q.table("mixed"), "m", in_boundary),
+    )
     part = q.named(q.bit_and(q.col("k"), q.col("mask")), "v")
     cells = q.grouped([*q.cols("gs"), part, q.col("y")], [weight("n")], pieces, each_active)
     parts = q.grouped(q.cols("gsv"), granule_totals(), cells)
@@ -85,6 +100,12 @@ def splits_query(rows: Rows, sets: Sets, candidates: Collection[int], chunk_bits
         q.cols("rs"), [*sums, exp.Sum(this=q.col("fall"))], q.union_all([after, before])
     )
     return q.with_tables(change, mixed=_mixed(rows, sets, words))
+
+
+def _scan(rows: Rows, keys: Sequence[Expr], chunk: int, word: int, mask: int) -> Query:
+    piece = q.named(q.bit_and(q.col(rows.layout.words[word]), mask), "k")
+    groups = q.grouped([*keys, piece, q.col("y")], [weight()], rows.relation)
+    return q.select([q.named(chunk, "c"), q.named(word, "word"), q.star()], groups)
 
 
 def _signed(positive: Expr, votes: Expr, fall: Expr, sign: int) -> list[Expr]:

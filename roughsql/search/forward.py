@@ -5,11 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from roughsql.granules.boundary import Boundary
-from roughsql.granules.counts import Counts, count_runs
+from roughsql.granules.counts import Counts, count, count_conflicts, count_runs
 from roughsql.granules.rows import Rows
 from roughsql.granules.splits import Split, Splits
 from roughsql.search.criteria import Criterion, Goal
 from roughsql.search.pairs import PairFinder
+
+MANY_ROWS = 100_000
 
 
 @dataclass
@@ -54,8 +56,7 @@ def forward(
     searches before each round, and may `settle` some.
     """
     searches = []
-    sets = dict.fromkeys(range(rows.runs), (start, rows.columns))
-    for counts, full in count_runs(rows, sets).values():
+    for counts, full in _first_counts(rows, start):
         goal = criterion.goal(full, None if slack is None else slack(full.rows))
         searches.append(Search(list(start), counts, full, goal))
 
@@ -84,6 +85,14 @@ def forward(
                 best = criterion.choose(choices, search.full.rows)
                 search.add(best, splits[run][best])
     return searches
+
+
+def _first_counts(rows: Rows, start: Sequence[int]) -> list[list[Counts]]:
+    """For each run, the counts of `start` and of all columns."""
+    if rows.runs == 1 and rows.size >= MANY_ROWS:
+        [counts] = count(rows, [start])
+        return [[counts, count_conflicts(rows, counts.rows)]]
+    return list(count_runs(rows, dict.fromkeys(range(rows.runs), (start, rows.columns))).values())
 
 
 def _score(

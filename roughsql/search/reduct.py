@@ -14,7 +14,7 @@ from roughsql.granules.rows import Rows
 from roughsql.options import Searching
 from roughsql.queries.syntax import Relation
 from roughsql.search.criteria import CRITERIA, Criterion
-from roughsql.search.forward import forward
+from roughsql.search.forward import MANY_ROWS, forward
 from roughsql.search.holdout import hold_out
 from roughsql.search.removal import remove_redundant
 from roughsql.search.selection import Holdout, Reach, Selection, Task
@@ -94,6 +94,8 @@ def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Found:
     rows = Rows.of(coded, coded.table.columns)
     slack = (lambda count: math.floor(share * count)) if share else None
     [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=announcer(coded))
+    if rows.size >= MANY_ROWS and rows.layout.capacity(search.order) < rows.size:
+        rows = rows.project(search.order)
     return Found(search.order, rows, search.full)
 
 

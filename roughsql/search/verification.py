@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from roughsql.granules.counts import Counts, count
+from roughsql.granules.counts import Counts, count, count_conflicts
 from roughsql.granules.layout import Layout
 from roughsql.granules.rows import Rows, packed
 from roughsql.queries import syntax as q
@@ -37,9 +37,7 @@ def verify(
     if slack is not None:
         # Under a tolerance most rows stay mixed, so it pays to find out first if the guess will do.
         lazy = Rows(table.engine, q.subquery(in_mixed), layout, rows.labels, table.rows)
-        conflicts = lazy.boundary({0: table.columns})
-        [full] = count(conflicts, [table.columns])
-        full = full.with_lone(0, table.rows - full.rows)
+        full = count_conflicts(lazy, table.rows)
         if criterion.goal(full, slack).met_by(count(rows, [guess])[0]):
             return Found(list(guess), rows, full)
     boundary = Rows.merged(coded, layout, in_mixed)

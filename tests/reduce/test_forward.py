@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tables import DATASETS, arrow, decision_tables
 
 import roughsql
-from roughsql.granules import boundary, counts
-from roughsql.search import removal
+from roughsql.granules import boundary, counts, splits
+from roughsql.search import forward, removal
 
 METHODS = ["gain", "entropy", "rslrs", "quickreduct"]
 
@@ -92,6 +92,8 @@ def test_the_paths_for_large_tables_give_the_same_answer(method, rows):
         patch.setattr(boundary, "GROUPS_A_STATEMENT", 40)
         patch.setattr(boundary.Boundary, "_chunk_bits", lambda self, granules: 4)
         patch.setattr(counts, "WORTH_NARROWING", 0)
+        patch.setattr(forward, "MANY_ROWS", 0)
+        patch.setattr(splits, "FEWEST_ROWS_FOR_SCANS", 8)
         patch.setattr(removal, "SMALL", 0)
         tuned = reduce(rows, method)
     assert (tuned.steps, tuned.columns) == (plain.steps, plain.columns)

@@ -16,7 +16,6 @@ from pathlib import Path
 from unittest import mock
 
 HOST = "127.0.0.1"
-SILENT = "rootLogger.level = off\n"
 
 
 def postgres_programs():
@@ -83,8 +82,6 @@ def spark_server(megabytes=1024, **settings):
         for part in ("bin", "jars", "python"):
             (home / part).symlink_to(installed / part)
         (home / "RELEASE").touch()
-        (home / "conf").mkdir()
-        (home / "conf/log4j2.properties").write_text(SILENT)
         settings = {
             "spark.master": f"local-cluster[2,1,{megabytes}]",
             "spark.executor.memory": f"{megabytes}m",
@@ -95,6 +92,7 @@ def spark_server(megabytes=1024, **settings):
             "spark.connect.grpc.binding.address": HOST,
             "spark.connect.grpc.binding.port": port,
             "spark.master.rest.enabled": "false",
+            "spark.log.level": "OFF",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.local.dir": name,

@@ -70,6 +70,12 @@ def test_cells_read_alike(backend):
         assert cells(source, asked) == cells(local, asked)
 
 
+def test_labels_are_spelled_alike(backend):
+    table = pa.table({"grade": ["a", "b", "c", "d"], "score": [1.0, 2.5, math.nan, -0.0]})
+    found = roughsql.fit(backend.reader, table=backend.load(table), full=True)
+    assert found.model.labels == roughsql.fit(table, full=True).model.labels
+
+
 def test_arithmetic_is_alike(backend):
     numbers = [0, 5, 2**40 + 3, 2**62 - 1]
     doubles = [-1.5, 1e300, math.inf, 2.0**63]

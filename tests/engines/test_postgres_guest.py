@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from engines.backends import After, new_name, orders, started, wait_for
@@ -173,6 +174,26 @@ def test_a_signal_cancels_the_running_statement(postgres, number, status):
         run.send_signal(number)
         assert "Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode == status
+
+
+def test_a_run_can_go_on_after_ctrl_c(postgres, table):
+    """An exact search does, to report the best that it has."""
+    slow = q.select([q.call("pg_sleep", 600)], q.table(table))
+
+    def press():
+        wait_for(lambda: postgres.run(f"SELECT pid {OURS} AND wait_event = 'PgSleep'"))
+        signal.raise_signal(signal.SIGUSR1)
+
+    handler = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with Workspace() as workspace:
+        workspace.callback(signal.signal, signal.SIGUSR1, handler)
+        source = open_source(postgres.address, Reading(table=table), workspace)
+        scratch = source.engine.materialize(q.select([q.star()], source.relation))
+        for fetch in (source.engine.fetch, source.engine.fetch_arrow):
+            threading.Thread(target=press).start()
+            with pytest.raises(KeyboardInterrupt):
+                fetch(slow)
+            assert source.engine.fetch(q.select([q.count()], scratch)) == [(len(ORDERS),)]
 
 
 @pytest.mark.usefixtures("unchanged")

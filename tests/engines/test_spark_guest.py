@@ -1,6 +1,8 @@
 """What a run may do to a Spark cluster, and what it must withstand."""
 
 import signal
+from pathlib import Path
+from urllib.parse import urlparse
 
 import pytest
 from engines.backends import PLAN, After, new_name, orders, started, wait_for
@@ -103,11 +105,16 @@ def test_a_lost_connection_is_explained(spark, table):
             roughsql.reduce(address, table=table)
 
 
-def test_an_interrupted_replacement_keeps_the_old_model(spark):
+def test_an_interrupted_or_failed_replacement_keeps_the_old_model(spark):
     name, old = new_name("model"), roughsql.fit(ORDERS, columns="Gift")
     old.save(spark.address, name)
-    before, new = spark.catalog(), roughsql.fit(ORDERS, **FEW)
+    before, new = spark.catalog(), roughsql.fit(ORDERS, key="order_id", **FEW)
     with pytest.raises(KeyboardInterrupt):
         new.save(spark.address, name, replace=True, monitor=After("CREATE TABLE", interrupt))
+    # A stray folder fails the switch half way, when the old tables have already been moved aside.
+    warehouse = Path(urlparse(spark.session.conf.get("spark.sql.warehouse.dir")).path)
+    (warehouse / f"{name}_extents" / "stray").mkdir(parents=True)
+    with pytest.raises(roughsql.RoughSQLError, match="already exists"):
+        new.save(spark.address, name, replace=True)
     assert spark.catalog() == before
     assert roughsql.load(spark.address, name).columns == ["Gift"]

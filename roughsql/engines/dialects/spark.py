@@ -52,10 +52,10 @@ def _literal(node: exp.Literal) -> Expr:
     return exp.Var(this=f"'{escaped}'")
 
 
-def _column(node: exp.Column) -> Expr:
+def _identifier(node: exp.Identifier) -> Expr:
     if "${" not in node.name:
         return node
-    return q.call("IDENTIFIER", _literal(exp.Literal.string(node.sql("spark"))))
+    return exp.Var(this=f"IDENTIFIER({_literal(exp.Literal.string(node.sql('spark'))).name})")
 
 
 def _collate(node: exp.Collate) -> Expr:
@@ -123,7 +123,7 @@ RULES: Rules = {
     exp.Select: _broadcast,
     exp.Window: _row_id,
     exp.Literal: _literal,
-    exp.Column: _column,
+    exp.Identifier: _identifier,
     exp.Collate: _collate,
     exp.TimeToUnix: _seconds,
     exp.Cast: _cast,

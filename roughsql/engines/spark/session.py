@@ -4,6 +4,7 @@ import logging
 import re
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager, suppress
 from types import SimpleNamespace
 from typing import Any
@@ -54,6 +55,8 @@ def connect(address: str) -> Iterator[Any]:
     finally:
         spark.client.set_retry_policies([DefaultPolicy(max_retries=0)])
         with _quiet():
+            # The client frees results in the background, which needs the session.
+            wait(list(getattr(spark.client, "_release_futures", ())), timeout=10)
             with suppress(PySparkException):
                 spark.client.release_session()
             spark.client.close()

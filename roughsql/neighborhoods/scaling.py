@@ -32,7 +32,13 @@ def load_space(table: DecisionTable, method: str) -> Space:
     if table.rows > (limit := row_limit(table, method)):
         [(points,)] = table.engine.fetch(q.select([q.count()], merged))
         refuse_more_than(limit, points, method, "distinct rows")
-    space = as_space(table, table.engine.fetch_arrow(merged))
+    rows = table.engine.fetch_arrow(merged)
+    if table.engine.dialect != "duckdb":
+        table.engine.monitor.warn(
+            f"Distances are computed outside the warehouse, so {len(rows):,} distinct rows of"
+            f" {len(names)} columns were fetched from it."
+        )
+    space = as_space(table, rows)
     return space.project(space.columns)[0]
 
 

@@ -1,6 +1,7 @@
 """Every command gives the same result on every engine as on the table in memory."""
 
 import re
+import warnings
 from decimal import Decimal
 
 import duckdb
@@ -52,7 +53,6 @@ def test_a_reduct_keeps_what_the_oracle_counts(backend, table):
     [
         ("reduce", {"sample": 120}),
         ("reduce", {"method": "shortest"}),
-        ("reduce", {"method": "nrs", "delta": 0.1}),
         ("reducts", {"bins": "quantile:3"}),
         ("check", {"columns": CATEGORIES}),
         ("rank", {"reducts": 8}),
@@ -98,6 +98,14 @@ def test_commands_on_tables_too_large_to_fetch(backend, table, command, options,
 )
 def test_searches_with_and_without_temporary_tables(postgres, role, command, options):
     same(getattr(roughsql, command), getattr(postgres, role), postgres.load(ORDERS), **options)
+
+
+def test_neighborhoods_say_that_they_fetch_rows(backend, table):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        same(roughsql.reduce, backend.reader, table, method="nrs", delta=0.1)
+    notes = [note for note in caught if "were fetched" in str(note.message)]
+    assert len(notes) == (backend.dialect != "duckdb")
 
 
 def test_sample_all_fetches_counts_only(postgres):

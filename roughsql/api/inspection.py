@@ -14,6 +14,7 @@ from roughsql.granules.wide import packed_values
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
+from roughsql.report.table_report import table_fields
 from roughsql.sources.fields import Kind
 from roughsql.sources.output import write_table
 from roughsql.table.binning import Binning, bin_columns
@@ -141,8 +142,6 @@ def _report(coded: CodedTable, regions: Regions, suspects: list[Suspect]) -> Che
     table = coded.table
     positive = sum(regions.lower)
     return Check(
-        decision=table.decision,
-        rows=table.rows,
         positive=positive,
         boundary=table.rows - positive,
         dependency=positive / table.rows,
@@ -155,13 +154,7 @@ def _report(coded: CodedTable, regions: Regions, suspects: list[Suspect]) -> Che
             for label, lower, upper in zip(table.labels, regions.lower, regions.upper, strict=True)
         ],
         examples=regions.examples,
-        columns=table.names(table.columns),
-        set_aside=dict(table.set_aside),
-        rows_without_decision=table.unlabelled,
-        bins=str(coded.binning),
-        binned={table.attributes[c].name: coded.codings[c].count for c in coded.binned()},
-        statements=table.engine.statements,
-        rows_fetched=table.engine.rows_fetched,
         notes=regions.notes,
         details=regions.details,
+        **table_fields(coded),
     )

@@ -6,8 +6,9 @@ from typing import Any
 
 from roughsql.errors import listed
 from roughsql.granules.conflicts import Example
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
-from roughsql.report.reduction import MOST_NAMES, set_aside_lines
+from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
+from roughsql.report.reduction import MOST_NAMES
+from roughsql.report.table_report import TableReport
 
 MOST_LINES = 20
 """A grid shows this many lines at most. The JSON has them all."""
@@ -41,11 +42,9 @@ class Suspect:
 
 
 @dataclass(frozen=True)
-class Check(Report):
+class Check(TableReport):
     """How far a table's columns decide its label, and what looks wrong with them."""
 
-    decision: str
-    rows: int
     positive: int
     boundary: int
     dependency: float
@@ -56,13 +55,6 @@ class Check(Report):
     suspects: list[Suspect]
     approximations: list[Approximation] = field(repr=False)
     examples: list[Example] = field(repr=False)
-    columns: list[str] = field(repr=False)
-    set_aside: dict[str, str] = field(repr=False)
-    rows_without_decision: int = field(repr=False)
-    bins: str | None = field(repr=False)
-    binned: dict[str, int] = field(repr=False)
-    statements: int = field(repr=False)
-    rows_fetched: int = field(repr=False)
     notes: list[str] = field(repr=False)
     details: Mapping[str, Any] = field(repr=False, default_factory=dict)
     """Further keys for the JSON."""
@@ -109,8 +101,6 @@ class Check(Report):
             lines.append("The core is empty: any one column can go without loss.")
         else:
             lines.append("The core is empty, since there are no certain rows to lose.")
-        if self.rows_without_decision:
-            lines.append(f"Left out: {plural(self.rows_without_decision, 'row')} with no decision.")
         return lines
 
     def _approximations(self) -> list[Block]:
@@ -154,14 +144,7 @@ class Check(Report):
 
     def _other_columns(self) -> list[str]:
         lines = [] if self.suspects else ["No column looks suspect."]
-        lines += set_aside_lines(
-            {c: why for c, why in self.set_aside.items() if why not in REMARKS}
-        )
-        if self.binned:
-            names = (f"{name} ({count})" for name, count in self.binned.items())
-            lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
-        fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
-        return [*lines, f"SQL: {fetched} fetched."]
+        return lines + self._table_lines(told=REMARKS)
 
 
 def _cell(value: str | None) -> str:

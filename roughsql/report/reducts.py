@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
-from roughsql.report.reduction import MOST_NAMES, set_aside_lines
+from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
+from roughsql.report.reduction import MOST_NAMES
+from roughsql.report.table_report import TableReport, table_fields
 
 if TYPE_CHECKING:
     from roughsql.search.listing import Listing
@@ -15,7 +16,7 @@ MOST_LINES = 1000
 
 
 @dataclass(frozen=True)
-class Reducts(Report):
+class Reducts(TableReport):
     """`sizes`, `granules` and `costs` run parallel to `reducts`."""
 
     reducts: list[list[str]]
@@ -30,16 +31,7 @@ class Reducts(Report):
     """What ended the search early. If nothing did, the reducts are the first in their order."""
     lower_bound: float | None = field(repr=False)
     """After an early end: no reduct that is missing has a lower size, granule count or cost."""
-    decision: str = field(repr=False)
-    rows: int = field(repr=False)
     dependency: float = field(repr=False)
-    columns: list[str] = field(repr=False)
-    set_aside: dict[str, str] = field(repr=False)
-    rows_without_decision: int = field(repr=False)
-    bins: str = field(repr=False)
-    binned: dict[str, int] = field(repr=False)
-    statements: int = field(repr=False)
-    rows_fetched: int = field(repr=False)
 
     @classmethod
     def of(cls, listing: "Listing") -> Self:
@@ -57,16 +49,8 @@ class Reducts(Report):
             sort=listing.order,
             stopped_by=listing.stopped_by,
             lower_bound=lower_bound if listing.stopped_by else None,
-            decision=table.decision,
-            rows=table.rows,
             dependency=listing.positive / table.rows,
-            columns=table.names(table.columns),
-            set_aside=dict(table.set_aside),
-            rows_without_decision=table.unlabelled,
-            bins=str(coded.binning),
-            binned={table.attributes[c].name: coded.codings[c].count for c in coded.binned()},
-            statements=table.engine.statements,
-            rows_fetched=table.engine.rows_fetched,
+            **table_fields(coded),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -100,8 +84,6 @@ class Reducts(Report):
                 f"No missing reduct {less.get(self.sort, 'costs less')} than"
                 f" {self.lower_bound:,.12g}. To search longer, raise --time-limit."
             )
-        if self.rows_without_decision:
-            lines.append(f"Left out: {plural(self.rows_without_decision, 'row')} with no decision.")
         return lines
 
     def _grid(self) -> Grid:
@@ -126,9 +108,4 @@ class Reducts(Report):
         lines = []
         if self.complete and (unused := sorted(set(self.columns).difference(*self.reducts))):
             lines.append(f"In no reduct: {listed(unused, MOST_NAMES)}")
-        lines += set_aside_lines(self.set_aside)
-        if self.binned:
-            names = (f"{name} ({count})" for name, count in self.binned.items())
-            lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
-        fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
-        return [*lines, f"SQL: {fetched} fetched."]
+        return lines + self._table_lines()

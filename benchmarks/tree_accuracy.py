@@ -90,6 +90,7 @@ def main():
     wanted = set(PAPER) if arguments.tables == ["paper"] else set(arguments.tables)
     paths = sorted(p for p in arguments.data.iterdir() if p.suffix in (".csv", ".parquet"))
     paths = [path for path in paths if not wanted or path.stem in wanted]
+    paths.sort(key=lambda path: path.stem not in PAPER)
     started, results = time.perf_counter(), {}
 
     def lines(pool):

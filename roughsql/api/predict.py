@@ -9,16 +9,14 @@ from roughsql.errors import InputError
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.sources.database import open_database, same_database
+from roughsql.sources.fields import Kind, Source
 from roughsql.sources.open import open_source
 from roughsql.sources.output import SEPARATORS, check_output, to_arrow, write_table
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
-    from roughsql.sources.fields import Source
     from roughsql.tree.model import Model
     from roughsql.tree.store import Store
-
-SPELLING = ("missing", "decimal", "date_format")
 
 
 def predict(
@@ -84,9 +82,11 @@ def predict(
         return Prediction(target or str(output), sum(status.values()), names, status)
 
 
-def _opened(source: Any, reading: Reading, model: "Model", workspace: Workspace) -> "Source":
+def _opened(source: Any, reading: Reading, model: "Model", workspace: Workspace) -> Source:
     """A file's cells are spelled as those of the training file were, unless the user says not."""
-    usual = Reading(**{name: model.options.get(name) for name in SPELLING})
+    has_dates = any(level.kind in (Kind.DATE, Kind.TIMESTAMP) for level in model.needed)
+    names = ["missing", "decimal", *["date_format"] * has_dates]
+    usual = Reading(**{name: model.options.get(name) for name in names})
     return open_source(source, reading, workspace, usual)
 
 
@@ -95,7 +95,7 @@ def _is_delimited(output: Path) -> bool:
 
 
 def _publish(
-    home: "Store", name: str, data: "Source", relation: q.Relation, extra: dict[str, q.Expr]
+    home: "Store", name: str, data: Source, relation: q.Relation, extra: dict[str, q.Expr]
 ) -> None:
     if home.engine is data.engine:
         cells = {field.name: field.reuse() for field in data.fields} | extra

@@ -25,7 +25,7 @@ def scoring_sql(model: Model, table: str, dialect: str, prefix: str = "") -> str
     rows = zip(*columns.values(), strict=True)
     nodes = q.values(list(columns), [])
     nodes.set("expressions", [exp.Tuple(expressions=list(map(constant, row))) for row in rows])
-    node = end_node(model, table_cells(model, dialect, "t"), dialect)
+    node = end_node(model.root, table_cells(model, dialect, "t"), dialect)
     added = typed(model, q.cols(ADDED, "r"))
     items = [
         exp.Column(this=q.star(), table=exp.to_identifier("t")),

@@ -114,7 +114,6 @@ def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Branche
     while pending:
         bud, node = pending.pop()
         if bud.axis and bud.children:
-            bud.children.sort(key=lambda child: min(child.codes))
             groups = [sorted(child.codes) for child in bud.children]
             branches = branchers[bud.axis.column].branches(groups)
             for child, branch in zip(bud.children, branches, strict=True):

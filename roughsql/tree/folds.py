@@ -104,7 +104,7 @@ def _dealt(table: DecisionTable, seed: int) -> q.Query:
 def _confusion(model: Model, table: DecisionTable, tested: Relation) -> Counter[tuple[int, int]]:
     cells = {a.name: Cell(value(column)) for column, a in enumerate(table.attributes)}
     ends = q.select(
-        [q.named(end_node(model, cells, table.engine.dialect), "n"), *q.cols("yw")], tested
+        [q.named(end_node(model.root, cells, table.engine.dialect), "n"), *q.cols("yw")], tested
     )
     index = {label: y for y, label in enumerate(model.labels)}
     predicted = {node.id: index[node.label] for node in model.nodes}

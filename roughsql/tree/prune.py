@@ -1,12 +1,12 @@
 """The default tree: grown three ways, pruned, and the one that should err least is kept."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from statistics import NormalDist
 
 from roughsql.granules.rows import Rows
-from roughsql.tree.buds import Axis, Bud, Tally
+from roughsql.tree.buds import Axis, Bud, Tally, pooled, vote
 from roughsql.tree.grow import Growth, grow
 
 CONFIDENCE = 0.25
@@ -32,8 +32,10 @@ def prune(root: Bud) -> float:
 
     Returns the cost of what is left: the errors to expect on as many new rows.
     """
-    costs: dict[Bud, float] = {}
     extra = {label: WHOLE_LABEL / rows for label, rows in root.counts.items()}
+    costs: dict[Bud, float] = {}
+    shapes: dict[Bud, int] = {}
+    numbers: dict[Hashable, int] = {}
 
     def as_leaf(bud: Bud) -> float:
         lost = (rows * extra[label] for label, rows in bud.counts.items() if label != bud.label)
@@ -42,12 +44,26 @@ def prune(root: Bud) -> float:
     def cost(bud: Bud) -> float:
         return costs[bud] if bud.children else as_leaf(bud) + bud.luck * (1 + extra[bud.label])
 
+    def add_up(buds: Sequence[Bud]) -> None:
+        for bud in reversed(buds):
+            costs[bud] = math.fsum(map(cost, bud.children))
+
     for bud in reversed(root.walk()):
         if bud.axis and bud.children:
-            bud.children = _join_leaves(bud.children, bud.axis)
-            costs[bud] = math.fsum(map(cost, bud.children))
-            if len(bud.children) == 1 or as_leaf(bud) <= costs[bud] + 1e-9:
+            bud.children, joined = _join_twins(bud.children, bud.axis, shapes)
+            for child in joined:
+                add_up(child.walk())
+            if len(bud.children) == 1:
+                bud.axis, bud.children = bud.children[0].axis, bud.children[0].children
+            add_up([bud])
+            if as_leaf(bud) <= costs[bud] + 1e-9:
                 bud.children = []
+        bud.children.sort(key=lambda child: min(child.codes))
+        below = tuple((frozenset(child.codes), shapes[child]) for child in bud.children)
+        shapes[bud] = numbers.setdefault((bud.axis, below) if below else bud.label, len(numbers))
+    for bud in root.walk():
+        for child in bud.children:
+            child.label = vote(child.counts, bud.label) if child.children else child.label
     return round(cost(root), 6)
 
 
@@ -61,18 +77,26 @@ def expected_errors(rows: int, errors: int) -> float:
     return rows * (wrong + z * z / 2 + spread) / (rows + z * z)
 
 
-def _join_leaves(children: Sequence[Bud], axis: Axis) -> list[Bud]:
-    """Leaves with one label become one leaf. Intervals must also be neighbours."""
+def _join_twins(
+    children: Sequence[Bud], axis: Axis, shapes: Mapping[Bud, int]
+) -> tuple[list[Bud], set[Bud]]:
+    """Children that predict alike become one. Intervals must also be neighbours.
+
+    Leaves have one shape when they have one label, and subtrees when they have the same branches
+    to the same shapes. Returns the children that are left, and those among them that have grown.
+    """
     kept: list[Bud] = []
     first_with: dict[int, Bud] = {}
+    joined = set()
     for child in children:
-        twin = first_with.get(child.label)
+        twin = first_with.setdefault(shapes[child], child)
         if axis.is_ordered and kept and child.codes != [axis.missing]:
             twin = kept[-1]
-        if twin and twin.label == child.label and not (twin.children or child.children):
-            twin.absorb(child)
-        else:
+        if twin is child or shapes[twin] != shapes[child]:
             kept.append(child)
-            if not child.children:
-                first_with.setdefault(child.label, child)
-    return kept
+            continue
+        twin.absorb(child)
+        for ours, theirs in zip(twin.walk()[1:], child.walk()[1:], strict=True):
+            ours.counts, ours.luck = pooled(ours.counts, theirs.counts), ours.luck + theirs.luck
+        joined.add(twin)
+    return kept, joined

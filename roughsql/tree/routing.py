@@ -1,6 +1,6 @@
 """The SQL that sends a row down the tree, and the SQL that selects a node's rows.
 
-Predictions, the exported SELECT and `conditions_sql` are all built here, from the same branches.
+The exported SELECT, `conditions_sql` and predictions all come from the same cells and branches.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,15 +14,16 @@ from roughsql.tree.cells import Cell, Key, constant
 from roughsql.tree.model import Branch, Model, Node
 
 LONGEST_LIST = 48
-"""Beyond this, a search by halving beats trying the values or intervals in turn."""
+MOST_INTERVALS = 4
+"""Beyond these, a search by halving beats trying the values or intervals in turn."""
 COMPARES_CODE_POINTS = {"duckdb": "C", "postgres": "C", "spark": None, "databricks": None}
 """The dialects that can order text as Python does, and the collation that it takes."""
 When = tuple[Expr, Expr]
 
 
-def end_node(model: Model, cells: Mapping[str, Cell], dialect: str) -> Expr:
+def end_node(root: Node, cells: Mapping[str, Cell], dialect: str) -> Expr:
     """The id of the node where a row stops: a leaf, or an inner node with no branch for it."""
-    return _Router(model, cells, dialect).route(model.root)
+    return _Router(root, cells, dialect).route(root)
 
 
 def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node, tuple[str, str]]:
@@ -59,10 +60,10 @@ def _condition(branch: Branch, cell: Cell) -> Expr:
 
 
 class _Router:
-    def __init__(self, model: Model, cells: Mapping[str, Cell], dialect: str) -> None:
+    def __init__(self, root: Node, cells: Mapping[str, Cell], dialect: str) -> None:
         self.cells, self.dialect = cells, dialect
         self.sizes: dict[Node, int] = {}
-        for node in reversed(model.nodes):
+        for node in reversed(list(root.walk())):
             self.sizes[node] = 1 + sum(self.sizes[child] for child in node.children)
 
     def route(self, node: Node) -> Expr:
@@ -107,7 +108,7 @@ class _Router:
         def up_to(cut: float) -> Expr:
             return exp.LTE(this=cell.bare or cell.value, expression=cell.cut(cut))
 
-        if len(spans) > LONGEST_LIST:
+        if len(spans) > MOST_INTERVALS:
             lower, upper = spans[: len(spans) // 2], spans[len(spans) // 2 :]
             first = (up_to(lower[-1][1][1]), self._halved(lower, cell))
             return q.case(first, default=self._halved(upper, cell))

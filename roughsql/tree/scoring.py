@@ -6,13 +6,15 @@ from typing import Self
 
 from sqlglot import exp
 
+from roughsql.engines.duckdb import as_list
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Source
-from roughsql.tree.cells import constant, source_cells
+from roughsql.tree.cells import source_cells
 from roughsql.tree.model import Model, ValueType
 from roughsql.tree.routing import end_node
+from roughsql.tree.stepping import stepped
 
 ADDED = ("prediction", "rule_id", "confidence", "status")
 NODE = "roughsql_node"
@@ -28,10 +30,12 @@ class Routed:
 
     @classmethod
     def of(cls, model: Model, source: Source) -> Self:
-        node = end_node(model, source_cells(model, source), source.engine.dialect)
-        return cls(
-            model, source, q.subquery(q.select([q.star(), q.named(node, NODE)], source.relation))
-        )
+        cells, dialect = source_cells(model, source), source.engine.dialect
+        relation = stepped(model, cells, source.relation, NODE) if dialect == "duckdb" else None
+        if relation is None:
+            node = q.named(end_node(model.root, cells, dialect), NODE)
+            relation = q.subquery(q.select([q.star(), node], source.relation))
+        return cls(model, source, relation)
 
     def scored(self, as_text: bool = False) -> tuple[Relation, list[Expr]]:
         """The rows and the four added columns. With `as_text`, labels keep their spelling."""
@@ -39,13 +43,8 @@ class Routed:
         engine, ids = self.source.engine, columns.pop("node_id")
         if engine.dialect == "duckdb":  # A join would lose the order of the rows.
             place = q.col(NODE) + (0 if ids[0] else 1)
-            lists = (
-                exp.Array(expressions=list(map(constant, cells))) for cells in columns.values()
-            )
-            relation, added = (
-                self.relation,
-                [q.call("list_extract", cells, place) for cells in lists],
-            )
+            added = [q.call("list_extract", as_list(cells), place) for cells in columns.values()]
+            relation = self.relation
         else:
             own = {f"{NODE}_{name}": cells for name, cells in columns.items()}
             same = q.col(NODE).eq(q.col(f"{NODE}_id"))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -42,8 +43,9 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database, self.engine = database, database.engine
         self._names = {name.lower(): name for name in self.engine.table_names()}
+        self.find = cache(self._find)
 
-    def find(self, table: str) -> exp.Table | None:
+    def _find(self, table: str) -> exp.Table | None:
         if table in self._names:
             return self.engine.find_table(self._names[table])
         if "." in table:  # The default schema's tables are listed without it.

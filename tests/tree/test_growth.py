@@ -101,6 +101,17 @@ def test_values_and_intervals_with_one_outcome_merge():
     assert tree.predict({"n": [3, 3.1, 6.5, 6.6]})["prediction"].to_pylist() == [*"abba"]
 
 
+def test_equal_subtrees_merge():
+    # Under c = z, b matters only with a, so the tree must not merge while it grows.
+    rows = [
+        {"c": c, "a": a, "b": b, "d": "pq"[a == b] if c == "z" else "rs"[b > 0]}
+        for c, a, b in product("xyz", range(3), range(3))
+    ]
+    tree = roughsql.fit(arrow(rows * 6), keep=["c", "a", "b"])
+    assert said(tree)["c in (x, y) and b >= 1"] == ("s", 72)
+    assert accuracy(tree, arrow(rows)) == 1
+
+
 def test_dates_are_shown_and_compared_as_dates():
     days = [date(2024, 1, 1) + timedelta(2 * k) for k in range(30)] * 2
     tree = roughsql.fit({"day": days, "d": [day.month for day in days]})

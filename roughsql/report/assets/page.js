@@ -56,6 +56,7 @@ function path(node) {
   return steps;
 }
 
+const leadsToStrong = new Set([...strongest].flatMap((rule) => path(rule).slice(1, -1)));
 const intent = (node) => path(node).slice(1).map((step) => step.text).join(" and ") || root.text;
 
 // The chart
@@ -78,7 +79,7 @@ function draw(node) {
   const share = node.confidence < 1 ? ` ${percent(node.confidence)}` : "";
   const outcome = make("span", "outcome", make(isLeaf ? "b" : "span", "", data.labels[node.label]), share);
   node.row = make(isLeaf ? "div" : "summary", strongest.has(node) ? "row strong" : "row",
-    make("span", "", node.text), outcome, make("span", "size", count(node.rows)), mix);
+    make("span", leadsToStrong.has(node) ? "leads" : "", node.text), outcome, make("span", "size", count(node.rows)), mix);
   node.row.title = intent(node);
   node.row.addEventListener("click", () => choose(node));
   if (isLeaf) return node.row;
@@ -138,10 +139,10 @@ function choose(node) {
 
 find("#legend").append(...data.labels.slice(0, COLORS.length).map((_, label) => labelKey(label)));
 if (data.labels.length > COLORS.length) find("#legend").append(labelKey(COLORS.length, "others"));
-find("#legend").append(make("span", "key quiet", "★ strongest rules"));
+find("#legend").append(make("span", "key quiet", "★ strongest rules, ☆ one inside"));
 find("#tree").append(draw(root));
-expand(SMALL_TREE);
-strongest.forEach(reveal);
+if (nodes.size <= SMALL_TREE) expand(SMALL_TREE);
+reveal(rules[0]);
 choose(rules[0]);
 if (nodes.size > MOST_DRAWN) find("#expand").textContent = "Expand the top";
 find("#expand").addEventListener("click", () => expand(MOST_DRAWN));

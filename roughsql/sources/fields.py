@@ -46,6 +46,8 @@ class Field:
         is_money = self.type.is_type(exp.DType.MONEY)
         if kind is Kind.NOMINAL:
             text = reading(self.type, q.text(not_nan(self.raw) if is_float else self.raw))
+            if is_float:  # Some engines keep the sign of a zero, and some don't.
+                text = q.case((self.raw.eq(0), q.lit("0.0")), default=text)
             # A column's own collation may take "a" for "A", or sort them otherwise.
             return exp.Collate(this=text, expression=exp.to_identifier("C", quoted=True))
         if self.type.is_type(exp.DType.BOOLEAN):

@@ -15,20 +15,19 @@ GROUP BY
 LIMIT 10010;
 
 SELECT
-  COUNT(CAST("owner" AS TEXT) COLLATE "C"),
-  COUNT(CAST("purpose" AS TEXT) COLLATE "C"),
-  COUNT(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE))),
-  MIN(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE))),
-  MAX(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE))),
-  MAX(
-    CASE
-      WHEN NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) = FLOOR(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)))
-      THEN 0
-      WHEN NOT NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) IS NULL
-      THEN 1
-    END
-  )
-FROM loans AS t;
+  COUNT(v0),
+  COUNT(v1),
+  COUNT(v2),
+  MIN(v2),
+  MAX(v2),
+  MAX(CASE WHEN v2 = FLOOR(v2) THEN 0 WHEN NOT v2 IS NULL THEN 1 END)
+FROM (
+  SELECT
+    CAST("owner" AS TEXT) COLLATE "C" AS v0,
+    CAST("purpose" AS TEXT) COLLATE "C" AS v1,
+    NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v2
+  FROM loans AS t
+) AS t;
 
 SELECT
   c,
@@ -504,19 +503,28 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON CAST(0 AS BIGINT) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-            UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
-        ) AS c
+            CAST(0 AS BIGINT) AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
+              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -660,21 +668,28 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 1
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-            UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
-        ) AS c
+            t.k0 & 1 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
+              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -818,21 +833,28 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 3
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
-            UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-            UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS bits
-        ) AS c
+            t.k0 & 3 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
+              UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS bits
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT

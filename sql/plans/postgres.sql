@@ -17,20 +17,19 @@ GROUP BY
 LIMIT 10010;
 
 SELECT
-  COUNT(CAST("owner" AS TEXT) COLLATE "C"),
-  COUNT(CAST("purpose" AS TEXT) COLLATE "C"),
-  COUNT(NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))),
-  MIN(NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))),
-  MAX(NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))),
-  MAX(
-    CASE
-      WHEN NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) = FLOOR(NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)))
-      THEN 0
-      WHEN NOT NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) IS NULL
-      THEN 1
-    END
-  )
-FROM loans AS t;
+  COUNT(v0),
+  COUNT(v1),
+  COUNT(v2),
+  MIN(v2),
+  MAX(v2),
+  MAX(CASE WHEN v2 = FLOOR(v2) THEN 0 WHEN NOT v2 IS NULL THEN 1 END)
+FROM (
+  SELECT
+    CAST("owner" AS TEXT) COLLATE "C" AS v0,
+    CAST("purpose" AS TEXT) COLLATE "C" AS v1,
+    NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v2
+  FROM loans AS t
+) AS t;
 
 SELECT
   c,
@@ -520,21 +519,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON CAST(0 AS BIGINT) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM (VALUES
-            (0, 0, 15)) AS t(c, word, bits)
-        ) AS c
+            CAST(0 AS BIGINT) AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM (VALUES
+              (0, 0, 15)) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -688,23 +696,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 1
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM (VALUES
-            (0, 0, 15)) AS t(c, word, bits)
-        ) AS c
+            t.k0 & 1 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM (VALUES
+              (0, 0, 15)) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -858,23 +873,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 3
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM (VALUES
-            (0, 0, 14)) AS t(c, word, bits)
-        ) AS c
+            t.k0 & 3 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM (VALUES
+              (0, 0, 14)) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT

@@ -17,24 +17,26 @@ GROUP BY
 LIMIT 10010;
 
 SELECT
-  COUNT(CAST(`owner` AS STRING)),
-  COUNT(CAST(`purpose` AS STRING)),
-  COUNT(NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE))),
-  MIN(NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE))),
-  MAX(NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE))),
+  COUNT(v0),
+  COUNT(v1),
+  COUNT(v2),
+  MIN(v2),
+  MAX(v2),
   MAX(
     CASE
-      WHEN NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) = CASE
-        WHEN ABS(NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE))) < 4503599627370496
-        THEN FLOOR(NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)))
-        ELSE NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE))
-      END
+      WHEN v2 = CASE WHEN ABS(v2) < 4503599627370496 THEN FLOOR(v2) ELSE v2 END
       THEN 0
-      WHEN NOT NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) IS NULL
+      WHEN NOT v2 IS NULL
       THEN 1
     END
   )
-FROM loans AS t;
+FROM (
+  SELECT
+    CAST(`owner` AS STRING) AS v0,
+    CAST(`purpose` AS STRING) AS v1,
+    NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v2
+  FROM loans AS t
+) AS t;
 
 SELECT
   c,
@@ -592,21 +594,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON CAST(0 AS BIGINT) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM VALUES
-            (0, 0, 15) AS t(c, word, bits)
-        ) AS c
+            CAST(0 AS BIGINT) AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM VALUES
+              (0, 0, 15) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -760,23 +771,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 1
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM VALUES
-            (0, 0, 15) AS t(c, word, bits)
-        ) AS c
+            t.k0 & 1 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM VALUES
+              (0, 0, 15) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT
@@ -930,23 +948,30 @@ FROM (
         SELECT
           g,
           c,
-          k0 & bits AS k,
-          x0 AS x,
+          k,
           y,
-          w
-        FROM roughsql_run_2 AS t
-        JOIN mixed AS m
-          ON (
-            t.k0 & 3
-          ) = m.g0
-        CROSS JOIN (
+          w,
+          x0 AS x
+        FROM (
           SELECT
-            CAST(c AS BIGINT) AS c,
-            CAST(word AS BIGINT) AS word,
-            CAST(bits AS BIGINT) AS bits
-          FROM VALUES
-            (0, 0, 14) AS t(c, word, bits)
-        ) AS c
+            t.k0 & 3 AS g0,
+            c,
+            word,
+            k0 & bits AS k,
+            y,
+            w
+          FROM roughsql_run_2 AS t
+          CROSS JOIN (
+            SELECT
+              CAST(c AS BIGINT) AS c,
+              CAST(word AS BIGINT) AS word,
+              CAST(bits AS BIGINT) AS bits
+            FROM VALUES
+              (0, 0, 14) AS t(c, word, bits)
+          ) AS c
+        ) AS t
+        JOIN mixed AS m
+          ON t.g0 = m.g0
       ) AS t
       JOIN (
         SELECT

@@ -1,11 +1,13 @@
 """Every command gives the same result on every engine as on the table in memory."""
 
+import random
 import re
 import warnings
 from decimal import Decimal
 
 import duckdb
 import oracle
+import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from engines.backends import PLAN, new_name, orders
@@ -106,6 +108,16 @@ def test_neighborhoods_say_that_they_fetch_rows(backend, table):
         same(roughsql.reduce, backend.reader, table, method="nrs", delta=0.1)
     notes = [note for note in caught if "were fetched" in str(note.message)]
     assert len(notes) == (backend.dialect != "duckdb")
+
+
+def test_a_wide_table_of_few_values(backend):
+    """Its sample hashes dozens of columns, which an optimizer can take hours over."""
+    rng = random.Random(0)
+    cells = {f"c{column}": rng.choices(range(2), k=300) for column in range(70)}
+    wide = pa.table(cells | {"d": [a + b for a, b in zip(cells["c3"], cells["c9"], strict=True)]})
+    found = roughsql.reduce(backend.reader, table=backend.load(wide), sample=100)
+    assert facts(found) == facts(roughsql.reduce(wide, sample=100))
+    assert sorted(found.columns) == ["c3", "c9"]
 
 
 def test_sample_all_fetches_counts_only(postgres):

@@ -60,7 +60,6 @@ def _cast(node: exp.Cast) -> Expr:
     if reads(node, exp.DType.FLOAT, exp.DType.DOUBLE):
         size, plain = exp.Abs(this=node.this), q.text(cast_to(node, "NUMERIC"))
         return q.case(
-            (size.eq(0), q.call("CONCAT", node, q.lit(".0"))),
             (size.eq(q.lit(math.inf)), q.call("REPLACE", node, q.lit("Infinity"), q.lit("inf"))),
             (q.any_of([matches(node, "e-"), size >= q.lit(1e16)]), node),
             default=q.call("REGEXP_REPLACE", plain, q.lit(r"^(-?\d+)$"), q.lit(r"\1.0")),

@@ -176,7 +176,6 @@ class Spark(Warehouse):
         """
         while self._to_copy:
             name = self._to_copy[-1]
-            self.monitor.stage("Copying the table to the executors")
             self._checkpoint(name, f"SELECT * FROM {name}")
             self._to_copy.pop()
         with ExitStack() as scratch:

@@ -21,6 +21,8 @@ SETTINGS = {
     "spark.sql.groupByOrdinal": "true",
     "spark.sql.orderByOrdinal": "true",
     "spark.sql.scripting.enabled": "true",
+    # Inferring filters takes time that doubles with each column of a hash.
+    "spark.sql.constraintPropagation.enabled": "false",
 }
 RETRIES = 4
 """A few seconds' worth. By default, a client retries a dead server for ten minutes."""

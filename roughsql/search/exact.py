@@ -11,8 +11,6 @@ from roughsql.search.astar import fewest_granules_first
 from roughsql.search.cheapest import all_at_once, cheapest_first
 from roughsql.search.costs import Costs
 from roughsql.search.cover import Cover, mask_of
-from roughsql.search.criteria import CRITERIA
-from roughsql.search.forward import forward
 from roughsql.search.hitting import Prices, members
 from roughsql.search.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
 from roughsql.search.pricing import costs_for, with_cost, with_proof
@@ -112,18 +110,16 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
 
 
 def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
-    """The reduct with its steps, in the order in which `gain` would add its columns."""
+    """The reduct with its steps: first the columns that `gain` added, in its order."""
     greedy, known = outcome.greedy, outcome.known
     assert greedy is not None
     order, steps, reach = greedy.columns, greedy.steps, greedy.reach
     # On a large table, steps that `gain` later undid are not worth measuring everything again.
     if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
         task.table.engine.monitor.stage("Measuring the reduct")
-        rows = Rows.of(known.coded, columns)
-        scored = known.sample.project(columns) if known.sampled else rows
-        [search] = forward(scored, replace(CRITERIA["gain"], looks_at_pairs=False), task.table.keep)
-        order = [*search.order, *(column for column in columns if column not in search.order)]
-        steps, reach = measure_steps(rows, order, columns)
+        order = [column for column, _ in steps if column in columns]
+        order += [column for column in columns if column not in order]
+        steps, reach = measure_steps(Rows.of(known.coded, order), order, columns)
     return Selection(order, reach, greedy.full, steps, stopped="", coded=known.coded)
 
 

@@ -96,7 +96,7 @@ def _key(number: Expr, cells: Sequence[Cell], of: Attribute, resolution: Resolut
         else:
             step = exp.Floor(this=(number - low) * q.lit(resolution.grid / span))
             key = q.smaller(low + step * q.lit(span / resolution.grid), high)
-        if (cell.low, cell.high) != (of.low, of.high) or of.infinite:
+        if key is not number or (cell.low, cell.high) != (of.low, of.high) or of.infinite:
             key = q.case((exp.Between(this=number, low=low, high=high), key))
         keys.append(key)
     return q.bisect(number, [cell.high for cell in cells[:-1]], keys)

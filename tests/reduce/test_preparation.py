@@ -84,6 +84,12 @@ def test_a_grid_is_refined_to_the_exact_cut(monkeypatch, rows_for_one_scan):
     assert [sum(x <= cut for x in xs) for cut in quartiles] == [501, 1002, 1503]
 
 
+def test_missing_values_take_no_part_in_bins(monkeypatch):
+    monkeypatch.setattr(binning, "FINE", Resolution(exact=20, grid=8))
+    xs = [x + 0.5 for x in range(100)] + [None] * 300
+    assert cuts(xs, [0, 1] * 50 + [2] * 300, "quantile:2") == [50]
+
+
 def test_equal_widths():
     assert cuts([x / 2 for x in range(25)], [0, 1] * 12 + [0], "width:3") == [4, 8]
 

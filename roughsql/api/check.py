@@ -2,18 +2,17 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.dry_run import with_dry_run
+from roughsql.api.inspection import inspect
 from roughsql.api.job import opened
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
+from roughsql.report.check import Check
 from roughsql.sources.output import check_output
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
-
-if TYPE_CHECKING:
-    from roughsql.report.check import Check
 
 
 @with_dry_run
@@ -24,7 +23,7 @@ def check(
     output: str | PathLike[str] | None = None,
     replace: bool = False,
     **options: Any,
-) -> "Check":
+) -> Check:
     """Find how far the columns decide `decision`, which rows conflict, and which columns look odd.
 
     `source` and `options` are those of `reduce`, without the options of its methods. Numbers are
@@ -35,8 +34,6 @@ def check(
     >>> result = roughsql.check("claims.csv", decision="fraud")  # doctest: +SKIP
     >>> result.boundary, result.core, result.suspects  # doctest: +SKIP
     """
-    from roughsql.api.inspection import inspect
-
     options["decision"] = decision
     preparing = Preparing.take(options)
     if preparing.keep:

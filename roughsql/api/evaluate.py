@@ -1,21 +1,18 @@
 """`roughsql.evaluate`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
+from roughsql.report.evaluation import Evaluation
 from roughsql.search.methods import METHODS, NEIGHBORHOOD, check_options
 from roughsql.search.selection import Task
 from roughsql.table.prepare import prepare
-
-if TYPE_CHECKING:
-    from roughsql.report.evaluation import Evaluation
-    from roughsql.tree.folds import Fold
+from roughsql.tree.folds import Fold, cross_validate
 
 
-@with_dry_run
 @with_dry_run
 def evaluate(
     source: Any,
@@ -25,16 +22,13 @@ def evaluate(
     full: bool = False,
     seed: int = 0,
     **options: Any,
-) -> "Evaluation":
+) -> Evaluation:
     """Estimate the accuracy on new rows by stratified cross-validation.
 
     Each fold chooses its bins and columns and grows its tree on its training rows alone. Under a
     neighborhood method, three nearest neighbours predict in place of a tree. `source` and `options`
     are those of `reduce`, and `full` is that of `fit`. Another `seed` deals other folds.
     """
-    from roughsql.report.evaluation import Evaluation
-    from roughsql.tree.folds import cross_validate
-
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
     binning = check_options(searching, preparing)
@@ -60,9 +54,8 @@ def evaluate(
         return Evaluation.of(task, classifier, cross_validate(task, folds, seed, full))
 
 
-def _by_neighbours(task: Task, folds: int, seed: int) -> list["Fold"]:
+def _by_neighbours(task: Task, folds: int, seed: int) -> list[Fold]:
     from roughsql.search.neighborhood_folds import cross_validate
-    from roughsql.tree.folds import Fold
 
     results = cross_validate(task, folds, seed)
     return [Fold(task.table.names(fold.selection.columns), fold.confusion) for fold in results]

@@ -1,11 +1,11 @@
 """`roughsql.fit`."""
 
-import os
 from dataclasses import replace as changed
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import workspace_for
+from roughsql.api.tree import Tree
 from roughsql.options import Names, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.search.methods import check_options
@@ -13,9 +13,10 @@ from roughsql.search.selection import Task
 from roughsql.sources.database import same_database
 from roughsql.sources.open import open_source
 from roughsql.table.prepare import prepare
-
-if TYPE_CHECKING:
-    from roughsql.api.tree import Tree
+from roughsql.tree.extents import check_key, extents
+from roughsql.tree.fit import fit_model
+from roughsql.tree.lineage import tables_read
+from roughsql.tree.store import check_store, open_store, saving, table_name
 
 
 @with_dry_run
@@ -29,7 +30,7 @@ def fit(
     key: str | None = None,
     replace: bool = False,
     **options: Any,
-) -> "Tree":
+) -> Tree:
     """Grow a rough concept tree for `decision`, and with `into`, store it there as tables.
 
     `source` and `options` are those of `reduce`. `full` keeps the whole tree, with no pruning or
@@ -39,12 +40,6 @@ def fit(
     >>> tree.rules(limit=5)  # doctest: +SKIP
     >>> tree.predict("this_month.parquet")  # doctest: +SKIP
     """
-    from roughsql.api.tree import Tree
-    from roughsql.tree.extents import check_key, extents
-    from roughsql.tree.fit import fit_model
-    from roughsql.tree.lineage import tables_read
-    from roughsql.tree.store import check_store, open_store, saving, table_name
-
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
     reading, name = Reading.take(options), table_name(name, "--name")
@@ -88,9 +83,9 @@ def fit(
 
 def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:
     """The options as a model keeps them. An address or a query could hold a password."""
-    if (costs := searching.costs) is not None:
-        is_file = isinstance(costs, str | os.PathLike) and os.path.isfile(costs)
-        searching = changed(searching, costs=os.path.basename(costs) if is_file else "a table")
+    if searching.costs is not None:
+        files = searching.files
+        searching = changed(searching, costs=files[0].name if files else "a table")
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
     if isinstance(reading.missing, str):
         given["missing"] = reading.missing.split(",")

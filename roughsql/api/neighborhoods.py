@@ -1,15 +1,16 @@
 """`roughsql.neighbors` and `roughsql.consistent_blocks`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
+from roughsql.neighborhoods.radius import choose_delta
+from roughsql.neighborhoods.rows import NamedRows
+from roughsql.neighborhoods.scaling import load_space
+from roughsql.neighborhoods.settings import Settings, exact_or_nothing
 from roughsql.options import Preparing, Searching
 from roughsql.search.methods import check_options
 from roughsql.table.prepare import prepare
-
-if TYPE_CHECKING:
-    from roughsql.neighborhoods.rows import NamedRows
 
 
 def neighbors(
@@ -43,8 +44,6 @@ def consistent_blocks(
     The arguments are those of `neighbors`. There can be exponentially many blocks: after
     `time_limit` seconds (default 60) this raises InputError rather than return only some.
     """
-    from roughsql.neighborhoods.settings import exact_or_nothing
-
     searching = Searching("nmcbrs", delta=delta, time_limit=time_limit)
     rows, radius = _rows(source, decision, searching, key, options)
     deadline = Deadline(time_limit)
@@ -58,11 +57,7 @@ def _rows(
     searching: Searching,
     key: str | None,
     options: dict[str, Any],
-) -> tuple["NamedRows", float]:
-    from roughsql.neighborhoods.radius import choose_delta
-    from roughsql.neighborhoods.rows import NamedRows
-    from roughsql.neighborhoods.scaling import load_space
-    from roughsql.neighborhoods.settings import Settings
+) -> tuple[NamedRows, float]:
 
     if key is not None:
         excluded = options.get("exclude") or ()

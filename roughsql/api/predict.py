@@ -2,21 +2,22 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.job import workspace_for
 from roughsql.errors import InputError
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
+from roughsql.report.prediction import Prediction
 from roughsql.sources.database import open_database, same_database
 from roughsql.sources.fields import Kind, Source
 from roughsql.sources.open import open_source
 from roughsql.sources.output import SEPARATORS, check_output, to_arrow, write_table
+from roughsql.tree.lineage import tables_read
+from roughsql.tree.model import Model
+from roughsql.tree.scoring import Routed, added_names
+from roughsql.tree.store import Store, open_store, table_name
 from roughsql.workspace import Workspace
-
-if TYPE_CHECKING:
-    from roughsql.tree.model import Model
-    from roughsql.tree.store import Store
 
 
 def predict(
@@ -37,12 +38,6 @@ def predict(
     then a summary is returned. That table is made in the source's database, or in the store if the
     source is a file or a data frame. `options` say how to read the source.
     """
-    from roughsql.api.tree import Tree
-    from roughsql.report.prediction import Prediction
-    from roughsql.tree.lineage import tables_read
-    from roughsql.tree.scoring import Routed, added_names
-    from roughsql.tree.store import Store, open_store, table_name
-
     if output is not None and output_table is not None:
         raise InputError("Pass --output or --output-table, not both.")
     target = None if output_table is None else table_name(output_table, "--output-table")
@@ -51,7 +46,7 @@ def predict(
         workspace.monitor.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
         home, files = Store(database) if database else None, []
-        if isinstance(store, Tree):
+        if isinstance(getattr(store, "model", None), Model):
             model = store.model
         elif home and same_database(store, source):
             model = home.load(name)
@@ -82,7 +77,7 @@ def predict(
         return Prediction(target or str(output), sum(status.values()), names, status)
 
 
-def _opened(source: Any, reading: Reading, model: "Model", workspace: Workspace) -> Source:
+def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -> Source:
     """A file's cells are spelled as those of the training file were, unless the user says not."""
     has_dates = any(level.kind in (Kind.DATE, Kind.TIMESTAMP) for level in model.needed)
     names = ["missing", "decimal", *["date_format"] * has_dates]
@@ -95,7 +90,7 @@ def _is_delimited(output: Path) -> bool:
 
 
 def _publish(
-    home: "Store", name: str, data: Source, relation: q.Relation, extra: dict[str, q.Expr]
+    home: Store, name: str, data: Source, relation: q.Relation, extra: dict[str, q.Expr]
 ) -> None:
     if home.engine is data.engine:
         cells = {field.name: field.reuse() for field in data.fields} | extra

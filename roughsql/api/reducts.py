@@ -1,18 +1,17 @@
 """`roughsql.reducts`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
+from roughsql.report.reducts import Reducts
+from roughsql.search.listing import list_reducts
 from roughsql.search.selection import Task
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
-
-if TYPE_CHECKING:
-    from roughsql.report.reducts import Reducts
 
 MOST_REDUCTS = 100_000
 SORTS = ("size", "granules", "cost")
@@ -26,7 +25,7 @@ def reducts(
     sort: str | None = None,
     limit: int | None = None,
     **options: Any,
-) -> "Reducts":
+) -> Reducts:
     """List every reduct, and the core.
 
     `sort` is "size", "granules" or "cost", which needs `costs` and is the default with them.
@@ -36,9 +35,6 @@ def reducts(
     >>> result = roughsql.reducts("zoo.csv", sort="granules")  # doctest: +SKIP
     >>> result.reducts[0], result.core, result.complete  # doctest: +SKIP
     """
-    from roughsql.report.reducts import Reducts
-    from roughsql.search.listing import list_reducts
-
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
     searching.refuse_all_but(("costs", "time_limit"), "reducts")

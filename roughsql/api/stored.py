@@ -3,24 +3,20 @@
 import os
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roughsql.api.job import workspace_for
+from roughsql.api.tree import Tree
 from roughsql.atomic import check_target
-
-if TYPE_CHECKING:
-    from roughsql.api.tree import Tree
-    from roughsql.report.rules import Rules
+from roughsql.report.rules import Rules
+from roughsql.tree.store import open_store, table_name
 
 
-def load(store: Any, name: str = "rct", **options: Any) -> "Tree":
+def load(store: Any, name: str = "rct", **options: Any) -> Tree:
     """Read a model from a DuckDB file, a database address or an open connection.
 
     Its extents, which have a row for each training row, stay in the store.
     """
-    from roughsql.api.tree import Tree
-    from roughsql.tree.store import open_store, table_name
-
     name = table_name(name, "--name")
     with workspace_for(options) as workspace:
         opened = open_store(store, workspace)
@@ -36,7 +32,7 @@ def rules(
     min_confidence: float = 0.0,
     limit: int | None = None,
     **options: Any,
-) -> "Rules":
+) -> Rules:
     """A stored model's rules, strongest first: those with more rows, then fewer conditions."""
     tree = load(store, name, **options)
     return tree.rules(label, min_support=min_support, min_confidence=min_confidence, limit=limit)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from roughsql.api.job import workspace_for
+from roughsql.api.predict import predict
 from roughsql.atomic import atomic_file, check_target
 from roughsql.errors import InputError, listed, unknown
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural
@@ -57,7 +58,6 @@ class Tree(Report):
 
     def predict(self, source: Any, **options: Any) -> Any:
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
-        from roughsql.api.predict import predict
 
         return predict(self, source, **options)
 

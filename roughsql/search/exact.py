@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from roughsql.bitsets import mask_of
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.granules.clauses import positive_rows
@@ -10,7 +11,7 @@ from roughsql.options import Searching
 from roughsql.search.astar import fewest_granules_first
 from roughsql.search.cheapest import all_at_once, cheapest_first
 from roughsql.search.costs import Costs
-from roughsql.search.cover import Cover, mask_of
+from roughsql.search.cover import Cover
 from roughsql.search.hitting import Prices, members
 from roughsql.search.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
 from roughsql.search.pricing import costs_for, with_cost, with_proof

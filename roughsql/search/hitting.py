@@ -9,14 +9,14 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from roughsql.search import cover
+from roughsql import bitsets
 from roughsql.search.costs import Costs
 
 CLAUSES_TO_COMPARE = 24
 """A node branches on the tightest of this many of its shortest open clauses."""
 NODES_BETWEEN_PAUSES = 4096
 
-members = lru_cache(maxsize=1 << 13)(cover.members)
+members = lru_cache(maxsize=1 << 13)(bitsets.members)
 
 
 class Prices:
@@ -76,7 +76,7 @@ class Hypergraph:
         for place, clause in enumerate(self.clauses):
             if clause in of:
                 supersets = (1 << place) - 1
-                for column in cover.members(clause):
+                for column in bitsets.members(clause):
                     if not (supersets := supersets & self.hits[column]):
                         break
                 implied |= supersets

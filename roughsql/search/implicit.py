@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from roughsql.bitsets import mask_of
 from roughsql.granules.clauses import consistent_rows, missed_clauses, tally
 from roughsql.granules.rows import Rows
-from roughsql.search.cover import mask_of
 from roughsql.search.hitting import Hypergraph, Prices, members
 from roughsql.table.coded import CodedTable
 

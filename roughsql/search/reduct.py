@@ -50,7 +50,8 @@ def select_forward(task: Task) -> Selection:
             columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
             stopped = _why_stopped(criterion, full, share, columns)
         steps, reach = measure_steps(rows, order, columns)
-        table.engine.monitor.stage("Scoring on held-out rows")
+        if task.assess:
+            table.engine.monitor.stage("Scoring on held-out rows")
         holdout = wait()
     return Selection(
         columns=columns,

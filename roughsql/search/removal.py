@@ -33,7 +33,9 @@ def _redundant(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> s
     return gone
 
 
-def _redundant_side_by_side(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> set[int]:
+def _redundant_side_by_side(
+    rows: Rows, kept: set[int], doubtful: list[int], goal: Goal
+) -> set[int]:
     """Counts only fall as columns go, so a column that is needed now stays needed."""
     gone: set[int] = set()
     while doubtful:

@@ -123,7 +123,7 @@ def test_an_interrupted_save_changes_nothing(con, zoo, tmp_path):
 def test_a_killed_replace_leaves_the_old_model_whole(zoo, tmp_path):
     zoo.save(store := tmp_path / "m.duckdb")
     script = f"""
-import os, signal, tempfile, roughsql
+import os, signal, tempfile, roughsql.monitor
 tempfile.tempdir = {str(tmp_path)!r}
 class Dies(roughsql.monitor.Monitor):
     def statement(self, sql, seconds):

@@ -52,8 +52,9 @@ def _literal(node: exp.Literal) -> Expr:
     return exp.Var(this=f"'{escaped}'")
 
 
-def _identifier(node: exp.Identifier) -> Expr:
-    if "${" not in node.name:
+def _name(node: exp.Identifier | exp.Column) -> Expr:
+    """A column is wrapped whole, since Spark takes t.IDENTIFIER(…) for a function."""
+    if isinstance(node.parent, exp.Column) or "${" not in node.name:
         return node
     return exp.Var(this=f"IDENTIFIER({_literal(exp.Literal.string(node.sql('spark'))).name})")
 
@@ -123,7 +124,8 @@ RULES: Rules = {
     exp.Select: _broadcast,
     exp.Window: _row_id,
     exp.Literal: _literal,
-    exp.Identifier: _identifier,
+    exp.Identifier: _name,
+    exp.Column: _name,
     exp.Collate: _collate,
     exp.TimeToUnix: _seconds,
     exp.Cast: _cast,

@@ -14,6 +14,8 @@ MICRO = 1_000_000
 LEVEL = 2**32
 """A verdict is one number: its priority times this, then its loss and whether it is right."""
 DEEPEST = 2**20
+PRIOR_ROWS = 2
+"""A granule's odds count this many further rows, with labels as in the whole sample."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def chains_query(
     )
     seen = exp.Coalesce(this=q.col("n", "c"), expressions=[q.lit(0)])
     chance = exp.Div(
-        this=exp.Paren(this=seen + q.col("prior")), expression=q.double(q.col("size") + 1)
+        this=exp.Paren(this=seen + q.col("prior")), expression=q.double(q.col("size") + PRIOR_ROWS)
     )
     loss = q.bigint(exp.Floor(this=exp.Ln(this=chance) * q.lit(-MICRO)))
     right = q.case((q.col("vote").eq(q.col("standing")), 1), default=0)
@@ -131,5 +133,5 @@ def _labels(rows: Rows, sampled: Sequence[int], population: Sequence[int]) -> q.
         label=labels,
         worth=[max(1, round(MICRO * share / most)) for share in stands_for],
         standing=[standing[y] for y in labels],
-        prior=[max(sampled[y], 1) / (total + rows.labels) for y in labels],
+        prior=[PRIOR_ROWS * max(sampled[y], 1) / (total + rows.labels) for y in labels],
     )

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate, repeat
 
 from roughsql.granules.folds import Folds, fold_rows
 from roughsql.granules.prediction import Chain, Score, score_chains
@@ -20,9 +21,11 @@ CHECKPOINTS = (8, 16, 32, 64)
 PATIENCE = 3
 """The run ends at a checkpoint if this many steps before it have not helped."""
 EVIDENCE = 4.0
-"""The fall in held-out log loss, in nats, that a column must bring: odds of about 50 to 1."""
+"""The fall in held-out log loss, in nats, that the first column must bring: odds of 50 to 1."""
+FURTHER_EVIDENCE = 2.0
+"""What each further column must bring."""
 SMALLEST_EFFECT = 0.0025
-"""It must also bring this share of the loss that guessing has."""
+"""Each must also bring this share of the loss that guessing has."""
 
 
 def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion) -> Holdout | None:
@@ -80,7 +83,7 @@ def _consensus(orders: Sequence[Sequence[int]]) -> list[int]:
 
 
 def _price(curve: Sequence[Score]) -> float:
-    return max(EVIDENCE, SMALLEST_EFFECT * curve[0].loss)
+    return max(FURTHER_EVIDENCE, SMALLEST_EFFECT * curve[0].loss)
 
 
 def _steps_that_help(curve: Sequence[Score]) -> int:
@@ -89,7 +92,10 @@ def _steps_that_help(curve: Sequence[Score]) -> int:
     Log loss sees a rare label that never wins a vote. Accuracy sees gains in granules too small to
     give good odds; it is tested as McNemar does, and more strictly when it is the only evidence.
     """
-    best = min(range(len(curve)), key=lambda step: curve[step].loss + _price(curve) * step)
+    price = _price(curve)
+    charges = accumulate(repeat(price), initial=max(EVIDENCE, price))
+    totals = [curve[0].loss, *(s.loss + c for s, c in zip(curve[1:], charges, strict=False))]
+    best = totals.index(min(totals))
     for step in range(best + 1, len(curve)):
         gained = curve[step].right - curve[best].right
         changed = sum(score.changed for score in curve[best + 1 : step + 1])

@@ -97,7 +97,7 @@ def test_held_out_scores_match_a_walk_down_the_granules(drawn):
             if here and (seen is None or len(seen) > 1):
                 seen = here
         vote = max(seen, key=lambda label: (seen[label], population[label]))
-        chance = (seen[row[3]] + population[row[3]] / 24) / (seen.total() + 1)
+        chance = (seen[row[3]] + 2 * population[row[3]] / 24) / (seen.total() + 2)
         return vote == row[3], -math.log(chance)
 
     with Workspace() as workspace:

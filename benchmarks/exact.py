@@ -2,8 +2,8 @@
 
     python benchmarks/exact.py --data FOLDER [small] [ranks] [clean] [hard]
 
-FOLDER holds the public tables, each with its decision last. A wrong answer ends the run with an
-error. Times are of the whole process.
+FOLDER holds the public tables in tables/, each with its decision last. A wrong answer ends the run
+with an error. Times are of the whole process.
 """
 
 import argparse
@@ -112,11 +112,11 @@ def large(tables: dict[str, Path], time_limit: float) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(PARTS)}. Default: all.")
-    parser.add_argument("--data", type=Path, help="The folder of public tables.")
+    parser.add_argument("--data", type=Path, help="A folder with the public tables in tables/.")
     parser.add_argument("--repeats", type=int, default=3, help="Runs of each small table.")
     parser.add_argument("--time-limit", type=float, default=60, help="For the large tables.")
     options = parser.parse_args()
-    parts, data = options.parts or PARTS, options.data
+    parts, data = options.parts or PARTS, options.data and options.data / "tables"
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(unknown)}")
     if data is None and set(parts) != {"clean"}:

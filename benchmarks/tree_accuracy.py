@@ -2,8 +2,9 @@
 
     python benchmarks/tree_accuracy.py --data FOLDER [TABLE…]
 
-Each table has its decision last. Both get the same columns: identifiers are left out, and for
-scikit-learn categories are one-hot. A table over 25,000 rows runs one of its ten folds.
+FOLDER holds the tables in tables/, each with its decision last. Both get the same columns:
+identifiers are left out, and for scikit-learn categories are one-hot. A table over 25,000 rows runs
+one of its ten folds.
 """
 
 import argparse
@@ -88,7 +89,7 @@ def main():
     parser.add_argument("tables", nargs="*", help="Default: all. `paper` is the ten of Table VI.")
     arguments = parser.parse_args()
     wanted = set(PAPER) if arguments.tables == ["paper"] else set(arguments.tables)
-    paths = sorted(p for p in arguments.data.iterdir() if p.suffix in (".csv", ".parquet"))
+    paths = sorted((arguments.data / "tables").iterdir())
     paths = [path for path in paths if not wanted or path.stem in wanted]
     paths.sort(key=lambda path: path.stem not in PAPER)
     started, results = time.perf_counter(), {}

@@ -15,6 +15,7 @@ import duckdb
 from common import ROUGHSQL, TRUE_COLUMNS, group_by_all, markdown, run, synthetic
 
 import roughsql
+from roughsql.monitor import Monitor
 
 HERE = Path(__file__).parent
 MILLION = 1_000_000
@@ -57,13 +58,24 @@ def peer(arguments):
     markdown(["Table", "Options", *headers, "Times faster"], rows())
 
 
-def plain_queries(path, order):
-    """Seconds for the same rounds with one query a column, on a boundary that shrinks."""
-    started = time.perf_counter()
+class Rounds(Monitor):
+    """Times the greedy rounds of a run, by the stages that it announces."""
+
+    started = seconds = None
+
+    def stage(self, text):
+        if text.startswith("Choosing"):
+            self.started = self.started or time.perf_counter()
+        elif self.started:
+            self.seconds = self.seconds or time.perf_counter() - self.started
+
+
+def plain_rounds(path, order, shrinks):
+    """Seconds for the same rounds with one query a column, on a table that is already loaded."""
     with duckdb.connect() as connection:
         connection.execute("SET enable_progress_bar = false")
         connection.execute("CREATE TABLE t AS FROM read_parquet(?)", [str(path)])
-        names = connection.table("t").columns[:-1]
+        names, started = connection.table("t").columns[:-1], time.perf_counter()
         for done in range(len(order)):
             for name in (name for name in names if name not in order[:done]):
                 key = ", ".join([*order[:done], name])
@@ -71,25 +83,26 @@ def plain_queries(path, order):
                     "SELECT count(*), sum(n) FILTER (WHERE pure) FROM"
                     f" (SELECT count(*) n, min(class) = max(class) pure FROM t GROUP BY {key})"
                 ).fetchall()
-            key = ", ".join(order[: done + 1])
-            connection.execute(
-                f"CREATE OR REPLACE TABLE t AS FROM t SEMI JOIN (SELECT {key} FROM t"
-                f" GROUP BY ALL HAVING min(class) <> max(class)) USING ({key})"
-            )
-    return time.perf_counter() - started
+            if shrinks:
+                key = ", ".join(order[: done + 1])
+                connection.execute(
+                    f"CREATE OR REPLACE TABLE t AS FROM t SEMI JOIN (SELECT {key} FROM t"
+                    f" GROUP BY ALL HAVING min(class) <> max(class)) USING ({key})"
+                )
+        return time.perf_counter() - started
 
 
 def plain(arguments):
     def rows():
         for noisy in (False, True):
-            path, started = synthetic(MILLION, noisy), time.perf_counter()
-            order = [step.column for step in roughsql.reduce(path, method="rslrs").steps]
-            ours, theirs = time.perf_counter() - started, plain_queries(path, order)
-            name = "1M noisy" if noisy else "1M clean"
-            yield [name, len(order), f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"]
+            path, ours = synthetic(MILLION, noisy), Rounds()
+            order = [s.column for s in roughsql.reduce(path, method="rslrs", monitor=ours).steps]
+            others = [plain_rounds(path, order, shrinks) for shrinks in (False, True)]
+            gains = [f"{seconds:.1f} ({seconds / ours.seconds:.1f}×)" for seconds in others]
+            yield ["1M noisy" if noisy else "1M clean", len(order), f"{ours.seconds:.1f}", *gains]
 
-    headers = ["Table", "Rounds", "rslrs, all of it, s", "A query a column and round, s", "Gain"]
-    markdown(headers, rows())
+    others = ["A query a column and round, s", "The same on a shrinking boundary, s"]
+    markdown(["Table", "Rounds", "`rslrs`, s", *others], rows())
 
 
 def scale(arguments):

@@ -9,7 +9,7 @@ from roughsql.errors import InputError
 from roughsql.granules.rows import Rows, weight
 from roughsql.queries import syntax as q
 from roughsql.tree.buds import Axis, Bud, Tally, vote
-from roughsql.tree.merge import merge_alike
+from roughsql.tree.merge import Merging, merge_alike
 
 MOST_COUNTS = 1_000_000
 """The label counts that one tree may fetch. A tree has no more nodes than that."""
@@ -24,11 +24,13 @@ class Growth:
     """One way to grow a tree, and how far it has got.
 
     Unless the tree is `full`, a node with one branch passes to the next level as it is. With
-    `fewest`, branches that are alike merge before they grow on, down to that many.
+    `merging`, branches that are alike merge before they grow on.
     """
 
-    def __init__(self, counts: Tally, *, full: bool = False, fewest: int | None = None) -> None:
-        self.full, self.fewest, self.room = full, fewest, MOST_COUNTS
+    def __init__(
+        self, counts: Tally, *, full: bool = False, merging: Merging | None = None
+    ) -> None:
+        self.full, self.merging, self.room = full, merging, MOST_COUNTS
         self.root = Bud([], counts, vote(counts))
         self.frontier = [self.root] if self.root.errors else []
 
@@ -51,8 +53,8 @@ class Growth:
         if not axis.is_ordered and len(children) > MANY_CATEGORIES:
             for child in children:
                 child.luck = _luck(child.counts, bud.label)
-        if self.fewest is not None:
-            children = merge_alike(children, axis, self.fewest)
+        if self.merging:
+            children = merge_alike(children, axis, self.merging, bud.counts)
         if self.full or len(children) > 1:
             bud.axis, bud.children = axis, children
         for child in children:

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from roughsql.tree.buds import Axis, Bud, Tally, pooled, vote
 
@@ -11,26 +12,36 @@ ALL_PAIRS = 16
 """More categories than this are lined up by their labels, and only neighbours merge."""
 
 
-def merge_alike(children: list[Bud], axis: Axis, fewest: int) -> list[Bud]:
-    """Merge the closest pair again and again, until none is alike or `fewest` branches are left."""
+class Merging(NamedTuple):
+    fewest: int
+    """The branches at which merging stops. At one, the node skips the level."""
+    patience: float = 0.0
+    """Branches also merge if that costs less than this share of the node's entropy."""
+
+
+def merge_alike(children: list[Bud], axis: Axis, merging: Merging, counts: Tally) -> list[Bud]:
+    """Merge the closest pair again and again, while it is alike. `counts` are the parent's."""
+    fewest, reach = merging.fewest, round(merging.patience * _entropy(counts), 6)
     if len(children) <= fewest:
         return children
     if not axis.is_ordered:
         if len(children) <= ALL_PAIRS:
-            return _agglomerate(children, combinations(range(len(children)), 2), fewest)
+            return _agglomerate(children, combinations(range(len(children)), 2), fewest, reach)
         children = sorted(children, key=_leaning)
-        return _agglomerate(children, pairwise(range(len(children))), fewest)
+        return _agglomerate(children, pairwise(range(len(children))), fewest, reach)
 
     missing = [children.pop()] if children[-1].codes == [axis.missing] else []
-    spans = _agglomerate(children, pairwise(range(len(children))), fewest - len(missing))
+    spans = _agglomerate(children, pairwise(range(len(children))), fewest - len(missing), reach)
     if missing and len(spans) >= fewest:
         closest = min(spans, key=lambda span: _distance(span.counts, missing[0].counts))
-        if _distance(closest.counts, missing[0].counts) <= 0:
+        if _distance(closest.counts, missing[0].counts) <= reach:
             closest.absorb(missing.pop())
     return spans + missing
 
 
-def _agglomerate(buds: list[Bud], pairs: Iterable[tuple[int, int]], fewest: int) -> list[Bud]:
+def _agglomerate(
+    buds: list[Bud], pairs: Iterable[tuple[int, int]], fewest: int, reach: float
+) -> list[Bud]:
     """Only `pairs` may merge. A merged bud has the neighbours of both, and the earlier place."""
     neighbours: dict[int, set[int]] = {place: set() for place in range(len(buds))}
     queue: list[tuple[float, int, int, int, int]] = []
@@ -38,7 +49,7 @@ def _agglomerate(buds: list[Bud], pairs: Iterable[tuple[int, int]], fewest: int)
     def offer(a: int, b: int) -> None:
         neighbours[a].add(b)
         neighbours[b].add(a)
-        if (distance := _distance(buds[a].counts, buds[b].counts)) <= 0:
+        if (distance := _distance(buds[a].counts, buds[b].counts)) <= reach:
             heapq.heappush(queue, (distance, a, b, len(buds[a].codes), len(buds[b].codes)))
 
     for pair in pairs:

@@ -1,4 +1,4 @@
-"""The default tree: grown three ways, pruned, and the one that should err least is kept."""
+"""The default tree: grown four ways, pruned, and the one that should err least is kept."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -8,21 +8,22 @@ from statistics import NormalDist
 from roughsql.granules.rows import Rows
 from roughsql.tree.buds import Axis, Bud, Tally, pooled, vote
 from roughsql.tree.grow import Growth, grow
+from roughsql.tree.merge import Merging
 
 CONFIDENCE = 0.25
 """A leaf's error rate is taken at the bound that it exceeds with this chance, as in C4.5."""
 WHOLE_LABEL = 10
 """To lose all the rows of a label costs this many errors more, so that rare labels keep a rule."""
-FEWEST_BRANCHES = (None, 2, 1)
-"""How far branches may merge while they grow: not at all, down to two, or until the level goes.
+MERGINGS = (None, Merging(fewest=2), Merging(fewest=1), Merging(fewest=1, patience=0.03))
+"""How far branches may merge while they grow.
 
-Merging keeps rows together for the levels below, but it can't see columns that matter only in
-combination. Each of these suits some tables.
+Merging keeps rows together for the levels below, where a node's best column may wait, but it can't
+see columns that matter only in combination. Each of these suits some tables.
 """
 
 
 def pruned_tree(rows: Rows, axes: Sequence[Axis], counts: Tally) -> Bud:
-    growths = [Growth(counts, fewest=fewest) for fewest in FEWEST_BRANCHES]
+    growths = [Growth(counts, merging=merging) for merging in MERGINGS]
     grow(rows, axes, growths)
     return min((growth.root for growth in growths), key=prune)
 

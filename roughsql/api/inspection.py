@@ -7,10 +7,8 @@ from typing import Any
 from roughsql.errors import listed
 from roughsql.granules.approximations import approximate, core_among
 from roughsql.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
-from roughsql.granules.layout import Layout
 from roughsql.granules.rows import Rows
 from roughsql.granules.suspects import giveaways, stand_ins
-from roughsql.granules.wide import packed_values
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
@@ -51,15 +49,10 @@ def inspect(
 ) -> Check:
     coded = code_table(table, binning)
     workspace.monitor.stage("Grouping the rows")
-    rows = _all_columns(coded)
+    rows = Rows.of(coded, table.columns)
     suspects = _suspects(coded, rows)
     regions = regions or _classical_regions(coded, rows, path, workspace)
     return _report(coded, regions, suspects)
-
-
-def _all_columns(coded: CodedTable) -> Rows:
-    layout = Layout(coded.sizes(coded.table.columns))
-    return Rows.merged(coded, layout, packed_values(coded, layout, coded.table.relation, "yw"))
 
 
 def _classical_regions(
@@ -110,7 +103,8 @@ def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
     for column, coding in bin_columns(table, unbinned, Binning()).items():
         codings[column] = coding
     binned = CodedTable(table, tuple(codings), coded.binning)
-    votes = giveaways(_all_columns(binned) if unbinned else rows, [x.rows for x in table.labels])
+    judged = Rows.of(binned, table.columns) if unbinned else rows
+    votes = giveaways(judged, [x.rows for x in table.labels])
     leaks = [Suspect("giveaway", table.names([c]), n / table.rows) for c, n in votes.items()]
     aside = [Suspect(why, [name]) for name, why in table.set_aside.items() if why in REMARKS]
     return [*leaks, *alike, *sorted(aside, key=lambda suspect: suspect.columns)]

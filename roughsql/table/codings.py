@@ -12,6 +12,7 @@ from typing import Self, TypeAlias
 from sqlglot import exp
 
 from roughsql.engines.base import Engine
+from roughsql.engines.duckdb import as_list
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
 from roughsql.table.cut_grid import CutGrid
@@ -19,7 +20,9 @@ from roughsql.table.cut_grid import CutGrid
 LONGEST_CASE = {str: 24, float: 64}
 """A longer dictionary is joined. Text is compared value by value, numbers by halving."""
 MOST_JOINS = 24
-"""Planning time grows quickly with joins, so further dictionaries go back to CASE."""
+"""Planning time grows quickly with joins, so further dictionaries are searched value by value."""
+LONGEST_SEARCH = 5000
+"""A longer dictionary is always joined."""
 
 
 @dataclass(frozen=True)
@@ -95,13 +98,18 @@ def coded_select(
     joins: list[exp.Join] = []
     for name, (value, coding) in coded.items():
         alias, may_join = f"d{len(joins)}", len(joins) < MOST_JOINS
-        if isinstance(coding, Ranks) or (may_join and _is_long(coding)):
+        if isinstance(coding, Ranks) or (
+            _is_long(coding) and (may_join or coding.count > LONGEST_SEARCH)
+        ):
             on = value.eq(q.col("value", alias))
             joins.append(q.join(_dictionary(engine, coding), alias, on, left=True))
             code: Expr = q.col("code", alias)
         elif may_join and isinstance(coding, Bins) and (grid := CutGrid.over(coding.cuts)):
             joins.append(grid.join(engine, value, alias))
             code = grid.code(value, alias)
+        elif isinstance(coding, Dictionary) and _is_long(coding) and engine.dialect == "duckdb":
+            # DuckDB plans a list a hundred times faster than a CASE with as many branches.
+            code = q.call("list_position", as_list(coding.values), value) - 1
         else:
             code = _code(value, coding)
         if coding.missing:

@@ -1169,5 +1169,3 @@ FROM (
 ) AS t
 GROUP BY
   1;
-
--- Scoring on held-out rows

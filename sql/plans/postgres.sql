@@ -1232,5 +1232,3 @@ FROM (
 ) AS t
 GROUP BY
   1;
-
--- Scoring on held-out rows

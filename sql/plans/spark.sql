@@ -1307,5 +1307,3 @@ FROM (
 ) AS t
 GROUP BY
   1;
-
--- Scoring on held-out rows

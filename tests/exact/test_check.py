@@ -13,7 +13,6 @@ from typer.testing import CliRunner
 import roughsql
 from roughsql import InputError
 from roughsql.cli.app import app
-from roughsql.granules import wide
 
 
 def suspects(result, kind):
@@ -135,19 +134,18 @@ def test_a_wide_table_takes_few_statements():
     assert result.statements < 50
 
 
-def test_many_columns_of_many_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(wide, "MOST_LISTED", 100)
+def test_many_columns_of_many_values(tmp_path):
     rng = random.Random(6)
     rows = [
         {f"n{j:02}": rng.choice([None, rng.random(), rng.random()]) for j in range(26)}
         | {"text": f"t{i % 30}", "few": i % 2, "d": rng.choice("xy")}
-        for i in range(60)
+        for i in range(150)
     ]
     rows += [rows[0] | {"d": "z"}, rows[1] | {"n25": 7.5, "d": "z"}, rows[2] | {"few": 1, "d": "z"}]
     result = roughsql.check(arrow(rows), output=tmp_path / "out.parquet")
     assert (result.boundary, result.core) == (2, ["few", "n25"])
     written = pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist()
-    assert written == [row | {"conflict": 1} for row in (rows[0], rows[60])]
+    assert written == [row | {"conflict": 1} for row in (rows[0], rows[150])]
 
 
 def test_the_commands_print_json():

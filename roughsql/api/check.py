@@ -10,6 +10,7 @@ from roughsql.api.job import opened
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
 from roughsql.report.check import Check
+from roughsql.sources.lineage import files_read
 from roughsql.sources.output import check_output
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
@@ -48,7 +49,7 @@ def check(
         model = take_model(given, preparing)
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if path is not None:
-            check_output(path, replace, data.files)
+            check_output(path, replace, files_read(data))
         table = prepare(data, preparing)
         regions = neighborhood_regions(table, model, path, workspace) if model else None
         return inspect(table, binning, path, workspace, regions)

@@ -11,11 +11,13 @@ from roughsql.report.blocks import plural
 from roughsql.search.methods import check_options
 from roughsql.search.selection import Task
 from roughsql.sources.database import same_database
+from roughsql.sources.files.cells import missing_marks
+from roughsql.sources.files.field import TextField
+from roughsql.sources.lineage import tables_read
 from roughsql.sources.open import open_source
 from roughsql.table.prepare import prepare
 from roughsql.tree.extents import check_key, extents
 from roughsql.tree.fit import fit_model
-from roughsql.tree.lineage import tables_read
 from roughsql.tree.store import check_store, open_store, saving, table_name
 
 
@@ -56,6 +58,8 @@ def fit(
             if into is not None:
                 check_store(into, name, key is not None, replace, workspace)
             data = open_source(source, reading, workspace)
+        if any(isinstance(field, TextField) for field in data.fields):
+            recorded["missing"] = list(missing_marks(reading))
         if key is not None:
             check_key(data, key, preparing)
             preparing = changed(preparing, exclude=[key, *_listed(preparing.exclude)])
@@ -87,10 +91,6 @@ def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> d
         files = searching.files
         searching = changed(searching, costs=files[0].name if files else "a table")
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
-    if isinstance(reading.missing, str):
-        given["missing"] = reading.missing.split(",")
-    if "missing" in given:
-        given["missing"] = [mark for mark in (str(m).strip() for m in given["missing"]) if mark]
     return {name: _plain(value) for name, value in given.items()}
 
 

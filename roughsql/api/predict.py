@@ -11,9 +11,9 @@ from roughsql.queries import syntax as q
 from roughsql.report.prediction import Prediction
 from roughsql.sources.database import open_database, same_database
 from roughsql.sources.fields import Kind, Source
+from roughsql.sources.lineage import files_read, tables_read
 from roughsql.sources.open import open_source
 from roughsql.sources.output import SEPARATORS, check_output, to_arrow, write_table
-from roughsql.tree.lineage import tables_read
 from roughsql.tree.model import Model
 from roughsql.tree.scoring import Routed, added_names
 from roughsql.tree.store import Store, open_store, table_name
@@ -56,7 +56,7 @@ def predict(
         data = database.source(reading) if database else _opened(source, reading, model, workspace)
 
         if output is not None:
-            check_output(Path(output), replace, [*data.files, *files])
+            check_output(Path(output), replace, [*files_read(data), *files])
         if target is not None:
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
@@ -81,8 +81,10 @@ def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -
     """A file's cells are spelled as those of the training file were, unless the user says not."""
     has_dates = any(level.kind in (Kind.DATE, Kind.TIMESTAMP) for level in model.needed)
     names = ["missing", "decimal", *["date_format"] * has_dates]
-    usual = Reading(**{name: model.options.get(name) for name in names})
-    return open_source(source, reading, workspace, usual)
+    usual = {name: model.options.get(name) for name in names}
+    if any(node.branch and "?" in node.branch.values for node in model.nodes):
+        usual["missing"] = model.missing_marks
+    return open_source(source, reading, workspace, Reading(**usual))
 
 
 def _is_delimited(output: Path) -> bool:

@@ -9,6 +9,7 @@ from roughsql.report.proof import proof_text
 from roughsql.search.methods import METHODS, NEIGHBORHOOD
 from roughsql.search.selection import Selection, Task
 from roughsql.sources.fields import Source
+from roughsql.sources.lineage import files_read
 from roughsql.sources.standalone import STAND_IN, standalone
 
 
@@ -28,7 +29,7 @@ def check_proof(
         )
     if output is not None and output.resolve() == path.resolve():
         raise InputError(f"--proof and --output both name {path}. Give each a file of its own.")
-    check_target(path, replace, [*source.files, *searching.files])
+    check_target(path, replace, [*files_read(source), *searching.files])
 
 
 def write_proof(path: Path, task: Task, selection: Selection, reading: Reading) -> None:

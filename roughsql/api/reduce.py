@@ -10,6 +10,7 @@ from roughsql.options import Preparing, Reading, Searching
 from roughsql.report.reduction import Reduction
 from roughsql.search.methods import check_options, select
 from roughsql.search.selection import Task
+from roughsql.sources.lineage import files_read
 from roughsql.sources.output import check_output, write_table
 from roughsql.table.prepare import prepare
 
@@ -44,7 +45,7 @@ def reduce(
     reading = Reading.take(dict(options))
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if output is not None:
-            check_output(Path(output), replace, [*data.files, *searching.files])
+            check_output(Path(output), replace, [*files_read(data), *searching.files])
         if proof is not None:
             from roughsql.api.proof import check_proof, write_proof
 

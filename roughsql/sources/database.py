@@ -37,7 +37,8 @@ class Database:
             choices = f" Its tables: {listed(names)}." if names else ""
             raise InputError(f"Say what to read from {self.name} with --table or --query.{choices}")
         fields = describe(engine, relation)
-        return Source(engine, engine.snapshot(relation), fields, name, self.files)
+        sql = (reading.query or engine.sql(relation)) if isinstance(engine, DuckDB) else ""
+        return Source(engine, engine.snapshot(relation), fields, name, self.files, sql=sql)
 
 
 def open_database(location: Any, workspace: Workspace, *, write: bool = False) -> Database | None:

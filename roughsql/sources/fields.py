@@ -77,6 +77,8 @@ class Source:
     """The files that it reads, which no output may replace."""
     decision: str | None = None
     """The decision column, where the source itself declares one."""
+    sql: str = ""
+    """The DuckDB table or query that it comes from, which may lead to further files."""
 
     def field(self, name: str) -> Field:
         for field in self.fields:

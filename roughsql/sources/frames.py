@@ -32,7 +32,8 @@ def open_frame(frame: Any, engine: DuckDB) -> Source:
         is_label = getattr(column.type, "ordered", None) is False
         kind = Kind.NOMINAL if is_label else field.kind
         fields.append(replace(field, name=column.name or f"c{position}", kind=kind))
-    return Source(engine, relation, tuple(fields), "the table")
+    sql = frame.sql_query() if isinstance(frame, duckdb.DuckDBPyRelation) else ""
+    return Source(engine, relation, tuple(fields), "the table", sql=sql)
 
 
 def as_arrow(frame: Any) -> "pa.Table":
@@ -43,9 +44,10 @@ def as_arrow(frame: Any) -> "pa.Table":
         columns = [_from_pandas(column) for _, column in frame.items()]
         table = pa.table(columns, names=[_pandas_name(name) for name in frame.columns])
     elif _is(frame, "polars", "LazyFrame"):
-        table = frame.collect().to_arrow()
+        return as_arrow(frame.collect())
     elif _is(frame, "polars", "DataFrame"):
-        table = frame.to_arrow()
+        polars = sys.modules["polars"]  # Arrow has no integers of 128 bits.
+        table = frame.cast({polars.Int128: polars.Decimal(38, 0)}).to_arrow()
     elif isinstance(frame, duckdb.DuckDBPyRelation):
         try:
             table = frame.to_arrow_table()

@@ -16,6 +16,7 @@ from roughsql.tree.model import Level, Model, ValueType
 from roughsql.tree.values import as_number, shown
 
 NAN_EQUALS_ITSELF = {"duckdb", "postgres", "spark", "databricks", "redshift", "snowflake"}
+HAS_INFINITE_DATES = {"duckdb", "postgres"}
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n"), False)
 SQL_TYPES = {
@@ -58,13 +59,15 @@ class Cell:
 def table_cells(model: Model, dialect: str, table: str | None = None) -> dict[str, Cell]:
     """Cells for a table that can't be looked at. Its types are taken to be like the training's."""
     categories = _categories(model)
+    has_gaps = {node.branch.column for node in model.nodes if node.branch and node.branch.missing}
     cells = {}
     for level in model.needed:
         column = q.quoted(level.column)
         column.set("table", exp.to_identifier(table))
-        cells[level.column] = _table_cell(
-            column, level, categories[level.column], model.missing_marks, dialect
-        )
+        # With no branch for a missing value, a mark stops where an unseen category does anyway.
+        matters = level.type is ValueType.NUMBER or level.column in has_gaps
+        marks = model.missing_marks if matters else []
+        cells[level.column] = _table_cell(column, level, categories[level.column], marks, dialect)
     return cells
 
 
@@ -74,6 +77,8 @@ def _table_cell(
     if level.type in SQL_TYPES:
         zone = "+00:00" if level.type is ValueType.TIMESTAMPTZ else ""
         type_ = SQL_TYPES[level.type]
+        if dialect in HAS_INFINITE_DATES and level.type is not ValueType.TIME:
+            column = q.case((q.call("ISFINITE", column), column))
         return Cell(column, cut=lambda cut: q.cast(q.lit(shown(cut, level.kind) + zone), type_))
     if level.type is ValueType.BOOLEAN:
         if level.kind is Kind.NOMINAL:
@@ -83,11 +88,14 @@ def _table_cell(
         bare = _unless(q.double(column), _numbers(marks))
         same = q.case((bare.eq(bare), bare))
         return Cell(not_nan(bare) if dialect in NAN_EQUALS_ITSELF else same, as_number, bare=bare)
+    words = _unless(q.text(column), marks)
+    if _spell_booleans(categories):
+        return Cell(exp.Lower(this=words), str.lower)
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
-    if None not in truths and len(set(truths)) == len(truths) and not marks:
-        return Cell(column)
-    return Cell(_unless(q.text(column), marks))
+    if None not in truths and len(set(truths)) == len(truths):
+        return Cell(q.case((q.not_null(words), column)) if marks else column)
+    return Cell(words)
 
 
 def source_cells(model: Model, source: Source) -> dict[str, Cell]:
@@ -146,6 +154,8 @@ def _category_cell(
         spellings = TRUTHS | {"1": True, "0": False}
         truths = ((q.lit(w), q.lit(str(truth).lower())) for w, truth in spellings.items())
         return Cell(q.switch(exp.Lower(this=words), truths, words))
+    if _is_text(field) and _spell_booleans(categories):
+        return Cell(exp.Lower(this=words), str.lower)
     if _is_text(field) and level.type is ValueType.NUMBER:
         # A word is an unseen category here. NaN stands for it, since that is in no branch.
         unseen = q.case((~_spells_missing(field, marks), q.lit(math.nan)))
@@ -169,6 +179,11 @@ def _one_each(
     longest_first = sorted(categories, key=lambda category: (len(category), category), reverse=True)
     owners = {convert(category): category for category in longest_first}
     return {category: key for key, category in owners.items()}.get
+
+
+def _spell_booleans(categories: Collection[str]) -> bool:
+    """Spreadsheets write TRUE, pandas True and databases true."""
+    return sorted(map(str.lower, categories)) in (["false", "true"], ["false"], ["true"])
 
 
 def _truth(category: str) -> bool | None:

@@ -20,7 +20,7 @@ NODES = "roughsql_nodes"
 def scoring_sql(model: Model, table: str, dialect: str, prefix: str = "") -> str:
     """Each row is routed by one CASE, and joined to the outcome of the node where it stops."""
     dialect = known_dialect(dialect)
-    names = added_names(prefix, (level.column for level in model.needed), "The model")
+    names = added_names(prefix, model.source_columns, "The training table")
     columns = outcomes(model)
     rows = zip(*columns.values(), strict=True)
     nodes = q.values(list(columns), [])

@@ -52,7 +52,9 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
 
     labels, method = label_texts(table), task.options.method
     top, type_ = _described(root, labels, branchers), _decision_type(table, labels)
-    return Model(table.decision, type_, labels, method, options, tuple(levels), top), selection
+    others = tuple(sorted(f.name for f in table.source.fields if f.name != table.decision))
+    model = Model(table.decision, type_, labels, method, options, tuple(levels), top, others)
+    return model, selection
 
 
 def label_texts(table: DecisionTable) -> tuple[str, ...]:

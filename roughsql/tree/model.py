@@ -120,6 +120,8 @@ class Model:
     options: Mapping[str, Any]
     levels: tuple[Level, ...]
     root: Node
+    source_columns: tuple[str, ...]
+    """The training table's other columns than the decision, used or not."""
 
     @cached_property
     def nodes(self) -> list[Node]:

@@ -88,6 +88,7 @@ SCHEMAS: dict[str, dict[str, type]] = {
         "accuracy": float,
         "sql_dialect": str,
         "parts": str,
+        "source_columns": str,
     },
 }
 """Each table's columns, by the end of its name. The model's own row comes last."""
@@ -154,16 +155,21 @@ def _summary(model: Model, dialect: str, parts: Sequence[str]) -> Row:
         *(FORMAT, FORMAT_VERSION, model.decision, model.decision_type.value, as_json(model.labels)),
         *(model.method, as_json(model.options), model.root.support, len(model.nodes)),
         *(len(model.leaves), model.accuracy, dialect, ",".join(parts)),
+        as_json(model.source_columns),
     )
 
 
 def from_tables(read: Reader) -> Model:
     """Raises KeyError or ValueError if the tables don't fit together."""
-    names = ["decision", "decision_type", "labels", "method", "options", "node_count"]
-    [(decision, type_, labels, method, options, node_count)] = read("model", names)
-    labels = tuple(json.loads(labels))
+    names = ["decision", "decision_type", "method", "node_count"]
+    [(decision, type_, method, node_count, *encoded)] = read(
+        "model", [*names, "labels", "options", "source_columns"]
+    )
+    labels, options, others = map(json.loads, encoded)
     levels, root = _read_levels(read), _read_nodes(read, labels)
-    model = Model(decision, ValueType(type_), labels, method, json.loads(options), levels, root)
+    model = Model(
+        decision, ValueType(type_), tuple(labels), method, options, levels, root, tuple(others)
+    )
     if sorted(node.id for node in model.nodes) != list(range(root.id, root.id + node_count)):
         raise ValueError("nodes are missing")
     if {node.branch.column for node in model.nodes if node.branch} - {x.column for x in levels}:

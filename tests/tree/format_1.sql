@@ -69,9 +69,9 @@ INSERT INTO rct_counts VALUES
   (4, '2', 50),
   (4, '3', 1);
 
-CREATE TABLE rct_model (format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, method VARCHAR, options VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR);
+CREATE TABLE rct_model (format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, method VARCHAR, options VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR);
 INSERT INTO rct_model VALUES
-  ('roughsql', 1, 'risk', 'integer', '["1", "2", "3"]', 'gain', '{"full": false, "keep": "plan", "key": null}', 400, 16, 9, '0.9925', 'duckdb', 'columns,bins,nodes,values,counts,rules,model');
+  ('roughsql', 1, 'risk', 'integer', '["1", "2", "3"]', 'gain', '{"full": false, "keep": "plan", "key": null}', 400, 16, 9, '0.9925', 'duckdb', 'columns,bins,nodes,values,counts,rules,model', '["member", "plan", "since", "spent"]');
 
 CREATE TABLE rct_nodes (node_id BIGINT, parent_id BIGINT, depth BIGINT, walk_order BIGINT, column_name VARCHAR, test VARCHAR, value VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, condition_sql VARCHAR, conditions_sql VARCHAR, label VARCHAR, support BIGINT, confidence DOUBLE, region VARCHAR, is_leaf BOOLEAN);
 INSERT INTO rct_nodes VALUES

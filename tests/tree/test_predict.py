@@ -53,7 +53,48 @@ def test_the_trainings_missing_marks_carry_over(tmp_path, con):
     assert answers(con.sql(tree.export()).to_arrow_table()) == ["c"]
 
 
-@pytest.mark.filterwarnings("ignore:.*read as text")
+@pytest.mark.parametrize("words", ["ab", "yn", ("True", "False")])
+def test_exported_sql_knows_the_default_missing_mark(tmp_path, con, words):
+    tree = fitted(tmp_path, f"x,d\n{words[0]},a\n{words[1]},b\n?,c\n")
+    for nulls, cells in (("", "as text"), ("?", "as loaded")):
+        con.read_csv(str(tmp_path / "train.csv"), na_values=nulls).create_view("new_rows")
+        exported = con.sql(tree.export()).order("d").to_arrow_table()
+        assert answers(exported) == answers(tree.predict(con, table="new_rows")) == [*"abc"], cells
+
+
+def test_a_question_mark_that_was_a_category_stays_one(tmp_path):
+    tree = roughsql.fit({"x": ["a", "?", None], "d": [*"abc"]}, full=True)
+    assert scored(tree, tmp_path, "x,n\n?,0\n,0\n") == ["b", "c"]
+
+
+def test_true_and_false_match_across_files(tmp_path, con):
+    tree = fitted(tmp_path, "ok,d\nTrue,a\nFalse,b\n")
+    assert scored(tree, tmp_path, "ok,n\nTRUE,0\nfalse,0\nyes,0\n") == ["a", "b", None]
+    con.execute("CREATE TABLE new_rows AS SELECT 'FALSE' AS ok")
+    assert answers(con.sql(tree.export()).to_arrow_table()) == ["b"]
+
+
+def test_the_missing_values_of_a_lone_column_are_scored(tmp_path):
+    tree = fitted(tmp_path, "x,d\nu,a\nv,b\n,c\n")
+    assert scored(tree, tmp_path, 'x\n""\nu\n""\n\nv\n') == [*"cacb"]
+
+
+def test_exported_sql_takes_infinite_dates_for_missing(con):
+    con.execute("CREATE TABLE new_rows (x DATE, d TEXT)")
+    con.execute("INSERT INTO new_rows VALUES ('2024-01-01', 'a'), ('2025-01-01', 'b')")
+    con.execute("INSERT INTO new_rows VALUES ('infinity', 'c'), ('-infinity', 'c')")
+    tree = roughsql.fit(con, table="new_rows", full=True)
+    assert answers(con.sql(tree.export()).order("d").to_arrow_table().drop("x")) == [*"abcc"]
+
+
+def test_an_export_never_doubles_a_column_of_the_training_table(con):
+    roughsql.fit({"x": [1, 2], "Status": ["open", "open"], "d": [*"ab"]}, into=con, full=True)
+    with pytest.raises(InputError, match=r"'Status'.*--prefix"):
+        roughsql.export(con)
+    assert "rct_status" in roughsql.export(con, prefix="rct_")
+
+
+@pytest.mark.filterwarnings("error")
 def test_a_cell_that_is_no_number_is_refused(tmp_path):
     tree = fitted(tmp_path, "x,d\n1,a\n5,b\n,c\n")
     assert scored(tree, tmp_path, "x,n\nNA,0\n,0\n004,0\n") == ["c", "c", "b"]

@@ -37,7 +37,8 @@ def open_files(
 ) -> Source:
     """Open a path, a glob, or "-" for standard input.
 
-    The options in `usual` count where they apply to the format and `reading` leaves them open.
+    `usual` comes from a model, which has settled the kinds. Its options count where they apply to
+    the format and `reading` leaves them open.
     """
     inputs = find_inputs(location, workspace)
     first = inputs[0]
@@ -62,4 +63,5 @@ def open_files(
     cells = Cells(name, reading, workspace)
     for file in inputs:
         LOADERS[first.format](file, cells)
-    return Source(workspace.local, cells.table, text_fields(cells), name, files, cells.decision)
+    fields = text_fields(cells, explain=usual is None)
+    return Source(workspace.local, cells.table, fields, name, files, cells.decision)

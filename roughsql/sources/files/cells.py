@@ -32,7 +32,7 @@ class Cells:
         self.reading = reading
         self.workspace = workspace
         self.engine = workspace.local
-        self.missing = _missing_marks(reading)
+        self.missing = missing_marks(reading)
         self.table: Relation = q.table("")
         self.names: list[str] = []
         """Empty for a column that has no name."""
@@ -173,7 +173,7 @@ def different_columns(
     )
 
 
-def _missing_marks(reading: Reading) -> tuple[str, ...]:
+def missing_marks(reading: Reading) -> tuple[str, ...]:
     if reading.missing is None:
         return ("?",)
     marks = reading.missing.split(",") if isinstance(reading.missing, str) else reading.missing

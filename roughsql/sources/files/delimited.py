@@ -39,7 +39,8 @@ def load_delimited(file: Input, cells: Cells) -> None:
 
     def rows() -> Iterator[Record]:
         with copy.open() as text:
-            yield from layout.rows(splitter.records(text, file.name), bool(cells.reading.header))
+            records = splitter.records(text, file.name, lone=len(layout.names) == 1)
+            yield from layout.rows(records, bool(cells.reading.header))
 
     cells.append_records(file.name, layout.names, rows)
     cells.warn(*layout.notes)
@@ -54,6 +55,8 @@ def _load_regular(file: Input, cells: Cells) -> bool:
             *above, first_row = islice(text, layout.sample[0].line)
         if splitter.separator == SPACES or not _are_regular(above, first_row, splitter.separator):
             return False
+        if len(layout.names) == 1 and _find_texts(file.path, 0, ['""']):
+            return False  # DuckDB doesn't tell that missing value from a blank line.
         _stream(file, layout, splitter.separator, above, cells)
     except (UnicodeError, InputError):
         return False

@@ -31,7 +31,8 @@ STRAY_SHARE = 0.2
 MOST_WARNINGS = 5
 
 
-def text_fields(cells: Cells) -> tuple[Field, ...]:
+def text_fields(cells: Cells, explain: bool) -> tuple[Field, ...]:
+    """With `explain`, a column that looks ordered but is read as text gets a warning."""
     censuses = take_census(cells, _count_rows(cells))
     symbols = _symbols(censuses) if not cells.declared else {}
     if symbols:
@@ -53,7 +54,8 @@ def text_fields(cells: Cells) -> tuple[Field, ...]:
             and _mostly(dates, censuses[position])
         ):
             fields[position] = with_local_dates(field, position, dates.example, cells)
-    _warn_of_text(cells, fields, censuses)
+    if explain:
+        _warn_of_text(cells, fields, censuses)
     if cells.json_types:
         return tuple(
             with_json_type(field, cells.json_types[p], cells) for p, field in fields.items()

@@ -27,9 +27,10 @@ class Layout:
     def rows(self, records: Iterable[Record], header_given: bool) -> Iterator[Record]:
         """The rows of data among all of a file's records, each as wide as the table."""
         width = len(self.names)
+        start = self.header.line + 1 if self.header else self.sample[0].line
         for record in records:
             line, cells = record
-            if line < self.sample[0].line:
+            if line < start:
                 continue
             if len(cells) != width:
                 if len(cells) < self.shortest or any(cells[width:]):

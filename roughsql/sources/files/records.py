@@ -34,8 +34,11 @@ class Splitter:
         self._cell = re.compile(rf"{pad}(?:{quoted}{pad}|({bare}))(?:[ \r\n]*+\Z|({gap}))")
         self._unclosed = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
 
-    def records(self, lines: Iterable[str], name: str) -> Iterator[Record]:
-        """The records that have a cell filled, each with the number of its first line."""
+    def records(self, lines: Iterable[str], name: str, lone: bool = False) -> Iterator[Record]:
+        """The records that have a cell filled, each with the number of its first line.
+
+        With a `lone` column, `""` is a record too: that is how its missing values are written.
+        """
         numbered = enumerate(lines, 1)
         for number, line in numbered:
             if '"' in line:
@@ -44,7 +47,7 @@ class Splitter:
                 cells = line.split()
             else:
                 cells = [cell.strip(PADDING) for cell in line.rstrip("\r\n").split(self.separator)]
-            if any(cells) and cells != ["\x1a"]:
+            if (any(cells) and cells != ["\x1a"]) or (lone and line.strip() == '""'):
                 yield Record(number, cells)
 
     def _quoted(self, text: str, more: Iterator[tuple[int, str]], place: str) -> list[str]:

@@ -16,7 +16,8 @@ from roughsql.table.mdlp import mdlp
 
 MAX_BINS = 1000
 FINE = Resolution(exact=10_000, grid=1024)
-MEDIUM = Resolution(exact=1000, grid=256)
+MEDIUM = Resolution(exact=1000, grid=256, negligible=1 / 32)
+"""For the folds of a held-out run, whose cuts are never shown and needn't be exact."""
 COARSE = Resolution(exact=256, grid=64)
 WIDE = 200
 """With more ordered columns than this, histograms are coarse away from the cuts."""
@@ -56,7 +57,8 @@ def bin_columns(
         for column, finer in split(table, rough, resolution).items():
             cells[column] = merged(cells[column], rough.pop(column), finer)
             codings[column], unsure = _coding(table.attributes[column], cells[column], binning)
-            if unsure := [cell for cell in unsure if cell.low < cell.high]:
+            few = resolution.negligible * table.rows if isinstance(codings[column], Bins) else 0
+            if unsure := [cell for cell in unsure if cell.low < cell.high and cell.rows > few]:
                 rough[column] = unsure
     return codings
 

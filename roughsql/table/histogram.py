@@ -24,6 +24,8 @@ class Resolution:
     """A cell with at most this many rows splits into its values."""
     grid: int
     """A larger cell splits into this many cells."""
+    negligible: float = 0.0
+    """A cell with no more than this share of the rows is left whole, even beside a cut."""
 
 
 @dataclass(slots=True)

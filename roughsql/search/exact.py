@@ -76,6 +76,8 @@ def best_reducts(
     if known is None or not all_at_once(known, leaders, deadline):
         greedy = select_forward(replace(task, options=Searching(), assess=False))
         _refuse_empty(positive := greedy.full.positive)
+        if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
+            greedy = _shorter_on_noise(task, greedy)
         assert greedy.coded is not None
         known = known or Discernibility(greedy.coded, prices)
         table.engine.monitor.stage("Looking for pairs of rows that are hard to tell apart")
@@ -85,6 +87,14 @@ def best_reducts(
             lower_bound = search(known, leaders, deadline)
     reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
     return Outcome(reducts, lower_bound, positive, greedy, known)
+
+
+def _shorter_on_noise(task: Task, greedy: Selection) -> Selection:
+    """Where a reduct must tell most rows apart, `entropy` takes fewer columns than `gain`."""
+    if 2 * (greedy.reach.granules or 0) < task.table.rows:
+        return greedy
+    other = select_forward(replace(task, options=Searching(method="entropy"), assess=False))
+    return min(greedy, other, key=lambda selection: len(selection.columns))
 
 
 def _refuse_empty(positive: int) -> None:

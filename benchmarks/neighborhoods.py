@@ -235,11 +235,13 @@ def positive_by_networkx(space, columns, radius):
 
 
 def race(job, ours, peer, theirs):
-    seconds, answers = [], []
-    for function in (ours, theirs):
+    """The medians of five runs each, taken in turn."""
+    times, answers = [], []
+    for function in (ours, theirs) * 5:
         started = time.perf_counter()
         answers.append(function())
-        seconds.append(time.perf_counter() - started)
+        times.append(time.perf_counter() - started)
+    seconds = np.median(times[::2]), np.median(times[1::2])
     if answers[0] != answers[1]:
         raise SystemExit(f"{job}: the answers differ: {answers}")
     return job, f"{seconds[0]:.2f}", peer, f"{seconds[1]:.2f}", f"{seconds[1] / seconds[0]:.0f}"

@@ -59,12 +59,14 @@ def nearest_rival(space: Space, reach: float) -> tuple[Floats, Integers]:
         if not len(part) or labels.min() == labels.max():
             continue
         low = labels <= (labels.min() + labels.max()) // 2
-        halves = [part[low], part[~low]]
-        for own, other in (halves, halves[::-1]):
+        own, other = sorted([part[low], part[~low]], key=len)
+        parts += own, other
+        for _ in range(2):
             found, where = nearest(space.coordinates[own], space.coordinates[other], reach)
             closer = found < squared[own]
             squared[own[closer]], which[own[closer]] = found[closer], other[where[closer]]
-        parts += halves
+            # The other half can only reach the points that have reached it.
+            own, other = other, own[np.isfinite(found)]
     return squared, which
 
 

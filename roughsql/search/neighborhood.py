@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -10,6 +11,8 @@ from roughsql.monitor import Monitor
 from roughsql.neighborhoods.models import ConsistentBlocks, MaxDecision, Model, VariablePrecision
 from roughsql.search.costs import Costs
 
+SIDE_BY_SIDE = 5000
+"""From this many points, two candidates are counted at once, since scipy frees the GIL."""
 Merit = Callable[[int, Sequence[int], int], Fraction | float]
 """How good a column is, given the columns chosen so far and the positive rows that it adds."""
 
@@ -114,9 +117,17 @@ def _best(
     if abandons:  # Try likely winners first, so that the rest can be given up early.
         order.sort(key=lambda column: -model.separated([*chosen, column]))
     counts: dict[int, int] = {}
-    for column in order:
+
+    def count(column: int) -> int:
         deadline.check()
-        counts[column] = model.count([*chosen, column], max(counts.values(), default=0))
+        return model.count([*chosen, column], max(counts.values(), default=0))
+
+    if abandons or len(model.space) < SIDE_BY_SIDE:
+        for column in order:
+            counts[column] = count(column)
+    else:
+        with ThreadPoolExecutor(2) as pool:
+            counts = dict(zip(order, pool.map(count, order), strict=True))
     merits = {column: merit(column, chosen, counts[column] - positive) for column in order}
     highest = max(merits.values())
     tied = [column for column in order if merits[column] == highest]

@@ -121,6 +121,7 @@ def spark_server(megabytes=1024, **settings):
             SparkContext._gateway.shutdown()
             java.stdin.close()  # the JVM ends with its input
             java.wait()
+            SparkContext._gateway = SparkContext._jvm = None  # so that another can start
             with suppress(ValueError):  # only the main thread has handlers
                 signal.signal(signal.SIGINT, on_interrupt)
 

@@ -94,7 +94,8 @@ def _table_cell(
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
     if None not in truths and len(set(truths)) == len(truths):
-        return Cell(q.case((q.not_null(words), column)) if marks else column)
+        unmarked = q.all_of(q.text(column).neq(q.lit(mark)) for mark in marks) if marks else None
+        return Cell(q.case((unmarked, column)) if unmarked else column)
     return Cell(words)
 
 
@@ -230,8 +231,8 @@ def _spells_missing(field: Field, marks: Sequence[str]) -> Expr:
 
 def _unless(value: Expr, marks: Sequence[Key]) -> Expr:
     """NULL where `value` is one of `marks`."""
-    if not marks:
-        return value
+    if len(marks) < 2:
+        return exp.Nullif(this=value, expression=constant(marks[0])) if marks else value
     return q.case((value.isin(*map(constant, marks)), q.lit(None)), default=value)
 
 

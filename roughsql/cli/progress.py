@@ -19,6 +19,7 @@ class TerminalMonitor(PythonMonitor):
     def __init__(self, show_sql: bool) -> None:
         super().__init__(show_sql)
         self._stage = self._shown = ""
+        self._warned: set[str] = set()
         self._redraws = sys.stderr.isatty()
         self._started = time.monotonic()
         self._done = threading.Event()
@@ -36,8 +37,10 @@ class TerminalMonitor(PythonMonitor):
 
     def warn(self, text: str) -> None:
         with self._lock:
-            self._erase()
-            print(f"Note: {inert(text)}", file=sys.stderr)
+            if text not in self._warned:
+                self._warned.add(text)
+                self._erase()
+                print(f"Note: {inert(text)}", file=sys.stderr)
 
     def __enter__(self) -> Self:
         self._thread.start()

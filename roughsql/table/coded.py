@@ -12,6 +12,7 @@ from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins, Coding, Dictionary, Range, Ranks, coded_select, size
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, value
+from roughsql.table.lookalikes import describe_lookalikes
 from roughsql.table.profile import count_distinct
 from roughsql.table.scans import group_columns
 
@@ -90,6 +91,9 @@ def dictionaries(table: DecisionTable, columns: Sequence[int]) -> dict[int, Dict
             found[column].append(key)
     for column, values in found.items():
         codings[column] = Dictionary(tuple(sorted(values)), attributes[column].missing)
+    categories = {attributes[c].name: sorted(map(str, found[c])) for c in texts}
+    if warning := describe_lookalikes(categories):
+        table.engine.monitor.warn(warning)
     return codings
 
 

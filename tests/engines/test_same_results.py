@@ -205,6 +205,17 @@ def test_scores_inside_the_engine_and_by_exported_sql(backend, model, expected):
         assert backend.run(f"{added} ORDER BY order_id") == wanted
 
 
+@pytest.mark.usefixtures("in_place")
+def test_conflicting_rows_are_written_alike(backend, table, tmp_path):
+    here, there, columns = tmp_path / "here.parquet", tmp_path / "there.parquet", [PLAN, "Gift"]
+    roughsql.check(ORDERS, columns=columns, output=here)
+    roughsql.check(backend.reader, table=table, columns=columns, output=there)
+    wanted, found = (
+        pyarrow.parquet.read_table(path, columns=["conflict", "order_id"]) for path in (here, there)
+    )
+    assert wanted.num_rows and found.to_pylist() == wanted.to_pylist()
+
+
 def test_a_model_from_one_engine_predicts_on_another(backend, table, model, expected):
     wanted = by_id(expected.predict(ORDERS))
     assert by_id(roughsql.predict(backend.reader, ORDERS, name=model)) == wanted

@@ -186,3 +186,10 @@ def test_folds_are_stratified_and_cover_each_row_once(pairs):
     for label in (0, 1):
         sizes = [sum(row[2 + fold] for row in rows if row[0] == label) for fold in range(3)]
         assert max(sizes) - min(sizes) <= 1
+
+
+@pytest.mark.parametrize("twin", ["gru\u0308n", "Grün", "grün.", " grün", "\uff47rün"])
+def test_categories_that_look_alike_stay_apart_with_a_warning(twin):
+    with pytest.warns(UserWarning, match="In 'colour', .* count as different values"):
+        result = roughsql.reduce({"colour": ["grün", twin], "d": [0, 1]})
+    assert result.dependency == 1

@@ -87,7 +87,7 @@ def test_an_added_row_fails_the_proof(tmp_path):
     [
         ("semi.csv", ("A title\n\n" + XOR.replace(",", ";").replace(";5;", ";5,5;")).encode()),
         ("padded.csv", XOR.replace(",", " , ").replace("\n", "\r\n").encode("utf-8-sig")),
-        ("tabs[1].tsv.gz", gzip.compress(XOR.replace(",", "\t").encode())),
+        ("tabs[1].tsv.gz", gzip.compress(XOR.replace(",", "\t").encode(), mtime=0)),
         ("latin.csv", XOR.replace("x", "é").encode("latin-1")),
         ("wide.csv", XOR.encode("utf-16")),
         ("bare.csv", XOR.partition("\n")[2].encode()),

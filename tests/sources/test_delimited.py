@@ -180,7 +180,7 @@ def test_a_skipped_title_is_reported(load):
         ("a,b\n1,2\n", {"separator": "::"}, "one character"),
         ("a,b\n1,2\n", {"sheet": "x"}, "--sheet doesn't apply"),
         ("a,b\n1,2\n", {"table": "x"}, "--table doesn't apply"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "damaged gzip"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -124,7 +124,7 @@ JSONL = (
         JSONL.encode("utf-8-sig"),
         JSONL.encode("utf-16"),
         JSONL.encode("cp1252"),
-        gzip.compress(JSONL.encode()),
+        gzip.compress(JSONL.encode(), mtime=0),
         "[" + JSONL.replace("\n\n", ",") + "]",
     ],
     ids=["plain", "BOM", "UTF-16", "Windows-1252", "gzip", "list"],

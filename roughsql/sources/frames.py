@@ -46,8 +46,9 @@ def as_arrow(frame: Any) -> "pa.Table":
     elif _is(frame, "polars", "LazyFrame"):
         return as_arrow(frame.collect())
     elif _is(frame, "polars", "DataFrame"):
-        polars = sys.modules["polars"]  # Arrow has no integers of 128 bits.
-        table = frame.cast({polars.Int128: polars.Decimal(38, 0)}).to_arrow()
+        # Arrow has no integers of 128 bits, and early versions of Polars have no name for them.
+        huge = [name for name, type_ in frame.schema.items() if str(type_) == "Int128"]
+        table = frame.cast(dict.fromkeys(huge, sys.modules["polars"].Decimal(38, 0))).to_arrow()
     elif isinstance(frame, duckdb.DuckDBPyRelation):
         try:
             table = frame.to_arrow_table()

@@ -5,6 +5,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+import roughsql
 from roughsql.errors import InputError
 
 COLUMNS = {"a": [1.5, None, float("nan")], "A": ["007", None, "NA"], 'say "hi"': [1, 2, 3]}
@@ -61,6 +62,11 @@ def test_pandas_oddities(read):
         "sparse": (0, 0, 1, 0),
         "when": (86400, None, None, None),
     }
+
+
+def test_polars_integers_of_128_bits():
+    frame = pl.DataFrame({"x": pl.Series([1, 2, 1], dtype=pl.Int128), "d": [*"aba"]})
+    assert roughsql.reduce(frame).columns == ["x"]
 
 
 def test_polars_categories(read):

@@ -74,7 +74,8 @@ def best_reducts(
         known = Discernibility(code_table(table, task.binning), prices)
         _refuse_empty(positive := positive_rows(known.whole))
     if known is None or not all_at_once(known, leaders, deadline):
-        greedy = select_forward(replace(task, options=Searching(), assess=False))
+        coded = known.coded if known else None
+        greedy = select_forward(replace(task, options=Searching(), assess=False), coded)
         _refuse_empty(positive := greedy.full.positive)
         if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
             greedy = _shorter_on_noise(task, greedy)
@@ -93,7 +94,8 @@ def _shorter_on_noise(task: Task, greedy: Selection) -> Selection:
     """Where a reduct must tell most rows apart, `entropy` takes fewer columns than `gain`."""
     if 2 * (greedy.reach.granules or 0) < task.table.rows:
         return greedy
-    other = select_forward(replace(task, options=Searching(method="entropy"), assess=False))
+    by_entropy = replace(task, options=Searching(method="entropy"), assess=False)
+    other = select_forward(by_entropy, greedy.coded)
     return min(greedy, other, key=lambda selection: len(selection.columns))
 
 
@@ -121,11 +123,11 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
 
 
 def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
-    """The reduct with its steps: first the columns that `gain` added, in its order."""
+    """The reduct with its steps: first the columns that the greedy search added, in its order."""
     greedy, known = outcome.greedy, outcome.known
     assert greedy is not None
     order, steps, reach = greedy.columns, greedy.steps, greedy.reach
-    # On a large table, steps that `gain` later undid are not worth measuring everything again.
+    # On a large table, steps that it later undid are not worth measuring everything again.
     if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
         task.table.engine.monitor.stage("Measuring the reduct")
         order = [column for column, _ in steps if column in columns]

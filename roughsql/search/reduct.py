@@ -23,12 +23,13 @@ from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.sample import DEFAULT_SAMPLE, draw
 
 
-def select_forward(task: Task) -> Selection:
+def select_forward(task: Task, coded: CodedTable | None = None) -> Selection:
+    """`coded` is the task's table, if an earlier search has already coded it."""
     table, criterion = task.table, CRITERIA[task.options.method]
     share, auto = parse_tolerance(task.options.tolerance)
     size = _sample_size(task.options, criterion)
     table.engine.may_fetch_rows = task.options.sample != "all"
-    coded = code_table(table, task.binning)
+    coded = coded or code_table(table, task.binning)
     samples = size is not None and size < table.rows
     sample = draw(coded, size or DEFAULT_SAMPLE) if samples or auto or task.assess else coded
 

@@ -58,7 +58,6 @@ def _rows(
     key: str | None,
     options: dict[str, Any],
 ) -> tuple[NamedRows, float]:
-
     if key is not None:
         excluded = options.get("exclude") or ()
         options["exclude"] = [key, *([excluded] if isinstance(excluded, str) else excluded)]

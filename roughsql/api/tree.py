@@ -58,7 +58,6 @@ class Tree(Report):
 
     def predict(self, source: Any, **options: Any) -> Any:
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
-
         return predict(self, source, **options)
 
     def save(self, store: Any, name: str = "rct", *, replace: bool = False, **options: Any) -> None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from roughsql.granules.rows import Rows, weight
+from roughsql.granules.rows import Rows, packed, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind
 from roughsql.sources.files.field import TextField
-from roughsql.table.coded import CodedTable, code, code_name
-from roughsql.table.codings import coded_select
-from roughsql.table.decision_table import value, value_name
+from roughsql.table.coded import CodedTable
+from roughsql.table.decision_table import value_name
 from roughsql.table.profile import cell
 
 NUMBER = "conflict"
@@ -55,16 +54,13 @@ def conflicting_rows(
     for column, attribute in enumerate(table.attributes):
         cells.append(q.named(cell(by_name[attribute.name], attribute.kind), value_name(column)))
     labelled = q.not_null(by_name[table.decision].read(table.decision_kind))
-    renamed = q.select(cells, source.relation, where=labelled)
-    codings = {code_name(c): (value(c), coded.codings[c]) for c in table.columns}
-    codes = coded_select(source.engine, renamed, codings, q.cols(names))
-    packed = q.select(
-        [*boundary.layout.pack({c: code(c) for c in table.columns}), *q.cols(names)], codes
-    )
+    cells += q.named(0, "y"), q.named(1, "w")  # A decision table has them. Nothing reads them here.
+    renamed = replace(table, relation=q.subquery(q.select(cells, source.relation, where=labelled)))
+    rows = packed(replace(coded, table=renamed), boundary.layout, names)
     same = q.all_of(q.col(word, "t").eq(q.col(word, "m")) for word in boundary.layout.words)
     conflicts = q.join(source.engine.take_over(boundary.engine, numbered), "m", same)
     return ConflictingRows(
-        q.subquery(q.select(q.cols([NUMBER, *names]), packed, conflicts)),
+        q.subquery(q.select(q.cols([NUMBER, *names]), rows, conflicts)),
         [moved(field, name) for field, name in zip(fields, names, strict=True)],
     )
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import accumulate, repeat
 
 from roughsql.granules.folds import Folds, fold_rows
 from roughsql.granules.prediction import Chain, Score, score_chains
@@ -93,9 +92,8 @@ def _steps_that_help(curve: Sequence[Score]) -> int:
     give good odds; it is tested as McNemar does, and more strictly when it is the only evidence.
     """
     price = _price(curve)
-    charges = accumulate(repeat(price), initial=max(EVIDENCE, price))
-    totals = [curve[0].loss, *(s.loss + c for s, c in zip(curve[1:], charges, strict=False))]
-    best = totals.index(min(totals))
+    charges = [0.0, *(max(EVIDENCE, price) + price * further for further in range(len(curve)))]
+    best = min(range(len(curve)), key=lambda step: curve[step].loss + charges[step])
     for step in range(best + 1, len(curve)):
         gained = curve[step].right - curve[best].right
         changed = sum(score.changed for score in curve[best + 1 : step + 1])

@@ -118,13 +118,13 @@ def _best(
         order.sort(key=lambda column: -model.separated([*chosen, column]))
     counts: dict[int, int] = {}
 
-    def count(column: int) -> int:
+    def count(column: int, needed: int = 0) -> int:
         deadline.check()
-        return model.count([*chosen, column], max(counts.values(), default=0))
+        return model.count([*chosen, column], needed)
 
     if abandons or len(model.space) < SIDE_BY_SIDE:
         for column in order:
-            counts[column] = count(column)
+            counts[column] = count(column, max(counts.values(), default=0))
     else:
         with ThreadPoolExecutor(2) as pool:
             counts = dict(zip(order, pool.map(count, order), strict=True))

@@ -90,8 +90,9 @@ def dictionaries(table: DecisionTable, columns: Sequence[int]) -> dict[int, Dict
         for column, key in group_columns(table.engine, table.relation, table.rows, keys):
             found[column].append(key)
     for column, values in found.items():
-        codings[column] = Dictionary(tuple(sorted(values)), attributes[column].missing)
-    categories = {attributes[c].name: sorted(map(str, found[c])) for c in texts}
+        values.sort()
+        codings[column] = Dictionary(tuple(values), attributes[column].missing)
+    categories = {attributes[c].name: map(str, found[c]) for c in texts}
     if warning := describe_lookalikes(categories):
         table.engine.monitor.warn(warning)
     return codings

@@ -94,8 +94,8 @@ def _table_cell(
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
     if None not in truths and len(set(truths)) == len(truths):
-        unmarked = q.all_of(q.text(column).neq(q.lit(mark)) for mark in marks) if marks else None
-        return Cell(q.case((unmarked, column)) if unmarked else column)
+        unmarked = [q.text(column).neq(q.lit(mark)) for mark in marks]
+        return Cell(q.case((q.all_of(unmarked), column)) if marks else column)
     return Cell(words)
 
 

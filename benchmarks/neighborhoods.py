@@ -26,13 +26,13 @@ from sklearn.svm import SVC
 import roughsql
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.classifier import classify
 from roughsql.neighborhoods.models import Classic, ConsistentBlocks
 from roughsql.neighborhoods.radius import SHARE, choose_delta
 from roughsql.neighborhoods.scaling import MISSING, load_space
 from roughsql.neighborhoods.settings import Settings
 from roughsql.options import Preparing
+from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 from roughsql.search.neighborhood import find_reduct, weighted_cost
 from roughsql.search.neighborhood_folds import split
@@ -107,7 +107,7 @@ def accuracy(data):
     def fold(model, training, held):
         columns = training.columns
         if model in MODELS[1:]:
-            columns = reduce_space(training, Settings(model), (), None, Monitor()).columns
+            columns = reduce_space(training, Settings(model), (), None, Progress()).columns
         return (
             len(columns),
             nearest_score(training, held, columns),

@@ -15,7 +15,7 @@ import duckdb
 from common import ROUGHSQL, TRUE_COLUMNS, group_by_all, markdown, run, synthetic
 
 import roughsql
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 HERE = Path(__file__).parent
 MILLION = 1_000_000
@@ -58,7 +58,7 @@ def peer(arguments):
     markdown(["Table", "Options", *headers, "Times faster"], rows())
 
 
-class Rounds(Monitor):
+class Rounds(Progress):
     """Times the greedy rounds of a run, by the stages that it announces."""
 
     started = seconds = None
@@ -96,7 +96,7 @@ def plain(arguments):
     def rows():
         for noisy in (False, True):
             path, ours = synthetic(MILLION, noisy), Rounds()
-            order = [s.column for s in roughsql.reduce(path, method="rslrs", monitor=ours).steps]
+            order = [s.column for s in roughsql.reduce(path, method="rslrs", progress=ours).steps]
             others = [plain_rounds(path, order, shrinks) for shrinks in (False, True)]
             gains = [f"{seconds:.1f} ({seconds / ours.seconds:.1f}×)" for seconds in others]
             yield ["1M noisy" if noisy else "1M clean", len(order), f"{ours.seconds:.1f}", *gains]

@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 import roughsql
 from roughsql.api.job import opened
 from roughsql.options import Preparing
-from roughsql.sources.output import to_arrow
+from roughsql.outputs.files import to_arrow
 from roughsql.table.prepare import prepare
 
 PAPER = {

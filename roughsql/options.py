@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from roughsql.errors import InputError, unknown
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 Names = str | Sequence[str]
 """A list of column names or globs, or one string of them with commas between."""
@@ -97,7 +97,7 @@ class Running(Options):
 
     memory_limit: str | None = None
     show_sql: bool = False
-    monitor: Monitor | None = None
+    progress: Progress | None = None
 
 
 def flag(name: str) -> str:

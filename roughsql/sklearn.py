@@ -23,14 +23,14 @@ from numpy.typing import NDArray
 
 from roughsql.api.fit import fit
 from roughsql.api.job import opened
+from roughsql.models.scoring import NODE, Routed, label_value
+from roughsql.models.tree.model import Node
 from roughsql.options import Names, Preparing, Searching
 from roughsql.queries import syntax as q
 from roughsql.search.methods import check_options, select
 from roughsql.search.selection import Task
 from roughsql.sources.frames import as_arrow
 from roughsql.table.prepare import prepare
-from roughsql.tree.model import Node
-from roughsql.tree.scoring import NODE, Routed, label_value
 
 Columns = str | Sequence[str | int] | None
 COLUMN_OPTIONS = ("columns", "exclude", "keep", "nominal", "numeric")

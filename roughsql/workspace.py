@@ -8,15 +8,15 @@ from typing import TypeVar
 
 from roughsql.engines.base import Engine
 from roughsql.engines.duckdb import DuckDB
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 E = TypeVar("E", bound=Engine)
 
 
 class Workspace(ExitStack):
-    def __init__(self, monitor: Monitor | None = None, memory_limit: str | None = None) -> None:
+    def __init__(self, progress: Progress | None = None, memory_limit: str | None = None) -> None:
         super().__init__()
-        self.monitor = monitor or Monitor()
+        self.progress = progress or Progress()
         self.memory_limit = memory_limit
 
     def adopt(self, engine: E) -> E:
@@ -27,7 +27,7 @@ class Workspace(ExitStack):
     @cached_property
     def local(self) -> DuckDB:
         """A private DuckDB, for files and for small tables fetched from another engine."""
-        return self.adopt(DuckDB(self.monitor, memory_limit=self.memory_limit))
+        return self.adopt(DuckDB(self.progress, memory_limit=self.memory_limit))
 
     @cached_property
     def folder(self) -> Path:

@@ -9,9 +9,9 @@ from roughsql.api.inspection import inspect
 from roughsql.api.job import opened
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
+from roughsql.outputs.files import check_output
 from roughsql.report.check import Check
 from roughsql.sources.lineage import files_read
-from roughsql.sources.output import check_output
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 

@@ -14,11 +14,11 @@ from roughsql.neighborhoods.scaling import load_space
 from roughsql.neighborhoods.settings import Settings, exact_or_nothing
 from roughsql.neighborhoods.space import Space
 from roughsql.options import Preparing, Searching
+from roughsql.outputs.files import write_table
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.search.methods import check_options
 from roughsql.search.neighborhood_methods import no_positive_rows
-from roughsql.sources.output import write_table
 from roughsql.table.decision_table import DecisionTable
 from roughsql.workspace import Workspace
 
@@ -42,9 +42,9 @@ def neighborhood_regions(
     space, deadline = load_space(table, settings.method), Deadline(settings.time_limit)
     model = settings.model(space, deadline)
     with exact_or_nothing(deadline, model.delta):
-        workspace.monitor.stage("Finding the approximations")
+        workspace.progress.stage("Finding the approximations")
         positive, upper = model.positive(space.columns), model.upper(space.columns)
-        workspace.monitor.stage("Finding the core")
+        workspace.progress.stage("Finding the core")
         core = model.core(space.columns)
     note, details = settings.describe(model)
     notes, boundary = [note], space.only(~positive)
@@ -56,7 +56,7 @@ def neighborhood_regions(
     if not positive.any():
         notes.append(no_positive_rows(model))
     if path is not None:
-        workspace.monitor.stage("Writing the boundary rows")
+        workspace.progress.stage("Writing the boundary rows")
         _write_rows(table, boundary, path, workspace)
         notes.append(f"Wrote {plural(boundary.rows, 'boundary row')} to {path}.")
     elif len(boundary):

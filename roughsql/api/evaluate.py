@@ -5,12 +5,12 @@ from typing import Any
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.errors import InputError
+from roughsql.fitting.folds import Fold, cross_validate
 from roughsql.options import Preparing, Searching
 from roughsql.report.evaluation import Evaluation
 from roughsql.search.methods import METHODS, NEIGHBORHOOD, check_options
 from roughsql.search.selection import Task
 from roughsql.table.prepare import prepare
-from roughsql.tree.folds import Fold, cross_validate
 
 
 @with_dry_run

@@ -6,6 +6,9 @@ from typing import Any
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import workspace_for
 from roughsql.api.tree import Tree
+from roughsql.fitting.fit import fit_model
+from roughsql.models.store import check_store, open_store, saving, table_name
+from roughsql.models.tree.extents import check_key, extents
 from roughsql.options import Names, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.search.methods import check_options
@@ -16,9 +19,6 @@ from roughsql.sources.files.field import TextField
 from roughsql.sources.lineage import tables_read
 from roughsql.sources.open import open_source
 from roughsql.table.prepare import prepare
-from roughsql.tree.extents import check_key, extents
-from roughsql.tree.fit import fit_model
-from roughsql.tree.store import check_store, open_store, saving, table_name
 
 
 @with_dry_run
@@ -48,7 +48,7 @@ def fit(
     binning = check_options(searching, preparing, tree=True)
     recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
     with workspace_for(options, Preparing, Searching, Reading) as workspace:
-        workspace.monitor.stage("Reading the table")
+        workspace.progress.stage("Reading the table")
         store = None
         if into is not None and same_database(source, into):
             store = open_store(into, workspace, write=True)
@@ -75,7 +75,7 @@ def fit(
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:
             return Tree(model, fetched, set_aside, notes)
-        workspace.monitor.stage("Storing the tree")
+        workspace.progress.stage("Storing the tree")
         if store:
             tables = store.save(model, name, query, replace)
         else:

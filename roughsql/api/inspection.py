@@ -9,12 +9,12 @@ from roughsql.granules.approximations import approximate, core_among
 from roughsql.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
 from roughsql.granules.rows import Rows
 from roughsql.granules.suspects import giveaways, stand_ins
+from roughsql.outputs.files import write_table
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
 from roughsql.report.table_report import table_fields
 from roughsql.sources.fields import Kind
-from roughsql.sources.output import write_table
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.codings import Bins
@@ -48,7 +48,7 @@ def inspect(
     regions: Regions | None = None,
 ) -> Check:
     coded = code_table(table, binning)
-    workspace.monitor.stage("Grouping the rows")
+    workspace.progress.stage("Grouping the rows")
     rows = Rows.of(coded, table.columns)
     suspects = _suspects(coded, rows)
     regions = regions or _classical_regions(coded, rows, path, workspace)
@@ -59,10 +59,10 @@ def _classical_regions(
     coded: CodedTable, rows: Rows, path: Path | None, workspace: Workspace
 ) -> Regions:
     table = coded.table
-    workspace.monitor.stage("Looking for conflicts")
+    workspace.progress.stage("Looking for conflicts")
     boundary = rows.boundary({0: table.columns})
     found = approximate(boundary, [label.rows for label in table.labels])
-    workspace.monitor.stage("Finding the core")
+    workspace.progress.stage("Finding the core")
     core = core_among(rows, table.columns, found.positive) if found.positive else []
     examples, notes = [], _fine_columns(coded)
     if found.conflicts:
@@ -73,7 +73,7 @@ def _classical_regions(
         names += [field.name for field in table.source.fields if field.name in used]
         examples = largest_conflicts(coded, boundary, names[:EXAMPLE_COLUMNS], EXAMPLES)
     if path is not None:
-        workspace.monitor.stage("Writing the conflicting rows")
+        workspace.progress.stage("Writing the conflicting rows")
         _write_conflicts(coded, boundary, path, workspace)
         notes.append(f"Wrote {plural(table.rows - found.positive, 'conflicting row')} to {path}.")
     elif found.conflicts:
@@ -95,7 +95,7 @@ def _write_conflicts(coded: CodedTable, boundary: Rows, path: Path, workspace: W
 
 def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
     table = coded.table
-    table.engine.monitor.stage("Looking for suspect columns")
+    table.engine.progress.stage("Looking for suspect columns")
     alike = [Suspect("stand-in", table.names(group)) for group in stand_ins(rows)]
     # A number gives the label away by its range, which its raw values don't show.
     codings = list(coded.codings)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from roughsql.monitor import Monitor
 from roughsql.options import Options, Reading, Running, refuse_unknown
+from roughsql.progress import Progress
 from roughsql.report.blocks import inert
 from roughsql.sources.fields import Source
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
 
 
-class PythonMonitor(Monitor):
+class PythonProgress(Progress):
     """Warns through `warnings`, and can print each statement on standard error."""
 
     def __init__(self, show_sql: bool) -> None:
@@ -32,7 +32,7 @@ def workspace_for(keywords: dict[str, Any], *taken: type[Options]) -> Workspace:
     """Take the `Running` options, and refuse any keyword that is then left."""
     running = Running.take(keywords)
     refuse_unknown(keywords, Running, *taken)
-    return Workspace(running.monitor or PythonMonitor(running.show_sql), running.memory_limit)
+    return Workspace(running.progress or PythonProgress(running.show_sql), running.memory_limit)
 
 
 @contextmanager
@@ -42,5 +42,5 @@ def opened(
     """Open a source with the keywords that are left after the groups `taken` have had theirs."""
     reading = Reading.take(keywords)
     with workspace_for(keywords, Reading, *taken) as workspace:
-        workspace.monitor.stage("Reading the table")
+        workspace.progress.stage("Reading the table")
         yield open_source(source, reading, workspace), workspace

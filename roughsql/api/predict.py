@@ -6,17 +6,17 @@ from typing import Any
 
 from roughsql.api.job import workspace_for
 from roughsql.errors import InputError
+from roughsql.models.scoring import Routed, added_names
+from roughsql.models.store import Store, open_store, table_name
+from roughsql.models.tree.model import Model
 from roughsql.options import Reading
+from roughsql.outputs.files import SEPARATORS, check_output, to_arrow, write_table
 from roughsql.queries import syntax as q
 from roughsql.report.prediction import Prediction
 from roughsql.sources.database import open_database, same_database
 from roughsql.sources.fields import Kind, Source
 from roughsql.sources.lineage import files_read, tables_read
 from roughsql.sources.open import open_source
-from roughsql.sources.output import SEPARATORS, check_output, to_arrow, write_table
-from roughsql.tree.model import Model
-from roughsql.tree.scoring import Routed, added_names
-from roughsql.tree.store import Store, open_store, table_name
 from roughsql.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ def predict(
     target = None if output_table is None else table_name(output_table, "--output-table")
     reading, name = Reading.take(options), table_name(name, "--name")
     with workspace_for(options, Reading) as workspace:
-        workspace.monitor.stage("Reading the model")
+        workspace.progress.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
         home, files = Store(database) if database else None, []
         if isinstance(getattr(store, "model", None), Model):
@@ -62,7 +62,7 @@ def predict(
                 raise InputError("--output-table needs a database as the source or the store.")
             home.check_table(target, replace, tables_read(data, reading) if database else ())
         names = added_names(prefix, (field.name for field in data.fields), data.name)
-        workspace.monitor.stage("Scoring the rows")
+        workspace.progress.stage("Scoring the rows")
         routed = Routed.of(model, data)
         as_text = output is not None and _is_delimited(Path(output))
         relation, added = routed.scored(as_text)

@@ -34,12 +34,12 @@ def check_proof(
 
 def write_proof(path: Path, task: Task, selection: Selection, reading: Reading) -> None:
     table, workspace = task.table, task.workspace
-    workspace.monitor.stage("Writing the proof")
+    workspace.progress.stage("Writing the proof")
     source = standalone(table.source, table.decision, reading, workspace)
     with atomic_file(path) as draft:
         draft.write_text(proof_text(selection, source), encoding="utf-8", newline="")
     if source.needs_loading and table.source.files:
-        workspace.monitor.warn(
+        workspace.progress.warn(
             f"DuckDB alone can't read {table.source.name} as roughsql does, so {path} reads a"
             f" table named {STAND_IN}. Load the rows there before you run it."
         )

@@ -7,11 +7,11 @@ from typing import Any
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
 from roughsql.options import Preparing, Reading, Searching
+from roughsql.outputs.files import check_output, write_table
 from roughsql.report.reduction import Reduction
 from roughsql.search.methods import check_options, select
 from roughsql.search.selection import Task
 from roughsql.sources.lineage import files_read
-from roughsql.sources.output import check_output, write_table
 from roughsql.table.prepare import prepare
 
 
@@ -55,7 +55,7 @@ def reduce(
         if proof is not None:
             write_proof(Path(proof), task, selection, reading)
         if output is not None:
-            workspace.monitor.stage("Writing the reduced table")
+            workspace.progress.stage("Writing the reduced table")
             kept = [field for field in data.fields if field.name in result.columns]
             write_table(data, [*kept, data.field(result.decision)], Path(output), workspace)
         return result

@@ -8,8 +8,8 @@ from typing import Any
 from roughsql.api.job import workspace_for
 from roughsql.api.tree import Tree
 from roughsql.atomic import check_target
+from roughsql.models.store import open_store, table_name
 from roughsql.report.rules import Rules
-from roughsql.tree.store import open_store, table_name
 
 
 def load(store: Any, name: str = "rct", **options: Any) -> Tree:

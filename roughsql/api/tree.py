@@ -10,11 +10,11 @@ from roughsql.api.job import workspace_for
 from roughsql.api.predict import predict
 from roughsql.atomic import atomic_file, check_target
 from roughsql.errors import InputError, listed, unknown
+from roughsql.models.store import saving, table_name
+from roughsql.models.tree.model import Model
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import Rules, rule_grid
-from roughsql.tree.model import Model
-from roughsql.tree.store import saving, table_name
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -82,7 +82,7 @@ class Tree(Report):
         if output is not None:
             check_target(Path(output), replace)
         if format == "sql":
-            from roughsql.tree.export import scoring_sql
+            from roughsql.models.export import scoring_sql
 
             text = scoring_sql(self.model, table or "new_rows", dialect or self.dialect, prefix)
         elif format == "html":

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from roughsql.cli.options import SHARED
-from roughsql.cli.progress import TerminalMonitor
+from roughsql.cli.progress import TerminalProgress
 from roughsql.errors import InputError, RoughSQLError
 from roughsql.options import Options, Preparing
 from roughsql.report.blocks import Report, as_text, inert
@@ -41,8 +41,8 @@ def command(
         @functools.wraps(function)
         def run(as_json: bool = False, show_sql: bool = False, **options: Any) -> None:
             try:
-                with TerminalMonitor(show_sql) as monitor:
-                    result = function(**options, monitor=monitor)
+                with TerminalProgress(show_sql) as progress:
+                    result = function(**options, progress=progress)
             except RoughSQLError as error:
                 print(f"Error: {inert(str(error))}", file=sys.stderr)
                 raise typer.Exit(2 if isinstance(error, InputError) else 1) from None

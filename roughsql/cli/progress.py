@@ -6,14 +6,14 @@ import threading
 import time
 from typing import Self
 
-from roughsql.api.job import PythonMonitor
+from roughsql.api.job import PythonProgress
 from roughsql.report.blocks import inert
 
 QUIET_SECONDS = 1.5
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
 
-class TerminalMonitor(PythonMonitor):
+class TerminalProgress(PythonProgress):
     """Says nothing on a short run. Then it redraws one line, or in a log adds one now and then."""
 
     def __init__(self, show_sql: bool) -> None:

@@ -11,13 +11,13 @@ from typing import TypeVar
 
 from roughsql.engines.base import Engine
 from roughsql.engines.duckdb import DuckDB
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries.syntax import Relation
 
 T = TypeVar("T")
 
 
-class _Recorder(Monitor):
+class _Recorder(Progress):
     def __init__(self) -> None:
         self.statements: list[tuple[str, float]] = []
 
@@ -48,4 +48,4 @@ def aside(
     engine.statements += twin.statements
     engine.rows_fetched += twin.rows_fetched
     for statement in recorder.statements:
-        engine.monitor.statement(*statement)
+        engine.progress.statement(*statement)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from sqlglot import exp
 
 from roughsql.engines.dialects import render
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries.syntax import Constant, Expr, Query, Relation, col, count, named, over, select
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ class Engine(ABC):
 
     dialect: ClassVar[str]
 
-    def __init__(self, monitor: Monitor) -> None:
-        self.monitor = monitor
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
         self.statements = 0
         self.rows_fetched = 0
         self.may_fetch_rows = True
@@ -116,7 +116,7 @@ class Engine(ABC):
         started = time.perf_counter()
         self.statements += 1
         yield
-        self.monitor.statement(sql, time.perf_counter() - started)
+        self.progress.statement(sql, time.perf_counter() - started)
 
     def __enter__(self) -> Self:
         return self

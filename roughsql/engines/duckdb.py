@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from roughsql.engines.base import Engine, Row, public_table
 from roughsql.errors import EngineError, InputError, unknown
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries.syntax import (
     Constant,
     Expr,
@@ -40,11 +40,11 @@ class DuckDB(Engine):
 
     def __init__(
         self,
-        monitor: Monitor,
+        progress: Progress,
         connection: duckdb.DuckDBPyConnection | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        super().__init__(monitor)
+        super().__init__(progress)
         self._scratch: dict[str, int] = {}  # the rows in each scratch table
         self._aborted = False
         self.is_private = connection is None
@@ -71,13 +71,13 @@ class DuckDB(Engine):
         self._cleanup.callback(self.connection.unregister, name)
         return table(name)
 
-    def twin(self, relation: Relation, monitor: Monitor) -> tuple["DuckDB", Relation]:
+    def twin(self, relation: Relation, progress: Progress) -> tuple["DuckDB", Relation]:
         """An engine for another thread, in this private database, and its copy of `relation`."""
         copy = exp.table_(self.scratch_name(), db="main", catalog="memory")
         self.execute(f"CREATE TABLE {self.sql(copy)} AS {self.sql(select([exp.Star()], relation))}")
         cursor = self._cleanup.enter_context(self.connection.cursor())
         cursor.execute("SET enable_progress_bar = false")
-        return DuckDB(monitor, cursor), copy
+        return DuckDB(progress, cursor), copy
 
     def abort(self) -> None:
         """From another thread: stop the running statement, and refuse any further one."""

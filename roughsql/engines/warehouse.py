@@ -10,7 +10,7 @@ from sqlglot.errors import TokenError
 from roughsql.engines.base import Engine, Held
 from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Query, Relation
 
@@ -28,8 +28,8 @@ class Warehouse(Engine):
     most_held_rows = 100_000
     """A working table with more rows than this stays in the warehouse."""
 
-    def __init__(self, monitor: Monitor, local: Callable[[], DuckDB]) -> None:
-        super().__init__(monitor)
+    def __init__(self, progress: Progress, local: Callable[[], DuckDB]) -> None:
+        super().__init__(progress)
         self._local = local
 
     @abstractmethod

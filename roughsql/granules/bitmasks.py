@@ -69,7 +69,7 @@ def masks_query(rows: Rows, chosen: Collection[int], columns: list[int]) -> Quer
         ]
         seen, twice = q.bit_or(sides[0]), q.bit_or(q.bit_and(*pair) for pair in sides)
         masks += [q.named(seen, f"seen{word}"), q.named(q.bit_xor(seen, twice), f"once{word}")]
-    is_mixed = q.least(y).neq(q.most(y))
+    is_mixed = q.minimum(y).neq(q.maximum(y))
     mixed = q.grouped(rows.named_keys(sets), masks, rows.relation, having=is_mixed)
 
     def field(prefix: str, column: int) -> Expr:

@@ -35,7 +35,7 @@ def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
     """
     table, y = coded.table, q.col("y")
     layout = Layout(coded.sizes(table.columns))
-    label = q.case((q.least(y).eq(q.most(y)), q.least(y)), default=len(table.labels))
+    label = q.case((q.minimum(y).eq(q.maximum(y)), q.minimum(y)), default=len(table.labels))
     distinct = q.grouped(
         q.cols(layout.words),
         [q.named(label, "y"), weight()],
@@ -115,7 +115,7 @@ def clauses_query(rows: Rows, sets: ColumnSets, most: int) -> Query:
     words, tag = rows.layout.words, q.col("tag")
     masks, keys = mask_table(rows, [(0, columns) for columns in sets])
     names = ["s", *(key.alias for key in keys)]
-    ends = [q.named(q.least(tag), "low"), q.named(q.most(tag), "high")]
+    ends = [q.named(q.minimum(tag), "low"), q.named(q.maximum(tag), "high")]
     mixed = q.grouped([q.col("s"), *keys], ends, rows.relation, masks, having=_is_mixed())
     same_granule = q.all_of(q.col(name, "t").eq(q.col(name, "o")) for name in names)
     is_end = q.named(q.case((tag.isin(*q.cols(["low", "high"])), 1), default=0), "is_end")
@@ -150,7 +150,7 @@ def _differing(layout: Layout, word: int) -> Expr:
 
 
 def _is_mixed() -> Expr:
-    return q.least(q.col("y")).neq(q.most(q.col("y")))
+    return q.minimum(q.col("y")).neq(q.maximum(q.col("y")))
 
 
 def _batches(rows: Rows, sets: ColumnSets) -> Iterable[ColumnSets]:

@@ -123,7 +123,7 @@ def granule_totals() -> list[Expr]:
     """From each label's count `n`: a granule's rows `n`, votes `top` and entropy `h`."""
     n = q.col("n", "t")
     entropy = _xlnx(exp.Sum(this=n)) - exp.Sum(this=_xlnx(n))
-    return [q.named(q.total(n), "n"), q.named(q.most(n), "top"), q.named(entropy, "h")]
+    return [q.named(q.total(n), "n"), q.named(q.maximum(n), "top"), q.named(entropy, "h")]
 
 
 def pure_rows() -> Expr:

@@ -61,7 +61,7 @@ def ensemble_rows(
 def _one_by_one(engine: Engine, dealt: Query, layout: Layout, rows: int) -> Relation:
     """Each dealt row once for each unit of its weight, numbered `i` from 0."""
     deck, i = engine.materialize(dealt), q.bigint(q.col("i"))
-    owner = q.over(q.least(q.col("p")), order=[q.col("i") * q.lit(-1)])
+    owner = q.over(q.minimum(q.col("p")), order=[q.col("i") * q.lit(-1)])
     places = q.select(
         [q.named(i, "i"), q.named(owner, "owner")],
         engine.constants(i=range(rows)),

@@ -82,7 +82,7 @@ def chains_query(
     )
     ballot = q.col("n") * q.col("worth") * rows.labels + q.col("standing")
     vote = [q.named(q.total(q.col("n")), "size"), q.named(q.count(), "labels")]
-    vote.append(q.named(q.most(ballot) % rows.labels, "vote"))
+    vote.append(q.named(q.maximum(ballot) % rows.labels, "vote"))
     granules = q.grouped(q.cols(names), vote, q.table("cells"), each_label)
 
     tested = q.select(
@@ -100,7 +100,7 @@ def chains_query(
     depth = q.bigint(q.col("depth"))
     priority = q.case((q.col("labels").eq(1), q.lit(DEEPEST) - depth), default=depth)
     way = q.cols(["chain", "id"]), [q.col("depth")]
-    verdict = q.over(q.most(priority * LEVEL + loss * 2 + right), *way)
+    verdict = q.over(q.maximum(priority * LEVEL + loss * 2 + right), *way)
 
     def same(alias: str, columns: Sequence[str]) -> q.Expr:
         return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in columns)

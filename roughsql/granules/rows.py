@@ -93,7 +93,7 @@ class Rows:
 
     def mixed(self, sets: Sets) -> Query:
         """The keys of the mixed granules, as `g0`, `g1`…"""
-        is_mixed = q.least(q.col("y")).neq(q.most(q.col("y")))
+        is_mixed = q.minimum(q.col("y")).neq(q.maximum(q.col("y")))
         return q.grouped(
             self.named_keys(sets), [], self.relation, where=self.among(sets), having=is_mixed
         )

@@ -27,7 +27,7 @@ def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
     total, found = sum(labels), {}
     for batch in _batches(rows):
         cells = _by_value(rows, batch, [q.col("y")], [weight()])
-        values = q.grouped(q.cols("cv"), [q.named(q.most(q.col("w")), "top")], cells)
+        values = q.grouped(q.cols("cv"), [q.named(q.maximum(q.col("w")), "top")], cells)
         totals = q.grouped([q.col("c")], [q.total(q.col("top")), q.count()], values)
         for column, votes, granules in rows.engine.fetch(totals):
             errors = total - votes + max(0, granules - len(labels))
@@ -49,7 +49,7 @@ def stand_ins(rows: Rows) -> list[list[int]]:
     h, v = q.col("h"), q.col("v")
     for batch in _batches(marked):
         values = _by_value(marked, batch, [], [q.named(q.total(h) % PRIME, "h")])
-        sums = [q.total(scramble(h, 0)), q.total(h), q.total(v * h % PRIME), q.most(v)]
+        sums = [q.total(scramble(h, 0)), q.total(h), q.total(v * h % PRIME), q.maximum(v)]
         for column, size, parts, flat, sloped, top in marked.engine.fetch(
             q.grouped([q.col("c")], [q.count(), *sums], values)
         ):

@@ -26,7 +26,7 @@ MISSING, MINUS_INFINITY, INFINITY, FIRST_CATEGORY = -2.0, -3.0, -4.0, 3.0
 
 def load_space(table: DecisionTable, method: str) -> Space:
     """The table's distinct rows, in an order that depends on their content alone."""
-    table.engine.monitor.stage("Scaling the columns")
+    table.engine.progress.stage("Scaling the columns")
     names = [*map(value_name, table.columns), "y"]
     merged = q.grouped(q.cols(names), [q.named(q.total(q.col("w")), "w")], scaled(table))
     if table.rows > (limit := row_limit(table, method)):
@@ -34,7 +34,7 @@ def load_space(table: DecisionTable, method: str) -> Space:
         refuse_more_than(limit, points, method, "distinct rows")
     rows = table.engine.fetch_arrow(merged)
     if table.engine.dialect != "duckdb":
-        table.engine.monitor.warn(
+        table.engine.progress.warn(
             f"Distances are computed outside the warehouse, so {len(rows):,} distinct rows of"
             f" {len(names)} columns were fetched from it."
         )

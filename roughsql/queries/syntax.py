@@ -164,11 +164,11 @@ def total(value: Term) -> Expr:
     return bigint(exp.Sum(this=_term(value)))
 
 
-def least(value: Expr) -> Expr:
+def minimum(value: Expr) -> Expr:
     return exp.Min(this=value)
 
 
-def most(value: Expr) -> Expr:
+def maximum(value: Expr) -> Expr:
     return exp.Max(this=value)
 
 

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from roughsql.errors import listed
+from roughsql.fitting.fit import label_texts
+from roughsql.fitting.folds import Fold
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.search.selection import Task
-from roughsql.tree.fit import label_texts
-from roughsql.tree.folds import Fold
 
 WIDEST_CONFUSION = 10
 """With more labels, a report lists the commonest mistakes. The JSON has the whole table."""

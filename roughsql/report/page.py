@@ -6,8 +6,8 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from roughsql.models.tree.model import Model
 from roughsql.report.blocks import inert, percent, plural
-from roughsql.tree.model import Model
 
 
 def page(model: Model) -> str:

@@ -125,7 +125,7 @@ class _Proof:
             _as(self._is_pure([*others, column]), self.certain),
             _as(self._is_pure(others), self.without),
         ]
-        needed = q.case((q.over(q.most(self.certain), self._keys(others)).eq(1), 1), default=0)
+        needed = q.case((q.over(q.maximum(self.certain), self._keys(others)).eq(1), 1), default=0)
         return self._two_rows(
             others,
             column,
@@ -145,7 +145,7 @@ class _Proof:
         wins = q.over(exp.RowNumber(), fine, [-self.votes, self.label]).eq(1)
         marks = [
             _as(q.case((wins, 1), default=0), self.certain),
-            _as(q.over(q.most(self.without), coarse), self.votes_without),
+            _as(q.over(q.maximum(self.without), coarse), self.votes_without),
         ]
         gains = q.over(exp.Sum(this=self.votes), coarse) > self.votes_without
         return self._two_rows(
@@ -204,7 +204,9 @@ class _Proof:
         return q.select([*self.shown, *added], self.source.relation, where=has_label)
 
     def _is_pure(self, columns: Sequence[int]) -> Expr:
-        first, last = (q.over(end(self.label), self._keys(columns)) for end in (q.least, q.most))
+        first, last = (
+            q.over(end(self.label), self._keys(columns)) for end in (q.minimum, q.maximum)
+        )
         return q.case((first.eq(last), 1), default=0)
 
 

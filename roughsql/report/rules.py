@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
+from roughsql.concepts.values import as_number
 from roughsql.errors import InputError, unknown
+from roughsql.models.cells import table_cells
+from roughsql.models.tables import rule_row
+from roughsql.models.tree.model import Model
+from roughsql.models.tree.routing import intents
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
-from roughsql.tree.cells import table_cells
-from roughsql.tree.model import Model
-from roughsql.tree.routing import intents
-from roughsql.tree.tables import rule_row
-from roughsql.tree.values import as_number
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -81,7 +81,7 @@ def best_reducts(
             greedy = _shorter_on_noise(task, greedy)
         assert greedy.coded is not None
         known = known or Discernibility(greedy.coded, prices)
-        table.engine.monitor.stage("Looking for pairs of rows that are hard to tell apart")
+        table.engine.progress.stage("Looking for pairs of rows that are hard to tell apart")
         leaders.admit(_first_reduct(known, greedy))
         if not deadline.stopped_by:
             search = fewest_granules_first if order == "granules" else cheapest_first
@@ -129,7 +129,7 @@ def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selecti
     order, steps, reach = greedy.columns, greedy.steps, greedy.reach
     # On a large table, steps that it later undid are not worth measuring everything again.
     if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
-        task.table.engine.monitor.stage("Measuring the reduct")
+        task.table.engine.progress.stage("Measuring the reduct")
         order = [column for column, _ in steps if column in columns]
         order += [column for column in columns if column not in order]
         steps, reach = measure_steps(Rows.of(known.coded, order), order, columns)

@@ -144,7 +144,7 @@ def exhaust(
                 failed += [one for one in pending if one not in passed]
                 size = size * 4 if 2 * len(passed) >= len(pending) else size // 2
                 size, pending = max(FEWEST_SETS, min(size, MOST_SETS)), []
-                known.table.engine.monitor.stage(_progress(graph, leaders))
+                known.table.engine.progress.stage(_progress(graph, leaders))
             if len(failed) > MOST_SETS + len(leaders.granules) // 4 or (
                 4 * len(known.learnt) > len(graph.clauses) + len(leaders.granules)
             ):

@@ -45,7 +45,7 @@ def list_reducts(task: Task, order: str, most: int, capped: bool) -> Listing:
 
     core = set(table.columns).intersection(*outcome.reducts)
     if (more or stopped_by) and (doubtful := core - set(table.keep)):
-        table.engine.monitor.stage("Finding the core")
+        table.engine.progress.stage("Finding the core")
         core = {*table.keep, *core_among(known.whole, doubtful, table.rows)}
     return Listing(
         known.coded,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from roughsql.deadline import Deadline
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.models import ConsistentBlocks, MaxDecision, Model, VariablePrecision
+from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 
 SIDE_BY_SIDE = 5000
@@ -52,19 +52,19 @@ def find_reduct(
     keep: Sequence[int] = (),
     merit: Merit = most_positive,
     costs: Costs | None = None,
-    monitor: Monitor | None = None,
+    progress: Progress | None = None,
     deadline: Deadline | None = None,
 ) -> Found:
     """Search forward from `keep`, then remove redundant columns, dearest or last added first."""
-    monitor, deadline = monitor or Monitor(), deadline or Deadline(math.inf)
+    progress, deadline = progress or Progress(), deadline or Deadline(math.inf)
     everything = model.space.columns
     target = model.count(everything)
     start = list(keep)
     if isinstance(model, ConsistentBlocks):
         start += sorted(set(model.core(everything)) - set(keep), key=model.space.names.__getitem__)
-    added = add_columns(model, start, everything, target, merit, monitor, deadline)
+    added = add_columns(model, start, everything, target, merit, progress, deadline)
 
-    monitor.stage("Removing redundant columns")
+    progress.stage("Removing redundant columns")
     kept = list(added)
     needed = added[kept[-1]] if _climbs(model) else target
     optional = [column for column in reversed(kept) if column not in keep]
@@ -88,14 +88,16 @@ def add_columns(
     candidates: Collection[int],
     target: int,
     merit: Merit,
-    monitor: Monitor,
+    progress: Progress,
     deadline: Deadline,
 ) -> dict[int, int]:
     """The forward order from `start`, with the positive rows after each column."""
     added = {column: model.count(start[: place + 1]) for place, column in enumerate(start)}
     positive = added[start[-1]] if start else 0
     while (left := set(candidates) - set(added)) and (positive < target or _climbs(model)):
-        monitor.stage(f"Choosing column {len(added) + 1}: {positive:,} of {target:,} rows positive")
+        progress.stage(
+            f"Choosing column {len(added) + 1}: {positive:,} of {target:,} rows positive"
+        )
         model.expect_supersets(added)
         column, count = _best(model, list(added), left, positive, merit, deadline)
         if count <= positive and positive >= target:

@@ -10,10 +10,10 @@ import numpy as np
 
 from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.distances import differences, nearest_rival
 from roughsql.neighborhoods.models import Classic
 from roughsql.neighborhoods.space import Flags, Floats
+from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 from roughsql.search.cover import Cover, cheapest_cover
 from roughsql.search.neighborhood import find_reduct, gain_per_cost
@@ -25,18 +25,18 @@ CLAUSES = 8
 
 
 def cheapest_reduct(
-    model: Classic, costs: Costs, keep: Sequence[int], deadline: Deadline, monitor: Monitor
+    model: Classic, costs: Costs, keep: Sequence[int], deadline: Deadline, progress: Progress
 ) -> Cover:
-    seeds = [find_reduct(model, keep, gain_per_cost(costs, 1), costs, monitor).kept]
+    seeds = [find_reduct(model, keep, gain_per_cost(costs, 1), costs, progress).kept]
     pairs = Pairs(model, costs)
     with deadline.attempt():
         for exponent in (0.5, 2) if len(set(costs.full + costs.discounted)) > 1 else ():
             merit = gain_per_cost(costs, exponent)
-            seeds.append(find_reduct(model, keep, merit, costs, monitor, deadline).kept)
+            seeds.append(find_reduct(model, keep, merit, costs, progress, deadline).kept)
     seed = min(seeds, key=costs.total)
     if deadline.stopped_by:
         return Cover(seed, costs.total(seed), costs.bound(keep))
-    monitor.stage("Searching for a better reduct")
+    progress.stage("Searching for a better reduct")
     return cheapest_cover(pairs, costs, model.space.names, seed, keep, deadline)
 
 

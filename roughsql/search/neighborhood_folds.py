@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.classifier import classify
 from roughsql.neighborhoods.scaling import load_space
 from roughsql.neighborhoods.settings import Settings
 from roughsql.neighborhoods.space import Space
+from roughsql.progress import Progress
 from roughsql.search.neighborhood_methods import reduce_space
 from roughsql.search.pricing import costs_for
 from roughsql.search.selection import Selection, Task
@@ -28,8 +28,8 @@ def cross_validate(task: Task, folds: int, seed: int = 0) -> list[Fold]:
     table, settings, costs = task.table, Settings.of(task.options), costs_for(task)
     results: list[Fold] = []
     for training, held in split(load_space(table, settings.method), folds, seed):
-        table.engine.monitor.stage(f"Fold {len(results) + 1} of {folds}")
-        selection = reduce_space(training, settings, table.keep, costs, Monitor())
+        table.engine.progress.stage(f"Fold {len(results) + 1} of {folds}")
+        selection = reduce_space(training, settings, table.keep, costs, Progress())
         predicted = classify(training, selection.columns, held.coordinates)
         confusion: Counter[tuple[int, int]] = Counter()
         for actual, label, rows in np.column_stack([held.labels, predicted, held.weights]).tolist():

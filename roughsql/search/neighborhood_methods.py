@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.models import Classic, Model
 from roughsql.neighborhoods.radius import choose_delta
 from roughsql.neighborhoods.scaling import load_space
 from roughsql.neighborhoods.settings import Settings, exact_or_nothing
 from roughsql.neighborhoods.space import Space
+from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 from roughsql.search.neighborhood import (
     Found,
@@ -30,29 +30,29 @@ def select_neighborhood(task: Task) -> Selection:
     table, settings = task.table, Settings.of(task.options)
     costs = costs_for(task)
     space = load_space(table, settings.method)
-    return reduce_space(space, settings, table.keep, costs, table.engine.monitor)
+    return reduce_space(space, settings, table.keep, costs, table.engine.progress)
 
 
 def reduce_space(
-    space: Space, settings: Settings, keep: Sequence[int], costs: Costs | None, monitor: Monitor
+    space: Space, settings: Settings, keep: Sequence[int], costs: Costs | None, progress: Progress
 ) -> Selection:
     deadline = Deadline(settings.time_limit)
     model = settings.model(space, deadline)
     with exact_or_nothing(deadline, model.delta):
-        monitor.stage(f"Finding the positive rows of all columns at δ = {model.delta:g}")
+        progress.stage(f"Finding the positive rows of all columns at δ = {model.delta:g}")
         if not (full := model.count(space.columns)):
             raise InputError(no_positive_rows(model))
         if isinstance(model, Classic) and settings.method in EXACT_METHODS:
             prices = costs or Costs.uniform(len(space.names))
-            cover = cheapest_reduct(model, prices, keep, deadline, monitor)
+            cover = cheapest_reduct(model, prices, keep, deadline, progress)
             never = Deadline(math.inf)
-            added = add_columns(model, keep, cover.columns, full, most_positive, monitor, never)
+            added = add_columns(model, keep, cover.columns, full, most_positive, progress, never)
             selection = _selection(model, settings, Found(added, tuple(added)), full)
             selection = with_proof(selection, cover, costs, deadline)
         else:
             merit = weighted_cost(costs, settings.rho, space.rows) if costs else most_positive
             limit = deadline if settings.method == "nmcbrs" else None
-            found = find_reduct(model, keep, merit, costs, monitor, limit)
+            found = find_reduct(model, keep, merit, costs, progress, limit)
             selection = _selection(model, settings, found, full)
     return with_cost(selection, costs) if costs else selection
 

@@ -47,7 +47,7 @@ class PairFinder:
         }
         if not stuck:
             return {}
-        rows.engine.monitor.stage("Looking at pairs of columns")
+        rows.engine.progress.stage("Looking at pairs of columns")
         pairs = {run: list(combinations(columns, 2)) for run, columns in stuck.items()}
         used = {column for run, columns in stuck.items() for column in (*orders[run], *columns)}
         mixed = rows.boundary({run: orders[run] for run in stuck})

@@ -60,7 +60,7 @@ def rank_columns(
             if last and fine and not beats_chance(last.fall, last.granules, rows.labels, 1):
                 search.settle()
 
-    table.engine.monitor.stage(f"Growing {reducts} reducts")
+    table.engine.progress.stage(f"Growing {reducts} reducts")
     searches = forward(
         rows, criterion, slack=lambda n: math.floor(share * n), review=end_when_memorizing
     )

@@ -47,12 +47,12 @@ def select_forward(task: Task, coded: CodedTable | None = None) -> Selection:
             if samples:
                 order, rows, full = verify(coded, order, criterion, slack)
             _refuse_empty_goal(task, criterion, full, share)
-            table.engine.monitor.stage("Removing redundant columns")
+            table.engine.progress.stage("Removing redundant columns")
             columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
             stopped = _why_stopped(criterion, full, share, columns)
         steps, reach = measure_steps(rows, order, columns)
         if task.assess:
-            table.engine.monitor.stage("Scoring on held-out rows")
+            table.engine.progress.stage("Scoring on held-out rows")
         holdout = wait()
     return Selection(
         columns=columns,
@@ -88,7 +88,7 @@ def _held_out(
         there = replace(sample, table=replace(sample.table, engine=engine, relation=relation))
         return hold_out(there, [label.rows for label in task.table.labels], criterion)
 
-    task.table.engine.monitor.stage("Scoring on held-out rows")
+    task.table.engine.progress.stage("Scoring on held-out rows")
     return aside(sample.table.engine, sample.table.relation, job)
 
 

@@ -26,7 +26,7 @@ def verify(
 ) -> Found:
     """If `guess` falls short of the goal, go on searching in the granules that are still mixed."""
     table = coded.table
-    table.engine.monitor.stage(f"Checking {len(guess)} columns on all {table.rows:,} rows")
+    table.engine.progress.stage(f"Checking {len(guess)} columns on all {table.rows:,} rows")
     rows = Rows.of(coded, guess)
     mixed = rows.derive(rows.mixed({0: guess}))
     if not mixed.size:
@@ -60,6 +60,6 @@ def announcer(coded: CodedTable) -> Callable[[list[Search]], None]:
         [search] = searches
         boundary = search.counts.rows - search.counts.positive
         text = f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows"
-        coded.table.engine.monitor.stage(text)
+        coded.table.engine.progress.stage(text)
 
     return announce

@@ -44,7 +44,7 @@ class Database:
 def open_database(location: Any, workspace: Workspace, *, write: bool = False) -> Database | None:
     """Open a database that exists, or return None if `location` is something else."""
     if isinstance(location, duckdb.DuckDBPyConnection):
-        return Database(workspace.adopt(DuckDB(workspace.monitor, location)), "the connection")
+        return Database(workspace.adopt(DuckDB(workspace.progress, location)), "the connection")
     if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
         return attach_file(Path(location), workspace, write=write)
     warehouse = open_warehouse(location, workspace)
@@ -52,7 +52,7 @@ def open_database(location: Any, workspace: Workspace, *, write: bool = False) -
 
 
 def attach_file(path: Path, workspace: Workspace, *, write: bool) -> Database:
-    engine = workspace.adopt(DuckDB(workspace.monitor, memory_limit=workspace.memory_limit))
+    engine = workspace.adopt(DuckDB(workspace.progress, memory_limit=workspace.memory_limit))
     try:
         engine.attach(path, write)
     except RoughSQLError as error:

@@ -26,7 +26,7 @@ def open_warehouse(location: Any, workspace: Workspace) -> tuple[Engine, str] | 
             from roughsql.engines import postgres
         if is_address:
             location = workspace.enter_context(closing(postgres.connect(location)))
-        engine = postgres.Postgres(workspace.monitor, lambda: workspace.local, location)
+        engine = postgres.Postgres(workspace.progress, lambda: workspace.local, location)
         return workspace.adopt(engine), f"the database {location.info.dbname}"
     if (is_address and location.startswith("sc://")) or _is(
         location, "SparkSession", *SPARK_MODULES
@@ -57,7 +57,7 @@ def _open_spark(location: Any, workspace: Workspace) -> "Spark":
 
         if isinstance(location, str):
             location = workspace.enter_context(spark.connect(location))
-    return workspace.adopt(spark.Spark(workspace.monitor, lambda: workspace.local, location))
+    return workspace.adopt(spark.Spark(workspace.progress, lambda: workspace.local, location))
 
 
 def _is(value: object, name: str, *modules: str) -> bool:

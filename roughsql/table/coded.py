@@ -49,7 +49,7 @@ def code(column: int) -> Expr:
 
 
 def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
-    table.engine.monitor.stage("Coding the values")
+    table.engine.progress.stage("Coding the values")
     codings: dict[int, Coding] = {}
     to_bin, to_list = [], []
     for column, attribute in enumerate(table.attributes):
@@ -94,7 +94,7 @@ def dictionaries(table: DecisionTable, columns: Sequence[int]) -> dict[int, Dict
         codings[column] = Dictionary(tuple(values), attributes[column].missing)
     categories = {attributes[c].name: map(str, found[c]) for c in texts}
     if warning := describe_lookalikes(categories):
-        table.engine.monitor.warn(warning)
+        table.engine.progress.warn(warning)
     return codings
 
 

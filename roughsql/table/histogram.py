@@ -66,7 +66,7 @@ def split(
         keys,
         by=["y"],
         values=None if keys == numbers else numbers,
-        aggregates=[q.total(q.col("w")), q.least(number), q.most(number)],
+        aggregates=[q.total(q.col("w")), q.minimum(number), q.maximum(number)],
     )
     found: dict[int, dict[float, Cell]] = {column: {} for column in cells}
     for column, key, label, rows, low, high in sorted(groups):

@@ -22,7 +22,7 @@ EXACT_IN_A_DOUBLE = 2**53
 
 def prepare(source: Source, options: Preparing) -> DecisionTable:
     """Check the decision, measure the other columns, and set aside those that can't explain it."""
-    source.engine.monitor.stage("Measuring the columns")
+    source.engine.progress.stage("Measuring the columns")
     roles = assign_roles(source, options)
     for field in (roles.decision, *roles.conditions):
         if roles.overrides.get(field.name) is Kind.NUMBER and field.kind is Kind.NOMINAL:
@@ -119,6 +119,6 @@ def _check_numbers(source: Source, field: Field) -> None:
     word = field.read(Kind.NOMINAL)
     stands_for_missing = exp.Upper(this=word).isin(*NOT_AVAILABLE)
     stray = q.all_of([q.is_null(field.read(Kind.NUMBER)), ~stands_for_missing])
-    [(example,)] = source.engine.fetch(q.select([q.least(word)], source.relation, where=stray))
+    [(example,)] = source.engine.fetch(q.select([q.minimum(word)], source.relation, where=stray))
     if example is not None:
         raise InputError(f"--numeric names {field.name!r}, but it holds {example!r}, not a number.")

@@ -58,13 +58,17 @@ def count_distinct(
 def _summary(value: Expr, field: Field, kind: Kind) -> list[Expr]:
     if kind is Kind.NOMINAL:
         return [q.count(value)]
-    summary = [q.count(value), q.least(value), q.most(value)]
+    summary = [q.count(value), q.minimum(value), q.maximum(value)]
     if not is_integer(field):
-        summary.append(q.most(q.case((value.eq(exp.Floor(this=value)), 0), (q.not_null(value), 1))))
+        summary.append(
+            q.maximum(q.case((value.eq(exp.Floor(this=value)), 0), (q.not_null(value), 1)))
+        )
     return summary
 
 
 def _finite_range(engine: Engine, relation: Relation, of: Attribute, value: Expr) -> Attribute:
     finite = exp.Abs(this=value) < q.lit(math.inf)
-    [(low, high)] = engine.fetch(q.select([q.least(value), q.most(value)], relation, where=finite))
+    [(low, high)] = engine.fetch(
+        q.select([q.minimum(value), q.maximum(value)], relation, where=finite)
+    )
     return replace(of, low=low or 0.0, high=high or 0.0, infinite=True, whole=False)

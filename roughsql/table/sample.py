@@ -44,7 +44,7 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
     if table.rows <= rows:
         query: Query = q.grouped(q.cols([*names, "y"]), [_weight()], recoded)
     else:
-        table.engine.monitor.stage("Drawing a sample")
+        table.engine.progress.stage("Drawing a sample")
         query = _thinned(coded, recoded, rows, seed)
     held = table.engine.hold(query)
     labels = table.labels

@@ -12,7 +12,7 @@ from decimal import Decimal
 import duckdb
 import pyarrow as pa
 
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 ZONE = "America/New_York"
 """The servers' time zone. It has hours that don't exist, and results must not depend on it."""
@@ -136,7 +136,7 @@ class Spark:
         return sorted(self.run("SHOW TABLES"))
 
 
-class After(Monitor):
+class After(Progress):
     """Calls `action` once, after the first statement that contains `text`."""
 
     def __init__(self, text, action):

@@ -11,8 +11,8 @@ import pyarrow as pa
 from roughsql.engines.dialects import DIALECTS, render
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.warehouse import Warehouse, typed_values
-from roughsql.monitor import Monitor
 from roughsql.options import Preparing, Searching
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.search.methods import check_options, select
 from roughsql.search.selection import Task
@@ -34,8 +34,8 @@ NOTES = {
 LOCAL = f"-- Working tables of up to {Warehouse.most_held_rows:,} rows are searched in DuckDB.\n"
 
 
-class Recorder(DuckDB, Monitor):
-    """Its own monitor, so that stages and statements are written down in turn."""
+class Recorder(DuckDB, Progress):
+    """Its own progress, so that stages and statements are written down in turn."""
 
     def __init__(self, dialect):
         super().__init__(self)

@@ -7,7 +7,7 @@ from engines.backends import orders
 from tables import DATASETS
 
 import roughsql
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 FAILS_IF_READ = "SELECT word, CAST(word AS INT) AS amount, word AS note, word AS outcome FROM {}"
 
@@ -28,13 +28,13 @@ def test_a_dry_run_reads_no_row(backend):
 
 @pytest.mark.usefixtures("in_place")
 def test_its_statements_are_those_that_a_run_starts_with(postgres):
-    class Log(Monitor):
+    class Log(Progress):
         def statement(self, sql, seconds):
             ran.append(sql)
 
     ran, options = [], {"table": postgres.load(orders(50)), "exclude": "order_id"}
     planned = roughsql.reduce(postgres.reader, **options, dry_run=True).statements
-    roughsql.reduce(postgres.reader, **options, monitor=Log())
+    roughsql.reduce(postgres.reader, **options, progress=Log())
     assert planned["Count the labels"] == ran[0]
     assert [sql[:60] for sql in planned.values()] == [sql[:60] for sql in ran[:3]]
 

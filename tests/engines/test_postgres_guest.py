@@ -50,7 +50,7 @@ def emptying(postgres, table):
 @pytest.mark.parametrize("role", ["address", "reader"])
 def test_a_run_sees_one_snapshot(postgres, table, expected, role):
     writer = emptying(postgres, table)
-    found = roughsql.reduce(getattr(postgres, role), table=table, monitor=writer)
+    found = roughsql.reduce(getattr(postgres, role), table=table, progress=writer)
     assert writer.done
     assert result(found) == result(expected)
 
@@ -59,7 +59,7 @@ def test_a_run_in_an_open_transaction_sees_its_rows_and_one_snapshot(postgres, t
     with postgres.connect() as connection:
         connection.execute(f"INSERT INTO {table} (order_id, outcome) VALUES (-1, 'new')")
         wanted = roughsql.reduce(connection, table=table)
-        found = roughsql.reduce(connection, table=table, monitor=emptying(postgres, table))
+        found = roughsql.reduce(connection, table=table, progress=emptying(postgres, table))
     assert (found.labels, result(found)) == (4, result(wanted))
 
 
@@ -106,7 +106,7 @@ def test_two_runs_do_not_collide(postgres, table, expected):
             inner.append(roughsql.reduce(connection, table=table))
             inner.append(roughsql.reduce(postgres.address, table=table))
 
-        outer = roughsql.reduce(connection, table=table, monitor=After("TEMPORARY", again))
+        outer = roughsql.reduce(connection, table=table, progress=After("TEMPORARY", again))
     assert [result(found) for found in (outer, *inner)] == [result(expected)] * 3
 
 
@@ -135,7 +135,7 @@ def test_a_callers_connection_is_left_as_it_was(postgres, table, state, ending):
             assert is_public == [(state != "in a transaction",)]
         elif ending:
             with pytest.raises(ending):
-                roughsql.reduce(connection, table=table, monitor=After("TEMPORARY", interrupt))
+                roughsql.reduce(connection, table=table, progress=After("TEMPORARY", interrupt))
         else:
             roughsql.reduce(connection, table=table)
         assert observed() == before
@@ -153,7 +153,7 @@ def test_a_killed_connection_is_explained_and_leaves_no_model(postgres, table, m
     killer = After(moment, lambda: postgres.run(f"SELECT pg_terminate_backend(pid, 5000) {OURS}"))
     address = postgres.address
     with pytest.raises(roughsql.EngineError, match="connection to PostgreSQL was lost"):
-        roughsql.fit(address, table=table, into=address, name=new_name(), monitor=killer)
+        roughsql.fit(address, table=table, into=address, name=new_name(), progress=killer)
 
 
 def test_a_failed_replacement_keeps_the_old_model(postgres, table):

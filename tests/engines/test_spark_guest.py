@@ -9,7 +9,7 @@ from engines.backends import PLAN, After, new_name, orders, started, wait_for
 from engines.servers import HOST, relay
 
 import roughsql
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 
 ORDERS = orders(200)
 FEW = {"columns": [PLAN, "Gift"]}
@@ -39,7 +39,7 @@ def test_a_run_sees_one_snapshot(spark):
     table = spark.load(ORDERS)
     overwrite = spark.frame(orders(50, seed=1)).write.mode("overwrite")
     writer = After("COUNT", lambda: overwrite.saveAsTable(table))
-    found = roughsql.reduce(spark.address, table=table, monitor=writer, **FEW)
+    found = roughsql.reduce(spark.address, table=table, progress=writer, **FEW)
     assert writer.done
     assert result(found) == result(roughsql.reduce(ORDERS, **FEW))
 
@@ -61,7 +61,7 @@ def test_a_callers_session_is_left_as_it_was(spark, table, kind):
     before, wanted = observed(), result(roughsql.reduce(ORDERS, **FEW))
     assert result(roughsql.reduce(session.table(table), **FEW)) == wanted
     with pytest.raises(KeyboardInterrupt):
-        roughsql.reduce(session, table=table, monitor=After("COUNT", interrupt))
+        roughsql.reduce(session, table=table, progress=After("COUNT", interrupt))
     with pytest.raises(roughsql.InputError, match="only one label"):
         roughsql.reduce(session, query=f"SELECT * FROM {table} WHERE outcome = 'lost'")
     *after, blocks = observed()
@@ -73,12 +73,12 @@ def test_a_callers_session_is_left_as_it_was(spark, table, kind):
 
 @pytest.mark.usefixtures("in_place")
 def test_no_window_spans_the_table(spark, table):
-    class Windows(Monitor):
+    class Windows(Progress):
         def statement(self, sql, seconds):
             assert "OVER ()" not in sql
             assert "OVER (ORDER" not in sql
 
-    found = roughsql.reduce(spark.address, table=table, sample="all", monitor=Windows(), **FEW)
+    found = roughsql.reduce(spark.address, table=table, sample="all", progress=Windows(), **FEW)
     assert result(found) == result(roughsql.reduce(ORDERS, sample="all", **FEW))
 
 
@@ -100,7 +100,7 @@ def test_a_lost_connection_is_explained(spark, table):
     with relay(int(spark.address.rpartition(":")[2])) as (port, cut):
         address = f"sc://{HOST}:{port}"
         with pytest.raises(roughsql.EngineError, match="connection to Spark was lost"):
-            roughsql.fit(address, table=table, into=address, monitor=After("COUNT", cut))
+            roughsql.fit(address, table=table, into=address, progress=After("COUNT", cut))
         with pytest.raises(roughsql.InputError, match="Can't connect to Spark"):
             roughsql.reduce(address, table=table)
 
@@ -110,7 +110,7 @@ def test_an_interrupted_or_failed_replacement_keeps_the_old_model(spark):
     old.save(spark.address, name)
     before, new = spark.catalog(), roughsql.fit(ORDERS, key="order_id", **FEW)
     with pytest.raises(KeyboardInterrupt):
-        new.save(spark.address, name, replace=True, monitor=After("CREATE TABLE", interrupt))
+        new.save(spark.address, name, replace=True, progress=After("CREATE TABLE", interrupt))
     # A stray folder fails the switch half way, when the old tables have already been moved aside.
     warehouse = Path(urlparse(spark.session.conf.get("spark.sql.warehouse.dir")).path)
     (warehouse / f"{name}_extents" / "stray").mkdir(parents=True)

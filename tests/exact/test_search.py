@@ -10,7 +10,7 @@ from tables import DATASETS, arrow, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.search import astar, exact, implicit
 
 few = settings(max_examples=10)
@@ -160,7 +160,7 @@ def test_a_time_limit_gives_a_true_reduct_and_a_bound(method, figure):
     assert "Not proven: the time limit" in str(result)
 
 
-class Interrupter(Monitor):
+class Interrupter(Progress):
     """Presses Ctrl-C once, when the search has been going for some rounds."""
 
     def __init__(self, rounds):
@@ -176,11 +176,11 @@ class Interrupter(Monitor):
 @pytest.mark.parametrize("rounds", [1, 3])
 def test_ctrl_c_gives_true_reducts_and_a_true_bound(rounds):
     rows, every = tangled(0)
-    result = roughsql.reduce(arrow(rows), method="astar", monitor=Interrupter(rounds))
+    result = roughsql.reduce(arrow(rows), method="astar", progress=Interrupter(rounds))
     assert sorted(result.columns) in every
     assert result.details["lower_bound"] <= min(brute.granules(rows, one) for one in every)
     assert "Ctrl-C" in str(result)
-    listed = roughsql.reducts(arrow(rows), monitor=Interrupter(rounds))
+    listed = roughsql.reducts(arrow(rows), progress=Interrupter(rounds))
     assert (listed.complete, listed.stopped_by) == (False, "Ctrl-C")
     assert listed.reducts
     assert all(reduct in every for reduct in listed.reducts)

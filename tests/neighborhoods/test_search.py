@@ -14,8 +14,8 @@ from sklearn.preprocessing import minmax_scale
 
 from roughsql.bitsets import members
 from roughsql.deadline import Deadline
-from roughsql.monitor import Monitor
 from roughsql.neighborhoods.models import Classic
+from roughsql.progress import Progress
 from roughsql.search.costs import Costs, Price
 from roughsql.search.cover import cheapest_cover
 from roughsql.search.neighborhood import find_reduct, weighted_cost
@@ -117,7 +117,7 @@ def test_the_cheapest_reduct_matches_brute_force(table, delta, data):
     least, reducts = least_bill(
         table.subsets(), lambda s: table.count("nrs", s, delta) == target, priced, keep
     )
-    found = cheapest_reduct(Classic(table.space(), delta), costs, list(keep), FOREVER, Monitor())
+    found = cheapest_reduct(Classic(table.space(), delta), costs, list(keep), FOREVER, Progress())
     assert set(found.columns) in reducts
     assert found.total * costs.unit == least
     assert found.optimal
@@ -133,7 +133,7 @@ def test_the_cheapest_of_nine_columns(seed):
     assert (gaps.sum(axis=1) > 0.3**2).all()
     least = (subsets @ full)[(gaps @ subsets.T > 0.3**2).all(axis=0)].min()
     model, costs = Classic(points(cells, labels), 0.3), Costs(full, full, (None,) * 9)
-    assert cheapest_reduct(model, costs, [], FOREVER, Monitor()).total == least
+    assert cheapest_reduct(model, costs, [], FOREVER, Progress()).total == least
 
 
 class Clauses:
@@ -169,7 +169,7 @@ def test_hitting_sets_are_cheapest_and_an_interrupted_search_keeps_true_bounds(
 
 def test_out_of_time_the_answer_is_a_reduct_that_is_not_called_optimal():
     model, deadline = Classic(scaled(load_wine), 0.2), Deadline(1e-9)
-    found = cheapest_reduct(model, Costs.uniform(13), [], deadline, Monitor())
+    found = cheapest_reduct(model, Costs.uniform(13), [], deadline, Progress())
     assert not found.optimal
     assert deadline.stopped_by == "the time limit"
     assert model.count(found.columns) == 178

@@ -2,15 +2,15 @@ from dataclasses import dataclass
 
 import pytest
 
-from roughsql.monitor import Monitor
 from roughsql.options import Reading
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Source
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
 
 
-class Listener(Monitor):
+class Listener(Progress):
     def __init__(self):
         self.warnings = []
 
@@ -59,9 +59,9 @@ def read(workspace):
     """Open any source."""
 
     def read(source, **options):
-        workspace.monitor.warnings = []
+        workspace.progress.warnings = []
         opened = open_source(source, Reading(**options), workspace)
-        return Opened(opened, workspace.monitor.warnings)
+        return Opened(opened, workspace.progress.warnings)
 
     return read
 

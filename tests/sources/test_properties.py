@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from roughsql.errors import InputError
-from roughsql.sources.output import write_table
+from roughsql.outputs.files import write_table
 
 DAMAGES = 30
 seeded = settings(

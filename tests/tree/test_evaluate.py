@@ -8,10 +8,10 @@ from tables import DATASETS
 
 import roughsql
 from roughsql.api.job import opened
+from roughsql.fitting.folds import split
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.table.prepare import prepare
-from roughsql.tree.folds import split
 
 
 def noisy(rows, seed=0):

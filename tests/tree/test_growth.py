@@ -11,7 +11,7 @@ from tables import DATASETS, arrow, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.tree import grow
+from roughsql.fitting import grow
 
 
 def said(tree):

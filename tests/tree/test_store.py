@@ -12,8 +12,8 @@ from tree.walker import records
 
 import roughsql
 from roughsql import InputError
-from roughsql.monitor import Monitor
-from roughsql.tree.tables import SCHEMAS
+from roughsql.models.tables import SCHEMAS
+from roughsql.progress import Progress
 
 ZOO, IRIS = DATASETS / "zoo.csv", DATASETS / "iris.csv"
 VERSION_1 = Path(__file__).with_name("format_1.sql")
@@ -103,7 +103,7 @@ def test_a_model_in_a_schema_and_in_the_callers_transaction(con, zoo):
         roughsql.load(con, "models.zoo")
 
 
-class Interrupts(Monitor):
+class Interrupts(Progress):
     def statement(self, sql, seconds):
         if sql.startswith('CREATE OR REPLACE TABLE "rct_rules"'):
             raise KeyboardInterrupt
@@ -114,7 +114,7 @@ def test_an_interrupted_save_changes_nothing(con, zoo, tmp_path):
     before = {name: records(con, f"FROM {name}") for name in tables(con)}
     for store in (con, tmp_path / "new.duckdb"):
         with pytest.raises(KeyboardInterrupt):
-            roughsql.fit(IRIS, into=store, replace=True, monitor=Interrupts())
+            roughsql.fit(IRIS, into=store, replace=True, progress=Interrupts())
     assert {name: records(con, f"FROM {name}") for name in tables(con)} == before
     assert list(tmp_path.iterdir()) == []
 
@@ -123,13 +123,13 @@ def test_an_interrupted_save_changes_nothing(con, zoo, tmp_path):
 def test_a_killed_replace_leaves_the_old_model_whole(zoo, tmp_path):
     zoo.save(store := tmp_path / "m.duckdb")
     script = f"""
-import os, signal, tempfile, roughsql.monitor
+import os, signal, tempfile, roughsql.progress
 tempfile.tempdir = {str(tmp_path)!r}
-class Dies(roughsql.monitor.Monitor):
+class Dies(roughsql.progress.Progress):
     def statement(self, sql, seconds):
         if sql.startswith('CREATE OR REPLACE TABLE "rct_rules"'):
             os.kill(os.getpid(), signal.SIGKILL)
-roughsql.fit({str(IRIS)!r}, into={str(store)!r}, replace=True, monitor=Dies())
+roughsql.fit({str(IRIS)!r}, into={str(store)!r}, replace=True, progress=Dies())
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert roughsql.load(store).export() == zoo.export()

@@ -17,7 +17,7 @@ from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.session import Connection, Session
 from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
 from roughsql.errors import EngineError, InputError, listed, unknown
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Query, Relation
 
@@ -47,9 +47,9 @@ class Postgres(Warehouse):
     dialect = "postgres"
 
     def __init__(
-        self, monitor: Monitor, local: Callable[[], DuckDB], connection: Connection
+        self, progress: Progress, local: Callable[[], DuckDB], connection: Connection
     ) -> None:
-        super().__init__(monitor, local)
+        super().__init__(progress, local)
         self._session = Session(connection)
         self._tables: dict[str, int] = {}  # the rows in each temporary table
         self._clauses = Clauses()
@@ -245,7 +245,7 @@ class Postgres(Warehouse):
                 " Leave that out."
             )
         if unknown_functions := [name for name, built_in in volatile.items() if not built_in]:
-            self.monitor.warn(
+            self.progress.warn(
                 f"The source calls {listed(unknown_functions)}, declared VOLATILE. It is read"
                 " several times, and must give the same rows each time."
             )

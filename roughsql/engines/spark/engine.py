@@ -14,7 +14,7 @@ from roughsql.engines.spark.session import Session
 from roughsql.engines.spark.windows import in_ranges, running_total
 from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
 from roughsql.errors import InputError, unknown
-from roughsql.monitor import Monitor
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Query, Relation
 
@@ -49,8 +49,8 @@ class Spark(Warehouse):
 
     dialect = "spark"
 
-    def __init__(self, monitor: Monitor, local: Callable[[], DuckDB], spark: Any) -> None:
-        super().__init__(monitor, local)
+    def __init__(self, progress: Progress, local: Callable[[], DuckDB], spark: Any) -> None:
+        super().__init__(progress, local)
         self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
         self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
         self._to_copy: list[str] = []  # views that get one before the first scan

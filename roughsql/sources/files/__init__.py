@@ -59,7 +59,7 @@ def open_files(
     if first.format is Format.PARQUET:
         relation, fields = open_parquet(inputs, workspace.local)
         return Source(workspace.local, relation, fields, name, files)
-    workspace.monitor.stage(f"Reading {name}")
+    workspace.progress.stage(f"Reading {name}")
     cells = Cells(name, reading, workspace)
     for file in inputs:
         LOADERS[first.format](file, cells)

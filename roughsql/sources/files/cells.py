@@ -110,7 +110,7 @@ class Cells:
 
     def warn(self, *notes: str) -> None:
         for note in notes:
-            self.workspace.monitor.warn(note)
+            self.workspace.progress.warn(note)
 
     def _positions(self, file: str, names: Sequence[str]) -> Sequence[int]:
         """Where each of the table's columns is in another file."""

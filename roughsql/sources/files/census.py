@@ -43,7 +43,7 @@ def take_census(cells: Cells, rows: int) -> dict[int, Census]:
     open_ = [position for position, census in censuses.items() if not _is_words(census)]
     if rows <= FIRST_ROWS or not open_:
         return censuses
-    news = [q.most(_is_new(cell(position), censuses[position])) for position in open_]
+    news = [q.maximum(_is_new(cell(position), censuses[position])) for position in open_]
     batches = (news[start : start + BATCH] for start in range(0, len(news), BATCH))
     found = [
         new for batch in batches for new in cells.engine.fetch(q.select(batch, cells.table))[0]
@@ -64,7 +64,7 @@ def count_shapes(
     columns = cells.engine.sql(q.select(items, cells.table, limit=limit))
     long = exp.Var(this=f"(UNPIVOT ({columns}) ON COLUMNS(*) INTO NAME name VALUE value)")
     value = q.col("value")
-    keys, tally = [q.col("name"), _shape(value)], [q.count(), q.least(value)]
+    keys, tally = [q.col("name"), _shape(value)], [q.count(), q.minimum(value)]
     censuses: dict[int, Census] = {position: {} for position in texts}
     for name, shape, *found in cells.engine.fetch(q.grouped(keys, tally, exp.Table(this=long))):
         censuses[int(name.rpartition("_")[2])][Shape(shape)] = Tally(*found)

@@ -18,9 +18,9 @@ def with_local_dates(field: TextField, position: int, example: str, cells: Cells
     """The field as dates, if just one order of day, month and year fits all its cells."""
     orders = [tuple(day + time for day in days for time in TIMES) for days in _orders(example)]
     readings = [parse_date(field.raw, formats) for formats in orders]
-    failed = [q.least(q.case((q.is_null(reading), field.raw))) for reading in readings]
+    failed = [q.minimum(q.case((q.is_null(reading), field.raw))) for reading in readings]
     query = q.select(
-        [*failed, q.most(q.call("contains", field.raw, q.lit(":")))],
+        [*failed, q.maximum(q.call("contains", field.raw, q.lit(":")))],
         cells.table,
         where=~q.call("upper", field.raw).isin(*map(q.lit, NOT_AVAILABLE)),
     )
@@ -54,7 +54,7 @@ def with_given_dates(
     for field in fields.values():
         present = q.case((~q.call("upper", field.raw).isin(*map(q.lit, NOT_AVAILABLE)), field.raw))
         parsed = parse_date(field.raw, formats)
-        has_times = q.most(q.call("contains", field.raw, q.lit(":")))
+        has_times = q.maximum(q.call("contains", field.raw, q.lit(":")))
         tests += [q.count(present), q.count(parsed), has_times]
     try:
         [found] = cells.engine.fetch(q.select(tests, cells.table))

@@ -61,7 +61,7 @@ class Input:
             decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
             text, used = decoded.unicode_markup or "", decoded.original_encoding or ""
             if not used.startswith("utf") and "\0" not in text:
-                workspace.monitor.warn(
+                workspace.progress.warn(
                     f"{self.name} is not UTF-8, so it is read as {used}. If letters look wrong,"
                     " pass --encoding."
                 )

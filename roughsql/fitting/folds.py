@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from roughsql.fitting.fit import fit_model
 from roughsql.granules.rows import weight
-from roughsql.monitor import Monitor
+from roughsql.models.cells import Cell
+from roughsql.models.tree.model import Model
+from roughsql.models.tree.routing import end_node
+from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.search.selection import Task
@@ -15,10 +19,6 @@ from roughsql.table.binning import Binning
 from roughsql.table.coded import code, code_table
 from roughsql.table.decision_table import DecisionTable, value, value_name
 from roughsql.table.sample import content_hash, held_out, scramble
-from roughsql.tree.cells import Cell
-from roughsql.tree.fit import fit_model
-from roughsql.tree.model import Model
-from roughsql.tree.routing import end_node
 
 ROWS_A_DECK = 1_000_000
 """A larger table is dealt from several decks, so that no one sort has to take all of it."""
@@ -33,10 +33,10 @@ class Fold:
 
 
 @dataclass
-class _InFold(Monitor):
+class _InFold(Progress):
     """Says which fold each stage and warning belongs to."""
 
-    outer: Monitor
+    outer: Progress
     fold: str
 
     def stage(self, text: str) -> None:
@@ -53,10 +53,10 @@ def cross_validate(task: Task, folds: int, seed: int, full: bool) -> list[Fold]:
     task.table.engine.may_fetch_rows = task.options.sample != "all"
     results: list[Fold] = []
     for training, tested in split(task.table, folds, seed):
-        engine, monitor = training.engine, training.engine.monitor
-        engine.monitor = _InFold(monitor, f"Fold {len(results) + 1} of {folds}")
+        engine, progress = training.engine, training.engine.progress
+        engine.progress = _InFold(progress, f"Fold {len(results) + 1} of {folds}")
         model, _ = fit_model(replace(task, table=training), full, {})
-        engine.monitor = monitor
+        engine.progress = progress
         columns = [level.column for level in model.needed]
         results.append(Fold(columns, _confusion(model, training, tested), len(model.leaves)))
     return results

@@ -1,14 +1,14 @@
 """Which leaf each training row is in."""
 
 from roughsql.errors import InputError
+from roughsql.models.scoring import NODE, Routed
+from roughsql.models.tree.model import Model
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.sources.fields import Source
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.roles import assign_roles
-from roughsql.tree.model import Model
-from roughsql.tree.scoring import NODE, Routed
 
 
 def check_key(source: Source, key: str, options: Preparing) -> None:
@@ -22,7 +22,7 @@ def check_key(source: Source, key: str, options: Preparing) -> None:
     keys = q.grouped([field.raw], [], source.relation, where=q.not_null(field.raw))
     distinct, rows = source.engine.count(q.subquery(keys)), source.engine.count(source.relation)
     if distinct < rows:
-        source.engine.monitor.warn(
+        source.engine.progress.warn(
             f"--key {key!r} has {distinct:,} values in {rows:,} rows, so a join on it will repeat"
             " or miss some rows."
         )

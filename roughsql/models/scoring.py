@@ -8,13 +8,13 @@ from sqlglot import exp
 
 from roughsql.engines.duckdb import as_list
 from roughsql.errors import InputError
+from roughsql.models.cells import source_cells
+from roughsql.models.tree.model import Model, ValueType
+from roughsql.models.tree.routing import end_node
+from roughsql.models.tree.stepping import stepped
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Source
-from roughsql.tree.cells import source_cells
-from roughsql.tree.model import Model, ValueType
-from roughsql.tree.routing import end_node
-from roughsql.tree.stepping import stepped
 
 ADDED = ("prediction", "rule_id", "confidence", "status")
 NODE = "roughsql_node"

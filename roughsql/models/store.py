@@ -13,11 +13,11 @@ from sqlglot import exp
 from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.base import Row
 from roughsql.errors import InputError, unknown
+from roughsql.models.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
+from roughsql.models.tree.model import Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.sources.database import Database, attach_file, open_database
-from roughsql.tree.model import Model
-from roughsql.tree.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> S
 
 def check_store(location: Any, name: str, extents: bool, replace: bool, outer: Workspace) -> None:
     """Refuse, before the work, what `saving` would refuse after it."""
-    with Workspace(outer.monitor) as workspace:
+    with Workspace(outer.progress) as workspace:
         if database := open_database(location, workspace):
             Store(database).check_room(name, extents, replace)
         else:
@@ -163,7 +163,7 @@ def check_store(location: Any, name: str, extents: bool, replace: bool, outer: W
 @contextmanager
 def saving(location: Any, outer: Workspace) -> Iterator[Store]:
     """A store to write to. A new DuckDB file appears only if the block ends without an error."""
-    with Workspace(outer.monitor, outer.memory_limit) as workspace:
+    with Workspace(outer.progress, outer.memory_limit) as workspace:
         database = open_database(location, workspace, write=True)
         if database is None:
             path = _new_file(location)

@@ -12,12 +12,12 @@ from sqlglot import exp
 from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
+from roughsql.outputs.sheet import SHEET_ROWS, write_sheet
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source, not_nan
 from roughsql.sources.files.field import TextField
 from roughsql.sources.files.records import PADDING
-from roughsql.sources.sheet import SHEET_ROWS, write_sheet
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def _write_delimited(
     texts = [name for name, type_ in described if type_.is_type(exp.DType.TEXT, exp.DType.ENUM)]
     risks = [q.call("regexp_matches", q.text(q.col(name)), q.lit(risk)) for name in texts]
     is_empty = q.all_of(map(q.is_null, columns))
-    [(has_empty, *risky)] = engine.fetch(q.select(map(q.most, [is_empty, *risks]), rows))
+    [(has_empty, *risky)] = engine.fetch(q.select(map(q.maximum, [is_empty, *risks]), rows))
     if has_empty:  # a reader would skip an empty row
         first = q.case((is_empty, q.lit("?")), default=q.text(columns[0]))
         columns[0] = q.named(first, columns[0].name)

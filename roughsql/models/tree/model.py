@@ -1,12 +1,12 @@
 """A fitted tree, in the user's own names and values. This is all that is stored."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from roughsql.concepts.condition import Condition
 from roughsql.sources.fields import Kind
 
 
@@ -37,34 +37,11 @@ class Level:
     granules: int
 
 
-@dataclass(frozen=True)
-class Branch:
-    """What leads from a parent to a child: some categories or an interval, or missing, or both."""
-
-    column: str
-    text: str
-    """The condition, for people."""
-    values: tuple[str, ...] = ()
-    interval: tuple[float, float] | None = None
-    """`low < value <= high`. An infinite end is open, and takes in that infinity too."""
-    missing: bool = False
-    value: str | None = None
-    """The one value that the branch stands for, if there is only one."""
-
-    @property
-    def low(self) -> float | None:
-        return self.interval[0] if self.interval and self.interval[0] > -math.inf else None
-
-    @property
-    def high(self) -> float | None:
-        return self.interval[1] if self.interval and self.interval[1] < math.inf else None
-
-
 @dataclass(eq=False)
 class Node:
     """A concept: the path to it is its intent, and the rows that follow that path its extent."""
 
-    branch: Branch | None
+    branch: Condition | None
     counts: dict[str, int]
     label: str
     parent: "Node | None" = field(default=None, repr=False)

@@ -6,12 +6,12 @@ from sqlglot.dialects import DIALECTS
 
 from roughsql.engines.dialects import render
 from roughsql.errors import InputError, unknown
+from roughsql.models.cells import constant, table_cells
+from roughsql.models.scoring import ADDED, added_names, outcomes, typed
+from roughsql.models.tree.model import Model
+from roughsql.models.tree.routing import end_node
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
-from roughsql.tree.cells import constant, table_cells
-from roughsql.tree.model import Model
-from roughsql.tree.routing import end_node
-from roughsql.tree.scoring import ADDED, added_names, outcomes, typed
 
 ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 NODES = "roughsql_nodes"

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from roughsql.concepts.condition import Condition
+from roughsql.concepts.values import shown
 from roughsql.engines.base import Row
+from roughsql.models.cells import table_cells
+from roughsql.models.tree.model import Level, Model, Node, ValueType
+from roughsql.models.tree.routing import intents
 from roughsql.sources.fields import Kind
-from roughsql.tree.cells import table_cells
-from roughsql.tree.model import Branch, Level, Model, Node, ValueType
-from roughsql.tree.routing import intents
-from roughsql.tree.values import shown
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -210,7 +211,7 @@ def _read_nodes(read: Reader, labels: Sequence[str]) -> Node:
         if parent is not None:
             ends = -math.inf if low is None else low, math.inf if high is None else high
             interval = ends if test == "interval" else None
-            node.branch = Branch(column, text, tuple(values[id_]), interval, missing, value)
+            node.branch = Condition(column, text, tuple(values[id_]), interval, missing, value)
             nodes[parent].adopt(node)
     [root] = (node for node in nodes.values() if node.parent is None)
     return root

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlglot import exp
 
+from roughsql.concepts.condition import Condition
 from roughsql.engines.dialects import render
+from roughsql.models.cells import Cell, Key, constant
+from roughsql.models.tree.model import Model, Node
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-from roughsql.tree.cells import Cell, Key, constant
-from roughsql.tree.model import Branch, Model, Node
 
 LONGEST_LIST = 48
 MOST_INTERVALS = 4
@@ -28,7 +29,7 @@ def end_node(root: Node, cells: Mapping[str, Cell], dialect: str) -> Expr:
 
 def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node, tuple[str, str]]:
     """For each node, its own condition and that of its whole path, as SQL."""
-    written: dict[Branch, str] = {}
+    written: dict[Condition, str] = {}
     found = {model.root: ("1 = 1", "1 = 1")}
     for node in model.nodes[1:]:
         assert node.branch and node.parent
@@ -40,7 +41,7 @@ def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node,
     return found
 
 
-def _condition(branch: Branch, cell: Cell) -> Expr:
+def _condition(branch: Condition, cell: Cell) -> Expr:
     """Fit to stand between ANDs. A NaN is above every number, so only a lone `>` must guard it."""
     short = cell.bare or cell.value
     tests = []
@@ -87,7 +88,9 @@ class _Router:
             node = largest
         return q.case(*whens, default=node.id) if whens else q.lit(node.id)
 
-    def _intervals(self, branches: Mapping[Node, Branch], onward: Node, cell: Cell) -> list[When]:
+    def _intervals(
+        self, branches: Mapping[Node, Condition], onward: Node, cell: Cell
+    ) -> list[When]:
         """Sends off every number that doesn't lead to `onward`."""
         spans = [(child, branch.interval) for child, branch in branches.items() if branch.interval]
         interval = branches[onward].interval
@@ -117,7 +120,7 @@ class _Router:
         return q.case(*whens, default=last) if whens else last
 
     def _categories(
-        self, node: Node, branches: Mapping[Node, Branch], onward: Node, cell: Cell
+        self, node: Node, branches: Mapping[Node, Condition], onward: Node, cell: Cell
     ) -> list[When]:
         """Sends off every category that doesn't lead to `onward`, the unseen ones to `node`."""
         keys = {child: _keys(branch, cell) for child, branch in branches.items()}
@@ -163,7 +166,7 @@ class _Router:
         return exp.LTE(this=value, expression=constant(key))
 
 
-def _keys(branch: Branch, cell: Cell) -> list[Key]:
+def _keys(branch: Condition, cell: Cell) -> list[Key]:
     return sorted(key for key in map(cell.key, branch.values) if key is not None)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from statistics import NormalDist
 
+from roughsql.fitting.buds import Axis, Bud, Tally, pooled, vote
+from roughsql.fitting.grow import Growth, grow
+from roughsql.fitting.merge import Merging
 from roughsql.granules.rows import Rows
-from roughsql.tree.buds import Axis, Bud, Tally, pooled, vote
-from roughsql.tree.grow import Growth, grow
-from roughsql.tree.merge import Merging
 
 CONFIDENCE = 0.25
 """A leaf's error rate is taken at the bound that it exceeds with this chance, as in C4.5."""

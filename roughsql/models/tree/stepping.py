@@ -12,12 +12,13 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from roughsql.concepts.condition import Condition
 from roughsql.engines.duckdb import as_list
+from roughsql.models.cells import Cell
+from roughsql.models.tree.model import Model, Node
+from roughsql.models.tree.routing import end_node
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
-from roughsql.tree.cells import Cell
-from roughsql.tree.model import Branch, Model, Node
-from roughsql.tree.routing import end_node
 
 MOST_ENTRIES = 200_000
 MOST_LEVELS = 60
@@ -90,9 +91,9 @@ class _Codes:
     def code(self, cells: Mapping[str, Cell]) -> Expr:
         """The code is the id of the leaf that a row reaches in a tree of one level."""
         column, ends = self.column, pairwise([-math.inf, *self.cuts, math.inf])
-        branches = [Branch(column, "", group) for group in self.groups]
-        branches = branches or [Branch(column, "", interval=interval) for interval in ends]
+        branches = [Condition(column, "", group) for group in self.groups]
+        branches = branches or [Condition(column, "", interval=interval) for interval in ends]
         unseen = Node(None, {}, "", id=self.missing + 1)
-        for code, branch in enumerate([*branches, Branch(column, "", missing=True)]):
+        for code, branch in enumerate([*branches, Condition(column, "", missing=True)]):
             unseen.adopt(Node(branch, {}, "", id=code))
         return end_node(unseen, cells, "duckdb")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from roughsql.tree.buds import Axis, Bud, Tally, pooled, vote
+from roughsql.fitting.buds import Axis, Bud, Tally, pooled, vote
 
 ALL_PAIRS = 16
 """More categories than this are lined up by their labels, and only neighbours merge."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from roughsql.concepts.values import as_number, shown
 from roughsql.errors import InputError, listed
+from roughsql.models.tree.model import Level, Model, ValueType
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, Source, not_nan
 from roughsql.sources.files.shapes import NOT_AVAILABLE
 from roughsql.table.profile import is_integer
-from roughsql.tree.model import Level, Model, ValueType
-from roughsql.tree.values import as_number, shown
 
 NAN_EQUALS_ITSELF = {"duckdb", "postgres", "spark", "databricks", "redshift", "snowflake"}
 HAS_INFINITE_DATES = {"duckdb", "postgres"}
@@ -203,7 +203,7 @@ def _refuse_strays(source: Source, fields: dict[str, Field], strays: dict[Level,
     if not strays:
         return
     examples = [
-        q.least(q.case((stray, q.text(fields[level.column].raw))))
+        q.minimum(q.case((stray, q.text(fields[level.column].raw))))
         for level, stray in strays.items()
     ]
     [found] = source.engine.fetch(q.select(examples, source.relation))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from sqlglot import exp
 
 from roughsql.errors import InputError
+from roughsql.fitting.buds import Axis, Bud, Tally, vote
+from roughsql.fitting.merge import Merging, merge_alike
 from roughsql.granules.rows import Rows, weight
 from roughsql.queries import syntax as q
-from roughsql.tree.buds import Axis, Bud, Tally, vote
-from roughsql.tree.merge import Merging, merge_alike
 
 MOST_COUNTS = 1_000_000
 """The label counts that one tree may fetch. A tree has no more nodes than that."""

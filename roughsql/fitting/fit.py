@@ -6,8 +6,14 @@ from typing import Any
 
 from sqlglot import exp
 
+from roughsql.concepts.values import as_number, on_grid, shown
 from roughsql.errors import InputError
+from roughsql.fitting.branches import Brancher, Listed
+from roughsql.fitting.buds import Axis, Bud, vote
+from roughsql.fitting.grow import full_tree
+from roughsql.fitting.prune import pruned_tree
 from roughsql.granules.rows import Rows
+from roughsql.models.tree.model import Level, Model, Node, ValueType, number_nodes
 from roughsql.queries import syntax as q
 from roughsql.search.criteria import CRITERIA
 from roughsql.search.forward import forward
@@ -21,12 +27,6 @@ from roughsql.table.decision_table import Attribute, DecisionTable, Label
 from roughsql.table.prepare import EXACT_IN_A_DOUBLE
 from roughsql.table.profile import is_integer
 from roughsql.table.scans import aggregate_columns
-from roughsql.tree.branches import Brancher, Listed
-from roughsql.tree.buds import Axis, Bud, vote
-from roughsql.tree.grow import full_tree
-from roughsql.tree.model import Level, Model, Node, ValueType, number_nodes
-from roughsql.tree.prune import pruned_tree
-from roughsql.tree.values import as_number, on_grid, shown
 
 
 def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model, Selection]:
@@ -37,7 +37,7 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
     if columns := selection.columns if selection.tree_order is None else selection.tree_order:
         coded = selection.coded or code_table(table, task.binning)
         codings = {column: _listed(coded, column) for column in columns}
-        table.engine.monitor.stage("Growing the tree")
+        table.engine.progress.stage("Growing the tree")
         rows, steps, axes = Rows.of(coded, columns), selection.steps, []
         if selection.tree_order is None:
             steps, _ = measure_steps(rows, _by_gain(rows), columns)

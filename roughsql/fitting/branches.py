@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
+from roughsql.concepts.condition import Condition
+from roughsql.concepts.values import on_grid, shown, word
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import between
 from roughsql.table.codings import Bins, Dictionary, Range
 from roughsql.table.decision_table import Attribute
-from roughsql.tree.model import Branch
-from roughsql.tree.values import on_grid, shown, word
 
 MOST_VALUES_SHOWN = 20
 Listed: TypeAlias = Range | Dictionary | Bins
@@ -42,7 +42,7 @@ class Brancher:
             self.lows = self.highs = [float(value) for value in coding.values]
             self.known = self.lows if occurring is None else [self.lows[c] for c in occurring]
 
-    def branches(self, groups: Sequence[Sequence[int]]) -> list[Branch]:
+    def branches(self, groups: Sequence[Sequence[int]]) -> list[Condition]:
         """One branch for each group of sorted codes. The groups come in order."""
         present = [[code for code in codes if code != self.missing_code] for codes in groups]
         missing = [codes[-1] == self.missing_code for codes in groups]
@@ -65,7 +65,7 @@ class Brancher:
             return sys.float_info.max if first == math.inf else -sys.float_info.max
         return on_grid(between(last, first), self.kind)
 
-    def _categories(self, codes: Sequence[int], missing: bool) -> Branch:
+    def _categories(self, codes: Sequence[int], missing: bool) -> Condition:
         values = tuple(self.categories[code] for code in codes)
         words = ", ".join(map(word, values[:MOST_VALUES_SHOWN]))
         if len(values) > MOST_VALUES_SHOWN:
@@ -73,11 +73,11 @@ class Brancher:
         text = f"{self.column} in ({words})" if len(values) > 1 else f"{self.column} = {words}"
         text = self._or_missing(text, missing) if values else f"{self.column} is missing"
         only = values[0] if len(values) == 1 else None
-        return Branch(self.column, text, values, missing=missing, value=only)
+        return Condition(self.column, text, values, missing=missing, value=only)
 
     def _interval(
         self, codes: Sequence[int], interval: tuple[float, float], missing: bool
-    ) -> Branch:
+    ) -> Condition:
         low, high = interval
         first, last, strict, only = low, high, True, None
         if not self.binned:
@@ -95,7 +95,7 @@ class Brancher:
             text = f"{name} {'>' if strict else '>='} {lower}"
         else:
             text = f"{lower} {'<' if strict else '<='} {name} <= {upper}"
-        return Branch(name, self._or_missing(text, missing), (), interval, missing, only)
+        return Condition(name, self._or_missing(text, missing), (), interval, missing, only)
 
     def _or_missing(self, text: str, missing: bool) -> str:
         return f"({text} or missing)" if missing else text

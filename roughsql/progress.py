@@ -1,8 +1,8 @@
 """What a run tells its caller while it works."""
 
 
-class Monitor:
-    """Hears about a run. This one stays silent; the command's monitor draws progress."""
+class Progress:
+    """Hears about a run. This one stays silent; the command's progress draws progress."""
 
     def stage(self, text: str) -> None:
         """The run has moved on to what `text` describes."""

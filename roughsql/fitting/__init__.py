@@ -1,0 +1,1 @@
+"""From a decision table to a model."""

@@ -29,14 +29,15 @@ from roughsql.deadline import Deadline
 from roughsql.neighborhoods.classifier import classify
 from roughsql.neighborhoods.models import Classic, ConsistentBlocks
 from roughsql.neighborhoods.radius import SHARE, choose_delta
-from roughsql.neighborhoods.scaling import MISSING, load_space
-from roughsql.neighborhoods.settings import Settings
+from roughsql.neighborhoods.scaling import MISSING
 from roughsql.options import Preparing
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs
-from roughsql.search.neighborhood import find_reduct, weighted_cost
-from roughsql.search.neighborhood_folds import split
-from roughsql.search.neighborhood_methods import reduce_space
+from roughsql.search.methods import METHODS, NRS
+from roughsql.search.neighborhood.folds import split
+from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
+from roughsql.search.neighborhood.reduct import load as load_space
+from roughsql.search.neighborhood.reduct import reduce_space
 from roughsql.table.prepare import prepare
 
 MODELS = ("all columns", "nrs", "vpnrs", "maxnrs", "nmcbrs")
@@ -66,7 +67,7 @@ def header(path):
 
 def load(data, name, **options):
     with opened(table(data, name), {}) as (source, _):
-        return load_space(prepare(source, Preparing(**options)), "nrs")
+        return load_space(prepare(source, Preparing(**options)), NRS)
 
 
 def orders(data):
@@ -107,7 +108,7 @@ def accuracy(data):
     def fold(model, training, held):
         columns = training.columns
         if model in MODELS[1:]:
-            columns = reduce_space(training, Settings(model), (), None, Progress()).columns
+            columns = reduce_space(training, METHODS[model], (), None, Progress()).columns
         return (
             len(columns),
             nearest_score(training, held, columns),

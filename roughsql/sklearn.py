@@ -27,9 +27,10 @@ from roughsql.models.scoring import NODE, Routed, label_value
 from roughsql.models.tree.model import Node
 from roughsql.options import Names, Preparing, Searching
 from roughsql.queries import syntax as q
-from roughsql.search.methods import check_options, select
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
+from roughsql.search.methods import method_for
 from roughsql.sources.frames import as_arrow
+from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 Columns = str | Sequence[str | int] | None
@@ -119,12 +120,12 @@ class ReductSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         rows, _, options = self._training(X, y)
         preparing, searching = Preparing.take(options), Searching.take(options)
-        binning = check_options(searching, preparing)
+        method, binning = method_for(searching, preparing), Binning.parse(preparing.bins)
         with opened(rows, options) as (data, workspace):
             table = prepare(data, preparing)
-            selection = select(Task(table, binning, searching, workspace, assess=False))
+            selection = Task(table, binning, method, workspace, assess=False).select()
         self.columns_ = table.names(selection.columns)
-        self.dependency_ = selection.reach.positive / table.rows
+        self.dependency_ = selection.kept.positive / table.rows
         self.support_ = np.isin(self._names(), self.columns_)
         return self
 

@@ -11,6 +11,7 @@ from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
 from roughsql.outputs.files import check_output
 from roughsql.report.check import Check
+from roughsql.search.methods import model_for
 from roughsql.sources.lineage import files_read
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
@@ -44,9 +45,9 @@ def check(
     model = None
     given = {name: options.pop(name, None) for name in Searching.names()}
     if any(value is not None for value in given.values()):
-        from roughsql.api.check_neighborhoods import neighborhood_regions, take_model
+        from roughsql.api.check_neighborhoods import neighborhood_regions
 
-        model = take_model(given, preparing)
+        model = model_for(Searching.take(given), preparing)
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if path is not None:
             check_output(path, replace, files_read(data))

@@ -1,52 +1,36 @@
 """`roughsql.check` under a neighborhood model."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from roughsql.api.inspection import Regions
 from roughsql.deadline import Deadline
-from roughsql.errors import InputError
 from roughsql.granules.conflicts import moved
+from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.rows import rows_at
-from roughsql.neighborhoods.scaling import load_space
-from roughsql.neighborhoods.settings import Settings, exact_or_nothing
 from roughsql.neighborhoods.space import Space
-from roughsql.options import Preparing, Searching
 from roughsql.outputs.files import write_table
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
-from roughsql.search.methods import check_options
-from roughsql.search.neighborhood_methods import no_positive_rows
+from roughsql.report.methods import describe_neighborhoods
+from roughsql.search.neighborhood.method import Nrs
+from roughsql.search.neighborhood.reduct import load, no_positive_rows
 from roughsql.table.decision_table import DecisionTable
 from roughsql.workspace import Workspace
 
-MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
-
-
-def take_model(options: dict[str, Any], preparing: Preparing) -> Settings:
-    searching = Searching.take(options)
-    if searching.method not in MODELS:
-        raise InputError(
-            f"To check neighborhoods, set --method to one of {', '.join(MODELS)}. To compare"
-            " exact values, leave out --method and its options."
-        )
-    check_options(searching, preparing)
-    return Settings.of(searching)
-
 
 def neighborhood_regions(
-    table: DecisionTable, settings: Settings, path: Path | None, workspace: Workspace
+    table: DecisionTable, method: Nrs, path: Path | None, workspace: Workspace
 ) -> Regions:
-    space, deadline = load_space(table, settings.method), Deadline(settings.time_limit)
-    model = settings.model(space, deadline)
+    space, deadline = load(table, method), Deadline(method.time_limit)
+    model = method.model(space, deadline)
     with exact_or_nothing(deadline, model.delta):
         workspace.progress.stage("Finding the approximations")
         positive, upper = model.positive(space.columns), model.upper(space.columns)
         workspace.progress.stage("Finding the core")
         core = model.core(space.columns)
-    note, details = settings.describe(model)
+    note, details = describe_neighborhoods(method, model.delta)
     notes, boundary = [note], space.only(~positive)
     if core and not model.monotone:
         notes.append(
@@ -66,7 +50,7 @@ def neighborhood_regions(
         upper=[int(space.weights[flags].sum()) for flags in upper.T],
         core=core,
         notes=notes,
-        details={"method": settings.method, **details},
+        details={"method": method.name, **details},
     )
 
 

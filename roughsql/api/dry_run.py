@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from roughsql.api.job import workspace_for
 from roughsql.options import Preparing, Reading, Searching
-from roughsql.search.methods import check_options
+from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database
 from roughsql.sources.open import open_source
 from roughsql.table.binning import Binning
@@ -43,7 +43,7 @@ def _dry_run(source: Any, options: dict[str, Any]) -> "DryRun":
     reading = Reading.take(options)
     Binning.parse(preparing.bins)
     if "method" in searching.given():
-        check_options(searching, preparing, tree=True)
+        method_for(searching, preparing, tree=True)
     with workspace_for(options, Preparing, Searching, Reading) as workspace:
         if database := open_database(source, workspace):
             if reading.query and database.engine.dialect == "duckdb":  # it runs a query at once

@@ -8,8 +8,9 @@ from roughsql.errors import InputError
 from roughsql.fitting.folds import Fold, cross_validate
 from roughsql.options import Preparing, Searching
 from roughsql.report.evaluation import Evaluation
-from roughsql.search.methods import METHODS, NEIGHBORHOOD, check_options
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
+from roughsql.search.methods import method_for
+from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
@@ -31,31 +32,28 @@ def evaluate(
     """
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
-    binning = check_options(searching, preparing)
-    by_neighbours = (
-        METHODS[searching.method].function == NEIGHBORHOOD or searching.delta is not None
-    )
-    if by_neighbours and full:
+    method, binning = method_for(searching, preparing), Binning.parse(preparing.bins)
+    if method.on_neighborhoods and full:
         raise InputError("--full doesn't apply here: neighborhood methods are scored by 3-NN.")
     if not (isinstance(folds, int) and folds >= 2):
         raise InputError(f"--folds takes a whole number from 2, not {folds!r}.")
     if not (isinstance(seed, int) and seed >= 0):
         raise InputError(f"--seed takes a whole number from 0, not {seed!r}.")
     with opened(source, options, Preparing, Searching) as (data, workspace):
-        task = Task(prepare(data, preparing), binning, searching, workspace, assess=False)
+        task = Task(prepare(data, preparing), binning, method, workspace, assess=False)
         if folds > task.table.rows:
             raise InputError(
                 f"{folds:,} folds need as many rows, and {data.name} has {task.table.rows:,} with"
                 " a decision. Lower --folds."
             )
-        if by_neighbours:
+        if method.on_neighborhoods:
             return Evaluation.of(task, "3 nearest neighbours", _by_neighbours(task, folds, seed))
         classifier = "full tree" if full else "pruned tree"
         return Evaluation.of(task, classifier, cross_validate(task, folds, seed, full))
 
 
 def _by_neighbours(task: Task, folds: int, seed: int) -> list[Fold]:
-    from roughsql.search.neighborhood_folds import cross_validate
+    from roughsql.search.neighborhood.folds import cross_validate
 
     results = cross_validate(task, folds, seed)
     return [Fold(task.table.names(fold.selection.columns), fold.confusion) for fold in results]

@@ -11,13 +11,15 @@ from roughsql.models.store import check_store, open_store, saving, table_name
 from roughsql.models.tree.extents import check_key, extents
 from roughsql.options import Names, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
-from roughsql.search.methods import check_options
-from roughsql.search.selection import Task
+from roughsql.report.methods import explain
+from roughsql.search.method import Task
+from roughsql.search.methods import method_for
 from roughsql.sources.database import same_database
 from roughsql.sources.files.cells import missing_marks
 from roughsql.sources.files.field import TextField
 from roughsql.sources.lineage import tables_read
 from roughsql.sources.open import open_source
+from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
@@ -45,7 +47,7 @@ def fit(
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
     reading, name = Reading.take(options), table_name(name, "--name")
-    binning = check_options(searching, preparing, tree=True)
+    method, binning = method_for(searching, preparing, tree=True), Binning.parse(preparing.bins)
     recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
     with workspace_for(options, Preparing, Searching, Reading) as workspace:
         workspace.progress.stage("Reading the table")
@@ -64,13 +66,13 @@ def fit(
             check_key(data, key, preparing)
             preparing = changed(preparing, exclude=[key, *_listed(preparing.exclude)])
         table = prepare(data, preparing)
-        task = Task(table, binning, searching, workspace, assess=False)
+        task = Task(table, binning, method, workspace, assess=False)
         model, selection = fit_model(task, full, recorded)
 
         query = None if key is None else extents(model, table, key)
         fetched = None if query is None or store else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
-        notes = list(selection.notes)
+        notes = explain(task, selection).notes
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:

@@ -4,12 +4,11 @@ from typing import Any
 
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.radius import choose_delta
+from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.rows import NamedRows
-from roughsql.neighborhoods.scaling import load_space
-from roughsql.neighborhoods.settings import Settings, exact_or_nothing
 from roughsql.options import Preparing, Searching
-from roughsql.search.methods import check_options
+from roughsql.search.methods import NMCBRS, NRS, model_for
+from roughsql.search.neighborhood.reduct import load
 from roughsql.table.prepare import prepare
 
 
@@ -26,7 +25,7 @@ def neighbors(
     A row is known by its value in the column `key`, or else by its position, from 0. Distances are
     those of `reduce`, over the same columns; choose some with `columns=`.
     """
-    rows, radius = _rows(source, decision, Searching("nrs", delta=delta), key, options)
+    rows, radius = _rows(source, decision, Searching(NRS.name, delta=delta), key, options)
     return rows.neighborhoods(radius)
 
 
@@ -44,7 +43,7 @@ def consistent_blocks(
     The arguments are those of `neighbors`. There can be exponentially many blocks: after
     `time_limit` seconds (default 60) this raises InputError rather than return only some.
     """
-    searching = Searching("nmcbrs", delta=delta, time_limit=time_limit)
+    searching = Searching(NMCBRS.name, delta=delta, time_limit=time_limit)
     rows, radius = _rows(source, decision, searching, key, options)
     deadline = Deadline(time_limit)
     with exact_or_nothing(deadline, radius):
@@ -62,9 +61,11 @@ def _rows(
         excluded = options.get("exclude") or ()
         options["exclude"] = [key, *([excluded] if isinstance(excluded, str) else excluded)]
     options["decision"] = decision
-    preparing, delta = Preparing.take(options), Settings.of(searching).delta
-    check_options(searching, preparing)
+    preparing = Preparing.take(options)
+    method = model_for(searching, preparing)
     with opened(source, options, Preparing) as (data, _):
         table = prepare(data, preparing)
-        rows = NamedRows.of(table, key, searching.method)
-        return rows, choose_delta(load_space(table, searching.method)) if delta is None else delta
+        if table.rows > (limit := method.point_limit(len(table.columns), len(table.labels))):
+            raise method.too_many(table.rows, limit)
+        rows = NamedRows.of(table, key)
+        return rows, method.radius(load(table, method)) if method.delta is None else method.delta

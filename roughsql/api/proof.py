@@ -6,8 +6,8 @@ from roughsql.atomic import atomic_file, check_target
 from roughsql.errors import InputError
 from roughsql.options import Reading, Searching
 from roughsql.report.proof import proof_text
-from roughsql.search.methods import METHODS, NEIGHBORHOOD
-from roughsql.search.selection import Selection, Task
+from roughsql.search.method import Task
+from roughsql.search.selection import GranuleSelection, Selection
 from roughsql.sources.fields import Source
 from roughsql.sources.lineage import files_read
 from roughsql.sources.standalone import STAND_IN, standalone
@@ -16,23 +16,14 @@ from roughsql.sources.standalone import STAND_IN, standalone
 def check_proof(
     path: Path, output: Path | None, replace: bool, searching: Searching, source: Source
 ) -> None:
-    """Refuse a proof that can't be written, or a run that makes no exact claim."""
-    if searching.delta is not None or METHODS[searching.method].function == NEIGHBORHOOD:
-        raise InputError(
-            "--proof doesn't apply to neighborhoods: its queries compare rows for equality."
-            " Leave it out, or use a method without --delta, such as gain or shortest."
-        )
-    if str(searching.tolerance or 0).strip("0."):
-        raise InputError(
-            "--proof doesn't apply with --tolerance, which gives up certain rows on purpose."
-            " Leave one of them out."
-        )
+    """Refuse a proof that can't be written."""
     if output is not None and output.resolve() == path.resolve():
         raise InputError(f"--proof and --output both name {path}. Give each a file of its own.")
     check_target(path, replace, [*files_read(source), *searching.files])
 
 
 def write_proof(path: Path, task: Task, selection: Selection, reading: Reading) -> None:
+    assert isinstance(selection, GranuleSelection)  # as `Method.check_proof` promises
     table, workspace = task.table, task.workspace
     workspace.progress.stage("Writing the proof")
     source = standalone(table.source, table.decision, reading, workspace)

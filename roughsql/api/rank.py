@@ -7,9 +7,9 @@ from roughsql.api.job import opened
 from roughsql.errors import InputError, unknown
 from roughsql.options import Preparing, Searching
 from roughsql.report.ranking import RankedColumn, Ranking
-from roughsql.search.criteria import CRITERIA
+from roughsql.search.greedy.method import Greedy
+from roughsql.search.methods import METHODS, method_for
 from roughsql.search.ranking import rank_columns
-from roughsql.search.reduct import parse_tolerance
 from roughsql.table.binning import Binning
 from roughsql.table.coded import code_table
 from roughsql.table.prepare import prepare
@@ -32,10 +32,11 @@ def rank(
     preparing, searching = Preparing.take(options), Searching.take(options)
     searching.refuse_all_but(("method", "tolerance"), "rank")
     preparing.refuse_all_but(set(Preparing.names()) - {"keep"}, "rank")
-    if searching.method not in CRITERIA:
-        raise unknown("method", searching.method, CRITERIA, "rank")
-    share, auto = parse_tolerance(searching.tolerance)
-    if auto:
+    method = method_for(searching, preparing)
+    if not isinstance(method, Greedy):
+        forward = [name for name, other in METHODS.items() if isinstance(other, Greedy)]
+        raise unknown("method", method.name, forward, "rank")
+    if (share := method.tolerance) == "auto":
         raise InputError("rank takes a number for --tolerance, not auto.")
     if not 2 <= reducts <= MOST_REDUCTS:
         raise InputError(f"--reducts takes a number from 2 to {MOST_REDUCTS:,}, not {reducts}.")
@@ -44,14 +45,14 @@ def rank(
         table = prepare(data, preparing)
         sample = draw(code_table(table, binning), DEFAULT_SAMPLE, seed)
         tolerance = None if searching.tolerance is None else float(share)
-        tallies, copies = rank_columns(sample, CRITERIA[searching.method], reducts, tolerance, seed)
+        tallies, copies = rank_columns(sample, method.criterion, reducts, tolerance, seed)
     best = max(copies, key=lambda tally: tally.importance)
     ranked = [
         RankedColumn(name, tally.importance, tally.frequency, tally.importance > best.importance)
         for name, tally in zip(table.names(table.columns), tallies, strict=True)
     ]
     return Ranking(
-        method=searching.method,
+        method=method.name,
         decision=table.decision,
         rows=table.rows,
         reducts=reducts,

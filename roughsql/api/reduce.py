@@ -9,9 +9,10 @@ from roughsql.api.job import opened
 from roughsql.options import Preparing, Reading, Searching
 from roughsql.outputs.files import check_output, write_table
 from roughsql.report.reduction import Reduction
-from roughsql.search.methods import check_options, select
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
+from roughsql.search.methods import method_for
 from roughsql.sources.lineage import files_read
+from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
@@ -41,7 +42,8 @@ def reduce(
     """
     options["decision"] = decision
     preparing, searching = Preparing.take(options), Searching.take(options)
-    binning = check_options(searching, preparing)
+    method = method_for(searching, preparing, proof=proof is not None)
+    binning = Binning.parse(preparing.bins)
     reading = Reading.take(dict(options))
     with opened(source, options, Preparing, Searching) as (data, workspace):
         if output is not None:
@@ -50,8 +52,8 @@ def reduce(
             from roughsql.api.proof import check_proof, write_proof
 
             check_proof(Path(proof), Path(output) if output else None, replace, searching, data)
-        task = Task(prepare(data, preparing), binning, searching, workspace)
-        result = Reduction.of(task, selection := select(task))
+        task = Task(prepare(data, preparing), binning, method, workspace)
+        result = Reduction.of(task, selection := task.select())
         if proof is not None:
             write_proof(Path(proof), task, selection, reading)
         if output is not None:

@@ -1,6 +1,6 @@
 """`roughsql.reducts`."""
 
-from typing import Any
+from typing import Any, cast
 
 from roughsql.api.dry_run import with_dry_run
 from roughsql.api.job import opened
@@ -8,8 +8,10 @@ from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
 from roughsql.report.reducts import Reducts
-from roughsql.search.listing import list_reducts
-from roughsql.search.selection import Task
+from roughsql.search.exact.listing import list_reducts
+from roughsql.search.exact.method import Exact
+from roughsql.search.method import Task
+from roughsql.search.selection import Objective
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
@@ -39,7 +41,7 @@ def reducts(
     preparing, searching = Preparing.take(options), Searching.take(options)
     searching.refuse_all_but(("costs", "time_limit"), "reducts")
     binning = Binning.parse(preparing.bins)
-    Deadline(searching.time_limit)
+    time_limit = Deadline(searching.time_limit).seconds
     if sort is None:
         sort = "size" if searching.costs is None else "cost"
     if sort not in SORTS:
@@ -48,6 +50,7 @@ def reducts(
         raise InputError("--sort cost needs --costs, a table of attribute,cost.")
     if limit is not None and not (isinstance(limit, int) and 1 <= limit <= MOST_REDUCTS):
         raise InputError(f"--limit takes a number from 1 to {MOST_REDUCTS:,}, not {limit!r}.")
+    method = Exact("reducts", cast(Objective, sort), searching.costs, time_limit)
     with opened(source, options, Preparing, Searching) as (data, workspace):
-        task = Task(prepare(data, preparing), binning, searching, workspace)
-        return Reducts.of(list_reducts(task, sort, limit or MOST_REDUCTS, capped=limit is None))
+        task = Task(prepare(data, preparing), binning, method, workspace)
+        return Reducts.of(list_reducts(task, limit or MOST_REDUCTS, capped=limit is None))

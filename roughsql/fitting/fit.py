@@ -15,11 +15,11 @@ from roughsql.fitting.prune import pruned_tree
 from roughsql.granules.rows import Rows
 from roughsql.models.tree.model import Level, Model, Node, ValueType, number_nodes
 from roughsql.queries import syntax as q
-from roughsql.search.criteria import CRITERIA
-from roughsql.search.forward import forward
-from roughsql.search.methods import select
-from roughsql.search.reduct import measure_steps
-from roughsql.search.selection import Reach, Selection, Task
+from roughsql.search.greedy.criteria import GAIN
+from roughsql.search.greedy.forward import forward
+from roughsql.search.greedy.method import measure_steps
+from roughsql.search.method import Task
+from roughsql.search.selection import GranuleSelection, Measures, Selection
 from roughsql.sources.fields import Field, Kind
 from roughsql.table.coded import LONGEST_DICTIONARY, CodedTable, code_table
 from roughsql.table.codings import Bins, Dictionary, Range, Ranks
@@ -31,11 +31,14 @@ from roughsql.table.scans import aggregate_columns
 
 def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model, Selection]:
     """`options` are recorded in the model."""
-    table, selection = task.table, select(task)
+    table, selection = task.table, task.select()
     counts = {y: label.rows for y, label in enumerate(table.labels) if label.rows}
     root, levels, branchers = Bud([], counts, vote(counts)), [], {}
     if columns := selection.columns if selection.tree_order is None else selection.tree_order:
-        coded = selection.coded or code_table(table, task.binning)
+        if isinstance(selection, GranuleSelection):
+            coded = selection.coded
+        else:
+            coded = code_table(table, task.binning)
         codings = {column: _listed(coded, column) for column in columns}
         table.engine.progress.stage("Growing the tree")
         rows, steps, axes = Rows.of(coded, columns), selection.steps, []
@@ -50,7 +53,7 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
         root = (full_tree if full else pruned_tree)(rows, axes, counts)
         rows.drop()
 
-    labels, method = label_texts(table), task.options.method
+    labels, method = label_texts(table), task.method.name
     top, type_ = _described(root, labels, branchers), _decision_type(table, labels)
     others = tuple(sorted(f.name for f in table.source.fields if f.name != table.decision))
     model = Model(table.decision, type_, labels, method, options, tuple(levels), top, others)
@@ -80,7 +83,7 @@ def _listed(coded: CodedTable, column: int) -> Listed:
 
 
 def _by_gain(rows: Rows) -> list[int]:
-    [search] = forward(rows, CRITERIA["gain"])
+    [search] = forward(rows, GAIN)
     return [*search.order, *(column for column in rows.columns if column not in search.order)]
 
 
@@ -99,7 +102,7 @@ def _small(rows: Rows, column: int) -> q.Expr:
     return q.cast(rows.layout.code(column), exp.DType.INT)
 
 
-def _level(table: DecisionTable, attribute: Attribute, coding: Listed, reach: Reach) -> Level:
+def _level(table: DecisionTable, attribute: Attribute, coding: Listed, reach: Measures) -> Level:
     name, kind = attribute.name, attribute.kind
     cuts = tuple(on_grid(cut, kind) for cut in coding.cuts) if isinstance(coding, Bins) else ()
     shares = reach.positive / table.rows, (reach.votes or 0) / table.rows

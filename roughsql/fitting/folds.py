@@ -14,7 +14,7 @@ from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
 from roughsql.table.binning import Binning
 from roughsql.table.coded import code, code_table
 from roughsql.table.decision_table import DecisionTable, value, value_name
@@ -50,7 +50,7 @@ class _InFold(Progress):
 
 
 def cross_validate(task: Task, folds: int, seed: int, full: bool) -> list[Fold]:
-    task.table.engine.may_fetch_rows = task.options.sample != "all"
+    task.table.engine.may_fetch_rows = task.method.may_fetch_rows
     results: list[Fold] = []
     for training, tested in split(task.table, folds, seed):
         engine, progress = training.engine, training.engine.progress

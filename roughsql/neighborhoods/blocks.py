@@ -3,16 +3,33 @@
 Cheng, Li and Wang, Journal of Nanjing University (Natural Science) 55(4), 2019.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from roughsql.bitsets import members
-from roughsql.deadline import Deadline
+from roughsql.deadline import Deadline, OutOfTime
+from roughsql.errors import InputError
 from roughsql.neighborhoods.cliques import Graph
 from roughsql.neighborhoods.distances import blocks, nearest, nearest_rival, windows
 from roughsql.neighborhoods.space import Flags, Space
 
 WORTH_SCREENING = 120
 """With more points than this, those far from any other label are left out of the graph."""
+
+
+@contextmanager
+def exact_or_nothing(deadline: Deadline, delta: float) -> Iterator[None]:
+    """Turn a clique search that runs out of time into a refusal."""
+    try:
+        yield
+    except OutOfTime:
+        raise InputError(
+            f"The clique search reached its time limit of {deadline.seconds:g} s at δ = {delta:g},"
+            " and an unfinished search has no exact answer. Raise --time-limit, lower --delta,"
+            " or use --method nrs, which needs no cliques."
+        ) from None
 
 
 def neighbor_graph(space: Space, reach: float, deadline: Deadline) -> Graph:

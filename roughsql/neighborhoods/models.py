@@ -18,12 +18,10 @@ WORTH_NARROWING = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Model(ABC):
+class NeighborhoodModel(ABC):
     space: Space
     delta: float
 
-    meaning: ClassVar[str]
-    """The model's rule, for a report."""
     monotone: ClassVar[bool] = False
     """Whether a row that is positive stays so when a column is added."""
 
@@ -107,12 +105,11 @@ class Model(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Classic(Model):
+class Classic(NeighborhoodModel):
     """`nrs`: Hu, Yu, Liu and Wu, Information Sciences 178(18), 2008."""
 
     _boundaries: dict[frozenset[int], Space] = field(default_factory=dict, init=False)
 
-    meaning = "A row is certain when all its neighbours share its label."
     monotone = True
 
     def expect_supersets(self, columns: Collection[int]) -> None:
@@ -138,7 +135,7 @@ class Classic(Model):
         return np.isfinite(np.column_stack([nearest(points, t, self.reach)[0] for t in by_label]))
 
 
-class _Voting(Model):
+class _Voting(NeighborhoodModel):
     """A model that counts the labels in each neighborhood."""
 
     def _positive(self, projection: Space) -> Flags:
@@ -171,8 +168,6 @@ class VariablePrecision(_Voting):
 
     beta: Fraction
 
-    meaning = "A row is certain when at least the share β of its neighborhood has its label."
-
     def _wins(self, own: Floats, tallies: Floats) -> Flags:
         return np.asarray(own * self.beta.denominator >= tallies.sum(axis=1) * self.beta.numerator)
 
@@ -184,8 +179,6 @@ class VariablePrecision(_Voting):
 class MaxDecision(_Voting):
     """`maxnrs`: the max-decision model, as Cheng, Li and Wang sum it up."""
 
-    meaning = "A row counts as certain when no other label outnumbers its own nearby."
-
     def _wins(self, own: Floats, tallies: Floats) -> Flags:
         return np.asarray(own >= tallies.max(axis=1))
 
@@ -194,12 +187,10 @@ class MaxDecision(_Voting):
 
 
 @dataclass(frozen=True, eq=False)
-class ConsistentBlocks(Model):
+class ConsistentBlocks(NeighborhoodModel):
     """`nmcbrs`: maximal consistent blocks. Any one of equally large blocks may be the pure one."""
 
     deadline: Deadline
-
-    meaning = "A row is certain when a largest block of mutual neighbours through it is pure."
 
     def _count(self, columns: Collection[int], needed: int) -> int:
         projection, _ = self.space.project(columns)

@@ -11,7 +11,7 @@ from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import neighbor_graph
 from roughsql.neighborhoods.distances import blocks
-from roughsql.neighborhoods.scaling import as_space, refuse_more_than, row_limit, scaled
+from roughsql.neighborhoods.scaling import as_space, scaled
 from roughsql.neighborhoods.space import Integers, Space, reach
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
@@ -52,12 +52,11 @@ class NamedRows:
     keys: list[Any]
 
     @classmethod
-    def of(cls, table: DecisionTable, key: str | None, method: str) -> Self:
+    def of(cls, table: DecisionTable, key: str | None) -> Self:
         """Without a `key` column, a row is known by its position in the source, from 0."""
         source = table.source
         if key is None and source.engine.dialect != "duckdb":
             raise InputError("A database's rows have no order. Name a column of ids with key=.")
-        refuse_more_than(row_limit(table, method), table.rows, method)
         name = q.row_id() - 1 if key is None else source.field(key).reuse()
         rows = table.engine.fetch_arrow(scaled_source(table, {"k": name})).sort_by("k")
         keys = rows["k"].to_pylist()

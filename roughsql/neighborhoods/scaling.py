@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
-from roughsql.errors import InputError
 from roughsql.neighborhoods.space import Space
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
@@ -16,45 +15,25 @@ from roughsql.table.coded import dictionaries
 from roughsql.table.codings import coded_select
 from roughsql.table.decision_table import Attribute, DecisionTable, value, value_name
 
-MOST_POINTS = {"vpnrs": 100_000, "maxnrs": 100_000, "nmcbrs": 20_000}
-MOST_POINTS_OTHERWISE = 500_000
-MOST_CELLS = 50_000_000
-"""Points times columns, and points times labels."""
-
 MISSING, MINUS_INFINITY, INFINITY, FIRST_CATEGORY = -2.0, -3.0, -4.0, 3.0
 
 
-def load_space(table: DecisionTable, method: str) -> Space:
-    """The table's distinct rows, in an order that depends on their content alone."""
-    table.engine.progress.stage("Scaling the columns")
-    names = [*map(value_name, table.columns), "y"]
-    merged = q.grouped(q.cols(names), [q.named(q.total(q.col("w")), "w")], scaled(table))
-    if table.rows > (limit := row_limit(table, method)):
-        [(points,)] = table.engine.fetch(q.select([q.count()], merged))
-        refuse_more_than(limit, points, method, "distinct rows")
-    rows = table.engine.fetch_arrow(merged)
+def distinct_points(table: DecisionTable) -> Query:
+    """As `scaled`, with equal rows merged."""
+    keys = q.cols([*map(value_name, table.columns), "y"])
+    return q.grouped(keys, [q.named(q.total(q.col("w")), "w")], scaled(table))
+
+
+def fetch_space(table: DecisionTable, points: Query) -> Space:
+    """The result of `distinct_points`, in an order that depends on their content alone."""
+    rows = table.engine.fetch_arrow(points)
     if table.engine.dialect != "duckdb":
         table.engine.progress.warn(
             f"Distances are computed outside the warehouse, so {len(rows):,} distinct rows of"
-            f" {len(names)} columns were fetched from it."
+            f" {len(table.columns) + 1} columns were fetched from it."
         )
     space = as_space(table, rows)
     return space.project(space.columns)[0]
-
-
-def row_limit(table: DecisionTable, method: str) -> int:
-    width = max(len(table.attributes), len(table.labels))
-    return min(MOST_POINTS.get(method, MOST_POINTS_OTHERWISE), MOST_CELLS // width)
-
-
-def refuse_more_than(limit: int, rows: int, method: str, what: str = "rows") -> None:
-    if rows > limit:
-        larger = f"nrs (up to {MOST_POINTS_OTHERWISE:,}) or " if method in MOST_POINTS else ""
-        raise InputError(
-            f"The table has {rows:,} {what}, and the limit for {method} on neighborhoods is"
-            f" {limit:,}. Use --method {larger}gain (any size, on binned numbers), or a part of the"
-            " rows."
-        )
 
 
 def scaled(table: DecisionTable, others: Sequence[str] = ()) -> Query:

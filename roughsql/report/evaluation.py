@@ -11,7 +11,7 @@ from roughsql.fitting.fit import label_texts
 from roughsql.fitting.folds import Fold
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
 
 WIDEST_CONFUSION = 10
 """With more labels, a report lists the commonest mistakes. The JSON has the whole table."""
@@ -62,7 +62,7 @@ class Evaluation(Report):
         used = Counter(column for fold in folds for column in fold.columns)
         rules = [fold.rules for fold in folds if fold.rules is not None]
         return cls(
-            method=task.options.method,
+            method=task.method.name,
             classifier=classifier,
             decision=table.decision,
             rows=table.rows,

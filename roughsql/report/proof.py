@@ -11,7 +11,7 @@ from roughsql.granules.rows import Rows
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.report.blocks import inert
-from roughsql.search.selection import Selection
+from roughsql.search.selection import GranuleSelection
 from roughsql.sources.fields import Field, Kind
 from roughsql.sources.files.field import TextField, try_cast
 from roughsql.sources.standalone import STAND_IN, Names, Standalone
@@ -23,10 +23,9 @@ ENGINES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "spark": "Spark SQL"}
 WITH_OFFSET = r":[0-9][0-9](\.[0-9]+)? ?([A-Za-z]|[-+][0-9])"
 
 
-def proof_text(selection: Selection, source: Standalone) -> str:
+def proof_text(selection: GranuleSelection, source: Standalone) -> str:
     """One query that must return no rows, then one for each column that must return two."""
     coded = selection.coded
-    assert coded is not None
     table, kept = coded.table, list(selection.columns)
     proof, dialect = _Proof(coded, source), table.source.engine.dialect
     header = [
@@ -70,14 +69,14 @@ def proof_text(selection: Selection, source: Standalone) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _needs(coded: CodedTable, selection: Selection) -> dict[int, bool]:
+def _needs(coded: CodedTable, selection: GranuleSelection) -> dict[int, bool]:
     """The columns that weren't forced, and whether each is needed only for votes."""
     table, kept = coded.table, selection.columns
     chosen = [column for column in kept if column not in table.keep]
     if not chosen or selection.full.positive == table.rows:
         return dict.fromkeys(chosen, False)
     without = count(Rows.of(coded, kept), [set(kept) - {column} for column in chosen])
-    lost = (counts.positive == selection.reach.positive for counts in without)
+    lost = (counts.positive == selection.kept.positive for counts in without)
     return dict(zip(chosen, lost, strict=True))
 
 

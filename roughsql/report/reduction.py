@@ -7,8 +7,10 @@ from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.report.methods import explain
 from roughsql.search.holdout import FEWEST_ROWS
-from roughsql.search.selection import Reach, Selection, Task
+from roughsql.search.method import Task
+from roughsql.search.selection import GranuleSelection, GreedySelection, Measures, Selection
 from roughsql.table.codings import Bins
 
 MOST_NAMES = 60
@@ -71,31 +73,33 @@ class Reduction(Report):
 
     @classmethod
     def of(cls, task: Task, selection: Selection) -> Self:
-        table, held, coded = task.table, selection.holdout, selection.coded
+        table, said = task.table, explain(task, selection)
+        held = selection.holdout if isinstance(selection, GreedySelection) else None
+        coded = selection.coded if isinstance(selection, GranuleSelection) else None
         kept = set(selection.columns)
 
         def name(column: int) -> str:
             return table.attributes[column].name
 
-        def accuracy(reach: Reach) -> float | None:
+        def accuracy(reach: Measures) -> float | None:
             return None if reach.votes is None else reach.votes / table.rows
 
         spare = {name(column) for column in table.columns if column not in kept}
         codings = enumerate(coded.codings if coded else ())
         binned = {name(c): coding.count for c, coding in codings if isinstance(coding, Bins)}
-        details = dict(selection.details)
+        details = dict(said.figures)
         if held:
             details |= {"holdout_rows": held.rows, "holdout_folds": held.folds}
         return cls(
-            method=task.options.method,
+            method=task.method.name,
             decision=table.decision,
             rows=table.rows,
             columns=table.names(selection.columns),
-            dependency=selection.reach.positive / table.rows,
+            dependency=selection.kept.positive / table.rows,
             full_dependency=selection.full.positive / table.rows,
-            granules=selection.reach.granules,
-            cost=selection.cost,
-            optimal=selection.optimal,
+            granules=selection.kept.granules,
+            cost=said.cost,
+            optimal=said.optimal,
             steps=[
                 Step(
                     name(c), reach.positive / table.rows, reach.granules, accuracy(reach), c in kept
@@ -104,14 +108,14 @@ class Reduction(Report):
             ],
             set_aside=dict(table.set_aside),
             redundant=[field.name for field in table.source.fields if field.name in spare],
-            accuracy=accuracy(selection.reach),
+            accuracy=accuracy(selection.kept),
             full_accuracy=accuracy(selection.full),
             baseline=max(label.rows for label in table.labels) / table.rows,
             labels=len(table.labels),
             rows_without_decision=table.unlabelled,
             binned=binned,
             bins=str(coded.binning) if coded else None,
-            stopped=selection.stopped,
+            stopped=said.stopped,
             holdout=None
             if held is None
             else [
@@ -122,7 +126,7 @@ class Reduction(Report):
             signal=held.signal if held else None,
             statements=table.engine.statements,
             rows_fetched=table.engine.rows_fetched,
-            notes=list(selection.notes),
+            notes=said.notes,
             details=details,
         )
 

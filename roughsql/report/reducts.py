@@ -9,7 +9,7 @@ from roughsql.report.reduction import MOST_NAMES
 from roughsql.report.table_report import TableReport, table_fields
 
 if TYPE_CHECKING:
-    from roughsql.search.listing import Listing
+    from roughsql.search.exact.listing import Listing
 
 MOST_LINES = 1000
 """A report shows this many reducts at most. The JSON has them all."""

@@ -8,10 +8,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from roughsql.errors import InputError, listed, unknown
-from roughsql.options import Reading
+from roughsql.options import Reading, Searching
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Kind
 from roughsql.sources.open import open_source
+from roughsql.table.decision_table import DecisionTable
 from roughsql.workspace import Workspace
 
 
@@ -81,14 +82,21 @@ class Costs:
         return sum(opening.values())
 
 
-def read_costs(
-    costs: Any, names: Sequence[str], unused: Collection[str], workspace: Workspace
-) -> Costs:
-    """The prices of the columns `names`, in that order. The `unused` columns may be priced too.
+def required_costs(searching: Searching) -> Any:
+    if searching.costs is None:
+        raise InputError(f"--method {searching.method} needs --costs, a table of attribute,cost.")
+    return searching.costs
+
+
+def costs_of(costs: Any, table: DecisionTable, workspace: Workspace) -> Costs | None:
+    """The prices of the table's attributes, if `costs` is given. It may price other columns too.
 
     `costs` is a file or frame of attribute, cost and optionally group and discount_cost. It may
     also be a mapping from each name to a cost, or to a mapping of those last three fields.
     """
+    if costs is None:
+        return None
+    names, unused = table.names(table.columns), {*table.set_aside, table.decision}
     prices: dict[str, Price] = {}
     for row in _mapping_rows(costs) if isinstance(costs, Mapping) else _rows(costs, workspace):
         name = row["attribute"]

@@ -7,8 +7,8 @@ from functools import cache
 
 from roughsql.granules.folds import Folds, fold_rows
 from roughsql.granules.prediction import Chain, Score, score_chains
-from roughsql.search.criteria import Criterion
-from roughsql.search.forward import Search, forward
+from roughsql.search.greedy.criteria import Criterion
+from roughsql.search.greedy.forward import Search, forward
 from roughsql.search.selection import Holdout
 from roughsql.table.coded import CodedTable
 

@@ -1,58 +1,64 @@
-"""The table of methods: which options each takes, and where it lives."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from pkgutil import resolve_name
+"""The list of methods, and the choice of one from the user's options."""
 
 from roughsql.errors import InputError, unknown
 from roughsql.options import Preparing, Searching
-from roughsql.search.selection import Selection, Task
-from roughsql.table.binning import Binning
+from roughsql.search.exact.method import Exact
+from roughsql.search.greedy import criteria
+from roughsql.search.greedy.method import Greedy
+from roughsql.search.method import Method
+from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
 
+GAIN = Greedy("gain", criteria.GAIN)
+NRS, NMCBRS = Nrs("nrs"), Nmcbrs("nmcbrs")
+NEIGHBORHOOD_MODELS = (NRS, VpNrs("vpnrs"), MaxNrs("maxnrs"), NMCBRS)
+"""The methods that each define a positive region of their own, which `check` can show."""
 
-@dataclass(frozen=True)
-class Method:
-    function: str
-    """`module:name` under `roughsql.search`. Imported when used, to keep start-up quick."""
-    options: tuple[str, ...]
-    """The fields of `Searching` that apply, and `bins` if that does."""
-
-
-FORWARD = Method("reduct:select_forward", ("bins", "tolerance", "sample"))
-NEIGHBORHOOD = "neighborhood_methods:select_neighborhood"
-"""Runs every method that is given --delta."""
-
-METHODS = {
-    "gain": FORWARD,
-    "rslrs": FORWARD,
-    "quickreduct": FORWARD,
-    "entropy": FORWARD,
-    "astar": Method("exact:select_exact", ("bins", "time_limit")),
-    "shortest": Method("exact:select_exact", ("bins", "delta", "time_limit")),
-    "cheapest": Method("exact:select_exact", ("bins", "costs", "delta", "time_limit")),
-    "nrs": Method(NEIGHBORHOOD, ("delta",)),
-    "vpnrs": Method(NEIGHBORHOOD, ("delta", "beta")),
-    "maxnrs": Method(NEIGHBORHOOD, ("delta",)),
-    "nmcbrs": Method(NEIGHBORHOOD, ("delta", "time_limit")),
-    "test-cost": Method(NEIGHBORHOOD, ("costs", "delta", "rho")),
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (
+        GAIN,
+        Greedy("rslrs", criteria.RELATIVE_IMPORTANCE),
+        Greedy("quickreduct", criteria.DEPENDENCY),
+        Greedy("entropy", criteria.ENTROPY),
+        Exact("astar", "granules"),
+        Exact("shortest", "size"),
+        Exact("cheapest", "cost"),
+        *NEIGHBORHOOD_MODELS,
+        TestCost("test-cost"),
+    )
 }
+"""Each with its default options."""
 
 
-def check_options(searching: Searching, preparing: Preparing, *, tree: bool = False) -> Binning:
-    """Refuse what can be refused before the table is read. A tree needs bins under any method."""
+def method_for(
+    searching: Searching, preparing: Preparing, *, tree: bool = False, proof: bool = False
+) -> Method:
+    """The method that the options ask for. Refuses all that can be refused before any reading.
+
+    `tree` says that a tree will be grown, which needs bins under any method. `proof` says that
+    `--proof` was given.
+    """
     if searching.method not in METHODS:
         raise unknown("method", searching.method, METHODS)
-    allowed, subject = METHODS[searching.method].options, f"--method {searching.method}"
-    searching.refuse_all_but(("method", *allowed), subject)
-    if preparing.bins is not None and not tree:
-        if "bins" not in allowed:
-            raise InputError(f"--bins doesn't apply to {subject}, which reads raw numbers.")
-        if searching.delta is not None:
-            raise InputError("--bins doesn't apply with --delta, which compares raw numbers.")
-    return Binning.parse(preparing.bins)
+    plain, subject = METHODS[searching.method], f"--method {searching.method}"
+    searching.refuse_all_but(("method", *plain.options), subject)
+    method = plain.given(searching)
+    if method.on_neighborhoods and preparing.bins is not None and not tree:
+        where = f"to {subject}" if plain.on_neighborhoods else "with --delta"
+        raise InputError(f"--bins doesn't apply {where}, which compares raw numbers.")
+    if proof:
+        method.check_proof()
+    return method
 
 
-def select(task: Task) -> Selection:
-    name = METHODS[task.options.method].function if task.options.delta is None else NEIGHBORHOOD
-    function: Callable[[Task], Selection] = resolve_name(f"roughsql.search.{name}")
-    return function(task)
+def model_for(searching: Searching, preparing: Preparing) -> Nrs:
+    """As `method_for`, for the neighborhood model that `check` is asked to use."""
+    names = [model.name for model in NEIGHBORHOOD_MODELS]
+    if searching.method not in names:
+        raise InputError(
+            f"To check neighborhoods, set --method to one of {', '.join(names)}. To compare"
+            " exact values, leave out --method and its options."
+        )
+    method = method_for(searching, preparing)
+    assert isinstance(method, Nrs)
+    return method

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from roughsql.granules.counts import Counts, count_runs
 from roughsql.granules.ensemble import ensemble_rows, real, shuffled
 from roughsql.granules.rows import Rows
-from roughsql.search.criteria import Criterion
-from roughsql.search.forward import Search, forward
-from roughsql.search.pairs import beats_chance
+from roughsql.search.greedy.criteria import Criterion
+from roughsql.search.greedy.forward import Search, forward
+from roughsql.search.greedy.pairs import beats_chance
 from roughsql.table.coded import CodedTable
 
 COLUMN_SHARE = 0.7

@@ -1,37 +1,28 @@
-"""What every method is asked, and what it answers. Columns are attribute indices."""
+"""What the methods answer: figures, never prose. Columns are attribute indices."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, Self
 
 from roughsql.granules.counts import Counts
-from roughsql.options import Searching
-from roughsql.table.binning import Binning
+from roughsql.search.costs import Costs
 from roughsql.table.coded import CodedTable
-from roughsql.table.decision_table import DecisionTable
-from roughsql.workspace import Workspace
+
+Objective = Literal["size", "granules", "cost"]
+"""What an exact search makes as small as possible."""
 
 
 @dataclass(frozen=True)
-class Task:
-    table: DecisionTable
-    binning: Binning
-    options: Searching
-    workspace: Workspace
-    assess: bool = True
-    """Whether to work out figures that only a report shows, such as held-out accuracy."""
-
-
-@dataclass(frozen=True)
-class Reach:
-    """What a set of columns achieves. Neighborhood methods have no granules and no votes."""
+class Measures:
+    """What a set of columns achieves. Neighborhoods have no granules, and so no votes."""
 
     positive: int
     votes: int | None = None
     granules: int | None = None
 
     @classmethod
-    def of(cls, counts: Counts) -> "Reach":
+    def of(cls, counts: Counts) -> Self:
         return cls(counts.positive, counts.votes, counts.granules)
 
 
@@ -50,22 +41,67 @@ class Holdout:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """How far an exact search got. A cost is in the units of its `Costs`."""
+
+    objective: Objective
+    found: int
+    lower: int
+    """No reduct does better than this. It is never above `found`."""
+    stopped_by: str | None
+    """What ended the search early, perhaps only while it was breaking ties."""
+
+    @property
+    def optimal(self) -> bool:
+        return self.lower == self.found
+
+
+@dataclass(frozen=True)
 class Selection:
     columns: Sequence[int]
-    reach: Reach
-    full: Reach
-    """What all the columns achieve."""
-    steps: Sequence[tuple[int, Reach]]
-    """Each column in the order added, later removed or not, with what was reached by then."""
-    stopped: str
-    """Why the search ended, as a sentence."""
-    coded: CodedTable | None = None
-    tree_order: Sequence[int] | None = None
-    """The levels of a tree. If None, a tree uses `columns`, ordered by gain."""
-    cost: float | None = None
-    optimal: bool | None = None
-    holdout: Holdout | None = None
-    notes: Sequence[str] = ()
-    """Further sentences for the report."""
-    details: Mapping[str, Any] = field(default_factory=dict)
-    """Further keys for the JSON, such as `delta` or `lower_bound`."""
+    kept: Measures
+    """Of `columns`."""
+    full: Measures
+    """Of all the columns."""
+    steps: Sequence[tuple[int, Measures]]
+    """Each column in the order added, later removed or not, with the measures by then."""
+
+    @property
+    def tree_order(self) -> Sequence[int] | None:
+        """The levels of the paper's tree. If None, they are `columns`, ordered by gain."""
+        return None
+
+
+@dataclass(frozen=True)
+class GranuleSelection(Selection):
+    coded: CodedTable
+    """The table as the search saw it. If it has bins, the measures are those of the bins."""
+
+
+@dataclass(frozen=True)
+class GreedySelection(GranuleSelection):
+    tolerance: Fraction | Literal["auto"]
+    sample: int | None
+    """The rows that were searched on, unless all were."""
+    holdout: Holdout | None
+    """None if it wasn't asked for, or the table is too short."""
+
+    @property
+    def tree_order(self) -> Sequence[int] | None:
+        return None if self.tolerance else [column for column, _ in self.steps]
+
+
+@dataclass(frozen=True)
+class ExactSelection(GranuleSelection):
+    bound: Bound
+    costs: Costs | None
+
+
+@dataclass(frozen=True)
+class NeighborhoodSelection(Selection):
+    delta: float
+    one_sided: bool
+    """Whether the columns beat all columns with positive rows that all have one label."""
+    bound: Bound | None
+    """None for a heuristic."""
+    costs: Costs | None

@@ -14,9 +14,10 @@ from roughsql.engines.warehouse import Warehouse, typed_values
 from roughsql.options import Preparing, Searching
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
-from roughsql.search.methods import check_options, select
-from roughsql.search.selection import Task
+from roughsql.search.method import Task
+from roughsql.search.methods import method_for
 from roughsql.sources.fields import Source, describe
+from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 from roughsql.workspace import Workspace
 
@@ -77,13 +78,13 @@ def loans():
 
 
 def plan(dialect):
-    searching, preparing = Searching(sample=60), Preparing()
+    searching, preparing = Searching("gain", sample=60), Preparing()
     with Workspace() as workspace:
         engine = workspace.adopt(Recorder(dialect))
         engine.connection.from_arrow(loans()).create("loans")
         source = Source(engine, q.table("loans"), describe(engine, q.table("loans")), "loans")
-        binning = check_options(searching, preparing)
-        select(Task(prepare(source, preparing), binning, searching, workspace, assess=False))
+        method = method_for(searching, preparing)
+        Task(prepare(source, preparing), Binning(), method, workspace, assess=False).select()
     header = HEADER.format(dialect=dialect) + NOTES[dialect] + LOCAL * (dialect != "duckdb")
     return header + "\n" + "\n\n".join(engine.script) + "\n"
 

@@ -11,7 +11,7 @@ from tables import DATASETS, arrow, decision_tables
 import roughsql
 from roughsql import InputError
 from roughsql.progress import Progress
-from roughsql.search import astar, exact, implicit
+from roughsql.search.exact import astar, implicit, reducts
 
 few = settings(max_examples=10)
 ZOO = DATASETS / "zoo.csv"
@@ -84,7 +84,7 @@ def test_tables_with_many_reducts_agree_with_brute_force(seed):
 
 
 def test_samples_and_tight_memory_change_no_answer(monkeypatch):
-    for module in (implicit, exact):
+    for module in (implicit, reducts):
         monkeypatch.setattr(module, "LARGEST_UNSAMPLED", 5)
     monkeypatch.setattr(implicit, "SAMPLE_ROWS", 12)
     monkeypatch.setattr(astar, "MOST_OPEN", 2)

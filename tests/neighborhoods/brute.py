@@ -12,15 +12,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.settings import Settings
 from roughsql.neighborhoods.space import Space
 from roughsql.options import Searching
+from roughsql.search.methods import METHODS
 
 MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
 
 
 def build_model(method, space, delta, beta=None):
-    return Settings.of(Searching(method, delta=delta, beta=beta)).model(space, Deadline())
+    return METHODS[method].given(Searching(delta=delta, beta=beta)).model(space, Deadline())
 
 
 def quick(examples):

@@ -19,7 +19,7 @@ import roughsql
 from roughsql import InputError
 from roughsql.neighborhoods import rows
 from roughsql.neighborhoods.radius import choose_delta
-from roughsql.search.neighborhood_folds import split
+from roughsql.search.neighborhood.folds import split
 from roughsql.sklearn import ReductSelector
 
 WINE = load_wine(as_frame=True).frame

@@ -17,9 +17,9 @@ from roughsql.deadline import Deadline
 from roughsql.neighborhoods.models import Classic
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs, Price
-from roughsql.search.cover import cheapest_cover
-from roughsql.search.neighborhood import find_reduct, weighted_cost
-from roughsql.search.neighborhood_exact import cheapest_reduct
+from roughsql.search.exact.cover import cheapest_cover
+from roughsql.search.neighborhood.cheapest import cheapest_reduct
+from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
 
 FOREVER = Deadline(math.inf)
 

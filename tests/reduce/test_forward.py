@@ -10,7 +10,7 @@ from tables import DATASETS, arrow, decision_tables
 
 import roughsql
 from roughsql.granules import boundary, counts, splits
-from roughsql.search import forward, removal
+from roughsql.search.greedy import forward, removal
 
 METHODS = ["gain", "entropy", "rslrs", "quickreduct"]
 

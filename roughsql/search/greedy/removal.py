@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
-from roughsql.search.criteria import Goal
+from roughsql.search.greedy.criteria import Goal
 
 SMALL = 150_000
 """Rows times columns up to which the columns are tried side by side."""

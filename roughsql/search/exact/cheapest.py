@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from roughsql.deadline import Deadline, OutOfTime
-from roughsql.search.implicit import Discernibility, Leaders, exhaust
+from roughsql.search.exact.implicit import Discernibility, Leaders, exhaust
 
 LEVELS = 16
 """Deepening climbs to the cost of the first reduct in about this many steps."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roughsql.neighborhoods.classifier import classify
-from roughsql.neighborhoods.scaling import load_space
-from roughsql.neighborhoods.settings import Settings
 from roughsql.neighborhoods.space import Space
 from roughsql.progress import Progress
-from roughsql.search.neighborhood_methods import reduce_space
-from roughsql.search.pricing import costs_for
-from roughsql.search.selection import Selection, Task
+from roughsql.search.costs import costs_of
+from roughsql.search.method import Task
+from roughsql.search.neighborhood.method import Nrs
+from roughsql.search.neighborhood.reduct import load, reduce_space
+from roughsql.search.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,13 @@ class Fold:
 
 def cross_validate(task: Task, folds: int, seed: int = 0) -> list[Fold]:
     """Each fold scales the columns, and chooses δ and its columns, on its training rows alone."""
-    table, settings, costs = task.table, Settings.of(task.options), costs_for(task)
+    table, method = task.table, task.method
+    assert isinstance(method, Nrs)
+    costs = costs_of(method.costs, table, task.workspace)
     results: list[Fold] = []
-    for training, held in split(load_space(table, settings.method), folds, seed):
+    for training, held in split(load(table, method), folds, seed):
         table.engine.progress.stage(f"Fold {len(results) + 1} of {folds}")
-        selection = reduce_space(training, settings, table.keep, costs, Progress())
+        selection = reduce_space(training, method, table.keep, costs, Progress())
         predicted = classify(training, selection.columns, held.coordinates)
         confusion: Counter[tuple[int, int]] = Counter()
         for actual, label, rows in np.column_stack([held.labels, predicted, held.weights]).tolist():

@@ -7,19 +7,17 @@ from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.granules.clauses import positive_rows
 from roughsql.granules.rows import Rows
-from roughsql.options import Searching
-from roughsql.search.astar import fewest_granules_first
-from roughsql.search.cheapest import all_at_once, cheapest_first
-from roughsql.search.costs import Costs
-from roughsql.search.cover import Cover
-from roughsql.search.hitting import Prices, members
-from roughsql.search.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
-from roughsql.search.pricing import costs_for, with_cost, with_proof
-from roughsql.search.reduct import measure_steps, select_forward
-from roughsql.search.selection import Selection, Task
-from roughsql.table.coded import code_table
-
-ORDERS = {"shortest": "size", "astar": "granules", "cheapest": "cost"}
+from roughsql.search.costs import Costs, costs_of
+from roughsql.search.exact.astar import fewest_granules_first
+from roughsql.search.exact.cheapest import all_at_once, cheapest_first
+from roughsql.search.exact.hitting import Prices, members
+from roughsql.search.exact.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
+from roughsql.search.exact.method import Exact
+from roughsql.search.greedy.criteria import ENTROPY, GAIN
+from roughsql.search.greedy.method import Greedy, measure_steps
+from roughsql.search.method import Task
+from roughsql.search.selection import Bound, ExactSelection, GreedySelection, Objective, Selection
+from roughsql.table.coded import CodedTable, code_table
 
 
 @dataclass(frozen=True)
@@ -29,31 +27,27 @@ class Outcome:
     lower_bound: int
     """No reduct that the search missed has a lower size, granule count or cost than this."""
     positive: int
-    greedy: Selection | None
+    greedy: GreedySelection | None
     """The default method's result, unless a short listing did without it."""
     known: Discernibility
 
 
-def select_exact(task: Task) -> Selection:
-    deadline, costs = Deadline(task.options.time_limit), costs_for(task)
-    order = ORDERS[task.options.method]
-    outcome = best_reducts(task, order, costs, 1, deadline)
+def best_reduct(task: Task, method: Exact) -> ExactSelection:
+    deadline, costs = (
+        Deadline(method.time_limit),
+        costs_of(method.costs, task.table, task.workspace),
+    )
+    outcome = best_reducts(task, method.objective, costs, 1, deadline)
     [(columns, granules)] = outcome.reducts.items()
-    selection = _measured(task, outcome, columns)
-    if order == "granules":
-        selection = _with_granule_proof(selection, granules, outcome.lower_bound, deadline)
-    else:
-        total = costs.total(columns) if costs else len(columns)
-        cover = Cover(columns, total, min(total, outcome.lower_bound))
-        selection = with_proof(selection, cover, costs, deadline)
-    if selection.optimal and deadline.stopped_by:
-        note = f"Another reduct may be as good: {deadline.stopped_by} ended the search among ties."
-        selection = replace(selection, notes=[note])
-    return with_cost(selection, costs) if costs else selection
+    found = costs.total(columns) if costs else len(columns)
+    if method.objective == "granules":
+        found = granules
+    bound = Bound(method.objective, found, min(found, outcome.lower_bound), deadline.stopped_by)
+    return _measured(outcome, columns, bound, costs)
 
 
 def best_reducts(
-    task: Task, order: str, costs: Costs | None, wanted: int, deadline: Deadline
+    task: Task, order: Objective, costs: Costs | None, wanted: int, deadline: Deadline
 ) -> Outcome:
     """The first `wanted` reducts in that order, or the best found before the deadline or Ctrl-C.
 
@@ -72,14 +66,13 @@ def best_reducts(
     known, greedy, lower_bound = None, None, 0
     if wanted > 1 and order != "granules" and table.rows <= LARGEST_UNSAMPLED:
         known = Discernibility(code_table(table, task.binning), prices)
-        _refuse_empty(positive := positive_rows(known.whole))
+        _refuse_empty(known.coded, positive := positive_rows(known.whole))
     if known is None or not all_at_once(known, leaders, deadline):
         coded = known.coded if known else None
-        greedy = select_forward(replace(task, options=Searching(), assess=False), coded)
-        _refuse_empty(positive := greedy.full.positive)
+        greedy = Greedy("gain", GAIN).select(replace(task, assess=False), coded)
+        _refuse_empty(greedy.coded, positive := greedy.full.positive)
         if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
             greedy = _shorter_on_noise(task, greedy)
-        assert greedy.coded is not None
         known = known or Discernibility(greedy.coded, prices)
         table.engine.progress.stage("Looking for pairs of rows that are hard to tell apart")
         leaders.admit(_first_reduct(known, greedy))
@@ -90,26 +83,26 @@ def best_reducts(
     return Outcome(reducts, lower_bound, positive, greedy, known)
 
 
-def _shorter_on_noise(task: Task, greedy: Selection) -> Selection:
+def _shorter_on_noise(task: Task, greedy: GreedySelection) -> GreedySelection:
     """Where a reduct must tell most rows apart, `entropy` takes fewer columns than `gain`."""
-    if 2 * (greedy.reach.granules or 0) < task.table.rows:
+    if 2 * (greedy.kept.granules or 0) < task.table.rows:
         return greedy
-    by_entropy = replace(task, options=Searching(method="entropy"), assess=False)
-    other = select_forward(by_entropy, greedy.coded)
+    other = Greedy("entropy", ENTROPY).select(replace(task, assess=False), greedy.coded)
     return min(greedy, other, key=lambda selection: len(selection.columns))
 
 
-def _refuse_empty(positive: int) -> None:
+def _refuse_empty(coded: CodedTable, positive: int) -> None:
     if not positive:
         raise InputError(
-            "No row is positive even under all columns, so the only reduct is the empty one."
+            f"No row is positive{' on these bins' if coded.binned() else ''}, even under all"
+            " columns, so the only reduct is the empty one."
             " Use reduce --method gain, which also counts votes."
         )
 
 
 def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
     """The greedy columns, less those that only keep votes, the dearest first."""
-    reduct, granules = mask_of(greedy.columns), greedy.reach.granules or 0
+    reduct, granules = mask_of(greedy.columns), greedy.kept.granules or 0
     consistent = greedy.full.positive == known.table.rows
     doubtful = [] if consistent else list(members(reduct & ~known.keep))
     while spare := known.sufficient([reduct ^ 1 << column for column in doubtful], lambda: None):
@@ -122,28 +115,17 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
     return {reduct: granules}
 
 
-def _measured(task: Task, outcome: Outcome, columns: tuple[int, ...]) -> Selection:
+def _measured(
+    outcome: Outcome, columns: tuple[int, ...], bound: Bound, costs: Costs | None
+) -> ExactSelection:
     """The reduct with its steps: first the columns that the greedy search added, in its order."""
     greedy, known = outcome.greedy, outcome.known
     assert greedy is not None
-    order, steps, reach = greedy.columns, greedy.steps, greedy.reach
+    order, steps, kept = greedy.columns, greedy.steps, greedy.kept
     # On a large table, steps that it later undid are not worth measuring everything again.
     if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
-        task.table.engine.progress.stage("Measuring the reduct")
+        known.table.engine.progress.stage("Measuring the reduct")
         order = [column for column, _ in steps if column in columns]
         order += [column for column in columns if column not in order]
-        steps, reach = measure_steps(Rows.of(known.coded, order), order, columns)
-    return Selection(order, reach, greedy.full, steps, stopped="", coded=known.coded)
-
-
-def _with_granule_proof(
-    selection: Selection, granules: int, lower_bound: int, deadline: Deadline
-) -> Selection:
-    stopped = "Proven: no reduct has fewer granules."
-    if lower_bound < granules:
-        stopped = (
-            f"Not proven: {deadline.stopped_by} ended the search. This is the best reduct found;"
-            f" none has fewer granules than {lower_bound:,}. To search longer, raise --time-limit."
-        )
-    details = {"lower_bound": min(lower_bound, granules)}
-    return replace(selection, optimal=lower_bound >= granules, stopped=stopped, details=details)
+        steps, kept = measure_steps(Rows.of(known.coded, order), order, columns)
+    return ExactSelection(order, kept, greedy.full, steps, known.coded, bound, costs)

@@ -12,7 +12,7 @@ from itertools import chain
 from roughsql.bitsets import mask_of
 from roughsql.granules.clauses import consistent_rows, missed_clauses, tally
 from roughsql.granules.rows import Rows
-from roughsql.search.hitting import Hypergraph, Prices, members
+from roughsql.search.exact.hitting import Hypergraph, Prices, members
 from roughsql.table.coded import CodedTable
 
 LARGEST_UNSAMPLED = 25_000

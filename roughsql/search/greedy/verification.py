@@ -8,8 +8,8 @@ from roughsql.granules.counts import Counts, count, count_conflicts
 from roughsql.granules.layout import Layout
 from roughsql.granules.rows import Rows, packed
 from roughsql.queries import syntax as q
-from roughsql.search.criteria import Criterion
-from roughsql.search.forward import Search, forward
+from roughsql.search.greedy.criteria import Criterion
+from roughsql.search.greedy.forward import Search, forward
 from roughsql.table.coded import CodedTable
 
 

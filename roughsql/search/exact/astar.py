@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from roughsql.deadline import Deadline, OutOfTime
 from roughsql.granules.clauses import count_cells
 from roughsql.granules.rows import Rows
-from roughsql.search.hitting import Hypergraph, Node, members
-from roughsql.search.implicit import Discernibility, Leaders, exhaust, sets_a_batch
+from roughsql.search.exact.hitting import Hypergraph, Node, members
+from roughsql.search.exact.implicit import Discernibility, Leaders, exhaust, sets_a_batch
 
 MOST_OPEN = 200_000
 MOST_REMEMBERED = 500_000

@@ -66,9 +66,7 @@ def dependency(splits: Splits, rows: int) -> list[int]:
     return [c for c, s in splits.items() if s.positive == best] if best else gain(splits, rows)
 
 
-CRITERIA = {
-    "gain": Criterion(gain, by_entropy=True, looks_at_pairs=True),
-    "entropy": Criterion(entropy, by_entropy=True),
-    "rslrs": Criterion(relative_importance, by_entropy=False),
-    "quickreduct": Criterion(dependency, by_entropy=False),
-}
+GAIN = Criterion(gain, by_entropy=True, looks_at_pairs=True)
+ENTROPY = Criterion(entropy, by_entropy=True)
+RELATIVE_IMPORTANCE = Criterion(relative_importance, by_entropy=False)
+DEPENDENCY = Criterion(dependency, by_entropy=False)

@@ -15,8 +15,8 @@ from roughsql.neighborhoods.models import Classic
 from roughsql.neighborhoods.space import Flags, Floats
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs
-from roughsql.search.cover import Cover, cheapest_cover
-from roughsql.search.neighborhood import find_reduct, gain_per_cost
+from roughsql.search.exact.cover import Cover, cheapest_cover
+from roughsql.search.neighborhood.forward import find_reduct, gain_per_cost
 
 NEW_PAIRS = 32
 """How many violated pairs one look at the table adds."""

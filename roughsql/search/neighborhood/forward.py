@@ -3,11 +3,16 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.models import ConsistentBlocks, MaxDecision, Model, VariablePrecision
+from roughsql.neighborhoods.models import (
+    ConsistentBlocks,
+    MaxDecision,
+    NeighborhoodModel,
+    VariablePrecision,
+)
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 
@@ -17,8 +22,7 @@ Merit = Callable[[int, Sequence[int], int], Fraction | float]
 """How good a column is, given the columns chosen so far and the positive rows that it adds."""
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     added: dict[int, int]
     """The columns in forward order, each with the positive rows once it was added."""
     kept: tuple[int, ...]
@@ -48,7 +52,7 @@ def gain_per_cost(costs: Costs, exponent: float) -> Merit:
 
 
 def find_reduct(
-    model: Model,
+    model: NeighborhoodModel,
     keep: Sequence[int] = (),
     merit: Merit = most_positive,
     costs: Costs | None = None,
@@ -83,7 +87,7 @@ def find_reduct(
 
 
 def add_columns(
-    model: Model,
+    model: NeighborhoodModel,
     start: Sequence[int],
     candidates: Collection[int],
     target: int,
@@ -107,7 +111,7 @@ def add_columns(
 
 
 def _best(
-    model: Model,
+    model: NeighborhoodModel,
     chosen: list[int],
     candidates: Collection[int],
     positive: int,
@@ -141,6 +145,6 @@ def _best(
     return best, counts[best]
 
 
-def _climbs(model: Model) -> bool:
+def _climbs(model: NeighborhoodModel) -> bool:
     """Under a voting model one column can beat all of them, so that count is no place to stop."""
     return isinstance(model, VariablePrecision | MaxDecision)

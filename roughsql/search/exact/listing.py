@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from roughsql.deadline import Deadline
 from roughsql.granules.approximations import core_among
-from roughsql.search.costs import Costs, read_costs
-from roughsql.search.exact import best_reducts
-from roughsql.search.selection import Task
+from roughsql.search.costs import Costs, costs_of
+from roughsql.search.exact.method import Exact
+from roughsql.search.exact.reducts import best_reducts
+from roughsql.search.method import Task
+from roughsql.search.selection import Objective
 from roughsql.table.coded import CodedTable
 
 
@@ -14,7 +16,7 @@ from roughsql.table.coded import CodedTable
 class Listing:
     coded: CodedTable
     positive: int
-    order: str
+    order: Objective
     reducts: dict[tuple[int, ...], int]
     """The granules of each reduct, in order."""
     core: list[int]
@@ -26,12 +28,12 @@ class Listing:
     """On the size, granules or cost of the reducts that a stopped search missed."""
 
 
-def list_reducts(task: Task, order: str, most: int, capped: bool) -> Listing:
-    """The first `most` reducts. `capped` says that they are expected to be all."""
-    table, deadline, costs = task.table, Deadline(task.options.time_limit), None
-    if task.options.costs is not None:
-        unused = [*table.set_aside, table.decision]
-        costs = read_costs(task.options.costs, table.names(table.columns), unused, task.workspace)
+def list_reducts(task: Task, most: int, capped: bool) -> Listing:
+    """The first `most` reducts by an `Exact` method. `capped` says that they should be all."""
+    table, method = task.table, task.method
+    assert isinstance(method, Exact)
+    deadline, order = Deadline(method.time_limit), method.objective
+    costs = costs_of(method.costs, table, task.workspace)
     # A* counts the granules of every node, which pays only if most reducts aren't wanted.
     resort = order == "granules" and capped
     outcome = best_reducts(task, "size" if resort else order, costs, most + 1, deadline)

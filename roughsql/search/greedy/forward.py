@@ -8,8 +8,8 @@ from roughsql.granules.boundary import Boundary
 from roughsql.granules.counts import Counts, count, count_conflicts, count_runs
 from roughsql.granules.rows import Rows
 from roughsql.granules.splits import Split, Splits
-from roughsql.search.criteria import Criterion, Goal
-from roughsql.search.pairs import PairFinder
+from roughsql.search.greedy.criteria import Criterion, Goal
+from roughsql.search.greedy.pairs import PairFinder
 
 MANY_ROWS = 100_000
 

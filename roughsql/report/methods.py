@@ -1,0 +1,146 @@
+"""What a report says of a method's answer: why the search ended, and what it proved.
+
+A claim that holds only on the bins says so in the sentence that makes it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from roughsql.search.costs import Costs
+from roughsql.search.method import Task
+from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.search.selection import (
+    Bound,
+    ExactSelection,
+    GreedySelection,
+    NeighborhoodSelection,
+    Objective,
+    Selection,
+)
+
+BETTER: dict[Objective, str] = {
+    "size": "has fewer columns",
+    "granules": "has fewer granules",
+    "cost": "costs less",
+}
+MEANINGS = {
+    VpNrs: "is certain when at least the share β of its neighborhood has its label",
+    MaxNrs: "counts as certain when no other label outnumbers its own nearby",
+    Nmcbrs: "is certain when a largest block of mutual neighbours through it is pure",
+}
+
+
+@dataclass
+class Explanation:
+    stopped: str = ""
+    """Why the search ended, as a sentence."""
+    notes: list[str] = field(default_factory=list)
+    cost: float | None = None
+    optimal: bool | None = None
+    figures: dict[str, Any] = field(default_factory=dict)
+    """The JSON keys of this method alone."""
+
+
+def explain(task: Task, selection: Selection) -> Explanation:
+    said = Explanation()
+    match selection:
+        case GreedySelection(tolerance=tolerance):
+            said.stopped = _why_greedy_stopped(selection)
+            said.figures["tolerance"] = tolerance if tolerance == "auto" else float(tolerance)
+            said.figures["sample"] = selection.sample
+        case ExactSelection():
+            _add_cost(said, selection, selection.costs)
+            _add_bound(said, selection.bound, selection.costs, bool(selection.coded.binned()))
+        case NeighborhoodSelection() if isinstance(task.method, Nrs):
+            _add_cost(said, selection, selection.costs)
+            _add_neighborhoods(said, task.method, selection, task.table.rows)
+            if selection.bound:
+                _add_bound(said, selection.bound, selection.costs, binned=False)
+    return said
+
+
+def describe_neighborhoods(method: Nrs, delta: float) -> tuple[str, dict[str, Any]]:
+    """The values in use, as a note and as JSON keys."""
+    figures = {"delta": delta, "delta_auto": method.delta is None}
+    named = f"δ = {delta:g}{' (auto)' if method.delta is None else ''}"
+    if isinstance(method, VpNrs):
+        figures["beta"] = float(method.beta)
+        named += f", β = {float(method.beta):g}"
+    if isinstance(method, TestCost):
+        figures["rho"] = float(method.rho)
+        named += f", ρ = {float(method.rho):g}"
+    meaning = MEANINGS.get(type(method), "is certain when all its neighbours share its label")
+    return f"Neighborhoods: {named}, on columns scaled to 0..1. A row {meaning}.", figures
+
+
+def _why_greedy_stopped(selection: GreedySelection) -> str:
+    rows, binned = selection.coded.table.rows, selection.coded.binned()
+    on_bins = " on these bins" if binned else ""
+    if selection.tolerance == "auto":
+        if selection.holdout:
+            return "Further columns don't help on held-out rows."
+    elif selection.tolerance:
+        return f"Accuracy is within {float(selection.tolerance):g} of that of all columns{on_bins}."
+    if not selection.columns:
+        return (
+            f"No column is needed{on_bins}: all of them together make no row certain, and get no"
+            " more rows right than the commonest label does."
+        )
+    if selection.full.positive == rows:
+        return "Every row is certain."
+    return (
+        f"No other column can do better{on_bins}: {rows - selection.full.positive:,} rows agree"
+        f" with a row of another label in every column{', once binned' if binned else ''}."
+    )
+
+
+def _add_neighborhoods(
+    said: Explanation, method: Nrs, selection: NeighborhoodSelection, rows: int
+) -> None:
+    if selection.kept.positive == rows:
+        said.stopped = "Every row is certain."
+    elif selection.kept.positive > selection.full.positive:
+        said.stopped = "These columns make more rows certain than all columns do."
+    else:
+        said.stopped = "These columns make as many rows certain as all columns do."
+    note, figures = describe_neighborhoods(method, selection.delta)
+    said.notes.append(note)
+    said.figures |= figures
+    if selection.one_sided:
+        said.notes.append(
+            "All the certain rows have one label: it outnumbers the others everywhere, so these"
+            " columns may tell nothing about the rest. Lower --delta, or use --method nrs."
+        )
+
+
+def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, binned: bool) -> None:
+    lower = costs.amount(bound.lower) if costs else bound.lower
+    said.optimal, said.figures["lower_bound"] = bound.optimal, lower
+    on_bins, better = " on these bins" if binned else "", BETTER[bound.objective]
+    if bound.optimal:
+        said.stopped = f"Proven{on_bins}: no reduct {better}."
+    else:
+        said.stopped = (
+            f"Not proven: {bound.stopped_by} ended the search. This is the best reduct found;"
+            f" none{on_bins} {better} than {lower:,.12g}. To search longer, raise --time-limit."
+        )
+    if binned:
+        raw = "--bins none" if bound.objective == "granules" else "--delta auto or --bins none"
+        said.stopped += f" The raw numbers may allow a better one: to search them, pass {raw}."
+    if bound.optimal and bound.stopped_by:
+        said.notes.append(
+            f"Another reduct may be as good: {bound.stopped_by} ended the search among ties."
+        )
+
+
+def _add_cost(said: Explanation, selection: Selection, costs: Costs | None) -> None:
+    if costs is None:
+        return
+    paid, full = costs.total(selection.columns), costs.total(range(len(costs.full)))
+    saving = (full - paid) / full if full else 0.0
+    said.cost = costs.amount(paid)
+    said.figures |= {"full_cost": costs.amount(full), "saving": saving}
+    said.notes.append(
+        f"Cost: {said.cost:,.12g}, against {costs.amount(full):,.12g} for all columns:"
+        f" a saving of {costs.amount(full - paid):,.12g} ({saving:.1%})."
+    )

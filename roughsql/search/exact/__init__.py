@@ -1,0 +1,1 @@
+"""The methods that prove their reduct best, and the list of all reducts."""

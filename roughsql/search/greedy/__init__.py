@@ -1,0 +1,1 @@
+"""The forward methods on granules: `gain`, `entropy`, `rslrs` and `quickreduct`."""

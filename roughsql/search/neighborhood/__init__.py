@@ -1,0 +1,1 @@
+"""The methods that compare raw numbers by their distance."""

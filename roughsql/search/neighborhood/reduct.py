@@ -1,0 +1,80 @@
+"""The neighborhood methods from end to end."""
+
+import math
+from collections.abc import Sequence
+
+from roughsql.deadline import Deadline
+from roughsql.errors import InputError
+from roughsql.neighborhoods.blocks import exact_or_nothing
+from roughsql.neighborhoods.models import Classic, NeighborhoodModel
+from roughsql.neighborhoods.radius import choose_delta
+from roughsql.neighborhoods.scaling import distinct_points, fetch_space
+from roughsql.neighborhoods.space import Space
+from roughsql.progress import Progress
+from roughsql.queries import syntax as q
+from roughsql.search.costs import Costs
+from roughsql.search.neighborhood.cheapest import cheapest_reduct
+from roughsql.search.neighborhood.forward import (
+    Merit,
+    add_columns,
+    find_reduct,
+    most_positive,
+    weighted_cost,
+)
+from roughsql.search.neighborhood.method import ExactNrs, Nrs, TestCost
+from roughsql.search.selection import Bound, Measures, NeighborhoodSelection, Objective
+from roughsql.table.decision_table import DecisionTable
+
+
+def load(table: DecisionTable, method: Nrs) -> Space:
+    """The table's distinct rows, unless they are too many for the method."""
+    table.engine.progress.stage("Scaling the columns")
+    points = distinct_points(table)
+    if table.rows > (limit := method.point_limit(len(table.columns), len(table.labels))):
+        [(count,)] = table.engine.fetch(q.select([q.count()], points))
+        if count > limit:
+            raise method.too_many(count, limit, "distinct rows")
+    return fetch_space(table, points)
+
+
+def reduce_space(
+    space: Space, method: Nrs, keep: Sequence[int], costs: Costs | None, progress: Progress
+) -> NeighborhoodSelection:
+    deadline, bound = Deadline(method.time_limit), None
+    model = method.model(space, deadline)
+    with exact_or_nothing(deadline, model.delta):
+        progress.stage(f"Finding the positive rows of all columns at δ = {model.delta:g}")
+        if not (full := model.count(space.columns)):
+            raise InputError(no_positive_rows(model))
+        if isinstance(method, ExactNrs) and isinstance(model, Classic):
+            prices = costs or Costs.uniform(len(space.names))
+            cover = cheapest_reduct(model, prices, keep, deadline, progress)
+            objective: Objective = "cost" if costs else "size"
+            bound = Bound(objective, cover.total, cover.lower_bound, deadline.stopped_by)
+            never = Deadline(math.inf)
+            added = add_columns(model, keep, cover.columns, full, most_positive, progress, never)
+            kept = tuple(added)
+        else:
+            merit: Merit = most_positive
+            if isinstance(method, TestCost) and costs:
+                merit = weighted_cost(costs, method.rho, space.rows)
+            added, kept = find_reduct(model, keep, merit, costs, progress, deadline)
+        positive = model.count(kept)
+        one_sided = positive > full and len(set(space.labels[model.positive(kept)])) == 1
+    steps = [(column, Measures(count)) for column, count in added.items()]
+    return NeighborhoodSelection(
+        kept, Measures(positive), Measures(full), steps, model.delta, one_sided, bound, costs
+    )
+
+
+def no_positive_rows(model: NeighborhoodModel) -> str:
+    cause = f"At δ = {model.delta:g} no row is positive, even under all columns"
+    if 0 < (smaller := choose_delta(model.space)) < model.delta:
+        return (
+            f"{cause}: each has neighbours of another label. δ is a distance between rows whose"
+            f" columns are scaled to 0..1. Lower --delta; auto picks {smaller:g} here."
+        )
+    return (
+        f"{cause}: rows of different labels agree in every column, so no δ tells them apart."
+        " Use --method gain, which also counts votes."
+    )

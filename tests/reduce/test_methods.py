@@ -1,0 +1,63 @@
+"""What all methods share: options that are checked early, and abilities in place of names."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+from tables import ROOT
+
+import roughsql
+from roughsql.search.methods import METHODS
+
+PACKAGE = ROOT / "roughsql"
+
+
+def names_compared(tree):
+    """The method names in comparisons, `case` patterns, and tables that a name is looked up in."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare | ast.MatchValue):
+            parts = list(ast.walk(node))
+        elif isinstance(node, ast.Tuple | ast.List | ast.Set | ast.Dict):
+            parts = node.keys if isinstance(node, ast.Dict) else node.elts
+        else:
+            continue
+        found = {part.value for part in parts if isinstance(part, ast.Constant)} & METHODS.keys()
+        # `auto` and `gain` are common words too, so it takes the word "method" or a second name.
+        if len(found) > 1 or found - {"auto", "gain"} or (found and "method" in ast.unparse(node)):
+            yield node.lineno
+
+
+def test_no_method_name_is_compared_outside_search():
+    assert list(names_compared(ast.parse("if task.method.name == 'gain': pass"))) == [1]
+    assert list(names_compared(ast.parse("MODELS = ('nrs', 'vpnrs')"))) == [1]
+    outside = [path for path in PACKAGE.rglob("*.py") if PACKAGE / "search" not in path.parents]
+    found = {path: list(names_compared(ast.parse(path.read_text()))) for path in outside}
+    assert {path: lines for path, lines in found.items() if lines} == {}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "gain", "tolerance": "banana"}, "--tolerance takes"),
+        ({"method": "entropy", "sample": 0}, "--sample takes"),
+        ({"method": "rslrs", "sample": 10}, "scores every row"),
+        ({"method": "astar", "time_limit": -1}, "--time-limit takes"),
+        ({"method": "astar", "delta": 0.1}, "--delta doesn't apply"),
+        ({"method": "cheapest"}, "needs --costs"),
+        ({"method": "shortest", "delta": "wide"}, "--delta takes"),
+        ({"method": "shortest", "delta": 0.1, "bins": "none"}, "doesn't apply with --delta"),
+        ({"method": "vpnrs", "beta": 2}, "--beta takes"),
+        ({"method": "nrs", "proof": "proof.sql"}, "--proof doesn't apply"),
+        ({"method": "gain", "tolerance": 0.1, "proof": "proof.sql"}, "--proof doesn't apply"),
+    ],
+)
+def test_bad_options_are_refused_before_the_source_is_opened(options, message):
+    with pytest.raises(roughsql.InputError, match=message):
+        roughsql.reduce("no such file.csv", **options)
+
+
+def test_listing_the_methods_loads_no_scipy():
+    code = "import sys, roughsql.report.methods, roughsql.search.methods as m;"
+    code += "sys.exit('scipy' in sys.modules or 'roughsql.search.exact.hitting' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

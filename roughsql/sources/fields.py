@@ -1,5 +1,6 @@
 """A source's columns, and the SQL that reads each one's cells."""
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +13,7 @@ from roughsql.engines.dialects import OFFSET, matches, reading
 from roughsql.errors import InputError, unknown
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
+from roughsql.sources.style import Form, Style
 
 
 class Kind(StrEnum):
@@ -35,6 +37,7 @@ class Field:
     """The type of `raw`."""
     kind: Kind | None
     """The kind that the column has unless the user overrides it. None if it can't be grouped."""
+    form: Form = dataclasses.field(default=Form(), kw_only=True)
 
     def read(self, kind: Kind) -> Expr:
         """The cell as a value of `kind`, and NULL where it is missing or isn't such a value.
@@ -79,6 +82,13 @@ class Source:
     """The decision column, where the source itself declares one."""
     sql: str = ""
     """The DuckDB table or query that it comes from, which may lead to further files."""
+    layout: Style = dataclasses.field(default=Style(), kw_only=True)
+    """`style`, without the forms, which the fields hold."""
+
+    @property
+    def style(self) -> Style:
+        """The record of how this table was read."""
+        return dataclasses.replace(self.layout, forms={f.name: f.form for f in self.fields})
 
     def field(self, name: str) -> Field:
         for field in self.fields:

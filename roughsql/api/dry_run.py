@@ -46,8 +46,8 @@ def _dry_run(source: Any, options: dict[str, Any]) -> "DryRun":
         method_for(searching, preparing, tree=True)
     with workspace_for(options, Preparing, Searching, Reading) as workspace:
         if database := open_database(source, workspace):
-            if reading.query and database.engine.dialect == "duckdb":  # it runs a query at once
-                query = one_statement(reading.query, "duckdb")
+            if reading.query and database.engine.is_local:  # it runs a query at once
+                query = one_statement(reading.query, database.engine.dialect)
                 reading = replace(reading, query=f"SELECT * FROM ({query}\n) LIMIT 0")
             data = database.source(reading)
         else:

@@ -84,7 +84,7 @@ def fit(
             with saving(into, workspace) as store:
                 tables = store.save(model, name, fetched, replace)
         notes.append(f"Stored in {store.database.name}: {', '.join(tables)}")
-        return Tree(model, fetched, set_aside, notes, tables, store.engine.dialect)
+        return Tree(model, fetched, set_aside, notes, tables, store.engine.dialect.name)
 
 
 def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:

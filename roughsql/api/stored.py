@@ -20,7 +20,7 @@ def load(store: Any, name: str = "rct", **options: Any) -> Tree:
     name = table_name(name, "--name")
     with workspace_for(options) as workspace:
         opened = open_store(store, workspace)
-        return Tree(opened.load(name), dialect=opened.engine.dialect)
+        return Tree(opened.load(name), dialect=opened.engine.dialect.name)
 
 
 def rules(
@@ -52,7 +52,7 @@ def export(
 ) -> str:
     """A stored model as one SELECT that scores `table`, or as one offline HTML page.
 
-    `format` is `sql` unless `output` ends in .html. `dialect` is any of sqlglot's, and defaults to
+    `format` is `sql` unless `output` ends in .html. `dialect` names an engine, and defaults to
     the store's own.
     """
     if output is not None:

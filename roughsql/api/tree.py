@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from roughsql.api.job import workspace_for
 from roughsql.api.predict import predict
 from roughsql.atomic import atomic_file, check_target
+from roughsql.engines.registry import dialect_named
 from roughsql.errors import InputError, listed, unknown
 from roughsql.models.store import saving, table_name
 from roughsql.models.tree.model import Model
@@ -54,7 +55,9 @@ class Tree(Report):
         limit: int | None = None,
     ) -> Rules:
         """The rules, strongest first: those with more rows, then those with fewer conditions."""
-        return Rules.of(self.model, self.dialect, label, min_support, min_confidence, limit)
+        return Rules.of(
+            self.model, dialect_named(self.dialect), label, min_support, min_confidence, limit
+        )
 
     def predict(self, source: Any, **options: Any) -> Any:
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
@@ -84,7 +87,9 @@ class Tree(Report):
         if format == "sql":
             from roughsql.models.export import scoring_sql
 
-            text = scoring_sql(self.model, table or "new_rows", dialect or self.dialect, prefix)
+            text = scoring_sql(
+                self.model, table or "new_rows", dialect_named(dialect or self.dialect), prefix
+            )
         elif format == "html":
             from roughsql.report.page import page
 

@@ -5,11 +5,11 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from sqlglot import exp
 
-from roughsql.engines.dialects import render
+from roughsql.engines.dialect import Dialect
 from roughsql.progress import Progress
 from roughsql.queries.syntax import Constant, Expr, Query, Relation, col, count, named, over, select
 
@@ -19,19 +19,21 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 
 
-class Engine(ABC):
-    """Runs sqlglot trees, and owns the scratch tables of one run. Closing it drops them."""
+class Querying(ABC):
+    """Finds a user's tables, and runs queries. It changes nothing."""
 
-    dialect: ClassVar[str]
+    dialect: Dialect
+    is_local = False
+    """Whether it runs in this process. Then rows keep their order, and fetching them is free."""
 
     def __init__(self, progress: Progress) -> None:
-        self.progress = progress
+        self._progress = progress
         self.statements = 0
         self.rows_fetched = 0
-        self.may_fetch_rows = True
-        """Whether `hold` may move a small working table to another engine."""
-        self._run = secrets.token_hex(4)
-        self._names = 0
+
+    @property
+    def progress(self) -> Progress:
+        return self._progress
 
     @abstractmethod
     def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
@@ -57,6 +59,45 @@ class Engine(ABC):
     def fetch_arrow(self, query: Query) -> "pa.Table":
         """The rows of a larger result."""
 
+    def snapshot(self, relation: Relation) -> Relation:
+        """A source's rows as every statement of the run will see them, while others write."""
+        return relation
+
+    def tables_behind(self, sql: str) -> set[str]:
+        """The names of the tables that a query reads through views, where the engine tells."""
+        return set()
+
+    def file_views(self) -> list[Row]:
+        """The name and SQL of each view, if views can read this machine's files."""
+        return []
+
+    def count(self, relation: Relation) -> int:
+        return int(self.fetch(select([count()], relation))[0][0])
+
+    def sql(self, tree: Expr) -> str:
+        return self.dialect.render(tree)
+
+    @contextmanager
+    def reporting_to(self, progress: Progress) -> Iterator[None]:
+        """Tell `progress`, and not the run's own, what happens in the block."""
+        before, self._progress = self._progress, progress
+        try:
+            yield
+        finally:
+            self._progress = before
+
+    @contextmanager
+    def running(self, sql: str) -> Iterator[None]:
+        """Count and time the statement that the block runs."""
+        started = time.perf_counter()
+        self.statements += 1
+        yield
+        self.progress.statement(sql, time.perf_counter() - started)
+
+
+class Scratch(ABC):
+    """Relations that last no longer than the run."""
+
     @abstractmethod
     def materialize(self, query: Query) -> Relation:
         """Compute `query` once, into scratch that lasts until `drop` or `close`."""
@@ -70,19 +111,36 @@ class Engine(ABC):
         """Free scratch early. A relation that this engine didn't make is left alone."""
 
     @abstractmethod
+    def close(self) -> None:
+        """Drop all scratch, and leave a caller's connection as it was."""
+
+
+class Publishing(ABC):
+    """The only way to a lasting change."""
+
+    @abstractmethod
     def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
         """Create or replace lasting tables, and drop those in `drop`: all of it, or nothing.
 
         A name is `table` or `schema.table`, in lower case. The caller has checked that it may go.
         """
 
-    @abstractmethod
-    def close(self) -> None:
-        """Drop all scratch, and leave a caller's connection as it was."""
 
-    def snapshot(self, relation: Relation) -> Relation:
-        """A source's rows as every statement of the run will see them, while others write."""
-        return relation
+class Engine(Querying, Scratch, Publishing):
+    """One run's connection to a database. Closing it drops the run's scratch."""
+
+    copy_note: str | None = None
+    """What a dry run says about a copy of the source that is made first."""
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__(progress)
+        self._may_fetch_rows = True
+        self._run = secrets.token_hex(4)
+        self._names = 0
+
+    def keep_rows_in_place(self) -> None:
+        """From now on, `hold` moves no working table to another engine."""
+        self._may_fetch_rows = False
 
     def hold(self, query: Query) -> "Held":
         """Compute a working table where later statements on it are cheapest, and count it."""
@@ -95,28 +153,14 @@ class Engine(ABC):
             return relation
         return self.constants(**engine.fetch_arrow(select([exp.Star()], relation)).to_pydict())
 
-    def count(self, relation: Relation) -> int:
-        return int(self.fetch(select([count()], relation))[0][0])
-
     def ranks(self, distinct: Query) -> Relation:
         """The column `value` of a long result, with `code`: its place in sorted order, from 0."""
         place = over(exp.RowNumber(), order=[col("value")]) - 1
         return self.materialize(select([col("value"), named(place, "code")], distinct))
 
-    def sql(self, tree: Expr) -> str:
-        return render(tree, self.dialect)
-
     def scratch_name(self) -> str:
         self._names += 1
         return f"roughsql_{self._run}_{self._names}"
-
-    @contextmanager
-    def running(self, sql: str) -> Iterator[None]:
-        """Count and time the statement that the block runs."""
-        started = time.perf_counter()
-        self.statements += 1
-        yield
-        self.progress.statement(sql, time.perf_counter() - started)
 
     def __enter__(self) -> Self:
         return self

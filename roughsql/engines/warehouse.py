@@ -8,6 +8,7 @@ from sqlglot import TokenType, exp, tokenize
 from sqlglot.errors import TokenError
 
 from roughsql.engines.base import Engine, Held
+from roughsql.engines.dialect import Dialect
 from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.progress import Progress
@@ -37,7 +38,7 @@ class Warehouse(Engine):
 
     def hold(self, query: Query) -> Held:
         held = super().hold(query)
-        if not self.may_fetch_rows or held.size > self.most_held_rows:
+        if not self._may_fetch_rows or held.size > self.most_held_rows:
             return held
         rows = self.fetch_arrow(q.select([q.star()], held.relation))
         self.drop(held.relation)
@@ -87,10 +88,10 @@ def _portable(type_: exp.DataType) -> exp.DataType:
     return exp.DataType(this=exp.DType.TIMESTAMPNTZ if is_moment else exp.DType.TEXT)
 
 
-def one_statement(sql: str, dialect: str) -> str:
+def one_statement(sql: str, dialect: Dialect) -> str:
     """A user's query without its closing semicolon."""
     try:
-        tokens = tokenize(sql, dialect)
+        tokens = tokenize(sql, dialect.name)
     except TokenError:
         tokens = []  # the engine will say what is wrong
     while tokens and tokens[-1].token_type is TokenType.SEMICOLON:

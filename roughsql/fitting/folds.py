@@ -50,13 +50,13 @@ class _InFold(Progress):
 
 
 def cross_validate(task: Task, folds: int, seed: int, full: bool) -> list[Fold]:
-    task.table.engine.may_fetch_rows = task.method.may_fetch_rows
+    if not task.method.may_fetch_rows:
+        task.table.engine.keep_rows_in_place()
     results: list[Fold] = []
     for training, tested in split(task.table, folds, seed):
-        engine, progress = training.engine, training.engine.progress
-        engine.progress = _InFold(progress, f"Fold {len(results) + 1} of {folds}")
-        model, _ = fit_model(replace(task, table=training), full, {})
-        engine.progress = progress
+        engine = training.engine
+        with engine.reporting_to(_InFold(engine.progress, f"Fold {len(results) + 1} of {folds}")):
+            model, _ = fit_model(replace(task, table=training), full, {})
         columns = [level.column for level in model.needed]
         results.append(Fold(columns, _confusion(model, training, tested), len(model.leaves)))
     return results
@@ -103,9 +103,7 @@ def _dealt(table: DecisionTable, seed: int) -> q.Query:
 
 def _confusion(model: Model, table: DecisionTable, tested: Relation) -> Counter[tuple[int, int]]:
     cells = {a.name: Cell(value(column)) for column, a in enumerate(table.attributes)}
-    ends = q.select(
-        [q.named(end_node(model.root, cells, table.engine.dialect), "n"), *q.cols("yw")], tested
-    )
+    ends = q.select([q.named(end_node(model.root, cells), "n"), *q.cols("yw")], tested)
     index = {label: y for y, label in enumerate(model.labels)}
     predicted = {node.id: index[node.label] for node in model.nodes}
     confusion: Counter[tuple[int, int]] = Counter()

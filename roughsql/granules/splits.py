@@ -72,7 +72,7 @@ def splits_query(rows: Rows, sets: Sets, candidates: Collection[int], chunk_bits
     ]
     if not chunk_bits:
         long: Query = q.select([*keys, *piece, q.col("w")], rows.relation, each_chunk)
-    elif engine.dialect == "duckdb" and rows.size >= FEWEST_ROWS_FOR_SCANS:
+    elif engine.dialect.scans_are_cheap and rows.size >= FEWEST_ROWS_FOR_SCANS:
         long = q.union_all([_scan(rows, keys, c, *mask) for c, mask in enumerate(chunk_masks)])
     else:
         long = q.grouped([*keys, *piece], [weight()], rows.relation, each_chunk)

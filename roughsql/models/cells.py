@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from roughsql.concepts.values import as_number, shown
+from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError, listed
 from roughsql.models.tree.model import Level, Model, ValueType
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Field, Kind, Source, not_nan
+from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.shapes import NOT_AVAILABLE
 from roughsql.table.profile import is_integer
 
-NAN_EQUALS_ITSELF = {"duckdb", "postgres", "spark", "databricks", "redshift", "snowflake"}
-HAS_INFINITE_DATES = {"duckdb", "postgres"}
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n"), False)
 SQL_TYPES = {
@@ -56,7 +55,7 @@ class Cell:
     """A shorter `value`, for tests that a NaN fails anyway."""
 
 
-def table_cells(model: Model, dialect: str, table: str | None = None) -> dict[str, Cell]:
+def table_cells(model: Model, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
     """Cells for a table that can't be looked at. Its types are taken to be like the training's."""
     categories = _categories(model)
     has_gaps = {node.branch.column for node in model.nodes if node.branch and node.branch.missing}
@@ -72,13 +71,13 @@ def table_cells(model: Model, dialect: str, table: str | None = None) -> dict[st
 
 
 def _table_cell(
-    column: Expr, level: Level, categories: Collection[str], marks: Sequence[str], dialect: str
+    column: Expr, level: Level, categories: Collection[str], marks: Sequence[str], dialect: Dialect
 ) -> Cell:
     if level.type in SQL_TYPES:
         zone = "+00:00" if level.type is ValueType.TIMESTAMPTZ else ""
         type_ = SQL_TYPES[level.type]
-        if dialect in HAS_INFINITE_DATES and level.type is not ValueType.TIME:
-            column = q.case((q.call("ISFINITE", column), column))
+        if level.type is not ValueType.TIME:
+            column = dialect.finite(column)
         return Cell(column, cut=lambda cut: q.cast(q.lit(shown(cut, level.kind) + zone), type_))
     if level.type is ValueType.BOOLEAN:
         if level.kind is Kind.NOMINAL:
@@ -86,8 +85,7 @@ def _table_cell(
         return Cell(q.cast(column, exp.DType.INT))
     if level.type is ValueType.NUMBER:
         bare = _unless(q.double(column), _numbers(marks))
-        same = q.case((bare.eq(bare), bare))
-        return Cell(not_nan(bare) if dialect in NAN_EQUALS_ITSELF else same, as_number, bare=bare)
+        return Cell(q.not_nan(bare), as_number, bare=bare)
     words = _unless(q.text(column), marks)
     if _spell_booleans(categories):
         return Cell(exp.Lower(this=words), str.lower)

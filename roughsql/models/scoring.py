@@ -31,9 +31,9 @@ class Routed:
     @classmethod
     def of(cls, model: Model, source: Source) -> Self:
         cells, dialect = source_cells(model, source), source.engine.dialect
-        relation = stepped(model, cells, source.relation, NODE) if dialect == "duckdb" else None
+        relation = stepped(model, cells, source.relation, NODE) if dialect.has_lists else None
         if relation is None:
-            node = q.named(end_node(model.root, cells, dialect), NODE)
+            node = q.named(end_node(model.root, cells), NODE)
             relation = q.subquery(q.select([q.star(), node], source.relation))
         return cls(model, source, relation)
 
@@ -41,7 +41,7 @@ class Routed:
         """The rows and the four added columns. With `as_text`, labels keep their spelling."""
         columns = outcomes(self.model, as_text)
         engine, ids = self.source.engine, columns.pop("node_id")
-        if engine.dialect == "duckdb":  # A join would lose the order of the rows.
+        if engine.dialect.has_lists:  # A join would lose the order of the rows.
             place = q.col(NODE) + (0 if ids[0] else 1)
             added = [q.call("list_extract", as_list(cells), place) for cells in columns.values()]
             relation = self.relation

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from roughsql.concepts.condition import Condition
 from roughsql.concepts.values import shown
 from roughsql.engines.base import Row
+from roughsql.engines.dialect import Dialect
 from roughsql.models.cells import table_cells
 from roughsql.models.tree.model import Level, Model, Node, ValueType
 from roughsql.models.tree.routing import intents
@@ -97,7 +98,7 @@ Reader = Callable[[str, Sequence[str]], list[Row]]
 """Fetches some columns of one of the tables."""
 
 
-def to_tables(model: Model, dialect: str, parts: Sequence[str]) -> dict[str, "pa.Table"]:
+def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str, "pa.Table"]:
     """`parts` names the tables that make up the model, the extents included if it has them."""
     import pyarrow as pa
 
@@ -148,14 +149,14 @@ def _node(node: Node, place: int, own_sql: str, path_sql: str) -> Row:
     return node.id, parent, node.depth, place, *branch, path_sql, *outcome
 
 
-def _summary(model: Model, dialect: str, parts: Sequence[str]) -> Row:
+def _summary(model: Model, dialect: Dialect, parts: Sequence[str]) -> Row:
     def as_json(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
     return (
         *(FORMAT, FORMAT_VERSION, model.decision, model.decision_type.value, as_json(model.labels)),
         *(model.method, as_json(model.options), model.root.support, len(model.nodes)),
-        *(len(model.leaves), model.accuracy, dialect, ",".join(parts)),
+        *(len(model.leaves), model.accuracy, dialect.name, ",".join(parts)),
         as_json(model.source_columns),
     )
 

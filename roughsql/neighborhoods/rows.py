@@ -55,7 +55,7 @@ class NamedRows:
     def of(cls, table: DecisionTable, key: str | None) -> Self:
         """Without a `key` column, a row is known by its position in the source, from 0."""
         source = table.source
-        if key is None and source.engine.dialect != "duckdb":
+        if key is None and not source.engine.is_local:
             raise InputError("A database's rows have no order. Name a column of ids with key=.")
         name = q.row_id() - 1 if key is None else source.field(key).reuse()
         rows = table.engine.fetch_arrow(scaled_source(table, {"k": name})).sort_by("k")

@@ -27,7 +27,7 @@ def distinct_points(table: DecisionTable) -> Query:
 def fetch_space(table: DecisionTable, points: Query) -> Space:
     """The result of `distinct_points`, in an order that depends on their content alone."""
     rows = table.engine.fetch_arrow(points)
-    if table.engine.dialect != "duckdb":
+    if not table.engine.is_local:
         table.engine.progress.warn(
             f"Distances are computed outside the warehouse, so {len(rows):,} distinct rows of"
             f" {len(table.columns) + 1} columns were fetched from it."

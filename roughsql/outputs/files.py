@@ -55,12 +55,7 @@ def write_table(
             query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
             write_sheet(source.engine.fetch_arrow(query).rename_columns(names), draft)
             return
-        rows: Relation
-        if isinstance(source.engine, DuckDB):
-            engine, rows = source.engine, q.subquery(query)
-        else:
-            engine = workspace.local
-            rows = engine.register(source.engine.fetch_arrow(query))
+        engine, rows = workspace.local.bring(source.engine, query)
         if suffix == ".parquet":
             _write_parquet(engine, rows, names, draft)
         elif suffix in SEPARATORS:

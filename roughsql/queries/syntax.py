@@ -19,6 +19,9 @@ Relation: TypeAlias = exp.Table | exp.Subquery
 Constant: TypeAlias = str | int | float | bool | None
 Term: TypeAlias = Expr | int
 
+OFFSET = r"(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)"
+"""The time zones that every engine reads at the end of a timestamp."""
+
 
 def col(name: str, table: str | None = None) -> exp.Column:
     """A column that the planner named. For a user's column, use `quoted`."""
@@ -67,6 +70,27 @@ def double(value: Term) -> Expr:
 
 def text(value: Term) -> Expr:
     return cast(value, exp.DType.TEXT)
+
+
+def exact(words: Expr) -> Expr:
+    """Text that is compared and sorted by its code points, whatever its column's collation."""
+    return exp.Collate(this=words, expression=exp.to_identifier("C", quoted=True))
+
+
+def not_nan(number: Expr) -> Expr:
+    """A DOUBLE, and NULL for NaN."""
+    return exp.Nullif(this=number, expression=lit(math.nan))
+
+
+def matches(words: Expr, pattern: str) -> Expr:
+    """Whether a regular expression is found anywhere in the text."""
+    return exp.RegexpLike(this=words, expression=exp.Literal.string(pattern))
+
+
+def reading(type_: exp.DataType, conversion: Expr) -> Expr:
+    """`conversion`, marked with the type of the cell that it reads, for dialects that need it."""
+    conversion.meta["reads"] = type_.this.name
+    return conversion
 
 
 def call(function: str, *arguments: Term) -> Expr:

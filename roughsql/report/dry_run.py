@@ -29,6 +29,7 @@ class DryRun(Report):
     decision: str
     columns: list[Treatment]
     statements: dict[str, str]
+    note: str | None = None
 
     @classmethod
     def of(cls, source: Source, roles: Roles, statements: dict[str, str]) -> Self:
@@ -42,7 +43,10 @@ class DryRun(Report):
             return Treatment(field.name, type_, roles.kind(field).value, role, None)
 
         columns = [treatment(field) for field in source.fields]
-        return cls(source.name, source.engine.dialect, roles.decision.name, columns, statements)
+        engine, decision = source.engine, roles.decision.name
+        return cls(
+            source.name, engine.dialect.name, decision, columns, statements, engine.copy_note
+        )
 
     def to_dict(self) -> dict[str, Any]:
         statements = [{"purpose": purpose, "sql": sql} for purpose, sql in self.statements.items()]
@@ -56,8 +60,8 @@ class DryRun(Report):
             "Only the rows can tell which columns are empty, constant or identifiers, and which"
             " have enough values to be binned."
         ]
-        if self.engine == "spark":
-            notes.append("First the table is copied to the executors, as the view read below.")
+        if self.note:
+            notes.append(self.note)
         return [
             Paragraph([headline], bold=True),
             Grid(["column", "type", "treatment"], rows, "<<<"),

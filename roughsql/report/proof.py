@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from roughsql.engines.dialects import render
 from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
 from roughsql.queries import syntax as q
@@ -19,7 +18,6 @@ from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
 from roughsql.table.profile import cell
 
-ENGINES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "spark": "Spark SQL"}
 WITH_OFFSET = r":[0-9][0-9](\.[0-9]+)? ?([A-Za-z]|[-+][0-9])"
 
 
@@ -29,7 +27,7 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
     table, kept = coded.table, list(selection.columns)
     proof, dialect = _Proof(coded, source), table.source.engine.dialect
     header = [
-        f"A proof, in {ENGINES[dialect]}, that these columns of {table.source.name} decide"
+        f"A proof, in {dialect.title}, that these columns of {table.source.name} decide"
         f" {table.decision} as well as all {len(table.columns)} do:"
         f" {', '.join(table.names(kept)) or '(none)'}.",
         "Each query stands alone and changes nothing. Rows with no decision are left out, and a"
@@ -39,7 +37,7 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         header.append(f"These columns are compared by their bins: {', '.join(binned)}.")
     if source.needs_loading:
         header.append(
-            f"{ENGINES[dialect]} cannot read this source as roughsql did. First load its rows as a"
+            f"{dialect.title} cannot read this source as roughsql did. First load its rows as a"
             f" table or view named {STAND_IN}, with the same column names."
         )
     claims = [
@@ -65,7 +63,7 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         claims.append((claim, query(others, column)))
     parts = ["\n--\n".join(map(_comment, header))]
     for number, (claim, tree) in enumerate(claims, 1):
-        parts.append(f"{_comment(f'{number}. {claim}')}\n{render(tree, dialect, pretty=True)};")
+        parts.append(f"{_comment(f'{number}. {claim}')}\n{dialect.render(tree, pretty=True)};")
     return "\n\n".join(parts) + "\n"
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.concepts.values import as_number
+from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError, unknown
 from roughsql.models.cells import table_cells
 from roughsql.models.tables import rule_row
@@ -44,7 +45,7 @@ class Rules(Report):
     def of(
         cls,
         model: Model,
-        dialect: str = "duckdb",
+        dialect: Dialect,
         label: Any = None,
         min_support: int = 0,
         min_confidence: float = 0.0,

@@ -58,5 +58,6 @@ class Task:
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
 
     def select(self) -> Selection:
-        self.table.engine.may_fetch_rows = self.method.may_fetch_rows
+        if not self.method.may_fetch_rows:
+            self.table.engine.keep_rows_in_place()
         return self.method.select(self)

@@ -37,7 +37,7 @@ class Database:
             choices = f" Its tables: {listed(names)}." if names else ""
             raise InputError(f"Say what to read from {self.name} with --table or --query.{choices}")
         fields = describe(engine, relation)
-        sql = (reading.query or engine.sql(relation)) if isinstance(engine, DuckDB) else ""
+        sql = (reading.query or engine.sql(relation)) if engine.is_local else ""
         return Source(engine, engine.snapshot(relation), fields, name, self.files, sql=sql)
 
 

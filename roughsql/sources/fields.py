@@ -9,10 +9,9 @@ from pathlib import Path
 from sqlglot import exp
 
 from roughsql.engines.base import Engine
-from roughsql.engines.dialects import OFFSET, matches, reading
 from roughsql.errors import InputError, unknown
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import OFFSET, Expr, Relation, matches, not_nan, reading
 from roughsql.sources.style import Form, Style
 
 
@@ -52,7 +51,7 @@ class Field:
             if is_float:  # Some engines keep the sign of a zero, and some don't.
                 text = q.case((self.raw.eq(0), q.lit("0.0")), default=text)
             # A column's own collation may take "a" for "A", or sort them otherwise.
-            return exp.Collate(this=text, expression=exp.to_identifier("C", quoted=True))
+            return q.exact(text)
         if self.type.is_type(exp.DType.BOOLEAN):
             return q.double(q.cast(self.raw, exp.DType.INT))
         if self.kind is Kind.NUMBER or self.type.is_type(*exp.DataType.NUMERIC_TYPES):
@@ -134,8 +133,3 @@ def parsed(cell: Expr, kind: Kind) -> Expr:
     return q.case(
         (matches(cell, rf":.*{OFFSET}\s*$"), instant), default=seconds(exp.DType.TIMESTAMP)
     )
-
-
-def not_nan(number: Expr) -> Expr:
-    """DuckDB, PostgreSQL and Spark all take NaN to equal itself."""
-    return exp.Nullif(this=number, expression=q.lit(float("nan")))

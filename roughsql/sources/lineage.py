@@ -5,11 +5,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-import duckdb
 import sqlglot
 from sqlglot import exp
 
-from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
@@ -23,12 +21,13 @@ def tables_read(source: Source, reading: Reading) -> list[exp.Table]:
         names.add(reading.table)
     elif reading.query is not None:
         with suppress(sqlglot.errors.SqlglotError):
-            tables = sqlglot.parse_one(reading.query, dialect=engine.dialect).find_all(exp.Table)
+            tables = sqlglot.parse_one(reading.query, dialect=engine.dialect.name).find_all(
+                exp.Table
+            )
             names |= {".".join(part.name for part in table.parts) for table in tables}
-    if isinstance(engine, DuckDB) and (reading.table or reading.query):
+    if reading.table or reading.query:
         query = reading.query or engine.sql(q.select([q.star()], source.relation))
-        with suppress(duckdb.Error):
-            names |= engine.connection.get_table_names(query)
+        names |= engine.tables_behind(query)
     found = []
     for name in names:
         with suppress(InputError):  # It names a WITH or a function.
@@ -39,10 +38,8 @@ def tables_read(source: Source, reading: Reading) -> list[exp.Table]:
 def files_read(source: Source) -> list[Path]:
     """The source's own files, the one on standard input, and any that its SQL or views name."""
     names = _words(source.sql)
-    if names and isinstance(source.engine, DuckDB):
-        views = source.engine.execute(
-            "SELECT view_name, sql FROM duckdb_views() WHERE NOT internal"
-        )
+    if names:
+        views = source.engine.file_views()
         while used := [v for v in views if v[0].lower() in map(str.lower, names)]:
             views = [view for view in views if view not in used]
             names = names.union(*(_words(sql) for _, sql in used))

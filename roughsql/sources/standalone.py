@@ -9,7 +9,6 @@ from itertools import count, islice, product
 from sqlglot import TokenType, exp, tokenize
 from sqlglot.errors import TokenError
 
-from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import RoughSQLError
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
@@ -61,11 +60,11 @@ def standalone(source: Source, decision: str, reading: Reading, workspace: Works
     """A file is read by DuckDB's own readers only if that gives the very cells that we loaded."""
     if reading.query is not None:
         # The line ends keep a closing comment from hiding the bracket.
-        text = exp.Var(this=f"\n{_one_statement(reading.query, source.engine.dialect)}\n")
+        text = exp.Var(this=f"\n{_one_statement(reading.query, source.engine.dialect.name)}\n")
         return _named(source, exp.Subquery(this=text), needs_loading=False)
     if reading.table is not None:
         table = source.engine.find_table(reading.table).copy()
-        if isinstance(source.engine, DuckDB) and (source.files or table.catalog == "temp"):
+        if source.engine.is_local and (source.files or table.catalog == "temp"):
             table.set("catalog", None)  # A file has another name each time it is attached.
         return _named(source, table, needs_loading=False)
     first = find_inputs(str(source.files[0]), workspace)[0] if source.files else None
@@ -100,7 +99,7 @@ def _one_statement(sql: str, dialect: str) -> str:
 
 
 def _aliases(source: Source) -> dict[str, str]:
-    names, folds = Names(), source.engine.dialect != "postgres"
+    names, folds = Names(), not source.engine.dialect.names_differ_by_case
     return {f.name: names.fresh(f.name) if folds else f.name for f in source.fields}
 
 

@@ -12,7 +12,7 @@ from roughsql.sources.fields import Source, describe
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
-    from roughsql.engines.spark import Spark
+    from roughsql.engines.spark.engine import Spark
 
 POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
 SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.session")
@@ -23,10 +23,11 @@ def open_warehouse(location: Any, workspace: Workspace) -> tuple[Engine, str] | 
     is_address = isinstance(location, str)
     if (is_address and POSTGRES.match(location)) or _is(location, "Connection", "psycopg"):
         with _extra("postgres", "PostgreSQL"):
-            from roughsql.engines import postgres
+            from roughsql.engines.postgres.engine import Postgres
+            from roughsql.engines.postgres.session import connect
         if is_address:
-            location = workspace.enter_context(closing(postgres.connect(location)))
-        engine = postgres.Postgres(workspace.progress, lambda: workspace.local, location)
+            location = workspace.enter_context(closing(connect(location)))
+        engine = Postgres(workspace.progress, lambda: workspace.local, location)
         return workspace.adopt(engine), f"the database {location.info.dbname}"
     if (is_address and location.startswith("sc://")) or _is(
         location, "SparkSession", *SPARK_MODULES
@@ -53,11 +54,12 @@ def open_spark_frame(frame: Any, workspace: Workspace) -> Source:
 
 def _open_spark(location: Any, workspace: Workspace) -> "Spark":
     with _extra("spark", "Spark"):
-        from roughsql.engines import spark
+        from roughsql.engines.spark.engine import Spark
+        from roughsql.engines.spark.session import connect
 
         if isinstance(location, str):
-            location = workspace.enter_context(spark.connect(location))
-    return workspace.adopt(spark.Spark(workspace.progress, lambda: workspace.local, location))
+            location = workspace.enter_context(connect(location))
+    return workspace.adopt(Spark(workspace.progress, lambda: workspace.local, location))
 
 
 def _is(value: object, name: str, *modules: str) -> bool:

@@ -107,7 +107,7 @@ def coded_select(
         elif may_join and isinstance(coding, Bins) and (grid := CutGrid.over(coding.cuts)):
             joins.append(grid.join(engine, value, alias))
             code = grid.code(value, alias)
-        elif isinstance(coding, Dictionary) and _is_long(coding) and engine.dialect == "duckdb":
+        elif isinstance(coding, Dictionary) and _is_long(coding) and engine.dialect.has_lists:
             # DuckDB plans a list a hundred times faster than a CASE with as many branches.
             code = q.call("list_position", as_list(coding.values), value) - 1
         else:

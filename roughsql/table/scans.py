@@ -6,6 +6,7 @@ from typing import TypeVar
 from sqlglot import exp
 
 from roughsql.engines.base import Engine, Row
+from roughsql.engines.dialect import Grouping
 from roughsql.queries import syntax as q
 from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr, Query, Relation
@@ -81,10 +82,9 @@ def group_columns(
         return q.select([q.star()], found, where=q.not_null(q.col("c")))
 
     for batch in batches(list(keys), COLUMNS_A_STATEMENT):
-        # The shape that each engine runs fastest: see benchmarks/warehouses.py.
-        if rows <= FEW_ROWS or engine.dialect == "spark":
+        if rows <= FEW_ROWS or engine.dialect.grouping is Grouping.ONE_SCAN:
             query = one_scan(batch)
-        elif engine.dialect == "postgres" and not (by or aggregates):
+        elif engine.dialect.grouping is Grouping.GROUPING_SETS and not (by or aggregates):
             query = grouping_sets(batch)
         else:
             query = q.union_all([*map(scan_of, batch)])

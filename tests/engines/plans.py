@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from roughsql.engines.dialects import DIALECTS, render
 from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.registry import dialect_named
 from roughsql.engines.warehouse import Warehouse, typed_values
 from roughsql.options import Preparing, Searching
 from roughsql.progress import Progress
@@ -32,6 +32,7 @@ NOTES = {
     "postgres": "-- In a read-only transaction, each temporary table is a WITH clause.\n",
     "spark": "-- Each table, and each WITH clause, is a temporary view over a local checkpoint.\n",
 }
+DIALECTS = tuple(NOTES)
 LOCAL = f"-- Working tables of up to {Warehouse.most_held_rows:,} rows are searched in DuckDB.\n"
 
 
@@ -40,16 +41,18 @@ class Recorder(DuckDB, Progress):
 
     def __init__(self, dialect):
         super().__init__(self)
-        self.dialect, self.script, self._run = dialect, [], "run"
+        self.dialect, self.script, self._run = dialect_named(dialect), [], "run"
 
     def sql(self, tree):
-        return render(tree, "duckdb")
+        return DuckDB.dialect.render(tree)
 
     def stage(self, text):
         self.script.append(f"-- {text}")
 
     def constants(self, **columns):
-        return super().constants(**columns) if self.dialect == "duckdb" else typed_values(columns)
+        return (
+            super().constants(**columns) if self.dialect.name == "duckdb" else typed_values(columns)
+        )
 
     def fetch(self, query):
         self._write("", query)
@@ -57,12 +60,12 @@ class Recorder(DuckDB, Progress):
 
     def materialize(self, query):
         table = super().materialize(query)
-        kind = "VIEW" if self.dialect == "spark" else "TABLE"
+        kind = "VIEW" if self.dialect.name == "spark" else "TABLE"
         self._write(f"CREATE TEMPORARY {kind} {table.name} AS\n", query)
         return table
 
     def _write(self, opening, query):
-        self.script.append(f"{opening}{render(query, self.dialect, pretty=True)};")
+        self.script.append(f"{opening}{self.dialect.render(query, pretty=True)};")
 
 
 def loans():

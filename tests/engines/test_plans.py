@@ -1,7 +1,5 @@
 import pytest
-from engines.plans import FOLDER, loans, plan
-
-from roughsql.engines.dialects import DIALECTS
+from engines.plans import DIALECTS, FOLDER, loans, plan
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

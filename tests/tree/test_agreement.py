@@ -13,10 +13,10 @@ import pytest
 import sqlglot
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sqlglot.dialects import DIALECTS
 from tree.walker import Walker, added, records
 
 import roughsql
+from roughsql.engines.registry import DIALECTS
 
 MOMENT = datetime(2024, 2, 28, 23, 59, 58)
 STEP = timedelta(microseconds=1)
@@ -163,7 +163,7 @@ def test_export_runs_on_sqlite():
 
 def test_export_is_one_statement_in_every_sql_dialect():
     tree = roughsql.fit(training_table(random.Random(2), ["bool", "text", "day"], 30), full=True)
-    for dialect in set(map(str.lower, DIALECTS)) - {"prql", "dax"}:
+    for dialect in DIALECTS:
         [statement] = sqlglot.parse(tree.export(dialect=dialect), dialect)
         assert "new_rows" in {table.name for table in statement.find_all(sqlglot.exp.Table)}
 

@@ -1,6 +1,1 @@
-"""PostgreSQL, through psycopg. Imported only when a run needs it."""
-
-from roughsql.engines.postgres.engine import Postgres
-from roughsql.engines.postgres.session import connect
-
-__all__ = ["Postgres", "connect"]
+"""PostgreSQL, through psycopg. Only `dialect` can be imported without it."""

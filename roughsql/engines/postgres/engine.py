@@ -13,6 +13,7 @@ from roughsql.engines.base import Held, Row, public_table
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.postgres.cells import array_text, data_type, from_csv, to_csv
 from roughsql.engines.postgres.clauses import Clauses
+from roughsql.engines.postgres.dialect import POSTGRES
 from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.session import Connection, Session
 from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
@@ -44,7 +45,7 @@ EXISTING = (
 class Postgres(Warehouse):
     """Scratch is temporary tables. Where those aren't allowed, it is WITH clauses."""
 
-    dialect = "postgres"
+    dialect = POSTGRES
 
     def __init__(
         self, progress: Progress, local: Callable[[], DuckDB], connection: Connection
@@ -154,7 +155,7 @@ class Postgres(Warehouse):
         return self._clauses.add(self.scratch_name(), query)
 
     def hold(self, query: Query) -> Held:
-        if self._session.has_scratch or not self.may_fetch_rows:
+        if self._session.has_scratch or not self._may_fetch_rows:
             return super().hold(query)
         # One statement counts the rows and, if they are few, returns them.
         relation = self._clauses.add(self.scratch_name(), query)

@@ -1,6 +1,1 @@
-"""Spark, through a classic session or Spark Connect. Imported only when a run needs it."""
-
-from roughsql.engines.spark.engine import Spark
-from roughsql.engines.spark.session import connect
-
-__all__ = ["Spark", "connect"]
+"""Spark, classic or through Spark Connect. Only `dialect` can be imported without PySpark."""

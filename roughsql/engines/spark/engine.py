@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from roughsql.engines.base import Row, public_table
 from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.spark.dialect import SPARK
 from roughsql.engines.spark.publish import switch
 from roughsql.engines.spark.session import Session
 from roughsql.engines.spark.windows import in_ranges, running_total
@@ -47,7 +48,8 @@ ARROW_TYPES = {
 class Spark(Warehouse):
     """Scratch is temporary views over local checkpoints: blocks that the executors hold."""
 
-    dialect = "spark"
+    dialect = SPARK
+    copy_note = "First the table is copied to the executors, as the view read below."
 
     def __init__(self, progress: Progress, local: Callable[[], DuckDB], spark: Any) -> None:
         super().__init__(progress, local)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlglot import exp
 
 from roughsql.concepts.condition import Condition
-from roughsql.engines.dialects import render
+from roughsql.engines.dialect import Dialect
 from roughsql.models.cells import Cell, Key, constant
 from roughsql.models.tree.model import Model, Node
 from roughsql.queries import syntax as q
@@ -17,17 +17,17 @@ from roughsql.queries.syntax import Expr
 LONGEST_LIST = 48
 MOST_INTERVALS = 4
 """Beyond these, a search by halving beats trying the values or intervals in turn."""
-COMPARES_CODE_POINTS = {"duckdb": "C", "postgres": "C", "spark": None, "databricks": None}
-"""The dialects that can order text as Python does, and the collation that it takes."""
 When = tuple[Expr, Expr]
 
 
-def end_node(root: Node, cells: Mapping[str, Cell], dialect: str) -> Expr:
+def end_node(root: Node, cells: Mapping[str, Cell]) -> Expr:
     """The id of the node where a row stops: a leaf, or an inner node with no branch for it."""
-    return _Router(root, cells, dialect).route(root)
+    return _Router(root, cells).route(root)
 
 
-def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node, tuple[str, str]]:
+def intents(
+    model: Model, cells: Mapping[str, Cell], dialect: Dialect
+) -> dict[Node, tuple[str, str]]:
     """For each node, its own condition and that of its whole path, as SQL."""
     written: dict[Condition, str] = {}
     found = {model.root: ("1 = 1", "1 = 1")}
@@ -35,7 +35,7 @@ def intents(model: Model, cells: Mapping[str, Cell], dialect: str) -> dict[Node,
         assert node.branch and node.parent
         if node.branch not in written:
             test = _condition(node.branch, cells[node.branch.column])
-            written[node.branch] = render(test, dialect)
+            written[node.branch] = dialect.render(test)
         own = written[node.branch]
         found[node] = own, f"{found[node.parent][1]} AND {own}" if node.depth > 1 else own
     return found
@@ -61,8 +61,8 @@ def _condition(branch: Condition, cell: Cell) -> Expr:
 
 
 class _Router:
-    def __init__(self, root: Node, cells: Mapping[str, Cell], dialect: str) -> None:
-        self.cells, self.dialect = cells, dialect
+    def __init__(self, root: Node, cells: Mapping[str, Cell]) -> None:
+        self.cells = cells
         self.sizes: dict[Node, int] = {}
         for node in reversed(list(root.walk())):
             self.sizes[node] = 1 + sum(self.sizes[child] for child in node.children)
@@ -125,7 +125,7 @@ class _Router:
         """Sends off every category that doesn't lead to `onward`, the unseen ones to `node`."""
         keys = {child: _keys(branch, cell) for child, branch in branches.items()}
         own, stop = keys.pop(onward), q.lit(node.id)
-        if len(own) + sum(map(len, keys.values())) <= LONGEST_LIST or not self._orders_text():
+        if len(own) + sum(map(len, keys.values())) <= LONGEST_LIST:
             whens = [(_among(cell.value, k), self.route(child)) for child, k in keys.items() if k]
             other = exp.Not(this=_among(cell.value, own)) if own else q.not_null(cell.value)
             if len(own) == 1:
@@ -156,13 +156,8 @@ class _Router:
         whens = [(_among(cell.value, some), self.route(child)) for child, some in keys.items()]
         return q.case(*whens, default=stop) if whens else stop
 
-    def _orders_text(self) -> bool:
-        return self.dialect in COMPARES_CODE_POINTS
-
     def _up_to(self, cell: Cell, key: Key) -> Expr:
-        value, collation = cell.value, COMPARES_CODE_POINTS[self.dialect]
-        if collation and isinstance(key, str):
-            value = exp.Collate(this=value, expression=exp.to_identifier(collation, quoted=True))
+        value = q.exact(cell.value) if isinstance(key, str) else cell.value
         return exp.LTE(this=value, expression=constant(key))
 
 

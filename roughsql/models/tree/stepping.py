@@ -96,4 +96,4 @@ class _Codes:
         unseen = Node(None, {}, "", id=self.missing + 1)
         for code, branch in enumerate([*branches, Condition(column, "", missing=True)]):
             unseen.adopt(Node(branch, {}, "", id=code))
-        return end_node(unseen, cells, "duckdb")
+        return end_node(unseen, cells)

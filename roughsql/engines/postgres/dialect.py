@@ -5,15 +5,8 @@ import sys
 
 from sqlglot import exp
 
-from roughsql.engines.dialects import (
-    NUMBER,
-    TIME,
-    TIMESTAMP,
-    Rules,
-    cast_to,
-    matches,
-    reads,
-)
+from roughsql.engines.dialect import Dialect, Grouping, Rules
+from roughsql.engines.rules import NUMBER, TIME, TIMESTAMP, cast_to, reads
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
@@ -61,7 +54,7 @@ def _cast(node: exp.Cast) -> Expr:
         size, plain = exp.Abs(this=node.this), q.text(cast_to(node, "NUMERIC"))
         return q.case(
             (size.eq(q.lit(math.inf)), q.call("REPLACE", node, q.lit("Infinity"), q.lit("inf"))),
-            (q.any_of([matches(node, "e-"), size >= q.lit(1e16)]), node),
+            (q.any_of([q.matches(node, "e-"), size >= q.lit(1e16)]), node),
             default=q.call("REGEXP_REPLACE", plain, q.lit(r"^(-?\d+)$"), q.lit(r"\1.0")),
         )
     if reads(node, exp.DType.TIMESTAMPTZ):
@@ -76,10 +69,13 @@ def _try_cast(node: exp.TryCast) -> Expr:
     """There is no TRY_CAST, so the text is checked first."""
     cell = exp.Collate(this=q.text(node.this), expression=exp.to_identifier("C", quoted=True))
     if node.to.is_type(exp.DType.TIME):
-        return q.case((matches(cell, TIME), cast_to(cell, "TIME")))
+        return q.case((q.matches(cell, TIME), cast_to(cell, "TIME")))
     if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
         return q.case(
-            (matches(cell, TIMESTAMP), q.case((_day_exists(cell), exp.Cast(this=cell, to=node.to))))
+            (
+                q.matches(cell, TIMESTAMP),
+                q.case((_day_exists(cell), exp.Cast(this=cell, to=node.to))),
+            )
         )
     exact = cast_to(cell, "NUMERIC")
     size = exp.Abs(this=exact)
@@ -88,7 +84,7 @@ def _try_cast(node: exp.TryCast) -> Expr:
         (size < exp.Literal.number(math.ulp(0)), q.lit(0)),
         default=q.double(cell),
     )
-    return exp.Cast(this=q.case((matches(cell, NUMBER), number)), to=node.to)
+    return exp.Cast(this=q.case((q.matches(cell, NUMBER), number)), to=node.to)
 
 
 def _day_exists(cell: Expr) -> Expr:
@@ -114,3 +110,12 @@ RULES: Rules = {
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
 }
+
+POSTGRES = Dialect(
+    "postgres",
+    "PostgreSQL",
+    RULES,
+    grouping=Grouping.GROUPING_SETS,
+    has_infinite_dates=True,
+    names_differ_by_case=True,
+)

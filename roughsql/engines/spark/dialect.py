@@ -4,15 +4,8 @@ import re
 
 from sqlglot import exp
 
-from roughsql.engines.dialects import (
-    NUMBER,
-    TIME,
-    TIMESTAMP,
-    Rules,
-    cast_to,
-    matches,
-    reads,
-)
+from roughsql.engines.dialect import Dialect, Grouping, Rules
+from roughsql.engines.rules import NUMBER, TIME, TIMESTAMP, cast_to, reads
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
@@ -81,7 +74,7 @@ def _cast(node: exp.Cast) -> Expr:
         plain = _replaced(q.text(cast_to(node, "DECIMAL(38, 21)")), r"(\.\d+?)0+$", "$1")
         short = _replaced(_replaced(node, r"(\.0)?E", "e+"), r"\+-(\d)$", "-0$1")
         return q.case(
-            (matches(node, r"E(-4|\d|1[0-5])$"), plain),
+            (q.matches(node, r"E(-4|\d|1[0-5])$"), plain),
             default=_replaced(_replaced(short, r"\+-", "-"), "Infinity", "inf"),
         )
     if reads(node, exp.DType.TIMESTAMPTZ):
@@ -98,12 +91,12 @@ def _try_cast(node: exp.TryCast) -> Expr:
         return exp.TryCast(this=value, to=to, safe=True)
 
     if node.to.is_type(exp.DType.TIME):
-        return q.case((matches(cell, TIME), attempt(_on_first_day(cell), "TIMESTAMP_NTZ")))
+        return q.case((q.matches(cell, TIME), attempt(_on_first_day(cell), "TIMESTAMP_NTZ")))
     if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
         names = {exp.DType.DATE: "DATE", exp.DType.TIMESTAMPTZ: "TIMESTAMP_LTZ"}
         name = names.get(node.to.this, "TIMESTAMP_NTZ")
-        return q.case((matches(cell, TIMESTAMP), attempt(cell, name)))
-    return q.case((matches(cell, NUMBER), attempt(cell, node.to.sql("spark"))))
+        return q.case((q.matches(cell, TIMESTAMP), attempt(cell, name)))
+    return q.case((q.matches(cell, NUMBER), attempt(cell, node.to.sql("spark"))))
 
 
 def _in_utc(instant: Expr) -> Expr:
@@ -131,3 +124,6 @@ RULES: Rules = {
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
 }
+
+SPARK = Dialect("spark", "Spark SQL", RULES, grouping=Grouping.ONE_SCAN)
+DATABRICKS = Dialect("databricks", "Databricks", RULES, grouping=Grouping.ONE_SCAN)

@@ -1,4 +1,4 @@
-"""DuckDB: the engine for files, data frames and DuckDB databases."""
+"""The DuckDB engine."""
 
 import json
 import tempfile
@@ -11,6 +11,7 @@ import duckdb
 from sqlglot import exp
 
 from roughsql.engines.base import Engine, Row, public_table
+from roughsql.engines.duckdb.dialect import DUCKDB
 from roughsql.errors import EngineError, InputError, unknown
 from roughsql.progress import Progress
 from roughsql.queries.syntax import (
@@ -36,7 +37,8 @@ JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 class DuckDB(Engine):
     """A private in-memory database that spills to a temporary folder, or a caller's connection."""
 
-    dialect = "duckdb"
+    dialect = DUCKDB
+    is_local = True
 
     def __init__(
         self,
@@ -70,6 +72,12 @@ class DuckDB(Engine):
             self.connection.register(name, frame)
         self._cleanup.callback(self.connection.unregister, name)
         return table(name)
+
+    def bring(self, engine: Engine, query: Query) -> tuple["DuckDB", Relation]:
+        """A query's rows in a DuckDB: the query's own engine if it is one, or else this one."""
+        if isinstance(engine, DuckDB):
+            return engine, exp.Subquery(this=query)
+        return self, self.register(engine.fetch_arrow(query))
 
     def twin(self, relation: Relation, progress: Progress) -> tuple["DuckDB", Relation]:
         """An engine for another thread, in this private database, and its copy of `relation`."""
@@ -128,6 +136,14 @@ class DuckDB(Engine):
             return self._create(statements[0].query)
         except (duckdb.Error, EngineError) as error:
             raise InputError(f"The query failed. {first_lines(error)}") from error
+
+    def tables_behind(self, sql: str) -> set[str]:
+        with suppress(duckdb.Error):
+            return self.connection.get_table_names(sql)
+        return set()
+
+    def file_views(self) -> list[Row]:
+        return self.execute("SELECT view_name, sql FROM duckdb_views() WHERE NOT internal")
 
     def fetch(self, query: Query) -> list[Row]:
         rows = self.execute(self.sql(query))

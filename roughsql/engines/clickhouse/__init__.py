@@ -1,0 +1,1 @@
+"""ClickHouse, through the portable engine."""

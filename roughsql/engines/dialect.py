@@ -1,0 +1,68 @@
+"""Everything in which one engine's SQL differs from another's. It needs no server.
+
+A tree means what it means in DuckDB. Where sqlglot's translation would mean something else, a
+dialect's rules rewrite the node first.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+from sqlglot import ErrorLevel, exp
+
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+
+Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
+
+
+class Grouping(Enum):
+    """How one statement groups a large table by each of many columns in turn."""
+
+    SCAN_EACH = auto()
+    """A UNION ALL of one GROUP BY for each column."""
+    GROUPING_SETS = auto()
+    ONE_SCAN = auto()
+    """Each row is repeated for each column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    name: str
+    """What `--dialect` takes and a stored model records. It is sqlglot's name too."""
+    title: str
+    """What messages call the engine."""
+    rules: Rules = field(default_factory=dict, repr=False)
+    _: KW_ONLY
+    grouping: Grouping = Grouping.SCAN_EACH
+    """The shape that the engine runs fastest: see benchmarks/warehouses.py."""
+    scans_are_cheap: bool = False
+    """Whether several scans of a working table beat one that repeats each row."""
+    has_lists: bool = False
+    """Whether `as_list`, `list_extract` and `list_position` can be used."""
+    has_infinite_dates: bool = False
+    names_differ_by_case: bool = False
+    """Whether "a" and "A", in quotes, can be two columns of one table."""
+
+    def render(self, tree: Expr, *, pretty: bool = False) -> str:
+        tree = _rewritten(tree.copy(), self.rules)
+        return tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
+
+    def finite(self, moment: Expr) -> Expr:
+        """A date or a timestamp, and NULL for an infinite one."""
+        return q.case((q.call("ISFINITE", moment), moment)) if self.has_infinite_dates else moment
+
+
+def _rewritten(tree: Expr, rules: Rules) -> Expr:
+    """Applies the rules from the leaves up, in place. What a rule returns is final."""
+    if not rules:
+        return tree
+    root = exp.Paren(this=tree)
+    for node in reversed([node for node in tree.walk() if type(node) in rules]):
+        parent, key, index = node.parent, node.arg_key, node.index
+        new = rules[type(node)](node)
+        if new is not node and parent is not None and key is not None:
+            parent.set(key, new, index)
+    rewritten: Expr = root.this
+    return rewritten

@@ -1,0 +1,1 @@
+"""Redshift, through the portable engine."""

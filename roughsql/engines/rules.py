@@ -1,0 +1,34 @@
+"""Rewrites that several dialects share, and the words to write a rewrite with."""
+
+from sqlglot import exp
+
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+
+NUMBER = r"^\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?|[iI][nN][fF](inity)?)\s*$"
+CLOCK = r"([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?"
+TIME = rf"^\s*{CLOCK}\s*$"
+DAY = r"(?!0000)[0-9]{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12][0-9]|3[01])"
+TIMESTAMP = rf"^\s*{DAY}([ T]{CLOCK}{q.OFFSET}?)?\s*$"
+"""The texts that every engine reads as the same value. Any other is missing."""
+
+
+def reads(conversion: Expr, *types: exp.DType) -> bool:
+    """Whether `q.reading` marked a conversion with one of these types."""
+    return conversion.meta.get("reads") in {type_.name for type_ in types}
+
+
+def cast_to(value: Expr, type_name: str) -> Expr:
+    """A cast to a type as one dialect spells it."""
+    return exp.Cast(this=value, to=exp.DataType(this=exp.DType.USERDEFINED, kind=type_name))
+
+
+def no_collation(node: exp.Collate) -> Expr:
+    """For an engine that always compares text by its bytes."""
+    return node.left
+
+
+def nan_differs(node: exp.Nullif) -> Expr:
+    """`q.not_nan` where NaN equals nothing, not even itself."""
+    is_nan = node.expression == q.lit(float("nan"))
+    return q.case((node.this.eq(node.this), node.this)) if is_nan else node

@@ -1,0 +1,1 @@
+"""Snowflake, through the portable engine."""

@@ -1,0 +1,1 @@
+"""SQLite, through the portable engine."""

@@ -1,0 +1,1 @@
+"""Trino, through the portable engine."""

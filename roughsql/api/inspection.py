@@ -19,7 +19,7 @@ from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.codings import Bins
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable
-from roughsql.table.identifiers import has_id_name
+from roughsql.table.identifier_clues import has_id_name
 from roughsql.workspace import Workspace
 
 EXAMPLES = 3

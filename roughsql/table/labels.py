@@ -8,6 +8,7 @@ from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.table.decision_table import FEW_VALUES, Label
+from roughsql.table.lookalikes import describe_lookalikes
 
 MAX_LABELS = 10_000
 
@@ -28,6 +29,9 @@ def read_labels(source: Source, field: Field, kind: Kind) -> tuple[tuple[Label, 
     for value, text, rows in sorted(row for row in found if row[0] is not None):
         first = labels.get(value, Label(value, text, 0))
         labels[value] = replace(first, rows=first.rows + rows)
+    texts = [label.text for label in labels.values() if kind is Kind.NOMINAL]
+    if len(texts) <= MAX_LABELS and (warning := describe_lookalikes({field.name: texts})):
+        source.engine.progress.warn(warning)
     return tuple(labels.values()), sum(rows for value, _, rows in found if value is None)
 
 

@@ -22,9 +22,27 @@ def describe_lookalikes(categories: Mapping[str, Iterable[str]]) -> str | None:
 
 
 def _first_pair(values: Iterable[str]) -> tuple[str, str] | None:
-    seen: dict[str, str] = {}
+    spellings: dict[str, list[str]] = {}
     for value in values:
-        plain = " ".join(unicodedata.normalize("NFKC", value).casefold().split()).rstrip(".")
-        if len(plain) > 1 and (first := seen.setdefault(plain, value)) != value:
-            return first, value
+        spellings.setdefault(_plain(value).casefold(), []).append(value)
+    for folded, (first, *others) in spellings.items():
+        for other in others:
+            if folded and not _case_has_meaning(_plain(first), _plain(other), len(spellings)):
+                return first, other
     return None
+
+
+def _plain(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", value).split()).rstrip(".")
+
+
+def _case_has_meaning(one: str, other: str, categories: int) -> bool:
+    """Whether two spellings are codes. `categories` counts the column's values without case."""
+    if one == other:
+        return False
+    if len(one) == 1:  # Letters, unless they are the two of a flag: Y, y and N.
+        return categories != 2
+    if len(one) == 2 and categories == 1:  # Genotypes: AA, Aa and aa.
+        return True
+    # Nobody types aB3x for Ab3X.
+    return not any(text.islower() or text.isupper() or text.istitle() for text in (one, other))

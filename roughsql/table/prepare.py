@@ -12,7 +12,7 @@ from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.shapes import NOT_AVAILABLE
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import Attribute, DecisionTable, Label, value_name
-from roughsql.table.identifiers import is_identifier, may_be_identifier
+from roughsql.table.identifiers import find_identifiers
 from roughsql.table.labels import check_labels, read_labels
 from roughsql.table.profile import cell, count_distinct, is_integer, measure
 from roughsql.table.roles import Roles, assign_roles
@@ -43,10 +43,16 @@ def prepare(source: Source, options: Preparing) -> DecisionTable:
     for field, attribute in zip(
         roles.conditions, _measure(source, labelled, rows, roles), strict=True
     ):
-        if reason := _reason_to_set_aside(attribute, rows, roles):
+        if reason := _reason_to_set_aside(attribute, roles):
             set_aside[field.name] = reason
         else:
             usable.append((field, attribute))
+    candidates = [(cell(f, a.kind), a) for f, a in usable if f.name not in roles.named]
+    identifiers = find_identifiers(
+        source, source.engine, labelled, rows, rows, candidates, cell(decision, kind)
+    )
+    set_aside |= dict.fromkeys(identifiers, "identifier")
+    usable = [pair for pair in usable if pair[0].name not in identifiers]
     if not usable:
         reasons = listed(f"{name} ({reason})" for name, reason in set_aside.items())
         raise InputError(
@@ -79,22 +85,20 @@ def _measure(source: Source, relation: Relation, rows: int, roles: Roles) -> lis
     uncounted = {
         place: cell(fields[place], found.kind)
         for place, found in enumerate(attributes)
-        if found.distinct is None and (found.kind is Kind.NOMINAL or may_be_identifier(found, rows))
+        if found.distinct is None and found.kind is Kind.NOMINAL
     }
     for place, distinct in count_distinct(source.engine, relation, rows, uncounted).items():
         attributes[place] = replace(attributes[place], distinct=distinct)
     return attributes
 
 
-def _reason_to_set_aside(attribute: Attribute, rows: int, roles: Roles) -> str | None:
+def _reason_to_set_aside(attribute: Attribute, roles: Roles) -> str | None:
     if attribute.name in roles.keep:
         return None
     if attribute.distinct == 0:
         return "empty"
     if attribute.distinct == 1 and not attribute.missing:
         return "constant"
-    if attribute.name not in roles.named and is_identifier(attribute, rows):
-        return "identifier"
     return None
 
 

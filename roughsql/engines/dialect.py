@@ -9,12 +9,14 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import ErrorLevel, Generator, exp
 
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
 Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
+LINE_BREAK = Generator.SENTINEL_LINE_BREAK
+"""Stands for a line break inside quotes, which must not be indented."""
 
 
 class Grouping(Enum):
@@ -35,6 +37,8 @@ class Dialect:
     """What messages call the engine."""
     rules: Rules = field(default_factory=dict, repr=False)
     _: KW_ONLY
+    functions: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """A template for `spell`, for each function of `q.call` that the engine lacks."""
     grouping: Grouping = Grouping.SCAN_EACH
     """The shape that the engine runs fastest: see benchmarks/warehouses.py."""
     scans_are_cheap: bool = False
@@ -46,18 +50,32 @@ class Dialect:
     """Whether "a" and "A", in quotes, can be two columns of one table."""
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
-        tree = _rewritten(tree.copy(), self.rules)
-        return tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
+        tree = _rewritten(tree.copy(), {exp.Anonymous: self._function, **self.rules})
+        sql = tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
+        return sql.replace(LINE_BREAK, "\n")
 
     def finite(self, moment: Expr) -> Expr:
         """A date or a timestamp, and NULL for an infinite one."""
         return q.case((q.call("ISFINITE", moment), moment)) if self.has_infinite_dates else moment
 
+    def _function(self, call: exp.Anonymous) -> Expr:
+        template = self.functions.get(call.name)
+        return spell(self.name, template, *call.expressions) if template else call
+
+
+def spell(dialect: str, template: str, *arguments: Expr) -> Expr:
+    """An expression in an engine's own words, for a rule to return.
+
+    `spell("mysql", "CONV({0}, 16, 10)", x)` is `CONV(x, 16, 10)`. The template is never a user's
+    text, and has its own brackets if it needs any.
+    """
+    closed = (exp.Paren(this=a) if isinstance(a, exp.Binary | exp.Not) else a for a in arguments)
+    texts = (a.sql(dialect, copy=False, unsupported_level=ErrorLevel.RAISE) for a in closed)
+    return exp.Var(this=template.format(*texts).replace("\n", LINE_BREAK))
+
 
 def _rewritten(tree: Expr, rules: Rules) -> Expr:
     """Applies the rules from the leaves up, in place. What a rule returns is final."""
-    if not rules:
-        return tree
     root = exp.Paren(this=tree)
     for node in reversed([node for node in tree.walk() if type(node) in rules]):
         parent, key, index = node.parent, node.arg_key, node.index

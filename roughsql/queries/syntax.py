@@ -87,6 +87,11 @@ def matches(words: Expr, pattern: str) -> Expr:
     return exp.RegexpLike(this=words, expression=exp.Literal.string(pattern))
 
 
+def text_hash(words: Expr) -> Expr:
+    """A BIGINT below 2**28, the same on every engine: the first 7 hex digits of the text's MD5."""
+    return call("TEXT_HASH", words)
+
+
 def reading(type_: exp.DataType, conversion: Expr) -> Expr:
     """`conversion`, marked with the type of the cell that it reads, for dialects that need it."""
     conversion.meta["reads"] = type_.this.name
@@ -94,7 +99,7 @@ def reading(type_: exp.DataType, conversion: Expr) -> Expr:
 
 
 def call(function: str, *arguments: Term) -> Expr:
-    """A function whose name needs no translation between dialects."""
+    """A function that sqlglot leaves as it is. A dialect's `functions` may respell it."""
     return exp.Anonymous(this=function, expressions=[_term(value) for value in arguments])
 
 

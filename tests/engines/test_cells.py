@@ -1,6 +1,7 @@
 """Cells, constants and ranks mean the same on every engine."""
 
 import datetime as dt
+import hashlib
 import math
 from contextlib import contextmanager
 from decimal import Decimal
@@ -94,6 +95,15 @@ def test_arithmetic_is_alike(backend):
         (x // 1 if x < math.inf else x, n.bit_count(), n // 7, 1 << n % 50, (n >> 1 & 6) - (n ^ 1))
         for n, x in zip(numbers, doubles, strict=True)
     ]
+
+
+def test_text_is_hashed_alike(backend):
+    table = padded({"word": pa.array(HOSTILE)})
+    with opened(backend.reader, table=backend.load(table)) as source:
+        hashed = q.text_hash(source.field("word").read(Kind.NOMINAL))
+        found = source.engine.fetch(q.select([source.field("place").raw, hashed], source.relation))
+    wanted = [int(hashlib.md5(word.encode()).hexdigest()[:7], 16) for word in HOSTILE]
+    assert sorted(found) == list(enumerate([*wanted, None]))
 
 
 @pytest.mark.parametrize("extra", [0, 200_000])

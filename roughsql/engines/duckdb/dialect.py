@@ -2,4 +2,13 @@
 
 from roughsql.engines.dialect import Dialect
 
-DUCKDB = Dialect("duckdb", "DuckDB", has_lists=True, has_infinite_dates=True, scans_are_cheap=True)
+FUNCTIONS = {"TEXT_HASH": "CAST('0x' || LEFT(MD5({0}), 7) AS BIGINT)"}
+
+DUCKDB = Dialect(
+    "duckdb",
+    "DuckDB",
+    functions=FUNCTIONS,
+    has_lists=True,
+    has_infinite_dates=True,
+    scans_are_cheap=True,
+)

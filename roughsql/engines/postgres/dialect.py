@@ -110,11 +110,15 @@ RULES: Rules = {
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
 }
+FUNCTIONS = {
+    "TEXT_HASH": "CAST(CAST('x' || LEFT(MD5(CONVERT_TO({0}, 'UTF8')), 7) AS BIT(28)) AS BIGINT)"
+}
 
 POSTGRES = Dialect(
     "postgres",
     "PostgreSQL",
     RULES,
+    functions=FUNCTIONS,
     grouping=Grouping.GROUPING_SETS,
     has_infinite_dates=True,
     names_differ_by_case=True,

@@ -124,6 +124,9 @@ RULES: Rules = {
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
 }
+FUNCTIONS = {"TEXT_HASH": "CAST(CONV(LEFT(MD5({0}), 7), 16, 10) AS BIGINT)"}
 
-SPARK = Dialect("spark", "Spark SQL", RULES, grouping=Grouping.ONE_SCAN)
-DATABRICKS = Dialect("databricks", "Databricks", RULES, grouping=Grouping.ONE_SCAN)
+SPARK = Dialect("spark", "Spark SQL", RULES, functions=FUNCTIONS, grouping=Grouping.ONE_SCAN)
+DATABRICKS = Dialect(
+    "databricks", "Databricks", RULES, functions=FUNCTIONS, grouping=Grouping.ONE_SCAN
+)

@@ -23,8 +23,9 @@ from numpy.typing import NDArray
 
 from roughsql.api.fit import fit
 from roughsql.api.job import opened
-from roughsql.models.scoring import NODE, Routed, label_value
-from roughsql.models.tree.model import Node
+from roughsql.models.model import Ask
+from roughsql.models.scoring import Scored
+from roughsql.models.tree.node import Node
 from roughsql.options import Names, Preparing, Searching
 from roughsql.queries import syntax as q
 from roughsql.search.method import Task
@@ -173,8 +174,8 @@ class RoughTreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """The `node_id` at which each row stops."""
         check_is_fitted(self)
         with opened(self._features(X, reset=False), {}) as (data, _):
-            routed = Routed.of(self.tree_.model, data)
-            ends = data.engine.fetch_arrow(q.select([q.col(NODE)], routed.relation))
+            scored = Scored.of_source(self.tree_.model, data, Ask())
+            ends = data.engine.fetch_arrow(q.select([scored.added["node_id"]], scored.relation))
         return np.array(ends[0], dtype=np.int64)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -187,7 +188,7 @@ class RoughTreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         nodes, which = self._ends(X)
         places, shares = self._places(), np.zeros((len(nodes), len(self.classes_)))
         for share, node in zip(shares, nodes, strict=True):
-            share[[places[label] for label in node.counts]] = list(node.counts.values())
+            share[[places[label] for label in node.rates]] = list(node.rates.values())
             if (share == share.max()).sum() > 1:
                 share[places[node.label]] *= 1 + TIE_BREAK
             share /= share.sum()
@@ -207,7 +208,7 @@ class RoughTreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             return {x: int(np.abs(classes - float(x)).argmin()) for x in model.labels}
         places = {value: place for place, value in enumerate(values)}
         places |= {str(value): place for value, place in places.items()}
-        return {label: places[label_value(model, label)] for label in model.labels}
+        return {label: places[model.label_value(label)] for label in model.labels}
 
 
 def _cells(column: NDArray[Any]) -> pa.Array:

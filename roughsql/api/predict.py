@@ -6,9 +6,9 @@ from typing import Any
 
 from roughsql.api.job import workspace_for
 from roughsql.errors import InputError
-from roughsql.models.scoring import Routed, added_names
+from roughsql.models.model import Ask, Model
+from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, open_store, table_name
-from roughsql.models.tree.model import Model
 from roughsql.options import Reading
 from roughsql.outputs.files import SEPARATORS, check_output, to_arrow, write_table
 from roughsql.queries import syntax as q
@@ -61,20 +61,20 @@ def predict(
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
             home.check_table(target, replace, tables_read(data, reading) if database else ())
-        names = added_names(prefix, (field.name for field in data.fields), data.name)
+        ask = Ask(as_text=output is not None and _is_delimited(Path(output)))
+        names = added_names(ask, prefix, (field.name for field in data.fields), data.name)
         workspace.progress.stage("Scoring the rows")
-        routed = Routed.of(model, data)
-        as_text = output is not None and _is_delimited(Path(output))
-        relation, added = routed.scored(as_text)
-        extra = dict(zip(names, added, strict=True))
+        scored = Scored.of_source(model, data, ask)
+        relation, extra = scored.relation, {names[x]: scored.added[x] for x in names}
         if output is None and target is None:
             return to_arrow(data, data.fields, extra=extra, relation=relation)
-        status = routed.statuses()
+        status = dict.fromkeys(("certain", "vote", "fallback"), 0)
+        status.update(data.engine.fetch(q.grouped([scored.added["status"]], [q.count()], relation)))
         if output is not None:
             write_table(data, data.fields, Path(output), workspace, extra=extra, relation=relation)
         elif home and target:
             _publish(home, target, data, relation, extra)
-        return Prediction(target or str(output), sum(status.values()), names, status)
+        return Prediction(target or str(output), sum(status.values()), list(extra), status)
 
 
 def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -> Source:
@@ -82,7 +82,7 @@ def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -
     has_dates = any(level.kind in (Kind.DATE, Kind.TIMESTAMP) for level in model.needed)
     names = ["missing", "decimal", *["date_format"] * has_dates]
     usual = {name: model.options.get(name) for name in names}
-    if any(node.branch and "?" in node.branch.values for node in model.nodes):
+    if any("?" in categories for categories in model.categories.values()):
         usual["missing"] = model.missing_marks
     return open_source(source, reading, workspace, Reading(**usual))
 

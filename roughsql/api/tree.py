@@ -11,8 +11,9 @@ from roughsql.api.predict import predict
 from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.registry import dialect_named
 from roughsql.errors import InputError, listed, unknown
+from roughsql.models.model import Ask
 from roughsql.models.store import saving, table_name
-from roughsql.models.tree.model import Model
+from roughsql.models.tree.model import Tree as Model
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import Rules, rule_grid
@@ -44,7 +45,7 @@ class Tree(Report):
     @property
     def columns(self) -> list[str]:
         """The columns that prediction needs."""
-        return [level.column for level in self.model.needed]
+        return [column.name for column in self.model.needed]
 
     def rules(
         self,
@@ -88,7 +89,11 @@ class Tree(Report):
             from roughsql.models.export import scoring_sql
 
             text = scoring_sql(
-                self.model, table or "new_rows", dialect_named(dialect or self.dialect), prefix
+                self.model,
+                table or "new_rows",
+                dialect_named(dialect or self.dialect),
+                Ask(),
+                prefix,
             )
         elif format == "html":
             from roughsql.report.page import page

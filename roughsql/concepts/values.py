@@ -11,7 +11,7 @@ EPOCH = datetime(1970, 1, 1)
 DAY = 86_400
 FIRST_SECOND = (datetime.min - EPOCH).total_seconds()
 LAST_SECOND = (datetime.max.replace(microsecond=0) - EPOCH).total_seconds()
-PLAIN_WORD = re.compile(r"(?!missing$|and$|or$)[^\s,()\"]+")
+PLAIN_WORD = re.compile(r"(?!missing$|and$|or$|…)[^\s,()\"<>=]+")
 
 
 def on_grid(cut: float, kind: Kind) -> float:

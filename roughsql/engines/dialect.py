@@ -29,6 +29,15 @@ class Grouping(Enum):
     """Each row is repeated for each column."""
 
 
+class Hiding(Enum):
+    """How a SELECT gives all of a table's columns, unnamed, without its own working columns."""
+
+    STAR_EXCEPT = auto()
+    LATERAL = auto()
+    SUBQUERY = auto()
+    """Each added column is a correlated subquery."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dialect:
     name: str
@@ -48,6 +57,16 @@ class Dialect:
     has_infinite_dates: bool = False
     names_differ_by_case: bool = False
     """Whether "a" and "A", in quotes, can be two columns of one table."""
+    hiding: Hiding = Hiding.STAR_EXCEPT
+    fence: Mapping[str, int] = field(default_factory=dict)
+    """The `limit` or `offset` that stops the engine from copying a subquery's SQL into each use."""
+
+    def computed_once(self, subquery: exp.Select) -> exp.Select:
+        """A subquery whose columns may be used many times, at the cost of one."""
+        for clause, rows in self.fence.items():
+            node = exp.Limit if clause == "limit" else exp.Offset
+            subquery.set(clause, node(expression=exp.Literal.number(rows)))
+        return subquery
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
         tree = _rewritten(tree.copy(), {exp.Anonymous: self._function, **self.rules})

@@ -2,19 +2,17 @@
 
 import math
 import sys
-from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 from roughsql.concepts.condition import Condition
-from roughsql.concepts.values import on_grid, shown, word
+from roughsql.concepts.values import on_grid
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import between
 from roughsql.table.codings import Bins, Dictionary, Range
 from roughsql.table.decision_table import Attribute
 
-MOST_VALUES_SHOWN = 20
 Listed: TypeAlias = Range | Dictionary | Bins
 """The codings whose values or cuts are at hand."""
 
@@ -66,36 +64,12 @@ class Brancher:
         return on_grid(between(last, first), self.kind)
 
     def _categories(self, codes: Sequence[int], missing: bool) -> Condition:
-        values = tuple(self.categories[code] for code in codes)
-        words = ", ".join(map(word, values[:MOST_VALUES_SHOWN]))
-        if len(values) > MOST_VALUES_SHOWN:
-            words += f", … {len(values) - MOST_VALUES_SHOWN:,} more"
-        text = f"{self.column} in ({words})" if len(values) > 1 else f"{self.column} = {words}"
-        text = self._or_missing(text, missing) if values else f"{self.column} is missing"
-        only = values[0] if len(values) == 1 else None
-        return Condition(self.column, text, values, missing=missing, value=only)
+        if not codes:
+            return Condition.is_missing(self.column, self.kind)
+        return Condition.among(self.column, (self.categories[code] for code in codes), missing)
 
     def _interval(
         self, codes: Sequence[int], interval: tuple[float, float], missing: bool
     ) -> Condition:
-        low, high = interval
-        first, last, strict, only = low, high, True, None
-        if not self.binned:
-            known, strict = self.known, False
-            start = bisect_right(known, low) if low > -math.inf else 0
-            first, last = known[start], known[bisect_right(known, high) - 1]
-            if self.full:
-                first = last = self.lows[codes[0]]
-        name, lower, upper = self.column, shown(first, self.kind), shown(last, self.kind)
-        if first == last:
-            text, only = f"{name} = {lower}", lower
-        elif low == -math.inf:
-            text = f"{name} <= {upper}" if high < math.inf else f"{name} is not missing"
-        elif high == math.inf:
-            text = f"{name} {'>' if strict else '>='} {lower}"
-        else:
-            text = f"{lower} {'<' if strict else '<='} {name} <= {upper}"
-        return Condition(name, self._or_missing(text, missing), (), interval, missing, only)
-
-    def _or_missing(self, text: str, missing: bool) -> str:
-        return f"({text} or missing)" if missing else text
+        known = [] if self.binned else [self.lows[codes[0]]] if self.full else self.known
+        return Condition.between(self.column, self.kind, *interval, missing, known)

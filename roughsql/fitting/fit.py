@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlglot import exp
 
+from roughsql.concepts.column import Column, ValueType
+from roughsql.concepts.counts import Counts
 from roughsql.concepts.values import as_number, on_grid, shown
 from roughsql.errors import InputError
 from roughsql.fitting.branches import Brancher, Listed
@@ -13,27 +15,27 @@ from roughsql.fitting.buds import Axis, Bud, vote
 from roughsql.fitting.grow import full_tree
 from roughsql.fitting.prune import pruned_tree
 from roughsql.granules.rows import Rows
-from roughsql.models.tree.model import Level, Model, Node, ValueType, number_nodes
+from roughsql.models.tree.model import Level, Tree
+from roughsql.models.tree.node import Node, number_nodes
 from roughsql.queries import syntax as q
 from roughsql.search.greedy.criteria import GAIN
 from roughsql.search.greedy.forward import forward
 from roughsql.search.greedy.method import measure_steps
 from roughsql.search.method import Task
 from roughsql.search.selection import GranuleSelection, Measures, Selection
-from roughsql.sources.fields import Field, Kind
+from roughsql.sources.fields import Kind
 from roughsql.table.coded import LONGEST_DICTIONARY, CodedTable, code_table
 from roughsql.table.codings import Bins, Dictionary, Range, Ranks
 from roughsql.table.decision_table import Attribute, DecisionTable, Label
-from roughsql.table.prepare import EXACT_IN_A_DOUBLE
 from roughsql.table.profile import is_integer
 from roughsql.table.scans import aggregate_columns
 
 
-def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model, Selection]:
+def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Tree, Selection]:
     """`options` are recorded in the model."""
     table, selection = task.table, task.select()
     counts = {y: label.rows for y, label in enumerate(table.labels) if label.rows}
-    root, levels, branchers = Bud([], counts, vote(counts)), [], {}
+    root, levels, described, branchers = Bud([], counts, vote(counts)), [], [], {}
     if columns := selection.columns if selection.tree_order is None else selection.tree_order:
         if isinstance(selection, GranuleSelection):
             coded = selection.coded
@@ -49,6 +51,9 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
             attribute, coding = table.attributes[column], codings[column]
             axes.append(Axis(column, attribute.kind is not Kind.NOMINAL, coding.count))
             levels.append(_level(table, attribute, coding, reach))
+            categories = list(map(str, coding.values)) if isinstance(coding, Dictionary) else []
+            field = table.source.field(attribute.name)
+            described.append(Column.of(field, attribute.kind, categories))
             branchers[column] = Brancher(attribute, coding, occurring.get(column), full)
         root = (full_tree if full else pruned_tree)(rows, axes, counts)
         rows.drop()
@@ -56,7 +61,17 @@ def fit_model(task: Task, full: bool, options: Mapping[str, Any]) -> tuple[Model
     labels, method = label_texts(table), task.method.name
     top, type_ = _described(root, labels, branchers), _decision_type(table, labels)
     others = tuple(sorted(f.name for f in table.source.fields if f.name != table.decision))
-    model = Model(table.decision, type_, labels, method, options, tuple(levels), top, others)
+    model = Tree(
+        decision=table.decision,
+        decision_type=type_,
+        labels=labels,
+        columns=tuple(described),
+        method=method,
+        options=options,
+        source_columns=others,
+        root=top,
+        levels=tuple(levels),
+    )
     return model, selection
 
 
@@ -106,15 +121,14 @@ def _level(table: DecisionTable, attribute: Attribute, coding: Listed, reach: Me
     name, kind = attribute.name, attribute.kind
     cuts = tuple(on_grid(cut, kind) for cut in coding.cuts) if isinstance(coding, Bins) else ()
     shares = reach.positive / table.rows, (reach.votes or 0) / table.rows
-    type_ = _value_type(table.source.field(name), kind, coding)
-    return Level(name, kind, type_, cuts, *shares, reach.granules or 0)
+    return Level(name, cuts, *shares, reach.granules or 0)
 
 
 def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Brancher]) -> Node:
-    def counts(bud: Bud) -> dict[str, int]:
-        return {labels[y]: rows for y, rows in sorted(bud.counts.items())}
+    def counts(bud: Bud) -> Counts:
+        return Counts.of_labels({labels[y]: rows for y, rows in sorted(bud.counts.items())})
 
-    top = Node(None, counts(root), labels[root.label])
+    top = Node.voting(None, counts(root), labels[root.label])
     pending = [(root, top)]
     while pending:
         bud, node = pending.pop()
@@ -122,25 +136,10 @@ def _described(root: Bud, labels: Sequence[str], branchers: Mapping[int, Branche
             groups = [sorted(child.codes) for child in bud.children]
             branches = branchers[bud.axis.column].branches(groups)
             for child, branch in zip(bud.children, branches, strict=True):
-                node.adopt(Node(branch, counts(child), labels[child.label]))
+                node.adopt(Node.voting(branch, counts(child), labels[child.label]))
             pending += zip(bud.children, node.children, strict=True)
     number_nodes(top)
     return top
-
-
-def _value_type(field: Field, kind: Kind, coding: Listed) -> ValueType:
-    if field.type.is_type(exp.DType.BOOLEAN):
-        return ValueType.BOOLEAN
-    if field.type.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ) and kind is Kind.TIMESTAMP:
-        return ValueType.TIMESTAMPTZ
-    if kind is not Kind.NOMINAL:
-        return ValueType(kind.value)
-    # Numbers taken as categories are still compared as numbers, so that 1.0 matches 1.
-    if field.kind is Kind.NUMBER and isinstance(coding, Dictionary):
-        numbers = {as_number(str(value)) for value in coding.values}
-        if len(numbers) == coding.count and all(map(_is_exact, numbers)):
-            return ValueType.NUMBER
-    return ValueType.TEXT
 
 
 def _decision_type(table: DecisionTable, labels: Sequence[str]) -> ValueType:
@@ -155,7 +154,3 @@ def _decision_type(table: DecisionTable, labels: Sequence[str]) -> ValueType:
         if not is_integer(field):
             return ValueType.NUMBER
     return ValueType.TEXT
-
-
-def _is_exact(number: float | None) -> bool:
-    return number is not None and abs(number) < EXACT_IN_A_DOUBLE

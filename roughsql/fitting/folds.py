@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from roughsql.concepts.cell import Cell
 from roughsql.fitting.fit import fit_model
 from roughsql.granules.rows import weight
-from roughsql.models.cells import Cell
-from roughsql.models.tree.model import Model
+from roughsql.models.tree.model import Tree
 from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -57,7 +57,7 @@ def cross_validate(task: Task, folds: int, seed: int, full: bool) -> list[Fold]:
         engine = training.engine
         with engine.reporting_to(_InFold(engine.progress, f"Fold {len(results) + 1} of {folds}")):
             model, _ = fit_model(replace(task, table=training), full, {})
-        columns = [level.column for level in model.needed]
+        columns = [column.name for column in model.needed]
         results.append(Fold(columns, _confusion(model, training, tested), len(model.leaves)))
     return results
 
@@ -101,11 +101,11 @@ def _dealt(table: DecisionTable, seed: int) -> q.Query:
     return q.select([*values, *q.cols("yw"), q.named(place, "p")], hashed)
 
 
-def _confusion(model: Model, table: DecisionTable, tested: Relation) -> Counter[tuple[int, int]]:
+def _confusion(model: Tree, table: DecisionTable, tested: Relation) -> Counter[tuple[int, int]]:
     cells = {a.name: Cell(value(column)) for column, a in enumerate(table.attributes)}
     ends = q.select([q.named(end_node(model.root, cells), "n"), *q.cols("yw")], tested)
     index = {label: y for y, label in enumerate(model.labels)}
-    predicted = {node.id: index[node.label] for node in model.nodes}
+    predicted = {node.id: index[node.label or ""] for node in model.nodes}
     confusion: Counter[tuple[int, int]] = Counter()
     for node, actual, rows in table.engine.fetch(q.grouped(q.cols("ny"), [weight()], ends)):
         confusion[actual, predicted[node]] += rows

@@ -1,36 +1,78 @@
 """A model as one SELECT that needs nothing but the table to score."""
 
+from collections.abc import Mapping
+
 import sqlglot
 from sqlglot import exp
 
-from roughsql.engines.dialect import Dialect
+from roughsql.concepts.cell import constant
+from roughsql.engines.dialect import Dialect, Hiding
 from roughsql.errors import InputError
-from roughsql.models.cells import constant, table_cells
-from roughsql.models.scoring import ADDED, added_names, outcomes, typed
-from roughsql.models.tree.model import Model
-from roughsql.models.tree.routing import end_node
+from roughsql.models.model import Ask, Model, Scoring
+from roughsql.models.scoring import added_names, typed
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Relation
 
 
-def scoring_sql(model: Model, table: str, dialect: Dialect, prefix: str = "") -> str:
-    """Each row is routed by one CASE, and joined to the outcome of the node where it stops."""
-    names = added_names(prefix, model.source_columns, "The training table")
-    columns = outcomes(model)
-    rows = zip(*columns.values(), strict=True)
-    nodes = q.values(list(columns), [])
-    nodes.set("expressions", [exp.Tuple(expressions=list(map(constant, row))) for row in rows])
-    node = end_node(model.root, table_cells(model, dialect, "t"))
-    added = typed(model, q.cols(ADDED, "r"))
-    items = [
-        exp.Column(this=q.star(), table=exp.to_identifier("t")),
-        *(q.named(x, name, quote=bool(prefix)) for x, name in zip(added, names, strict=True)),
-    ]
-    on = exp.EQ(this=q.col("node_id", "r"), expression=node)
-    query = q.select(items, _table(table, dialect.name), q.join(nodes, "r", on, left=True))
+def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
+    """Every column of `table`, and then the added ones."""
+    names = added_names(ask, prefix, model.source_columns, "The training table")
+    scoring = model.scoring(model.table_cells(dialect, "t"), ask, has_lists=False)
+    values = typed(model, scoring.added, ask)
+    added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
+    rows = _table(table, dialect.name)
+    query = _joined(rows, scoring, added) if scoring.key else _summed(rows, scoring, added, dialect)
     try:
         return dialect.render(query, pretty=True)
     except sqlglot.UnsupportedError as error:
         raise InputError(f"This model can't be written for {dialect.title}: {error}") from error
+
+
+def _joined(rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr]) -> exp.Select:
+    """SELECT t.*, added FROM rows AS t LEFT JOIN (VALUES …) AS r ON r.id = key."""
+    cells = zip(*scoring.lookup.values(), strict=True)
+    lookup = q.values(list(scoring.lookup), [])
+    lookup.set("expressions", [exp.Tuple(expressions=list(map(constant, row))) for row in cells])
+    on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=scoring.key)
+    return q.select([_all_of("t"), *_items(added)], rows, q.join(lookup, "r", on, left=True))
+
+
+def _summed(
+    rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr], dialect: Dialect
+) -> exp.Select:
+    """Nests the steps, and hides their working columns in the way that the engine has:
+
+    SELECT * EXCEPT (working), added FROM (SELECT *, step FROM rows AS t) AS t
+    SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (SELECT added FROM (SELECT step) AS s) AS s
+    SELECT t.*, (SELECT one added FROM (SELECT step) AS s), … FROM rows AS t
+    """
+    first, *later = ([q.named(x, name) for name, x in step.items()] for step in scoring.steps)
+    if dialect.hiding is Hiding.STAR_EXCEPT:
+        for step in (first, *later):
+            rows = q.subquery(q.select([q.star(), *step], rows))
+        own = exp.Star(except_=q.cols(name for step in scoring.steps for name in step))
+        return q.select([own, *_items(added)], rows)
+
+    def over(steps: exp.Select, items: list[Expr]) -> exp.Select:
+        source = q.aliased(dialect.computed_once(steps), "s")
+        return exp.Select(expressions=items, from_=exp.From(this=source))
+
+    steps = exp.Select(expressions=first)
+    for step in later:
+        steps = over(steps, [q.star(), *step])
+    if dialect.hiding is Hiding.SUBQUERY:
+        each = {name: q.subquery(over(steps, [value])) for name, value in added.items()}
+        return q.select([_all_of("t"), *_items(each)], rows)
+    lateral = exp.Lateral(this=q.aliased(over(steps, _items(added)), "s"))
+    return q.select([_all_of("t"), _all_of("s")], rows, exp.Join(this=lateral, kind="CROSS"))
+
+
+def _items(added: Mapping[exp.Identifier, Expr]) -> list[Expr]:
+    return [exp.Alias(this=value, alias=name) for name, value in added.items()]
+
+
+def _all_of(table: str) -> Expr:
+    return exp.Column(this=q.star(), table=exp.to_identifier(table))
 
 
 def _table(name: str, dialect: str) -> exp.Table:

@@ -1,111 +1,143 @@
-"""Adds `prediction`, `rule_id`, `confidence` and `status` to rows, inside their engine."""
+"""Scores rows with a model, inside their engine."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 from sqlglot import exp
 
-from roughsql.engines.duckdb import as_list
+from roughsql.concepts.cell import Cell, Key
+from roughsql.concepts.column import ValueType
+from roughsql.concepts.condition import Condition
+from roughsql.engines.base import Engine
+from roughsql.engines.duckdb.engine import as_list
 from roughsql.errors import InputError
 from roughsql.models.cells import source_cells
-from roughsql.models.tree.model import Model, ValueType
-from roughsql.models.tree.routing import end_node
-from roughsql.models.tree.stepping import stepped
+from roughsql.models.lookup import looked_up
+from roughsql.models.model import Ask, Model, Scoring
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr, Relation
-from roughsql.sources.fields import Source
+from roughsql.queries.syntax import Expr, Relation
+from roughsql.sources.fields import Kind, Source
 
-ADDED = ("prediction", "rule_id", "confidence", "status")
-NODE = "roughsql_node"
+MOST_KEYS_IN_A_CASE = 2000
+"""More categories than this take longer to write and plan as SQL than to join as a table."""
+PREDICTION_TYPES = {
+    ValueType.INTEGER: exp.DType.BIGINT,
+    ValueType.NUMBER: exp.DType.DOUBLE,
+    ValueType.DATE: exp.DType.DATE,
+}
 
 
 @dataclass(frozen=True)
-class Routed:
-    """A source's rows, each with the id of the node where it stops."""
-
-    model: Model
-    source: Source
+class Scored:
     relation: Relation
+    """The rows, with working columns beside their own. On a local engine they keep their order."""
+    added: dict[str, Expr]
+    """What was asked for, by name, as SQL over `relation`."""
+    cells: dict[str, Cell]
+    """For testing the model's own conditions in `relation`."""
 
     @classmethod
-    def of(cls, model: Model, source: Source) -> Self:
-        cells, dialect = source_cells(model, source), source.engine.dialect
-        relation = stepped(model, cells, source.relation, NODE) if dialect.has_lists else None
-        if relation is None:
-            node = q.named(end_node(model.root, cells), NODE)
-            relation = q.subquery(q.select([q.star(), node], source.relation))
-        return cls(model, source, relation)
+    def of_source(cls, model: Model, source: Source, ask: Ask) -> Self:
+        return cls.of(model, source.engine, source.relation, source_cells(model, source), ask)
 
-    def scored(self, as_text: bool = False) -> tuple[Relation, list[Expr]]:
-        """The rows and the four added columns. With `as_text`, labels keep their spelling."""
-        columns = outcomes(self.model, as_text)
-        engine, ids = self.source.engine, columns.pop("node_id")
-        if engine.dialect.has_lists:  # A join would lose the order of the rows.
-            place = q.col(NODE) + (0 if ids[0] else 1)
-            added = [q.call("list_extract", as_list(cells), place) for cells in columns.values()]
-            relation = self.relation
-        else:
-            own = {f"{NODE}_{name}": cells for name, cells in columns.items()}
-            same = q.col(NODE).eq(q.col(f"{NODE}_id"))
-            lookup = q.join(engine.constants(**own, **{f"{NODE}_id": ids}), "r", same, left=True)
-            relation, added = q.subquery(q.select([q.star()], self.relation, lookup)), q.cols(own)
-        return relation, typed(self.model, added, as_text)
-
-    def statuses(self) -> dict[str, int]:
-        """The number of rows with each status."""
-        status = {node.id: node.status for node in self.model.nodes}
-        found = dict.fromkeys(("certain", "vote", "fallback"), 0)
-        counted = q.grouped([q.col(NODE)], [q.count()], self.relation)
-        for node, rows in self.source.engine.fetch(counted):
-            found[status[node]] += rows
-        return found
+    @classmethod
+    def of(
+        cls, model: Model, engine: Engine, rows: Relation, cells: Mapping[str, Cell], ask: Ask
+    ) -> Self:
+        """Each cell is read once, each category becomes a small code, and the model tests those."""
+        names = {column.name: f"roughsql_cell_{k}" for k, column in enumerate(model.needed)}
+        rows = with_steps(engine, rows, [{names[name]: cells[name].value for name in names}])
+        read = {x: replace(cells[x], value=q.col(names[x]), bare=None) for x in names}
+        codes = {}
+        for name in (column.name for column in model.needed if column.kind is Kind.NOMINAL):
+            code = f"{names[name]}_code"
+            rows, codes[code], read[name] = _coded(
+                engine, rows, read[name], model.tests[name], code
+            )
+        scoring = model.scoring(read, ask, engine.dialect.has_lists)
+        rows = _with_lookup(engine, with_steps(engine, rows, [codes, *scoring.steps]), scoring)
+        return cls(rows, typed(model, scoring.added, ask), read)
 
 
-def outcomes(model: Model, as_text: bool = False) -> dict[str, list[Constant]]:
-    """What a row gets at each node, in the order of the ids, which have no gaps."""
-    nodes = sorted(model.nodes, key=lambda node: node.id)
-    return {
-        "node_id": [node.id for node in nodes],
-        "prediction": [n.label if as_text else label_value(model, n.label) for n in nodes],
-        "rule_id": [None if node.children else node.id for node in nodes],
-        "confidence": [node.confidence for node in nodes],
-        "status": [node.status for node in nodes],
-    }
+def with_steps(engine: Engine, rows: Relation, steps: Iterable[Mapping[str, Expr]]) -> Relation:
+    for step in filter(None, steps):
+        items = [q.star(), *(q.named(value, name) for name, value in step.items())]
+        rows = q.subquery(engine.dialect.computed_once(q.select(items, rows)))
+    return rows
 
 
-def typed(model: Model, added: Sequence[Expr], as_text: bool = False) -> list[Expr]:
-    """The four columns, with the same types whatever the engine made of the constants."""
-    prediction, rule_id, confidence, status = added
-    types = {
-        ValueType.INTEGER: exp.DType.BIGINT,
-        ValueType.NUMBER: exp.DType.DOUBLE,
-        ValueType.DATE: exp.DType.DATE,
-    }
-    if model.decision_type in types and not as_text:
-        prediction = q.cast(prediction, types[model.decision_type])
-    return [prediction, q.bigint(rule_id), q.double(confidence), status]
+def typed(model: Model, added: Mapping[str, Expr], ask: Ask) -> dict[str, Expr]:
+    """The added columns, with the same types whatever the engine made of the constants."""
+    types = {"rule_id": exp.DType.BIGINT, "node_id": exp.DType.BIGINT}
+    types |= dict.fromkeys(["confidence", *ask.probabilities(model.labels)], exp.DType.DOUBLE)
+    if model.is_numeric:
+        types["prediction"] = exp.DType.DOUBLE
+    elif model.decision_type in PREDICTION_TYPES and not ask.as_text:
+        types["prediction"] = PREDICTION_TYPES[model.decision_type]
+    return {name: q.cast(x, types[name]) if name in types else x for name, x in added.items()}
 
 
-def label_value(model: Model, label: str) -> str | int | float | bool:
-    match model.decision_type:
-        case ValueType.BOOLEAN:
-            return label == "true"
-        case ValueType.INTEGER:
-            return int(label)
-        case ValueType.NUMBER:
-            return float(label)
-        case _:
-            return label
-
-
-def added_names(prefix: str, columns: Iterable[str], where: str) -> list[str]:
-    """The names of the four columns. SQL would confuse names that differ only by case."""
-    names = [prefix + name for name in ADDED]
+def added_names(ask: Ask, prefix: str, columns: Iterable[str], where: str) -> dict[str, str]:
+    """What each added column is called. SQL would confuse names that differ only by case."""
+    names = {name: prefix + name for name in ask.names}
     for column in columns:
-        if column.lower() in map(str.lower, names):
+        if column.lower() in map(str.lower, names.values()):
             raise InputError(
                 f"{where} has a column {column!r}, and scoring adds one of that name."
                 " Pass --prefix, such as --prefix rct_, to rename the added columns."
             )
     return names
+
+
+def _coded(
+    engine: Engine, rows: Relation, cell: Cell, tests: Sequence[Condition], name: str
+) -> tuple[Relation, Expr, Cell]:
+    """Categories that no test tells apart share a code, and the last code is for all others.
+
+    Returns the rows, the SQL of their code, and the cell for once that is the column `name`.
+    """
+    takers = defaultdict(list)
+    for place, test in enumerate(tests):
+        for category in test.values:
+            takers[category].append(place)
+    groups: dict[tuple[int, ...], int] = {}
+    codes: dict[str, int] = {}
+    by_key: dict[Key, int] = {}
+    for category, places in takers.items():
+        if (key := cell.key(category)) is not None:
+            codes[category] = by_key[key] = groups.setdefault(tuple(places), len(groups))
+    other = q.lit(len(groups))
+    if len(by_key) <= MOST_KEYS_IN_A_CASE:
+        code = looked_up(cell.value, sorted(by_key.items()), q.lit, other)
+    else:
+        rows = _joined(engine, rows, cell.value, by_key, f"{name}_found")
+        code = q.case((q.is_null(q.col(f"{name}_found")), other), default=q.col(f"{name}_found"))
+    coded = Cell(q.col(name), codes.get, codes=len(groups) + 1)
+    return rows, q.case((q.not_null(cell.value), code)), coded
+
+
+def _joined(
+    engine: Engine, rows: Relation, value: Expr, codes: Mapping[Key, int], name: str
+) -> Relation:
+    """`rows` with the code of `value` as `name`, or NULL. Where they have an order, it is kept."""
+    table = engine.constants(**{f"{name}_key": list(codes), name: list(codes.values())})
+    order = [q.col(f"{name}_place")] * engine.is_local
+    rows = with_steps(engine, rows, [{place.name: q.row_id() for place in order}])
+    lookup = q.small(q.join(table, "r", value.eq(q.col(f"{name}_key")), left=True))
+    return q.subquery(q.select([q.star()], rows, lookup, order=order))
+
+
+def _with_lookup(engine: Engine, rows: Relation, scoring: Scoring) -> Relation:
+    if scoring.key is None:
+        return rows
+    (name, keys), *rest = scoring.lookup.items()
+    if engine.dialect.has_lists:  # A join would lose the order of the rows. The keys have no gaps.
+        place = q.col(name) + (0 if keys[0] else 1)
+        found = {x: q.call("list_extract", as_list(constants), place) for x, constants in rest}
+        return with_steps(engine, rows, [{name: scoring.key}, found])
+    rows = with_steps(engine, rows, [{"roughsql_key": scoring.key}])
+    same = q.col("roughsql_key").eq(q.col(name))
+    lookup = q.join(engine.constants(**scoring.lookup), "r", same, left=True)
+    return q.subquery(q.select([q.star()], rows, lookup))

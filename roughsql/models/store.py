@@ -14,7 +14,7 @@ from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.base import Row
 from roughsql.errors import InputError, unknown
 from roughsql.models.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
-from roughsql.models.tree.model import Model
+from roughsql.models.tree.model import Tree as Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.sources.database import Database, attach_file, open_database

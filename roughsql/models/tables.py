@@ -11,13 +11,15 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.condition import Condition
+from roughsql.concepts.counts import Counts
 from roughsql.concepts.values import shown
 from roughsql.engines.base import Row
 from roughsql.engines.dialect import Dialect
-from roughsql.models.cells import table_cells
-from roughsql.models.tree.model import Level, Model, Node, ValueType
-from roughsql.models.tree.routing import intents
+from roughsql.models.tree.model import Level
+from roughsql.models.tree.model import Tree as Model
+from roughsql.models.tree.node import Node
 from roughsql.sources.fields import Kind
 
 if TYPE_CHECKING:
@@ -102,16 +104,23 @@ def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str,
     """`parts` names the tables that make up the model, the extents included if it has them."""
     import pyarrow as pa
 
-    sql = intents(model, table_cells(model, dialect), dialect)
+    write = model.condition_sql(dialect)
+    sql = {x: (write(*x.path[-1:]), write(*x.intent)) for x in model.nodes}
     rows: dict[str, Iterable[Row]] = {
         "columns": (
-            (n, x.column, x.kind.value, x.type.value, x in model.needed, *_reach(x))
-            for n, x in enumerate(model.levels, 1)
+            (n, x.name, x.kind.value, x.type.value, x in model.needed, *_reach(y))
+            for n, (x, y) in enumerate(zip(model.columns, model.levels, strict=True), 1)
         ),
-        "bins": (row for level in model.levels for row in _bins(level)),
+        "bins": (
+            row
+            for x, level in zip(model.columns, model.levels, strict=True)
+            for row in _bins(level, x.kind)
+        ),
         "nodes": (_node(node, place, *sql[node]) for place, node in enumerate(model.nodes, 1)),
         "values": ((n.id, value) for n in model.nodes if n.branch for value in n.branch.values),
-        "counts": ((n.id, label, rows) for n in model.nodes for label, rows in n.counts.items()),
+        "counts": (
+            (n.id, label, rows) for n in model.nodes for label, rows in n.counts.by_label.items()
+        ),
         "rules": (rule_row(leaf, sql[leaf][1]) for leaf in model.leaves),
         "model": [_summary(model, dialect, parts)],
     }
@@ -125,7 +134,7 @@ def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str,
 
 
 def rule_row(leaf: Node, sql: str) -> Row:
-    facts = leaf.label, leaf.support, leaf.confidence, leaf.depth, leaf.region
+    facts = leaf.label, leaf.support, leaf.confidence, leaf.depth, leaf.counts.region
     return leaf.id, leaf.conditions, sql, *facts
 
 
@@ -133,9 +142,9 @@ def _reach(level: Level) -> Row:
     return level.dependency, level.accuracy, level.granules
 
 
-def _bins(level: Level) -> Iterable[Row]:
+def _bins(level: Level, kind: Kind) -> Iterable[Row]:
     for number, ends in enumerate(pairwise([None, *level.cuts, None] if level.cuts else []), 1):
-        texts = (None if end is None else shown(end, level.kind) for end in ends)
+        texts = (None if end is None else shown(end, kind) for end in ends)
         yield level.column, number, *ends, *texts
 
 
@@ -145,7 +154,7 @@ def _node(node: Node, place: int, own_sql: str, path_sql: str) -> Row:
         test = "values" if b.values else "interval" if b.interval else "missing"
         branch = b.column, test, b.value, b.low, b.high, b.missing, b.text, own_sql
     parent = node.parent.id if node.parent else None
-    outcome = node.label, node.support, node.confidence, node.region, not node.children
+    outcome = node.label, node.support, node.confidence, node.counts.region, not node.children
     return node.id, parent, node.depth, place, *branch, path_sql, *outcome
 
 
@@ -168,9 +177,20 @@ def from_tables(read: Reader) -> Model:
         "model", [*names, "labels", "options", "source_columns"]
     )
     labels, options, others = map(json.loads, encoded)
-    levels, root = _read_levels(read), _read_nodes(read, labels)
+    levels = _read_levels(read)
+    kinds = read("columns", ["level", "column_name", "kind", "value_type"])
+    columns = tuple(Column(name, Kind(k), ValueType(t)) for _, name, k, t in sorted(kinds))
+    root = _read_nodes(read, labels, {x.name: x.kind for x in columns})
     model = Model(
-        decision, ValueType(type_), tuple(labels), method, options, levels, root, tuple(others)
+        decision=decision,
+        decision_type=ValueType(type_),
+        labels=tuple(labels),
+        method=method,
+        options=options,
+        levels=levels,
+        columns=columns,
+        root=root,
+        source_columns=tuple(others),
     )
     if sorted(node.id for node in model.nodes) != list(range(root.id, root.id + node_count)):
         raise ValueError("nodes are missing")
@@ -186,12 +206,12 @@ def _read_levels(read: Reader) -> tuple[Level, ...]:
             cuts[column].append(high)
     names = ["level", "column_name", "kind", "value_type", "dependency", "accuracy", "granules"]
     return tuple(
-        Level(column, Kind(kind), ValueType(type_), tuple(sorted(cuts[column])), *reach)
+        Level(column, tuple(sorted(cuts[column])), *reach)
         for _, column, kind, type_, *reach in sorted(read("columns", names))
     )
 
 
-def _read_nodes(read: Reader, labels: Sequence[str]) -> Node:
+def _read_nodes(read: Reader, labels: Sequence[str], kinds: dict[str, Kind]) -> Node:
     values = defaultdict(list)
     for id_, value in sorted(read("values", ["node_id", "value"])):
         values[id_].append(value)
@@ -203,16 +223,19 @@ def _read_nodes(read: Reader, labels: Sequence[str]) -> Node:
 
     names = ["walk_order", "node_id", "parent_id", "label", "column_name", "condition", "test"]
     nodes: dict[int, Node] = {}
-    for _, id_, parent, label, column, text, test, low, high, missing, value in sorted(
-        read("nodes", [*names, "low", "high", "takes_missing", "value"])
+    for _, id_, parent, label, column, text, test, low, high, missing in sorted(
+        read("nodes", [*names, "low", "high", "takes_missing"])
     ):
         if label not in counts[id_] or (test == "values") != bool(values[id_]):
             raise ValueError(f"node {id_} is incomplete")
-        nodes[id_] = node = Node(None, counts[id_], label, id=id_)
+        nodes[id_] = node = Node.voting(None, Counts.of_labels(counts[id_]), label)
+        node.id = id_
         if parent is not None:
             ends = -math.inf if low is None else low, math.inf if high is None else high
             interval = ends if test == "interval" else None
-            node.branch = Condition(column, text, tuple(values[id_]), interval, missing, value)
+            node.branch = Condition(
+                column, kinds[column], text, tuple(values[id_]), interval=interval, missing=missing
+            )
             nodes[parent].adopt(node)
     [root] = (node for node in nodes.values() if node.parent is None)
     return root

@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from roughsql.models.tree.model import Model
+from roughsql.models.tree.model import Tree as Model
 from roughsql.report.blocks import inert, percent, plural
 
 
@@ -35,12 +35,13 @@ def page(model: Model) -> str:
 
 def _data(model: Model) -> dict[str, Any]:
     """Labels are numbered from the commonest. A node comes after its parent."""
-    labels = sorted(model.root.counts, key=lambda label: -model.root.counts[label])
+    labels = sorted(model.counts.by_label, key=lambda label: -model.counts.by_label[label])
     place = {label: place for place, label in enumerate(labels)}
     return {
         "labels": list(map(inert, labels)),
         "levels": [
-            [inert(x.column), x.dependency, x.accuracy, x in model.needed] for x in model.levels
+            [inert(x.column), x.dependency, x.accuracy, x.column in model.tests]
+            for x in model.levels
         ],
         "nodes": [
             [
@@ -48,7 +49,7 @@ def _data(model: Model) -> dict[str, Any]:
                 node.parent.id if node.parent else None,
                 inert(node.branch.text) if node.branch else "all rows",
                 place[node.label],
-                sorted((place[label], rows) for label, rows in node.counts.items()),
+                sorted((place[label], rows) for label, rows in node.counts.by_label.items()),
             ]
             for node in model.nodes
         ],

@@ -4,13 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from roughsql.concepts.values import as_number
 from roughsql.engines.dialect import Dialect
-from roughsql.errors import InputError, unknown
-from roughsql.models.cells import table_cells
+from roughsql.errors import InputError
 from roughsql.models.tables import rule_row
-from roughsql.models.tree.model import Model
-from roughsql.models.tree.routing import intents
+from roughsql.models.tree.model import Tree as Model
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 
 if TYPE_CHECKING:
@@ -55,7 +52,7 @@ class Rules(Report):
             raise InputError(f"--min-confidence takes a share from 0 to 1, not {min_confidence:g}.")
         if min_support < 0 or (limit or 0) < 0:
             raise InputError("--min-support and --limit take a number of 0 or more.")
-        labels = set(model.labels) if label is None else {_label(model, label)}
+        labels = set(model.labels) if label is None else {model.label_named(label)}
         leaves = [
             leaf
             for leaf in model.leaves
@@ -63,8 +60,8 @@ class Rules(Report):
             and leaf.support >= min_support
             and leaf.confidence >= min_confidence
         ]
-        sql = intents(model, table_cells(model, dialect), dialect)
-        rules = [Rule(*rule_row(leaf, sql[leaf][1])) for leaf in leaves[:limit]]
+        sql = model.condition_sql(dialect)
+        rules = [Rule(*rule_row(leaf, sql(*leaf.intent))) for leaf in leaves[:limit]]
         return cls(model.decision, rules, len(model.leaves), model.root.support)
 
     def __len__(self) -> int:
@@ -102,15 +99,3 @@ def rule_grid(
         for id_, label, support, confidence, conditions in rules
     ]
     return Grid(["rule", decision, "rows", "confidence", "when"], rows, "><>><", title)
-
-
-def _label(model: Model, wanted: Any) -> str:
-    """The label that is spelled so, or else the one that is the same number or truth value."""
-    text = str(wanted)
-    if text in model.labels:
-        return text
-    number = as_number(text)
-    for label in model.labels:
-        if label == text.lower() in ("true", "false") or as_number(label) == number is not None:
-            return label
-    raise unknown("label", text, model.labels)

@@ -35,7 +35,7 @@ def test_table_3_of_the_paper():
     assert tree.to_dict()["levels"] == ["B", "A", "C"]
     assert (extent(nodes["B = 2"]), float(nodes["B = 2"].label)) == ([1, 9, 12], 1)
     assert extent(nodes["B = 4 and A = 2"]) == [5, 6, 10, 14]
-    assert nodes["B = 4 and A = 2"].region == "boundary"
+    assert nodes["B = 4 and A = 2"].counts.region == "boundary"
     [row] = tree.predict({"B": [4.2], "A": [2.3], "C": [3]}).to_pylist()
     assert (row["prediction"], row["status"]) == (-1, "vote")
 
@@ -64,7 +64,10 @@ def brute_leaves(rows, order, parent=None):
 def test_the_full_tree_is_the_brute_force_one(rows):
     tree = roughsql.fit(arrow(rows), full=True)
     order = tree.to_dict()["levels"]
-    leaves = [(x.label, sorted(x.counts.items()), len(order) - x.depth) for x in tree.model.leaves]
+    leaves = [
+        (x.label, sorted(x.counts.by_label.items()), len(order) - x.depth)
+        for x in tree.model.leaves
+    ]
     assert sorted(leaves) == sorted(brute_leaves(rows, order))
 
 

@@ -5,7 +5,7 @@ import sys
 
 from sqlglot import exp
 
-from roughsql.engines.dialect import Dialect, Grouping, Rules
+from roughsql.engines.dialect import Dialect, Grouping, Hiding, Rules
 from roughsql.engines.rules import NUMBER, TIME, TIMESTAMP, cast_to, reads
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
@@ -122,4 +122,6 @@ POSTGRES = Dialect(
     grouping=Grouping.GROUPING_SETS,
     has_infinite_dates=True,
     names_differ_by_case=True,
+    hiding=Hiding.LATERAL,
+    fence={"offset": 0},
 )

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from roughsql.engines.dialect import Dialect, Rules
+from roughsql.engines.dialect import Dialect, Hiding, Rules
 from roughsql.engines.rules import nan_differs, no_collation
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
@@ -18,4 +18,6 @@ def _values(node: exp.Values) -> Expr:
 
 RULES: Rules = {exp.Collate: no_collation, exp.Nullif: nan_differs, exp.Values: _values}
 
-SQLITE = Dialect("sqlite", "SQLite", RULES)
+SQLITE = Dialect(
+    "sqlite", "SQLite", RULES, hiding=Hiding.SUBQUERY, fence={"limit": -1, "offset": 0}
+)

@@ -1,8 +1,8 @@
 """Which leaf each training row is in."""
 
 from roughsql.errors import InputError
-from roughsql.models.scoring import NODE, Routed
-from roughsql.models.tree.model import Model
+from roughsql.models.model import Ask, Model
+from roughsql.models.scoring import Scored
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
@@ -30,9 +30,10 @@ def check_key(source: Source, key: str, options: Preparing) -> None:
 
 def extents(model: Model, table: DecisionTable, key: str) -> Query:
     source = table.source
+    scored = Scored.of_source(model, source, Ask())
     items = [
-        q.named(q.bigint(q.col(NODE)), "node_id"),
+        q.named(scored.added["node_id"], "node_id"),
         q.named(source.field(key).reuse(), "row_key"),
     ]
     labelled = q.not_null(source.field(table.decision).read(table.decision_kind))
-    return q.select(items, Routed.of(model, source).relation, where=labelled)
+    return q.select(items, scored.relation, where=labelled)

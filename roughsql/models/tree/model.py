@@ -1,35 +1,27 @@
-"""A fitted tree, in the user's own names and values. This is all that is stored."""
+"""The rough concept tree."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import ClassVar
 
+from roughsql.concepts.cell import Cell
 from roughsql.concepts.condition import Condition
-from roughsql.sources.fields import Kind
-
-
-class ValueType(StrEnum):
-    """What a column's cells were in training. It decides how they are written in SQL."""
-
-    TEXT = "text"
-    BOOLEAN = "boolean"
-    INTEGER = "integer"
-    NUMBER = "number"
-    DATE = "date"
-    TIMESTAMP = "timestamp"
-    TIMESTAMPTZ = "timestamptz"
-    TIME = "time"
+from roughsql.concepts.counts import Counts
+from roughsql.errors import InputError
+from roughsql.models.model import Ask, Model, Rule, Scoring
+from roughsql.models.tree.node import Node
+from roughsql.models.tree.routing import end_node
+from roughsql.models.tree.stepping import stepped
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Constant
 
 
 @dataclass(frozen=True)
 class Level:
-    """A column of the tree, and what it achieves together with those before it."""
+    """A column of the paper's tree, and what it achieves together with those before it."""
 
     column: str
-    kind: Kind
-    type: ValueType
     cuts: tuple[float, ...]
     """Empty unless the column was binned."""
     dependency: float
@@ -37,68 +29,14 @@ class Level:
     granules: int
 
 
-@dataclass(eq=False)
-class Node:
-    """A concept: the path to it is its intent, and the rows that follow that path its extent."""
+@dataclass(frozen=True, kw_only=True)
+class Tree(Model):
+    kind: ClassVar[str] = "tree"
 
-    branch: Condition | None
-    counts: dict[str, int]
-    label: str
-    parent: "Node | None" = field(default=None, repr=False)
-    children: list["Node"] = field(default_factory=list, repr=False)
-    id: int = 0
-    """The leaves are 1, 2, 3… from the strongest rule. Inner nodes follow, but the root is 0."""
-    depth: int = 0
-
-    def adopt(self, child: "Node") -> None:
-        child.parent, child.depth = self, self.depth + 1
-        self.children.append(child)
-
-    @cached_property
-    def support(self) -> int:
-        return sum(self.counts.values())
-
-    @property
-    def confidence(self) -> float:
-        return self.counts[self.label] / self.support
-
-    @property
-    def region(self) -> str:
-        return "positive" if len(self.counts) == 1 else "boundary"
-
-    @property
-    def status(self) -> str:
-        """How a row that ends here was decided."""
-        return "fallback" if self.children else "certain" if len(self.counts) == 1 else "vote"
-
-    @property
-    def conditions(self) -> str:
-        path, node = [], self
-        while node.parent and node.branch:
-            path.append(node.branch.text)
-            node = node.parent
-        return " and ".join(reversed(path)) or "(all rows)"
-
-    def walk(self) -> Iterator["Node"]:
-        """This node and all below it, each before its children."""
-        stack = [self]
-        while stack:
-            yield (node := stack.pop())
-            stack += reversed(node.children)
-
-
-@dataclass(frozen=True)
-class Model:
-    decision: str
-    decision_type: ValueType
-    labels: tuple[str, ...]
-    """In sorted order."""
-    method: str
-    options: Mapping[str, Any]
-    levels: tuple[Level, ...]
     root: Node
-    source_columns: tuple[str, ...]
-    """The training table's other columns than the decision, used or not."""
+    """Its nodes have had `number_nodes`."""
+    levels: tuple[Level, ...] = ()
+    """Empty unless the tree was grown one column a level."""
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -107,30 +45,53 @@ class Model:
 
     @cached_property
     def leaves(self) -> list[Node]:
-        """The rules, strongest first."""
+        """Strongest first."""
         return sorted((node for node in self.nodes if not node.children), key=lambda n: n.id)
 
+    @property
+    def counts(self) -> Counts:
+        return self.root.counts
+
     @cached_property
-    def needed(self) -> list[Level]:
-        """The levels that some node still tests."""
-        tested = {node.branch.column for node in self.nodes if node.branch}
-        return [level for level in self.levels if level.column in tested]
+    def rules(self) -> list[Rule]:
+        return [Rule(leaf.id, leaf.intent, leaf.counts) for leaf in self.leaves]
 
     @property
-    def accuracy(self) -> float:
+    def accuracy(self) -> float | None:
         """On the training rows."""
-        return sum(leaf.counts[leaf.label] for leaf in self.leaves) / self.root.support
+        if self.is_numeric:
+            return None
+        right = sum(leaf.counts.by_label.get(leaf.label or "", 0) for leaf in self.leaves)
+        return right / self.counts.rows
 
-    @property
-    def missing_marks(self) -> list[str]:
-        """The cells that were declared missing in training."""
-        return list(self.options.get("missing", ()))
+    def conditions(self) -> Iterable[Condition]:
+        return (node.branch for node in self.nodes if node.branch)
 
+    def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
+        """A row is routed to the node where it stops, and gets that node's constants."""
+        outcomes = self._outcomes(ask)
+        lookup = {f"roughsql_{name}": constants for name, constants in outcomes.items()}
+        added = {name: q.col(f"roughsql_{name}") for name in outcomes}
+        by_lists = stepped(self.root, self.tests, cells) if has_lists else None
+        steps, node = by_lists or ([], end_node(self.root, cells))
+        return Scoring(added, steps, node, lookup)
 
-def number_nodes(root: Node) -> None:
-    """A rule is the stronger for more rows, then for fewer conditions, then for more confidence."""
-    nodes = list(root.walk())
-    leaves = [node for node in nodes if not node.children]
-    leaves.sort(key=lambda leaf: (-leaf.support, leaf.depth, -leaf.counts[leaf.label]))
-    for number, node in enumerate([*leaves, *(node for node in nodes[1:] if node.children)], 1):
-        node.id = number
+    def _outcomes(self, ask: Ask) -> dict[str, list[Constant]]:
+        """What a row gets at each node, in the order of the ids, which have no gaps."""
+        if ask.reasons:
+            raise InputError(
+                "--reasons is for a scorecard. A tree's reason is the one rule that rule_id names:"
+                " see roughsql rules. Or fit with --model scorecard."
+            )
+        nodes = sorted(self.nodes, key=lambda node: node.id)
+        spelled = str if ask.as_text else self.label_value
+        outcomes: dict[str, list[Constant]] = {
+            "node_id": [node.id for node in nodes],
+            "prediction": [x.estimate if x.label is None else spelled(x.label) for x in nodes],
+            "rule_id": [None if node.children else node.id for node in nodes],
+            "confidence": [node.confidence for node in nodes],
+            "status": [node.status for node in nodes],
+        }
+        for name, label in ask.probabilities(self.labels).items():
+            outcomes[name] = [node.rates.get(label, 0.0) for node in nodes]
+        return outcomes

@@ -1,99 +1,94 @@
-"""Routes rows in DuckDB by one list lookup a level.
+"""Routes rows by one list lookup for each depth, on an engine that has lists.
 
 DuckDB runs every branch of a CASE on a few rows at a time, so a CASE slows down as the tree grows.
-Here each open node owns a stretch of its level's list, with an entry for each code of the column.
-A row's state is where its node's stretch starts, or -1 - the node's id once it has stopped.
+Here a cell first becomes a code. Each inner node owns a stretch of its depth's list, with an entry
+for each code of its column. A row's state is where its node's stretch starts, or -1 - the node's
+id once it has stopped. A step adds the code to the state, and looks up the next state.
 """
 
-import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
-from sqlglot import exp
-
+from roughsql.concepts.cell import Cell
 from roughsql.concepts.condition import Condition
-from roughsql.engines.duckdb import as_list
-from roughsql.models.cells import Cell
-from roughsql.models.tree.model import Model, Node
-from roughsql.models.tree.routing import end_node
+from roughsql.engines.duckdb.engine import as_list
+from roughsql.models.tree.node import Node
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import Expr
+from roughsql.sources.fields import Kind
 
-MOST_ENTRIES = 200_000
-MOST_LEVELS = 60
+MOST_ENTRIES = 1_000_000
+DEEPEST = 60
+"""Past either, the lists or the nested steps take longer to plan than a CASE takes to run."""
+Steps = list[dict[str, Expr]]
 
 
-def stepped(model: Model, cells: Mapping[str, Cell], rows: Relation, name: str) -> Relation | None:
-    """`rows` with the id of their last node as `name`. None if the lists would be too long."""
-    splitting: dict[str, list[Node]] = {level.column: [] for level in model.needed}
-    for node in model.nodes:
-        if node.children and (branch := node.children[0].branch):
-            splitting[branch.column].append(node)
-    codes = {column: _Codes(column, nodes) for column, nodes in splitting.items()}
-    state, entries = {node: -1 - node.id for node in model.leaves}, 0
-    for column, nodes in splitting.items():
+def stepped(
+    root: Node, tests: Mapping[str, Sequence[Condition]], cells: Mapping[str, Cell]
+) -> tuple[Steps, Expr] | None:
+    """The steps, and then the id of a row's last node. None if the lists would be too long.
+
+    Each nominal cell is coded, as `models.scoring` does it.
+    """
+    codes = {column: _Codes(some, cells[column]) for column, some in tests.items()}
+    depths: list[dict[str, list[Node]]] = []
+    state: dict[Node, int] = {}
+    nodes, entries = [root], 0
+    while nodes:
+        state |= {node: -1 - node.id for node in nodes}
+        splitting: dict[str, list[Node]] = {}
         for node in nodes:
-            state[node], entries = entries, entries + codes[column].count
-    if entries > MOST_ENTRIES or len(splitting) > MOST_LEVELS:
+            if node.children and (branch := node.children[0].branch):
+                splitting.setdefault(branch.column, []).append(node)
+        start = 0
+        for column, some in splitting.items():
+            for node in some:
+                state[node], start = start, start + codes[column].count
+        depths += [splitting] * bool(splitting)
+        nodes, entries = [child for node in nodes for child in node.children], entries + start
+    if entries > MOST_ENTRIES or not 0 < len(depths) <= DEEPEST:
         return None
 
-    now: Expr = q.lit(state[model.root])
-    for level, (column, nodes) in enumerate(splitting.items()):
-        moves = [
-            -1 - node.id if child is None else state[child]
-            for node in nodes
-            for child in codes[column].children(node)
-        ]
-        first = state[nodes[0]]
-        here = exp.Between(this=now, low=q.lit(first), high=q.lit(first + len(moves) - 1))
-        place = q.add([now, 1 - first, codes[column].code(cells)])
-        step = q.case((here, q.call("list_extract", as_list(moves), place)), default=now)
-        now = q.col(f"{name}_{level}")
-        rows = q.subquery(q.select([q.star(), q.named(step, now.name)], rows))
-    return q.subquery(q.select([q.star(), q.named(q.lit(-1) - now, name)], rows))
+    names = {column: f"roughsql_code_{k}" for k, column in enumerate(codes)}
+    steps, now = [{names[column]: codes[column].code for column in codes}], q.lit(0)
+    for depth, splitting in enumerate(depths):
+        moves: list[int] = []
+        by_column = []
+        for column, some in splitting.items():
+            for node in some:
+                moves += (state[x] if x else -1 - node.id for x in codes[column].children(node))
+            by_column.append((now < len(moves), q.col(names[column])))
+        move = q.call("list_extract", as_list(moves), q.add([now, 1, q.case(*by_column)]))
+        steps.append({f"roughsql_state_{depth}": q.case((now >= 0, move), default=now)})
+        now = q.col(f"roughsql_state_{depth}")
+    return steps, q.lit(-1) - now
 
 
 class _Codes:
-    """The finest distinctions that any node makes in a column, then missing, then unseen."""
+    """The finest distinctions that any node makes in a column. The last code is for missing."""
 
-    def __init__(self, column: str, nodes: Sequence[Node]) -> None:
-        branches = [child.branch for node in nodes for child in node.children if child.branch]
-        self.column = column
-        takers: dict[str, list[int]] = {}
-        for number, branch in enumerate(branches):
-            for value in branch.values:
-                takers.setdefault(value, []).append(number)
-        alike: dict[tuple[int, ...], list[str]] = {}
-        for value, numbers in takers.items():
-            alike.setdefault(tuple(numbers), []).append(value)
-        self.groups = [tuple(values) for values in alike.values()]
-        """Categories that no node tells apart share a code."""
-        self.cuts = sorted({branch.high for branch in branches if branch.high is not None})
-        self.places = {value: code for code, group in enumerate(self.groups) for value in group}
-        self.missing = len(self.groups) or len(self.cuts) + 1
-        self.count = self.missing + 2
+    def __init__(self, tests: Sequence[Condition], cell: Cell) -> None:
+        self.cell = cell
+        self.cuts = sorted({end for x in tests for end in (x.low, x.high) if end is not None})
+        if tests[0].kind is Kind.NOMINAL:
+            missing, present = cell.codes, cell.value
+        else:
+            missing = len(self.cuts) + 1
+            present = q.bisect(cell.value, self.cuts, list(map(q.lit, range(missing))))
+        self.code = q.case((q.is_null(cell.value), missing), default=present)
+        self.count = missing + 1
 
     def children(self, node: Node) -> list[Node | None]:
         """Where each code leads from `node`."""
         found: list[Node | None] = [None] * self.count
-        for child in node.children:
-            branch = child.branch
-            assert branch
-            places = [self.places[value] for value in branch.values]
-            if branch.interval:
+        missing = self.count - 1
+        for child, branch in node.branches.items():
+            places = {int(key) for key in branch.keys(self.cell)}
+            if branch.negated:
+                places = set(range(missing)) - places
+            elif branch.interval:
                 low, high = (bisect_right(self.cuts, end) for end in branch.interval)
-                places += range(low, high + (branch.high is None))
-            for place in [*places, *[self.missing] * branch.missing]:
+                places = set(range(low, high + (branch.high is None)))
+            for place in [*places, *[missing] * branch.missing]:
                 found[place] = child
         return found
-
-    def code(self, cells: Mapping[str, Cell]) -> Expr:
-        """The code is the id of the leaf that a row reaches in a tree of one level."""
-        column, ends = self.column, pairwise([-math.inf, *self.cuts, math.inf])
-        branches = [Condition(column, "", group) for group in self.groups]
-        branches = branches or [Condition(column, "", interval=interval) for interval in ends]
-        unseen = Node(None, {}, "", id=self.missing + 1)
-        for code, branch in enumerate([*branches, Condition(column, "", missing=True)]):
-            unseen.adopt(Node(branch, {}, "", id=code))
-        return end_node(unseen, cells)

@@ -1,0 +1,178 @@
+"""What every kind of model is. Storing, scoring, export, monitoring and reports know only this.
+
+A model is in the user's own names and values, holds no connection, and can be pickled.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from roughsql.concepts.cell import Cell
+from roughsql.concepts.column import Column, ValueType
+from roughsql.concepts.condition import Condition, ConditionSQL, by_column, table_cells
+from roughsql.concepts.counts import Counts
+from roughsql.concepts.findings import Findings
+from roughsql.concepts.values import as_number
+from roughsql.engines.dialect import Dialect
+from roughsql.errors import InputError, unknown
+from roughsql.queries.syntax import Constant, Expr
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A conjunction, with one condition a column, and its training rows."""
+
+    id: int
+    conditions: tuple[Condition, ...]
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Share:
+    """The training rows that meet a condition."""
+
+    condition: Condition
+    rows: float
+
+
+@dataclass(frozen=True)
+class Ask:
+    """What scoring adds to a row, beyond `prediction`, `rule_id`, `confidence` and `status`."""
+
+    label: str | None = None
+    """Adds `probability`, of this label. Reasons then push toward it."""
+    reasons: int = 0
+    """Adds `reason_1`, `reason_2`…"""
+    as_text: bool = False
+    """Keeps each label's spelling, in place of the decision's type."""
+    every_label: bool = False
+    """Adds `probability_0`, `probability_1`…, in the order of the labels."""
+
+    def probabilities(self, labels: Sequence[str]) -> dict[str, str]:
+        """The label of each column that holds a probability."""
+        every = {f"probability_{k}": label for k, label in enumerate(labels) if self.every_label}
+        return every if self.label is None else {"probability": self.label} | every
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that a user gets, in order."""
+        return [
+            *("prediction", "rule_id", "confidence", "status"),
+            *["probability"] * (self.label is not None),
+            *(f"reason_{place}" for place in range(1, self.reasons + 1)),
+        ]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The SQL that scores a row. Working columns have names that start with `roughsql_`."""
+
+    added: Mapping[str, Expr]
+    steps: Sequence[Mapping[str, Expr]] = ()
+    """The working columns that `added` reads. Each step may read those of the steps before it."""
+    key: Expr | None = None
+    lookup: Mapping[str, Sequence[Constant]] = field(default_factory=dict)
+    """More working columns, as a table of constants. A row takes those whose first is its `key`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(ABC):
+    kind: ClassVar[str]
+
+    decision: str
+    decision_type: ValueType
+    labels: tuple[str, ...]
+    """In sorted order. Empty for a numeric outcome, whose prediction is a mean."""
+    columns: tuple[Column, ...]
+    """Every column that the model, its findings or its profile speaks of."""
+    method: str
+    options: Mapping[str, Any]
+    source_columns: tuple[str, ...]
+    """The training table's other columns than the decision, used or not."""
+    reading: Any = None
+    """How the training table was read, as a JSON value."""
+    findings: Findings | None = None
+    profile: Mapping[str, tuple[Share, ...]] = field(default_factory=dict)
+    """How the training rows are spread over each needed column. No row is in two shares."""
+    unit_weight: float = 1.0
+    """The weight that is worth one independent row: Σw²/Σw for survey weights, 1 for counts."""
+
+    @property
+    @abstractmethod
+    def counts(self) -> Counts:
+        """Of all the training rows."""
+
+    @property
+    @abstractmethod
+    def rules(self) -> Sequence[Rule]:
+        """In the order of their ids, which run from 1."""
+
+    @abstractmethod
+    def conditions(self) -> Iterable[Condition]:
+        """Every test that scoring makes."""
+
+    @abstractmethod
+    def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
+        """The SQL that gives each row what is asked, from its `cells`.
+
+        With `has_lists` it may look up lists, and then each nominal cell is coded.
+        """
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.labels
+
+    @cached_property
+    def tests(self) -> dict[str, list[Condition]]:
+        """The distinct conditions on each column that has any."""
+        return by_column(dict.fromkeys(self.conditions()))
+
+    @cached_property
+    def needed(self) -> list[Column]:
+        """The columns that new rows must have."""
+        return [column for column in self.columns if column.name in self.tests]
+
+    @cached_property
+    def categories(self) -> dict[str, set[str]]:
+        """The categories that the model names in each needed column."""
+        return {name: {v for x in tests for v in x.values} for name, tests in self.tests.items()}
+
+    @property
+    def missing_marks(self) -> list[str]:
+        """The cells that were declared missing in training."""
+        return list(self.options.get("missing", ()))
+
+    def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
+        """Cells for a table that can't be looked at."""
+        return table_cells(self.needed, self.conditions(), self.missing_marks, dialect, table)
+
+    def condition_sql(self, dialect: Dialect) -> ConditionSQL:
+        """Writes the model's own conditions."""
+        return ConditionSQL(self.needed, self.conditions(), self.missing_marks, dialect)
+
+    def label_named(self, wanted: Any) -> str:
+        """The label that is spelled so, or else the one that is the same number or truth value."""
+        if self.is_numeric:
+            raise InputError(f"--label doesn't apply: {self.decision!r} is a number. Leave it out.")
+        text = str(wanted)
+        if text in self.labels:
+            return text
+        number = as_number(text)
+        for label in self.labels:
+            if label == text.lower() in ("true", "false") or as_number(label) == number is not None:
+                return label
+        raise unknown("label", text, self.labels)
+
+    def label_value(self, label: str) -> str | int | float | bool:
+        """A label in the decision's type. A date stays text, for SQL to cast."""
+        match self.decision_type:
+            case ValueType.BOOLEAN:
+                return label == "true"
+            case ValueType.INTEGER:
+                return int(label)
+            case ValueType.NUMBER:
+                return float(label)
+            case _:
+                return label

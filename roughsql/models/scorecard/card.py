@@ -1,0 +1,108 @@
+"""A base score, and rules whose points add to it.
+
+A score is a vector: one number for a numeric outcome, in its own units; one for two labels, the log
+odds of one of them; and with more labels one for each, whose softmax gives the probabilities.
+
+Every number of points is a whole multiple of one power of two. Doubles add those without rounding,
+so a sum is the same in any order and on any engine, and so is a tie.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from roughsql.concepts.condition import Condition, merged
+from roughsql.concepts.counts import Counts
+from roughsql.models.model import Rule
+
+LOG_ODDS_STEP = 2**-8
+"""Rounding fifty rules to this moves a probability by about 0.002."""
+BITS_OF_THE_LARGEST = 12
+"""For a numeric outcome, the step is about 1/4,000 of the largest rule's points."""
+BITS_OF_THE_BASE = 40
+"""Nor is it finer than this, which leaves 13 of a double's bits for sums."""
+Points = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class ScoreRule(Rule):
+    points: Points
+
+
+@dataclass(frozen=True)
+class Card:
+    base: Points
+    rules: tuple[ScoreRule, ...]
+    """First each column's bins in order, then the rules on several columns: strongest first."""
+    counts: Counts
+    """Of all the training rows."""
+    label: str | None = None
+    """With two labels, the one whose log odds the score is."""
+    certain_from: float | None = None
+    """The confidence from which a prediction is `certain`. None if none is."""
+
+    @classmethod
+    def of(
+        cls,
+        base: Sequence[float],
+        rules: Iterable[tuple[Sequence[Condition], Sequence[float], Counts]],
+        counts: Counts,
+        label: str | None = None,
+        certain_from: float | None = None,
+    ) -> Self:
+        """Rounds the points, and orders and numbers the `rules`: (conditions, points, counts)."""
+        given = list(rules)
+        step = LOG_ODDS_STEP if counts.by_label else _step(base[0], [x[0] for _, x, _ in given])
+
+        def rounded(points: Sequence[float]) -> Points:
+            return tuple(float(round(x / step) * step) for x in points)
+
+        made = [ScoreRule(0, merged(tests), rows, rounded(x)) for tests, x, rows in given]
+        numbered = tuple(
+            ScoreRule(number, rule.conditions, rule.counts, rule.points)
+            for number, rule in enumerate(_in_reading_order(made, counts.rows), 1)
+        )
+        return cls(rounded(base), numbered, counts, label, certain_from)
+
+    def share(self, rule: Rule) -> float:
+        """The share of the training rows that meet it."""
+        return rule.counts.rows / self.counts.rows
+
+
+def _step(base: float, points: Sequence[float]) -> float:
+    largest = max(map(abs, points), default=0.0)
+    step = max(largest / 2**BITS_OF_THE_LARGEST, abs(base) / 2**BITS_OF_THE_BASE)
+    return 2.0 ** math.floor(math.log2(step)) if step else 1.0
+
+
+def _in_reading_order(rules: Sequence[ScoreRule], rows: float) -> list[ScoreRule]:
+    tables: dict[str, list[ScoreRule]] = defaultdict(list)
+    for rule in rules:
+        if len(rule.conditions) == 1:
+            tables[rule.conditions[0].column].append(rule)
+    several = [[rule] for rule in rules if len(rule.conditions) != 1]
+
+    def weakness(disjoint: Sequence[ScoreRule]) -> float:
+        """Minus the variance, over the training rows, of the points that these rules give."""
+        shares = [rule.counts.rows / rows for rule in disjoint]
+
+        def mean(numbers: Iterable[float]) -> float:
+            return math.fsum(share * x for share, x in zip(shares, numbers, strict=True))
+
+        return math.fsum(
+            mean(points) ** 2 - mean(x * x for x in points)
+            for points in zip(*(rule.points for rule in disjoint), strict=True)
+        )
+
+    def place(rule: ScoreRule) -> tuple[float, float]:
+        """Intervals from the lowest, categories from the most points, and missing last."""
+        test = rule.conditions[0]
+        if test.interval:
+            return 0, test.interval[0]
+        return (0 if test.values else 1), -rule.points[0]
+
+    bins = [sorted(table, key=place) for table in tables.values()]
+    groups = [*sorted(bins, key=weakness), *sorted(several, key=weakness)]
+    return [rule for group in groups for rule in group]

@@ -2,12 +2,12 @@
 
 import dataclasses
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from roughsql.errors import InputError, unknown
+from roughsql.errors import InputError
 from roughsql.progress import Progress
 
 Names = str | Sequence[str]
@@ -19,21 +19,19 @@ class Options:
     """A group of options. A field that holds its default was not given."""
 
     @classmethod
-    def take(cls, keywords: dict[str, Any]) -> Self:
-        """Build the group from its own keywords, removing them from `keywords`."""
-        own = {name: keywords.pop(name) for name in cls.names() if name in keywords}
-        return cls(**{name: value for name, value in own.items() if value is not None})
-
-    @classmethod
-    def names(cls) -> list[str]:
-        return [field.name for field in dataclasses.fields(cls)]
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        """The group, from those of `keywords` that are its own. None stands for the default."""
+        names = (field.name for field in dataclasses.fields(cls))
+        return cls(**{name: keywords[name] for name in names if keywords.get(name) is not None})
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
         return {
-            field.name: getattr(self, field.name)
-            for field in dataclasses.fields(self)
-            if getattr(self, field.name) != field.default
+            field.name: value
+            for field, value in values
+            # A data frame is never compared: its `!=` gives another frame.
+            if type(value) is not type(field.default) or value != field.default
         }
 
     def refuse_all_but(self, allowed: Collection[str], subject: str) -> None:
@@ -70,6 +68,11 @@ class Preparing(Options):
     numeric: Names = ()
     bins: str | None = None
 
+    def without(self, column: str | None) -> Self:
+        """These options, with one more column excluded."""
+        excluded = [self.exclude] if isinstance(self.exclude, str) else self.exclude
+        return self if column is None else dataclasses.replace(self, exclude=(column, *excluded))
+
 
 @dataclass(frozen=True)
 class Searching(Options):
@@ -100,12 +103,9 @@ class Running(Options):
     progress: Progress | None = None
 
 
+GROUPS = (Preparing, Searching, Reading, Running)
+
+
 def flag(name: str) -> str:
     """An option as the command line spells it."""
     return "--" + name.replace("_", "-")
-
-
-def refuse_unknown(keywords: dict[str, Any], *groups: type[Options]) -> None:
-    """Refuse the keywords that are left after `groups` have taken theirs."""
-    for name in keywords:
-        raise unknown("option", name, [known for group in groups for known in group.names()])

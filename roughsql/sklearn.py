@@ -120,7 +120,7 @@ class ReductSelector(SelectorMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         rows, _, options = self._training(X, y)
-        preparing, searching = Preparing.take(options), Searching.take(options)
+        preparing, searching = Preparing.of(options), Searching.of(options)
         method, binning = method_for(searching, preparing), Binning.parse(preparing.bins)
         with opened(rows, options) as (data, workspace):
             table = prepare(data, preparing)

@@ -1,31 +1,38 @@
 """`roughsql.check`."""
 
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack, overload
 
-from roughsql.api.dry_run import with_dry_run
+from roughsql.api.dry_run import plan
 from roughsql.api.inspection import inspect
-from roughsql.api.job import opened
-from roughsql.errors import InputError
-from roughsql.options import Preparing, Searching
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForCheck, Off, On
+from roughsql.api.signatures import public
 from roughsql.outputs.files import check_output
 from roughsql.report.check import Check
+from roughsql.report.dry_run import DryRun
 from roughsql.search.methods import model_for
 from roughsql.sources.lineage import files_read
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
-@with_dry_run
+@overload
 def check(
-    source: Any,
-    decision: str | None = None,
-    *,
-    output: str | PathLike[str] | None = None,
-    replace: bool = False,
-    **options: Any,
-) -> Check:
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForCheck]
+) -> Check: ...
+@overload
+def check(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForCheck]
+) -> DryRun: ...
+@overload
+def check(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForCheck]
+) -> Check | DryRun: ...
+@public
+def check(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForCheck]
+) -> Check | DryRun:
     """Find how far the columns decide `decision`, which rows conflict, and which columns look odd.
 
     `source` and `options` are those of `reduce`, without the options of its methods. Numbers are
@@ -36,21 +43,20 @@ def check(
     >>> result = roughsql.check("claims.csv", decision="fraud")  # doctest: +SKIP
     >>> result.boundary, result.core, result.suspects  # doctest: +SKIP
     """
-    options["decision"] = decision
-    preparing = Preparing.take(options)
-    if preparing.keep:
-        raise InputError("--keep doesn't apply to check. To choose columns, pass --columns.")
+    request = Request.of(source, options, decision, dry_run)
+    preparing, output, replace = request.preparing, options["output"], options["replace"]
     binning = Binning.parse(preparing.bins, default="none")
     path = None if output is None else Path(output)
     model = None
-    given = {name: options.pop(name, None) for name in Searching.names()}
-    if any(value is not None for value in given.values()):
+    if options["method"] is not None or request.searching.given():
         from roughsql.api.check_neighborhoods import neighborhood_regions
 
-        model = model_for(Searching.take(given), preparing)
-    with opened(source, options, Preparing, Searching) as (data, workspace):
+        model = model_for(request.searching, preparing)
+    with request.opened() as (data, workspace):
         if path is not None:
             check_output(path, replace, files_read(data))
+        if dry_run:
+            return plan(request, data, workspace)
         table = prepare(data, preparing)
         regions = neighborhood_regions(table, model, path, workspace) if model else None
         return inspect(table, binning, path, workspace, regions)

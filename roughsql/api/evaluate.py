@@ -1,12 +1,14 @@
 """`roughsql.evaluate`."""
 
-from typing import Any
+from typing import Any, Unpack, overload
 
-from roughsql.api.dry_run import with_dry_run
-from roughsql.api.job import opened
+from roughsql.api.dry_run import plan
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForEvaluate, Off, On
+from roughsql.api.signatures import public
 from roughsql.errors import InputError
 from roughsql.fitting.folds import Fold, cross_validate
-from roughsql.options import Preparing, Searching
+from roughsql.report.dry_run import DryRun
 from roughsql.report.evaluation import Evaluation
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
@@ -14,32 +16,37 @@ from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
-@with_dry_run
+@overload
 def evaluate(
-    source: Any,
-    decision: str | None = None,
-    *,
-    folds: int = 10,
-    full: bool = False,
-    seed: int = 0,
-    **options: Any,
-) -> Evaluation:
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForEvaluate]
+) -> Evaluation: ...
+@overload
+def evaluate(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForEvaluate]
+) -> DryRun: ...
+@overload
+def evaluate(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForEvaluate]
+) -> Evaluation | DryRun: ...
+@public
+def evaluate(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForEvaluate]
+) -> Evaluation | DryRun:
     """Estimate the accuracy on new rows by stratified cross-validation.
 
     Each fold chooses its bins and columns and grows its tree on its training rows alone. Under a
     neighborhood method, three nearest neighbours predict in place of a tree. `source` and `options`
     are those of `reduce`, and `full` is that of `fit`. Another `seed` deals other folds.
     """
-    options["decision"] = decision
-    preparing, searching = Preparing.take(options), Searching.take(options)
+    request = Request.of(source, options, decision, dry_run)
+    preparing, searching = request.preparing, request.searching
+    folds, full, seed = options["folds"], options["full"], options["seed"]
     method, binning = method_for(searching, preparing), Binning.parse(preparing.bins)
     if method.on_neighborhoods and full:
         raise InputError("--full doesn't apply here: neighborhood methods are scored by 3-NN.")
-    if not (isinstance(folds, int) and folds >= 2):
-        raise InputError(f"--folds takes a whole number from 2, not {folds!r}.")
-    if not (isinstance(seed, int) and seed >= 0):
-        raise InputError(f"--seed takes a whole number from 0, not {seed!r}.")
-    with opened(source, options, Preparing, Searching) as (data, workspace):
+    with request.opened() as (data, workspace):
+        if dry_run:
+            return plan(request, data, workspace)
         task = Task(prepare(data, preparing), binning, method, workspace, assess=False)
         if folds > task.table.rows:
             raise InputError(

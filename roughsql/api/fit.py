@@ -1,40 +1,47 @@
 """`roughsql.fit`."""
 
 from dataclasses import replace as changed
-from typing import Any
+from typing import Any, Unpack, overload
 
-from roughsql.api.dry_run import with_dry_run
-from roughsql.api.job import workspace_for
+from roughsql.api.dry_run import plan
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForFit, Off, On
+from roughsql.api.signatures import public
+from roughsql.api.stores import check_store, open_store, saving
 from roughsql.api.tree import Tree
 from roughsql.fitting.fit import fit_model
-from roughsql.models.store import check_store, open_store, saving, table_name
+from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
-from roughsql.options import Names, Preparing, Reading, Searching
+from roughsql.options import Preparing, Reading, Searching
 from roughsql.report.blocks import plural
+from roughsql.report.dry_run import DryRun
 from roughsql.report.methods import explain
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
-from roughsql.sources.database import same_database
+from roughsql.sources.database import open_database, same_database
 from roughsql.sources.files.cells import missing_marks
 from roughsql.sources.files.field import TextField
 from roughsql.sources.lineage import tables_read
-from roughsql.sources.open import open_source
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 
-@with_dry_run
+@overload
 def fit(
-    source: Any,
-    decision: str | None = None,
-    *,
-    into: Any = None,
-    name: str = "rct",
-    full: bool = False,
-    key: str | None = None,
-    replace: bool = False,
-    **options: Any,
-) -> Tree:
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForFit]
+) -> Tree: ...
+@overload
+def fit(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForFit]
+) -> DryRun: ...
+@overload
+def fit(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForFit]
+) -> Tree | DryRun: ...
+@public
+def fit(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForFit]
+) -> Tree | DryRun:
     """Grow a rough concept tree for `decision`, and with `into`, store it there as tables.
 
     `source` and `options` are those of `reduce`. `full` keeps the whole tree, with no pruning or
@@ -44,27 +51,29 @@ def fit(
     >>> tree.rules(limit=5)  # doctest: +SKIP
     >>> tree.predict("this_month.parquet")  # doctest: +SKIP
     """
-    options["decision"] = decision
-    preparing, searching = Preparing.take(options), Searching.take(options)
-    reading, name = Reading.take(options), table_name(name, "--name")
+    request = Request.of(source, options, decision, dry_run)
+    preparing, searching = request.preparing, request.searching
+    into, full, key, replace = options["into"], options["full"], options["key"], options["replace"]
+    reading, name = request.reading, table_name(options["name"], "--name")
     method, binning = method_for(searching, preparing, tree=True), Binning.parse(preparing.bins)
     recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
-    with workspace_for(options, Preparing, Searching, Reading) as workspace:
-        workspace.progress.stage("Reading the table")
+    with request.workspace() as workspace:
         store = None
         if into is not None and same_database(source, into):
-            store = open_store(into, workspace, write=True)
-            data = store.database.source(reading)
+            store = open_store(into, workspace, write=not dry_run)
+            data = request.read(store.database, workspace)
             store.check_room(name, key is not None, replace, tables_read(data, reading))
         else:
             if into is not None:
                 check_store(into, name, key is not None, replace, workspace)
-            data = open_source(source, reading, workspace)
+            data = request.read(open_database(source, workspace), workspace)
         if any(isinstance(field, TextField) for field in data.fields):
             recorded["missing"] = list(missing_marks(reading))
         if key is not None:
-            check_key(data, key, preparing)
-            preparing = changed(preparing, exclude=[key, *_listed(preparing.exclude)])
+            check_key(data, key, preparing, scan=not dry_run)
+            preparing = preparing.without(key)
+        if dry_run:
+            return plan(changed(request, preparing=preparing), data, workspace)
         table = prepare(data, preparing)
         task = Task(table, binning, method, workspace, assess=False)
         model, selection = fit_model(task, full, recorded)
@@ -100,7 +109,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, str | int | float):
         return value
     return list(map(str, value)) if hasattr(value, "__iter__") else str(value)
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -1,14 +1,16 @@
-"""What every function does first: sort its keywords, and open its source."""
+"""What every function does first: gather its keywords into a request, and open its source."""
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from roughsql.options import Options, Reading, Running, refuse_unknown
+from roughsql.options import Preparing, Reading, Running, Searching
 from roughsql.progress import Progress
 from roughsql.report.blocks import inert
+from roughsql.sources.database import Database, open_database
 from roughsql.sources.fields import Source
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
@@ -28,19 +30,60 @@ class PythonProgress(Progress):
         warnings.warn(inert(text), stacklevel=2)
 
 
-def workspace_for(keywords: dict[str, Any], *taken: type[Options]) -> Workspace:
-    """Take the `Running` options, and refuse any keyword that is then left."""
-    running = Running.take(keywords)
-    refuse_unknown(keywords, Running, *taken)
+def workspace_for(options: Mapping[str, object]) -> Workspace:
+    return _workspace(Running.of(options))
+
+
+def _workspace(running: Running) -> Workspace:
     return Workspace(running.progress or PythonProgress(running.show_sql), running.memory_limit)
 
 
-@contextmanager
-def opened(
-    source: Any, keywords: dict[str, Any], *taken: type[Options]
-) -> Iterator[tuple[Source, Workspace]]:
-    """Open a source with the keywords that are left after the groups `taken` have had theirs."""
-    reading = Reading.take(keywords)
-    with workspace_for(keywords, Reading, *taken) as workspace:
+@dataclass(frozen=True)
+class Request:
+    """A source, and the shared options in the groups that the lower layers take."""
+
+    source: Any
+    reading: Reading
+    preparing: Preparing
+    searching: Searching
+    running: Running
+    dry_run: bool
+
+    @classmethod
+    def of(
+        cls,
+        source: Any,
+        options: Mapping[str, object],
+        decision: str | None = None,
+        dry_run: bool = False,
+    ) -> Self:
+        preparing = Preparing.of({"decision": decision, **options})
+        reading, searching = Reading.of(options), Searching.of(options)
+        return cls(source, reading, preparing, searching, Running.of(options), dry_run)
+
+    def workspace(self) -> Workspace:
+        return _workspace(self.running)
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Source, Workspace]]:
+        with self.workspace() as workspace:
+            yield self.read(open_database(self.source, workspace), workspace), workspace
+
+    def read(self, database: Database | None, workspace: Workspace) -> Source:
+        """The source's table. `database` is the source, if that is one."""
         workspace.progress.stage("Reading the table")
-        yield open_source(source, reading, workspace), workspace
+        reading = self.reading
+        if database is None:
+            return open_source(self.source, reading, workspace)
+        if self.dry_run and reading.query and database.engine.is_local:  # it runs a query at once
+            from roughsql.engines.warehouse import one_statement
+
+            query = one_statement(reading.query, database.engine.dialect)
+            reading = replace(reading, query=f"SELECT * FROM ({query}\n) LIMIT 0")
+        return database.source(reading)
+
+
+@contextmanager
+def opened(source: Any, options: Mapping[str, object]) -> Iterator[tuple[Source, Workspace]]:
+    with Request.of(source, options).opened() as pair:
+        yield pair

@@ -1,69 +1,51 @@
 """`roughsql.neighbors` and `roughsql.consistent_blocks`."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
-from roughsql.api.job import opened
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForBlocks, ForNeighbors
+from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.rows import NamedRows
-from roughsql.options import Preparing, Searching
 from roughsql.search.methods import NMCBRS, NRS, model_for
 from roughsql.search.neighborhood.reduct import load
 from roughsql.table.prepare import prepare
 
 
+@public
 def neighbors(
-    source: Any,
-    decision: str | None = None,
-    *,
-    delta: float | str = "auto",
-    key: str | None = None,
-    **options: Any,
+    source: Any, decision: Column = None, **options: Unpack[ForNeighbors]
 ) -> dict[Any, list[Any]]:
     """Each row's neighborhood: the rows within `delta` of it, itself included.
 
     A row is known by its value in the column `key`, or else by its position, from 0. Distances are
     those of `reduce`, over the same columns; choose some with `columns=`.
     """
-    rows, radius = _rows(source, decision, Searching(NRS.name, delta=delta), key, options)
+    rows, radius = _rows(Request.of(source, options, decision), NRS.name, options["key"])
     return rows.neighborhoods(radius)
 
 
+@public
 def consistent_blocks(
-    source: Any,
-    decision: str | None = None,
-    *,
-    delta: float | str = "auto",
-    key: str | None = None,
-    time_limit: float | None = None,
-    **options: Any,
+    source: Any, decision: Column = None, **options: Unpack[ForBlocks]
 ) -> list[list[Any]]:
     """Every maximal set of rows that are all within `delta` of each other, the largest first.
 
     The arguments are those of `neighbors`. There can be exponentially many blocks: after
     `time_limit` seconds (default 60) this raises InputError rather than return only some.
     """
-    searching = Searching(NMCBRS.name, delta=delta, time_limit=time_limit)
-    rows, radius = _rows(source, decision, searching, key, options)
-    deadline = Deadline(time_limit)
+    rows, radius = _rows(Request.of(source, options, decision), NMCBRS.name, options["key"])
+    deadline = Deadline(options["time_limit"])
     with exact_or_nothing(deadline, radius):
         return rows.consistent_blocks(radius, deadline)
 
 
-def _rows(
-    source: Any,
-    decision: str | None,
-    searching: Searching,
-    key: str | None,
-    options: dict[str, Any],
-) -> tuple[NamedRows, float]:
-    if key is not None:
-        excluded = options.get("exclude") or ()
-        options["exclude"] = [key, *([excluded] if isinstance(excluded, str) else excluded)]
-    options["decision"] = decision
-    preparing = Preparing.take(options)
-    method = model_for(searching, preparing)
-    with opened(source, options, Preparing) as (data, _):
+def _rows(request: Request, model: str, key: Column) -> tuple[NamedRows, float]:
+    preparing = request.preparing.without(key)
+    method = model_for(replace(request.searching, method=model), preparing)
+    with request.opened() as (data, _):
         table = prepare(data, preparing)
         if table.rows > (limit := method.point_limit(len(table.columns), len(table.labels))):
             raise method.too_many(table.rows, limit)

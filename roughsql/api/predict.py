@@ -1,14 +1,16 @@
 """`roughsql.predict`."""
 
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
+from roughsql.api.keywords import ForPredict, ForScoring
+from roughsql.api.signatures import public
+from roughsql.api.stores import open_store
 from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import Scored, added_names
-from roughsql.models.store import Store, open_store, table_name
+from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
 from roughsql.outputs.files import SEPARATORS, check_output, to_arrow, write_table
 from roughsql.queries import syntax as q
@@ -19,30 +21,29 @@ from roughsql.sources.lineage import files_read, tables_read
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
 
+if TYPE_CHECKING:
+    import pyarrow as pa
 
-def predict(
-    store: Any,
-    source: Any,
-    *,
-    name: str = "rct",
-    output: str | PathLike[str] | None = None,
-    output_table: str | None = None,
-    prefix: str = "",
-    replace: bool = False,
-    **options: Any,
-) -> Any:
+
+@overload
+def predict(store: Any, source: Any, **options: Unpack[ForScoring]) -> "pa.Table": ...
+@overload
+def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> Prediction: ...
+@public
+def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table | Prediction":
     """Score every row of `source` with a model from `store`, or with a `Tree`.
 
     The rows gain `prediction`, `rule_id`, `confidence` and `status`, each after `prefix`. They are
     returned as a `pyarrow.Table`, unless they go to the file `output` or the table `output_table`;
     then a summary is returned. That table is made in the source's database, or in the store if the
-    source is a file or a data frame. `options` say how to read the source.
+    source is a file or a data frame.
     """
+    output, output_table, replace = options["output"], options["output_table"], options["replace"]
     if output is not None and output_table is not None:
         raise InputError("Pass --output or --output-table, not both.")
     target = None if output_table is None else table_name(output_table, "--output-table")
-    reading, name = Reading.take(options), table_name(name, "--name")
-    with workspace_for(options, Reading) as workspace:
+    reading, name = Reading.of(options), table_name(options["name"], "--name")
+    with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
         home, files = Store(database) if database else None, []
@@ -62,7 +63,9 @@ def predict(
                 raise InputError("--output-table needs a database as the source or the store.")
             home.check_table(target, replace, tables_read(data, reading) if database else ())
         ask = Ask(as_text=output is not None and _is_delimited(Path(output)))
-        names = added_names(ask, prefix, (field.name for field in data.fields), data.name)
+        names = added_names(
+            ask, options["prefix"], (field.name for field in data.fields), data.name
+        )
         workspace.progress.stage("Scoring the rows")
         scored = Scored.of_source(model, data, ask)
         relation, extra = scored.relation, {names[x]: scored.added[x] for x in names}

@@ -1,11 +1,13 @@
 """`roughsql.rank`."""
 
-from typing import Any
+from typing import Any, Unpack, overload
 
-from roughsql.api.dry_run import with_dry_run
-from roughsql.api.job import opened
+from roughsql.api.dry_run import plan
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForRank, Off, On
+from roughsql.api.signatures import public
 from roughsql.errors import InputError, unknown
-from roughsql.options import Preparing, Searching
+from roughsql.report.dry_run import DryRun
 from roughsql.report.ranking import RankedColumn, Ranking
 from roughsql.search.greedy.method import Greedy
 from roughsql.search.methods import METHODS, method_for
@@ -15,33 +17,42 @@ from roughsql.table.coded import code_table
 from roughsql.table.prepare import prepare
 from roughsql.table.sample import DEFAULT_SAMPLE, draw
 
-MOST_REDUCTS = 1000
 
-
-@with_dry_run
+@overload
 def rank(
-    source: Any, decision: str | None = None, *, reducts: int = 40, seed: int = 0, **options: Any
-) -> Ranking:
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForRank]
+) -> Ranking: ...
+@overload
+def rank(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForRank]
+) -> DryRun: ...
+@overload
+def rank(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForRank]
+) -> Ranking | DryRun: ...
+@public
+def rank(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForRank]
+) -> Ranking | DryRun:
     """Rank the columns by their importance in many approximate reducts.
 
     Each reduct is found on a random part of the rows and columns, among shuffled copies of the
     columns, whose importance is the yardstick for chance. `options` are those of `reduce` that
     prepare the table, a forward `method`, and a numeric `tolerance`.
     """
-    options["decision"] = decision
-    preparing, searching = Preparing.take(options), Searching.take(options)
-    searching.refuse_all_but(("method", "tolerance"), "rank")
-    preparing.refuse_all_but(set(Preparing.names()) - {"keep"}, "rank")
+    request = Request.of(source, options, decision, dry_run)
+    preparing, searching = request.preparing, request.searching
+    reducts, seed = options["reducts"], options["seed"]
     method = method_for(searching, preparing)
     if not isinstance(method, Greedy):
         forward = [name for name, other in METHODS.items() if isinstance(other, Greedy)]
         raise unknown("method", method.name, forward, "rank")
     if (share := method.tolerance) == "auto":
         raise InputError("rank takes a number for --tolerance, not auto.")
-    if not 2 <= reducts <= MOST_REDUCTS:
-        raise InputError(f"--reducts takes a number from 2 to {MOST_REDUCTS:,}, not {reducts}.")
     binning = Binning.parse(preparing.bins)
-    with opened(source, options, Preparing, Searching) as (data, _):
+    with request.opened() as (data, workspace):
+        if dry_run:
+            return plan(request, data, workspace)
         table = prepare(data, preparing)
         sample = draw(code_table(table, binning), DEFAULT_SAMPLE, seed)
         tolerance = None if searching.tolerance is None else float(share)

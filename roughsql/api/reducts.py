@@ -1,12 +1,14 @@
 """`roughsql.reducts`."""
 
-from typing import Any, cast
+from typing import Any, Unpack, cast, overload
 
-from roughsql.api.dry_run import with_dry_run
-from roughsql.api.job import opened
+from roughsql.api.dry_run import plan
+from roughsql.api.job import Request
+from roughsql.api.keywords import MOST_LISTED_REDUCTS, Column, ForReducts, Off, On
+from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
-from roughsql.options import Preparing, Searching
+from roughsql.report.dry_run import DryRun
 from roughsql.report.reducts import Reducts
 from roughsql.search.exact.listing import list_reducts
 from roughsql.search.exact.method import Exact
@@ -15,19 +17,25 @@ from roughsql.search.selection import Objective
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
-MOST_REDUCTS = 100_000
 SORTS = ("size", "granules", "cost")
 
 
-@with_dry_run
+@overload
 def reducts(
-    source: Any,
-    decision: str | None = None,
-    *,
-    sort: str | None = None,
-    limit: int | None = None,
-    **options: Any,
-) -> Reducts:
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForReducts]
+) -> Reducts: ...
+@overload
+def reducts(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForReducts]
+) -> DryRun: ...
+@overload
+def reducts(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForReducts]
+) -> Reducts | DryRun: ...
+@public
+def reducts(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForReducts]
+) -> Reducts | DryRun:
     """List every reduct, and the core.
 
     `sort` is "size", "granules" or "cost", which needs `costs` and is the default with them.
@@ -37,9 +45,9 @@ def reducts(
     >>> result = roughsql.reducts("zoo.csv", sort="granules")  # doctest: +SKIP
     >>> result.reducts[0], result.core, result.complete  # doctest: +SKIP
     """
-    options["decision"] = decision
-    preparing, searching = Preparing.take(options), Searching.take(options)
-    searching.refuse_all_but(("costs", "time_limit"), "reducts")
+    request = Request.of(source, options, decision, dry_run)
+    preparing, searching = request.preparing, request.searching
+    sort, limit = options["sort"], options["limit"]
     binning = Binning.parse(preparing.bins)
     time_limit = Deadline(searching.time_limit).seconds
     if sort is None:
@@ -48,9 +56,9 @@ def reducts(
         raise InputError(f"--sort takes size, granules or cost, not {sort!r}.")
     if sort == "cost" and searching.costs is None:
         raise InputError("--sort cost needs --costs, a table of attribute,cost.")
-    if limit is not None and not (isinstance(limit, int) and 1 <= limit <= MOST_REDUCTS):
-        raise InputError(f"--limit takes a number from 1 to {MOST_REDUCTS:,}, not {limit!r}.")
     method = Exact("reducts", cast(Objective, sort), searching.costs, time_limit)
-    with opened(source, options, Preparing, Searching) as (data, workspace):
+    with request.opened() as (data, workspace):
+        if dry_run:
+            return plan(request, data, workspace)
         task = Task(prepare(data, preparing), binning, method, workspace)
-        return Reducts.of(list_reducts(task, limit or MOST_REDUCTS, capped=limit is None))
+        return Reducts.of(list_reducts(task, limit or MOST_LISTED_REDUCTS, capped=limit is None))

@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
+from roughsql.api.keywords import ForPredict, ForRunning, ForScoring
 from roughsql.api.predict import predict
+from roughsql.api.signatures import public
+from roughsql.api.stores import saving
 from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.registry import dialect_named
 from roughsql.errors import InputError, listed, unknown
 from roughsql.models.model import Ask
-from roughsql.models.store import saving, table_name
+from roughsql.models.store import table_name
 from roughsql.models.tree.model import Tree as Model
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural
+from roughsql.report.prediction import Prediction
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import Rules, rule_grid
 
@@ -60,11 +64,19 @@ class Tree(Report):
             self.model, dialect_named(self.dialect), label, min_support, min_confidence, limit
         )
 
-    def predict(self, source: Any, **options: Any) -> Any:
+    @overload
+    def predict(self, source: Any, **options: Unpack[ForScoring]) -> "pa.Table": ...
+    @overload
+    def predict(self, source: Any, **options: Unpack[ForPredict]) -> Prediction: ...
+    @public
+    def predict(self, source: Any, **options: Unpack[ForPredict]) -> "pa.Table | Prediction":
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
         return predict(self, source, **options)
 
-    def save(self, store: Any, name: str = "rct", *, replace: bool = False, **options: Any) -> None:
+    @public
+    def save(
+        self, store: Any, name: str = "rct", *, replace: bool = False, **options: Unpack[ForRunning]
+    ) -> None:
         """Store the tree as tables, all or nothing, in a database or a new DuckDB file."""
         name = table_name(name, "--name")
         with workspace_for(options) as workspace, saving(store, workspace) as opened:

@@ -1,14 +1,10 @@
-"""The list of commands."""
+"""The program that holds the commands."""
 
 from typing import Annotated
 
 import typer
 
-from roughsql.cli.check import check
-from roughsql.cli.rank import rank
-from roughsql.cli.reduce import reduce
-from roughsql.cli.reducts import reducts
-from roughsql.cli.tree import evaluate, export, fit, predict, rules
+from roughsql.cli.commands import COMMANDS
 
 app = typer.Typer(
     add_completion=False,
@@ -17,15 +13,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(reduce)
-app.command()(reducts)
-app.command()(check)
-app.command()(rank)
-app.command()(fit)
-app.command()(rules)
-app.command()(predict)
-app.command()(export)
-app.command()(evaluate)
+for command in COMMANDS:
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:

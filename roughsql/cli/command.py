@@ -1,47 +1,41 @@
-"""What all commands have in common: shared options, progress, errors and exit codes."""
+"""What all commands have in common: options, progress, errors and exit codes."""
 
 import functools
 import inspect
 import json
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from roughsql.cli.options import SHARED
+from roughsql.api.signatures import Keyword, Option, keywords_of
 from roughsql.cli.progress import TerminalProgress
 from roughsql.errors import InputError, RoughSQLError
-from roughsql.options import Options, Preparing
 from roughsql.report.blocks import Report, as_text, inert
 
-Command = Callable[..., Report | str | None]
-ShowSql = Annotated[
-    bool, typer.Option("--show-sql", help="Print each statement and its time on standard error.")
-]
-DryRun = Annotated[
-    bool,
-    typer.Option("--dry-run", help="Show the columns' treatment and the first statements only."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the report.")]
+Command = Callable[..., object]
+
+DRY_RUN = Keyword(
+    "dry_run", bool, Option(help="Show the columns' treatment and the first statements only.")
+)
+JSON = Keyword("as_json", bool, Option(help="Print JSON in place of the report.", flag="--json"))
+SHORT_FLAGS = {"output": ["-o"]}
+PARSED_AS = {bool: bool, int: int, float: float, list: list[str]}
+"""By a keyword's kind. Any other reaches the function as text."""
 
 
-def command(
-    *groups: type[Options], without: Collection[str] = (), has_json: bool = True
-) -> Callable[[Command], Callable[..., None]]:
-    """Give a function the options of `groups` in its `**options`, and print what it returns."""
-    shared = [name for group in groups for name in group.names() if name not in without]
-    added: list[tuple[str, Any, bool | None]] = [
-        (name, SHARED[name], None) for name in [*shared, "memory_limit"]
-    ]
-    added += [("dry_run", DryRun, False)] * (Preparing in groups)
-    added += [("as_json", Json, False)] * has_json + [("show_sql", ShowSql, False)]
+def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Command]:
+    """Make a command, whose `**options` are the keywords `declared`. Its result is printed.
 
-    def decorate(function: Command) -> Callable[..., None]:
+    One that takes a decision also has `--dry-run`.
+    """
+
+    def decorate(function: Command) -> Command:
         @functools.wraps(function)
-        def run(as_json: bool = False, show_sql: bool = False, **options: Any) -> None:
+        def run(as_json: bool = False, **options: Any) -> None:
             try:
-                with TerminalProgress(show_sql) as progress:
+                with TerminalProgress(options["show_sql"]) as progress:
                     result = function(**options, progress=progress)
             except RoughSQLError as error:
                 print(f"Error: {inert(str(error))}", file=sys.stderr)
@@ -53,12 +47,9 @@ def command(
                 print(_rendered(result, as_json))
 
         *own, _ = inspect.signature(function).parameters.values()
-        parameters = own + [
-            inspect.Parameter(
-                name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=form
-            )
-            for name, form, default in added
-        ]
+        keywords = [keyword for keyword in keywords_of(declared).values() if keyword.option.help]
+        keywords += [DRY_RUN] * any(p.name == "decision" for p in own) + [JSON] * has_json
+        parameters = own + [_parameter(keyword) for keyword in keywords]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
@@ -66,9 +57,25 @@ def command(
     return decorate
 
 
-def _rendered(result: Report | str, as_json: bool) -> str:
-    if isinstance(result, str):
-        return result
+def _parameter(keyword: Keyword) -> inspect.Parameter:
+    flag, parsed_as = keyword.flag, PARSED_AS.get(keyword.kind, str)
+    if keyword.kind is bool and keyword.default is None:
+        flag = f"{flag}/--no-{flag[2:]}"
+    option = typer.Option(
+        flag,
+        *SHORT_FLAGS.get(keyword.name, ()),
+        metavar=keyword.option.metavar,
+        help=keyword.option.help,
+        show_default=keyword.option.default not in (None, ""),
+    )
+    annotation: Any = Annotated[parsed_as | None, option]
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(keyword.name, kind, default=keyword.default, annotation=annotation)
+
+
+def _rendered(result: object, as_json: bool) -> str:
+    if not isinstance(result, Report):
+        return str(result)
     if as_json:
         return json.dumps(result.to_dict(), indent=2, default=str)
     return as_text(result.blocks(), styled=sys.stdout.isatty())

@@ -1,32 +1,25 @@
 """A database that holds models. It replaces only tables that a model says are its own."""
 
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from sqlglot import exp
 
-from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.base import Row
 from roughsql.errors import InputError, unknown
 from roughsql.models.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
 from roughsql.models.tree.model import Tree as Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
-from roughsql.sources.database import Database, attach_file, open_database
-from roughsql.workspace import Workspace
+from roughsql.sources.database import Database
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Extents: TypeAlias = "pa.Table | Query | None"
 NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")
-FILE_FORMATS = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx", ".html", ".sql", ".gz")
-DATABASES = "a DuckDB file such as models.duckdb, postgresql://… or sc://…"
 
 
 def table_name(name: str, option: str) -> str:
@@ -137,58 +130,6 @@ class Store:
         if (table := self.find(f"{name}_{part}")) is None:
             raise ValueError(f"{name}_{part} is gone")
         return self.engine.fetch(q.select(map(q.quoted, columns), table))
-
-
-def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> Store:
-    """A store that exists."""
-    if database := open_database(location, workspace, write=write):
-        return Store(database)
-    path = _as_path(location)
-    if path.exists():
-        raise InputError(f"{path} is not a database. A store is {DATABASES}")
-    raise InputError(
-        f"There is no file {path}. Store a model with: roughsql fit SOURCE --into {path}"
-    )
-
-
-def check_store(location: Any, name: str, extents: bool, replace: bool, outer: Workspace) -> None:
-    """Refuse, before the work, what `saving` would refuse after it."""
-    with Workspace(outer.progress) as workspace:
-        if database := open_database(location, workspace):
-            Store(database).check_room(name, extents, replace)
-        else:
-            _new_file(location)
-
-
-@contextmanager
-def saving(location: Any, outer: Workspace) -> Iterator[Store]:
-    """A store to write to. A new DuckDB file appears only if the block ends without an error."""
-    with Workspace(outer.progress, outer.memory_limit) as workspace:
-        database = open_database(location, workspace, write=True)
-        if database is None:
-            path = _new_file(location)
-            draft = workspace.enter_context(atomic_file(path))
-            engine = attach_file(draft, workspace, write=True).engine
-            yield Store(Database(engine, str(path)))
-            engine.close()
-            _new_file(location)  # Another run may have made it meanwhile.
-        else:
-            yield Store(database)
-
-
-def _new_file(location: Any) -> Path:
-    path = _as_path(location)
-    is_taken = path.is_file() and path.stat().st_size > 0
-    if is_taken or path.suffix.lower() in FILE_FORMATS or str(path) == ":memory:":
-        raise InputError(f"{path} is not a database. A store is {DATABASES}")
-    check_target(path, replace=True)
-    return path
-
-
-def _as_path(location: Any) -> Path:
-    if not isinstance(location, str | os.PathLike) or "://" in str(location):
-        raise InputError(f"A store is an open connection, or {DATABASES}")
-    return Path(location)
 
 
 def _parts(has_extents: bool) -> list[str]:

@@ -96,21 +96,29 @@ def costs_of(costs: Any, table: DecisionTable, workspace: Workspace) -> Costs | 
     """
     if costs is None:
         return None
-    names, unused = table.names(table.columns), {*table.set_aside, table.decision}
-    prices: dict[str, Price] = {}
-    for row in _mapping_rows(costs) if isinstance(costs, Mapping) else _rows(costs, workspace):
-        name = row["attribute"]
-        if name not in names and name not in unused:
-            raise InputError(f"--costs prices an unknown column. {unknown('column', name, names)}")
-        if name in prices:
-            raise InputError(f"--costs prices {name!r} more than once. Keep one of its rows.")
-        prices[name] = _price(name, row)
+    names = table.names(table.columns)
+    prices = check_costs(costs, [*names, *table.set_aside, table.decision], workspace)
     if missing := [repr(name) for name in names if name not in prices]:
         raise InputError(
             f"--costs has no price for {listed(missing)}. Add a row for each (0 means free),"
             " or leave them out with --exclude."
         )
     return Costs.of([prices[name] for name in names])
+
+
+def check_costs(costs: Any, columns: Sequence[str], workspace: Workspace) -> dict[str, Price]:
+    """The price of each column that `costs` names."""
+    prices: dict[str, Price] = {}
+    for row in _mapping_rows(costs) if isinstance(costs, Mapping) else _rows(costs, workspace):
+        name = row["attribute"]
+        if name not in columns:
+            raise InputError(
+                f"--costs prices an unknown column. {unknown('column', name, columns)}"
+            )
+        if name in prices:
+            raise InputError(f"--costs prices {name!r} more than once. Keep one of its rows.")
+        prices[name] = _price(name, row)
+    return prices
 
 
 def _mapping_rows(costs: Mapping[Any, Any]) -> list[dict[str, Any]]:

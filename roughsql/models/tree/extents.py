@@ -11,7 +11,7 @@ from roughsql.table.decision_table import DecisionTable
 from roughsql.table.roles import assign_roles
 
 
-def check_key(source: Source, key: str, options: Preparing) -> None:
+def check_key(source: Source, key: str, options: Preparing, scan: bool) -> None:
     """A key should name each row. One that doesn't still gives each row's leaf, so it may pass."""
     field, roles = source.field(key), assign_roles(source, options)
     if field is roles.decision or key in roles.keep or field.kind is None:
@@ -19,6 +19,8 @@ def check_key(source: Source, key: str, options: Preparing) -> None:
             f"{key!r} can't be the --key. That is a column that names the rows, such as an id,"
             " and takes no part in the tree."
         )
+    if not scan:
+        return
     keys = q.grouped([field.raw], [], source.relation, where=q.not_null(field.raw))
     distinct, rows = source.engine.count(q.subquery(keys)), source.engine.count(source.relation)
     if distinct < rows:

@@ -1,0 +1,209 @@
+"""The keywords of each public function, which are also the options of its command.
+
+Type checkers, `inspect.signature`, the checks of values and the command line all read these
+classes. A keyword that is also a field of a group in `roughsql.options` reaches that group.
+"""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Annotated, Any, Literal, TypedDict
+
+from roughsql.api.signatures import Option
+from roughsql.progress import Progress
+from roughsql.search.methods import METHODS
+from roughsql.table.sample import DEFAULT_SAMPLE
+
+MOST_LISTED_REDUCTS = 100_000
+STORES = "a DuckDB file, postgresql://… or sc://…"
+
+Off = Literal[False]
+On = Literal[True]
+"""The values of `dry_run`, which decide what a function returns."""
+Text = str | None
+Column = str | None
+Names = str | Sequence[str] | None
+File = str | PathLike[str] | None
+
+Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
+Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
+Full = Annotated[bool, Option(help="Keep the whole tree: no pruning, no merged rules.")]
+Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
+Bins = Annotated[
+    Text, Option("RULE", "How to bin numbers: mdlp (default), quantile:K, width:K or none.")
+]
+Keep = Annotated[Names, Option("A,B", "Start from these columns, and keep them.")]
+Costs = Annotated[
+    Any, Option("FILE", "A table of attribute,cost, with optional group and discount_cost.")
+]
+Delta = Annotated[
+    float | str | None,
+    Option("RADIUS", "The neighborhood's radius, on columns scaled to 0..1, or auto."),
+]
+Beta = Annotated[
+    float | None,
+    Option("SHARE", "For vpnrs: the share of neighbours that must agree. Default: 0.9."),
+]
+TimeLimit = Annotated[
+    float | None, Option("SECONDS", "When an exact or clique search stops. Default: 60.")
+]
+
+
+class ForRunning(TypedDict, total=False):
+    memory_limit: Annotated[
+        Text, Option("SIZE", "Memory for DuckDB, such as 2GB. The rest spills to disk.")
+    ]
+    show_sql: Annotated[bool, Option(help="Print each statement and its time on standard error.")]
+    progress: Progress | None
+
+
+class ForReading(ForRunning, total=False):
+    table: Annotated[Text, Option("NAME", "The table or view to read from a database.")]
+    query: Annotated[Text, Option("SQL", "A SELECT to read from a database.")]
+    sheet: Annotated[str | int | None, Option("NAME", "The sheet to read from a workbook.")]
+    header: Annotated[
+        bool | None,
+        Option(help="Whether the first row holds names. Without them, columns are c1, c2…"),
+    ]
+    separator: Annotated[Text, Option("CHAR", "What separates the cells of a text file.")]
+    encoding: Annotated[Text, Option("NAME", "A text file's encoding, such as cp1252.")]
+    missing: Annotated[Names, Option("A,B", "Cells that mean a missing value.")]
+    decimal: Annotated[
+        Text, Option("MARK", "The decimal mark, . or , where a file's numbers don't show it.")
+    ]
+    date_format: Annotated[Text, Option("FORMAT", "How a file writes its dates, such as %d/%m/%Y.")]
+
+
+class ForPreparing(ForReading, total=False):
+    columns: Annotated[
+        Names, Option("A,B", "Use only these columns (names or globs), even if they look like ids.")
+    ]
+    exclude: Annotated[Names, Option("A,B", "Leave these columns out.")]
+    nominal: Annotated[Names, Option("A,B", "Treat these columns as categories.")]
+    numeric: Annotated[Names, Option("A,B", "Treat these columns as numbers.")]
+
+
+class ForSearching(ForPreparing, total=False):
+    keep: Keep
+    bins: Bins
+    method: Annotated[Text, Option("NAME", f"One of {', '.join(METHODS)}. Default: gain.")]
+    tolerance: Annotated[
+        float | str | None,
+        Option("SHARE", "Accuracy to give up for fewer columns, such as 0.02, or auto."),
+    ]
+    sample: Annotated[
+        int | str | None, Option("ROWS", f"Rows to search on, or all. Default: {DEFAULT_SAMPLE}.")
+    ]
+    costs: Costs
+    delta: Delta
+    beta: Beta
+    rho: Annotated[
+        float | None, Option("WEIGHT", "For test-cost: the weight of a low cost. Default: 0.01.")
+    ]
+    time_limit: TimeLimit
+
+
+class ForReduce(ForSearching, total=False):
+    output: Annotated[File, Option("FILE", "Write the kept columns and the decision.")]
+    proof: Annotated[
+        File, Option("FILE", "Write plain SQL that proves the result on your own table.")
+    ]
+    replace: Replace
+
+
+class ForReducts(ForPreparing, total=False):
+    sort: Annotated[
+        Text, Option("KEY", "size, granules or cost. Default: cost with --costs, else size.")
+    ]
+    limit: Annotated[
+        int | None,
+        Option("N", "Find only the first N in that order.", least=1, most=MOST_LISTED_REDUCTS),
+    ]
+    keep: Keep
+    bins: Bins
+    costs: Costs
+    time_limit: TimeLimit
+
+
+class ForRank(ForPreparing, total=False):
+    reducts: Annotated[int, Option("N", "How many reducts to find.", 40, least=2, most=1000)]
+    seed: Annotated[int, Option("N", "Chooses the random parts.", 0, least=0)]
+    bins: Bins
+    method: Annotated[Text, Option("NAME", "One of gain (default), rslrs, quickreduct, entropy.")]
+    tolerance: Annotated[
+        float | str | None,
+        Option(
+            "SHARE",
+            "Accuracy that each reduct may give up. Default: a tenth of the share of rows that"
+            " lack the commonest label.",
+        ),
+    ]
+
+
+class ForCheck(ForPreparing, total=False):
+    output: Annotated[File, Option("FILE", "Write the conflicting rows.")]
+    replace: Replace
+    bins: Annotated[
+        Text, Option("RULE", "Compare bins, not raw numbers: mdlp, quantile:K or width:K.")
+    ]
+    method: Annotated[Text, Option("MODEL", "Compare neighborhoods: nrs, vpnrs, maxnrs or nmcbrs.")]
+    delta: Delta
+    beta: Beta
+    time_limit: TimeLimit
+
+
+class ForFit(ForSearching, total=False):
+    into: Annotated[Any, Option("STORE", f"Where to store the model: {STORES}")]
+    name: Name
+    full: Full
+    key: Annotated[Column, Option("COLUMN", "Also store each row's leaf, under this id.")]
+    replace: Replace
+
+
+class ForEvaluate(ForSearching, total=False):
+    folds: Annotated[int, Option("N", "The number of stratified folds.", 10, least=2)]
+    full: Full
+    seed: Annotated[int, Option("N", "Another seed deals other folds.", 0, least=0)]
+
+
+class ForRules(ForRunning, total=False):
+    label: Annotated[Any, Option("LABEL", "Only the rules for this label.")]
+    min_support: Annotated[int, Option("ROWS", "The fewest rows of a rule.", 0, least=0)]
+    min_confidence: Annotated[
+        float, Option("SHARE", "The least share of rows that it gets right.", 0, least=0, most=1)
+    ]
+    limit: Annotated[int | None, Option("N", "Only the strongest N.", least=0)]
+
+
+class ForScoring(ForReading, total=False):
+    """`predict`, when it returns the rows."""
+
+    name: Name
+    prefix: Prefix
+
+
+class ForPredict(ForScoring, total=False):
+    output: Annotated[File, Option("FILE", "Write the scored rows here.")]
+    output_table: Annotated[
+        Text, Option("NAME", "Or make this table: in SOURCE if a database, else in STORE.")
+    ]
+    replace: Replace
+
+
+class ForExport(ForRunning, total=False):
+    format: Annotated[Text, Option("sql|html", "Default: sql, or html for --output X.html.")]
+    dialect: Annotated[
+        Text, Option("NAME", "duckdb, postgres, spark or another. Default: the store's.")
+    ]
+    table: Annotated[Text, Option("TABLE", "The table to score. Default: new_rows.", flag="--from")]
+    prefix: Prefix
+    output: Annotated[File, Option("FILE", "Write it here, not the screen.")]
+    replace: Replace
+
+
+class ForNeighbors(ForPreparing, total=False):
+    delta: Delta
+    key: Column
+
+
+class ForBlocks(ForNeighbors, total=False):
+    time_limit: TimeLimit

@@ -1,0 +1,144 @@
+"""The commands. Their options are in `api/keywords.py`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import roughsql
+from roughsql.api import keywords
+from roughsql.cli.command import command
+from roughsql.errors import InputError
+
+Source = Annotated[
+    str,
+    Argument(
+        metavar="SOURCE",
+        help="A file or glob (CSV, TSV, Parquet, JSON Lines, xlsx, ARFF), - for standard input,"
+        " or a database: a DuckDB file, postgresql://… or sc://…",
+    ),
+]
+Store = Annotated[str, Argument(metavar="STORE", help=f"Where the model is: {keywords.STORES}")]
+Decision = Annotated[
+    str | None,
+    Option("--decision", "-d", metavar="COLUMN", help="The column to explain. Default: the last."),
+]
+Name = Annotated[str, Option("--name", metavar="NAME", help="The model's name.")]
+
+
+@command(keywords.ForReduce)
+def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Find a few columns that decide the outcome as well as all columns do.
+
+    \b
+    Examples:
+      roughsql reduce churn.parquet --decision churned
+      roughsql reduce noisy.csv --tolerance auto --output small.csv
+      roughsql reduce shop.duckdb --table orders --exclude 'note*' --json
+    """
+    return roughsql.reduce(source, decision, **options)
+
+
+@command(keywords.ForReducts)
+def reducts(source: Source, decision: Decision = None, **options: Any) -> object:
+    """List every reduct, and the core.
+
+    \b
+    Examples:
+      roughsql reducts zoo.csv
+      roughsql reducts zoo.csv --sort granules --limit 5
+      roughsql reducts patients.csv --costs prices.csv --json
+    """
+    return roughsql.reducts(source, decision, **options)
+
+
+@command(keywords.ForCheck)
+def check(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Show how far the columns decide the outcome, conflicting rows, and suspect columns.
+
+    \b
+    Examples:
+      roughsql check claims.csv --decision fraud
+      roughsql check claims.csv --columns age,region --output conflicts.csv
+    """
+    return roughsql.check(source, decision, **options)
+
+
+@command(keywords.ForRank)
+def rank(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Rank the columns over many reducts, against shuffled columns.
+
+    \b
+    Examples:
+      roughsql rank churn.parquet --decision churned
+      roughsql rank genes.csv --reducts 200 --json
+    """
+    return roughsql.rank(source, decision, **options)
+
+
+@command(keywords.ForFit)
+def fit(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Grow a rough concept tree, and store it and its rules as tables.
+
+    \b
+    Examples:
+      roughsql fit churn.parquet --decision churned --into models.duckdb
+      roughsql fit shop.duckdb --table orders --into shop.duckdb --name returns --key order_id
+    """
+    if options["into"] is None:
+        raise InputError("Say where the model goes, such as --into models.duckdb.")
+    return roughsql.fit(source, decision, **options)
+
+
+@command(keywords.ForRules)
+def rules(store: Store, name: Name = "rct", **options: Any) -> object:
+    """List a stored tree's rules, the strongest first.
+
+    \b
+    Examples:
+      roughsql rules models.duckdb
+      roughsql rules models.duckdb --label yes --min-support 50 --min-confidence 0.9
+    """
+    return roughsql.rules(store, name, **options)
+
+
+@command(keywords.ForPredict)
+def predict(store: Store, source: Source, **options: Any) -> object:
+    """Score rows with a stored tree: add prediction, rule_id, confidence and status.
+
+    \b
+    Examples:
+      roughsql predict models.duckdb new.csv --output scored.csv
+      roughsql predict shop.duckdb shop.duckdb --table new_orders --output-table scored
+    """
+    if options["output"] is None and options["output_table"] is None:
+        raise InputError("Say where the scored rows go, with --output FILE or --output-table NAME.")
+    return roughsql.predict(store, source, **options)
+
+
+@command(keywords.ForExport, has_json=False)
+def export(store: Store, name: Name = "rct", **options: Any) -> object:
+    """Write a stored tree as one SELECT that scores a table, or as one offline HTML page.
+
+    \b
+    Examples:
+      roughsql export models.duckdb --format sql --dialect postgres --from sales.customers
+      roughsql export models.duckdb --format html --output tree.html
+    """
+    text = roughsql.export(store, name, **options)
+    return text if options["output"] is None else None
+
+
+@command(keywords.ForEvaluate)
+def evaluate(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Estimate a tree's accuracy on new rows, with bins and columns chosen inside each fold.
+
+    \b
+    Examples:
+      roughsql evaluate churn.parquet --decision churned
+      roughsql evaluate wine.csv --method nrs --folds 5
+    """
+    return roughsql.evaluate(source, decision, **options)
+
+
+COMMANDS = [reduce, reducts, check, rank, fit, rules, predict, export, evaluate]
+"""In the order that `--help` lists them."""

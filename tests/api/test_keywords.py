@@ -1,0 +1,105 @@
+"""The keywords of the functions, the options of the commands and the reference agree."""
+
+import dataclasses
+import inspect
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import typer
+from tables import DATASETS, ROOT
+
+import roughsql
+from roughsql.api.tree import Tree
+from roughsql.cli.app import app
+from roughsql.options import GROUPS
+
+ZOO = DATASETS / "zoo.csv"
+COMMANDS = typer.main.get_command(app).commands
+FUNCTIONS = [getattr(roughsql, name) for name in roughsql.__all__ if name.islower()]
+METHODS = [Tree.rules, Tree.predict, Tree.save, Tree.export]
+REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+
+
+def keywords(function):
+    return inspect.signature(function).parameters
+
+
+@pytest.mark.parametrize("function", FUNCTIONS + METHODS, ids=lambda f: f.__qualname__)
+def test_a_signature_names_and_types_every_keyword(function):
+    for name, parameter in keywords(function).items():
+        assert parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        assert name == "self" or parameter.annotation is not parameter.empty
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_has_the_keywords_and_defaults_of_its_function(name):
+    options = {p.name: p.default for p in COMMANDS[name].params if p.name != "as_json"}
+    expected = {
+        keyword: None if parameter.default is parameter.empty else parameter.default
+        for keyword, parameter in keywords(getattr(roughsql, name)).items()
+        if keyword != "progress"
+    }
+    assert options == expected
+
+
+def test_the_reference_gives_each_command_its_options_and_no_others():
+    def flags(text):
+        return set(re.findall(r"--[a-z-]+", text))
+
+    shared = REFERENCE.split("## Shared options")[1].split("\n## ")[0]
+    shared = flags(" ".join(re.findall(r"^\| (`--[^|]*)", shared, re.MULTILINE)))
+    real = {
+        name: flags(" ".join(flag for p in command.params for flag in p.opts + p.secondary_opts))
+        for name, command in COMMANDS.items()
+    }
+    for name in COMMANDS:
+        [row] = re.findall(rf"^\| `roughsql {name} .*", REFERENCE, re.MULTILINE)
+        assert flags(row) - real[name] == set(), name
+        assert real[name] - flags(row) - shared == set(), name
+    assert shared - set().union(*real.values()) == set()
+
+
+def test_every_field_of_a_group_is_a_keyword():
+    fields = {field.name for group in GROUPS for field in dataclasses.fields(group)}
+    assert fields - {name for function in FUNCTIONS for name in keywords(function)} == set()
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+@pytest.mark.parametrize(
+    ("command", "options", "message"),
+    [
+        ("reduce", {"metod": "gain"}, "Did you mean 'method'"),
+        ("reduce", {"tolerance": "banana"}, "--tolerance takes"),
+        ("reduce", {"replace": "no"}, "--replace takes True or False"),
+        ("reduce", {"method": 3}, "--method takes text"),
+        ("reduce", {"exclude": 3}, "--exclude takes a list"),
+        ("reduce", {"exclude": "mlik"}, "Did you mean 'milk'"),
+        ("reduce", {"output": ""}, "--output takes the name of a file"),
+        ("reduce", {"output": "small.txt"}, "which format"),
+        ("reduce", {"output": ZOO, "replace": True}, "is a source"),
+        ("reduce", {"proof": "nowhere/proof.sql"}, "no folder"),
+        ("reduce", {"method": "nrs", "bins": "none"}, "--bins doesn't apply"),
+        ("reduce", {"method": "cheapest", "costs": {"mlik": 1}}, "unknown column"),
+        ("reduce", {"method": "gain", "costs": pd.DataFrame({"cost": [1]})}, "doesn't apply"),
+        ("reducts", {"sort": "cost"}, "needs --costs"),
+        ("reducts", {"limit": 2.5}, "whole number from 1 to 100,000"),
+        ("rank", {"keep": "milk"}, "--keep doesn't apply to rank"),
+        ("rank", {"reducts": "many"}, "--reducts takes"),
+        ("check", {"delta": 0.1}, "set --method"),
+        ("fit", {"name": "two words"}, "--name takes"),
+        ("fit", {"into": "models.csv"}, "not a database"),
+        ("fit", {"key": "class"}, "can't be the --key"),
+        ("evaluate", {"folds": True}, "--folds takes"),
+    ],
+)
+def test_a_dry_run_refuses_what_a_run_refuses(command, options, message, dry_run):
+    with pytest.raises(roughsql.InputError, match=message):
+        getattr(roughsql, command)(ZOO, dry_run=dry_run, **options)
+
+
+def test_values_from_numpy_and_pandas_are_taken():
+    columns = pd.Index(["milk", "legs"])
+    found = roughsql.reducts(ZOO, columns=columns, limit=np.int64(1), show_sql=np.False_)
+    assert sorted(found.columns) == ["legs", "milk"]

@@ -30,6 +30,8 @@ class Querying(ABC):
         self._progress = progress
         self.statements = 0
         self.rows_fetched = 0
+        self.scans = 0
+        """How often a warehouse has read a source. It stays 0 on a local engine."""
 
     @property
     def progress(self) -> Progress:

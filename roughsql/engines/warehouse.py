@@ -1,11 +1,15 @@
 """What the engines at the far end of a connection have in common."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache
 from typing import TYPE_CHECKING
 
-from sqlglot import TokenType, exp, tokenize
-from sqlglot.errors import TokenError
+from sqlglot import TokenType, exp, parse_one, tokenize
+from sqlglot.errors import SqlglotError, TokenError
 
 from roughsql.engines.base import Engine, Held
 from roughsql.engines.dialect import Dialect
@@ -13,7 +17,7 @@ from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Query, Relation
+from roughsql.queries.syntax import Constant, Expr, Query, Relation
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -32,9 +36,14 @@ class Warehouse(Engine):
     def __init__(self, progress: Progress, local: Callable[[], DuckDB]) -> None:
         super().__init__(progress)
         self._local = local
+        self._scanned: set[str] = set()  # the table's name or the query's text, for each source
 
     @abstractmethod
     def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation: ...
+
+    def snapshot(self, relation: Relation) -> Relation:
+        self._scanned.add(relation.this.name)
+        return relation
 
     def hold(self, query: Query) -> Held:
         held = super().hold(query)
@@ -58,18 +67,41 @@ class Warehouse(Engine):
             raise InputError(f"The query failed. {error}") from None
         return relation
 
-    def _storable(self, table: "pa.Table") -> tuple[str, "pa.Table"]:
-        """The column definitions for a table, and the table in types that every engine has."""
+    def _storable(self, table: "pa.Table") -> tuple[list[exp.DataType], "pa.Table"]:
+        """For each column a type that every engine has, and the table in those types."""
         local, places = self._local(), [f"c{place}" for place in range(table.num_columns)]
         relation = local.register(table.rename_columns(places))
         types = [_portable(type_) for _, type_ in local.describe(relation)]
         casts = [exp.Cast(this=q.col(p), to=type_) for p, type_ in zip(places, types, strict=True)]
-        definitions = (
-            f"{self.sql(q.quoted(name).this)} {self.sql(type_)}"
-            for name, type_ in zip(table.column_names, types, strict=True)
-        )
         cast = local.fetch_arrow(q.select(casts, relation))
-        return ", ".join(definitions), cast.rename_columns(table.column_names)
+        return types, cast.rename_columns(table.column_names)
+
+    def _count_scans(self, statement: Expr, *, inlined: bool = True) -> None:
+        """Add a statement's readings of a source. An `inlined` WITH is computed for each use."""
+        clauses = {clause.alias: clause.this for clause in statement.find_all(exp.CTE)}
+
+        def scans(tree: Expr) -> int:
+            nodes = tree.walk(prune=lambda node: isinstance(node, exp.With))
+            names = [n.this.name for n in nodes if isinstance(n, exp.Table | exp.Subquery)]
+            own = sum(name in self._scanned and name not in clauses for name in names)
+            return own + sum(through(name) for name in names if inlined and name in clauses)
+
+        through = cache(lambda name: scans(clauses[name]))
+        self.scans += scans(statement) + (0 if inlined else sum(map(through, clauses)))
+
+    def _hold_few(self, query: Query) -> Held:
+        """`hold` for an engine with no scratch: one statement, and the rows come here."""
+        rows = self.fetch_arrow(q.select([q.star()], query, limit=self.most_held_rows + 1))
+        if len(rows) > self.most_held_rows:
+            raise self._too_large(f"a working table of more than {self.most_held_rows:,} rows")
+        return self._held_locally(rows)
+
+    def _too_large(self, need: str) -> InputError:
+        return InputError(
+            f"This method needs {need}, and roughsql makes no scratch tables in"
+            f" {self.dialect.title}. Use the default method, which works at any size; or take fewer"
+            " columns with --columns or fewer rows with --query; or export the table to Parquet."
+        )
 
     def _held_locally(self, rows: "pa.Table") -> Held:
         local = self._local()
@@ -99,6 +131,24 @@ def one_statement(sql: str, dialect: Dialect) -> str:
     if not sql.strip() or any(token.token_type is TokenType.SEMICOLON for token in tokens):
         raise InputError(ONE_SELECT)
     return sql
+
+
+def tables_named(sql: str, dialect: Dialect) -> list[exp.Table]:
+    """The tables that a statement names. If it can't be parsed, every word might be one."""
+    with suppress(SqlglotError):
+        tree = parse_one(sql, dialect=dialect.name)
+        if not tree.find(exp.Command):
+            paths = (
+                {k: t.args.get(k) for k in ("this", "db", "catalog")}
+                for t in tree.find_all(exp.Table)
+            )
+            return [exp.Table(**path) for path in paths if isinstance(path["this"], exp.Identifier)]
+    return [exp.table_(word, quoted=True) for word in re.findall(r"\w+", sql)]
+
+
+def whole(cell: object) -> object:
+    """The SUM of whole numbers arrives as a decimal."""
+    return int(cell) if isinstance(cell, Decimal) and cell.as_tuple().exponent == 0 else cell
 
 
 def reads_it(name: str) -> InputError:

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlparse
 
 HOST = "127.0.0.1"
 
@@ -32,6 +33,10 @@ def has_spark():
     return bool(find_spec("pyspark") and find_spec("grpc") and shutil.which("java"))
 
 
+def has_pgbouncer():
+    return bool(shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"))
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind((HOST, 0))
@@ -39,35 +44,77 @@ def free_port():
 
 
 @contextmanager
-def postgres_server(**settings):
-    """Yields the address of a new cluster's superuser, with its password."""
-    programs, port, password = postgres_programs(), free_port(), secrets.token_hex(8)
-    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
-    settings |= {"listen_addresses": HOST, "port": port, "unix_socket_directories": ""}
-    with tempfile.TemporaryDirectory(prefix="postgres-") as name:
-        folder = Path(name)
-        (folder / "password").write_text(password)
-        if user:
-            for path in (folder, folder / "password"):
-                shutil.chown(path, user)
+def serving(command, port, folder, stop=signal.SIGKILL, **options):
+    """Runs a server until the block ends. The block starts once it listens."""
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, **options) as server,
+    ):
 
-        where = {"cwd": folder, "user": user, "stdout": subprocess.DEVNULL}
+        def wait_until(is_ready):
+            deadline = time.monotonic() + 600
+            while not is_ready():
+                is_starting = server.poll() is None and time.monotonic() < deadline
+                assert is_starting, (folder / "log").read_text()[-3000:]
+                time.sleep(0.1)
+
+        try:
+            wait_until(lambda: _listens(port))
+            yield wait_until
+        finally:
+            server.send_signal(stop)
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return not probe.connect_ex((HOST, port))
+
+
+@contextmanager
+def _postgres_folder():
+    """A folder, and the user who owns it. The servers refuse to run as root."""
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="postgres-") as name:
+        if user:
+            shutil.chown(name, user)
+        yield Path(name), user
+
+
+@contextmanager
+def postgres_server(standby_of=None, **settings):
+    """Yields the address of a new cluster's superuser, with its password."""
+    programs, port = postgres_programs(), free_port()
+    password = urlparse(standby_of).password if standby_of else secrets.token_hex(8)
+    settings |= {"listen_addresses": HOST, "port": port, "unix_socket_directories": ""}
+    with _postgres_folder() as (folder, user):
+        (folder / "password").write_text(password)
         login = ["-U", "owner", "--pwfile=password", "--auth=scram-sha-256"]
-        create = [programs / "initdb", "data", *login, "--encoding=UTF8", "--locale=C", "--no-sync"]
-        subprocess.run(create, check=True, **where)
+        create = [programs / "initdb", "data", *login, "--encoding=UTF8", "--locale=C"]
+        if standby_of:
+            create = [programs / "pg_basebackup", "-RDdata", "-cfast", "-d", standby_of]
+        where = {"cwd": folder, "user": user, "stdout": subprocess.DEVNULL}
+        subprocess.run([*create, "--no-sync"], check=True, **where)
         start = [programs / "postgres", "-D", "data", *(f"--{k}={v}" for k, v in settings.items())]
         is_ready = [programs / "pg_isready", "--host", HOST, "--port", str(port)]
-        with (
-            (folder / "log").open("w") as log,
-            subprocess.Popen(start, stderr=log, **where) as server,
-        ):
-            try:
-                while subprocess.call(is_ready, **where):
-                    assert server.poll() is None, (folder / "log").read_text()
-                    time.sleep(0.1)
-                yield f"postgresql://owner:{password}@{HOST}:{port}/postgres"
-            finally:
-                server.send_signal(signal.SIGQUIT)
+        with serving(start, port, folder, signal.SIGQUIT, user=user) as wait_until:
+            wait_until(lambda: not subprocess.call(is_ready, **where))
+            yield f"postgresql://owner:{password}@{HOST}:{port}/postgres"
+
+
+@contextmanager
+def pgbouncer(address, mode):
+    """Yields the address of a pool in front of a PostgreSQL server."""
+    server, port = urlparse(address), free_port()
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    with _postgres_folder() as (folder, user):
+        (folder / "users").write_text(f'"{server.username}" "{server.password}"\n')
+        (folder / "pool.ini").write_text(
+            f"[databases]\n* = host={HOST} port={server.port}\n"
+            f"[pgbouncer]\nlisten_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = scram-sha-256\nauth_file = users\npool_mode = {mode}\n"
+        )
+        with serving([program, "pool.ini"], port, folder, user=user):
+            yield address.replace(f":{server.port}/", f":{port}/")
 
 
 @contextmanager

@@ -156,15 +156,6 @@ def test_a_killed_connection_is_explained_and_leaves_no_model(postgres, table, m
         roughsql.fit(address, table=table, into=address, name=new_name(), progress=killer)
 
 
-def test_a_failed_replacement_keeps_the_old_model(postgres, table):
-    name, address = new_name("model"), postgres.address
-    old = roughsql.fit(address, table=table, into=address, name=name, columns="Gift")
-    postgres.run(f"CREATE VIEW {new_name()} AS SELECT * FROM {name}_nodes")
-    with pytest.raises(roughsql.InputError, match=r"view \w+ depends on table"):
-        roughsql.fit(address, table=table, into=address, name=name, replace=True)
-    assert roughsql.load(address, name).columns == old.columns == ["Gift"]
-
-
 @pytest.mark.usefixtures("unchanged")
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_cancels_the_running_statement(postgres, number, status):

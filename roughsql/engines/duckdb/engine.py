@@ -1,6 +1,7 @@
 """The DuckDB engine."""
 
 import json
+import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 INLINE_CONSTANTS = 2000
 """A longer constant table is sent once, not with each statement that reads it."""
+FAILED_WRITE = re.compile("Could not (write|fsync|truncate)|No space left|quota exceeded")
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -48,7 +50,7 @@ class DuckDB(Engine):
     ) -> None:
         super().__init__(progress)
         self._scratch: dict[str, int] = {}  # the rows in each scratch table
-        self._aborted = False
+        self._aborted = self._is_new_file = False
         self.is_private = connection is None
         with ExitStack() as stack:
             if connection is None:
@@ -61,6 +63,7 @@ class DuckDB(Engine):
 
     def attach(self, path: Path, write: bool = False) -> None:
         """Make a database file the default catalog. For writing, one is made if there is none."""
+        self._is_new_file = write and not (path.exists() and path.stat().st_size)
         mode = "READ_WRITE" if write else "READ_ONLY"
         self.execute(f"ATTACH {self.sql(lit(str(path)))} AS source (TYPE DUCKDB, {mode})")
         self.execute("USE source")
@@ -187,6 +190,10 @@ class DuckDB(Engine):
         with self._transaction():
             for statement in statements:
                 self.execute(statement)
+        # A commit is durable in the log beside the file. A new file is about to be moved without
+        # its log, and closing it would swallow a failure to merge the two.
+        if self._is_new_file:
+            self.execute("CHECKPOINT source")
 
     def close(self) -> None:
         self._cleanup.close()
@@ -227,7 +234,8 @@ class DuckDB(Engine):
                 " or point TMPDIR at a larger disk."
             ) from error
         except (duckdb.IOException, duckdb.DataError, duckdb.InvalidInputException) as error:
-            raise InputError(first_lines(error)) from error
+            kind = EngineError if FAILED_WRITE.search(str(error)) else InputError
+            raise kind(first_lines(error)) from error
         except duckdb.Error as error:
             raise EngineError(first_lines(error)) from error
         except RuntimeError as error:

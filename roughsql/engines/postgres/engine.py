@@ -3,20 +3,21 @@
 import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from psycopg import errors
 from sqlglot import exp
 
 from roughsql.engines.base import Held, Row, public_table
+from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
-from roughsql.engines.postgres.cells import array_text, data_type, from_csv, to_csv
-from roughsql.engines.postgres.clauses import Clauses
+from roughsql.engines.postgres.cells import array_text, data_type, from_csv
 from roughsql.engines.postgres.dialect import POSTGRES
+from roughsql.engines.postgres.lineage import kin
 from roughsql.engines.postgres.plans import Plan
+from roughsql.engines.postgres.publish import Content, Publisher, refuse_long
 from roughsql.engines.postgres.session import Connection, Session
-from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
+from roughsql.engines.warehouse import Warehouse, constant_type, tables_named, whole
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 MOST_COPIED_ROWS = 10_000_000
 """A larger view or query is computed again for each scan, if that gives the same rows."""
-LONGEST_NAME = 63
 ONLY_HASHING = dict.fromkeys(("enable_nestloop", "enable_mergejoin", "enable_sort"), "off")
 """Keys are expressions, which have no statistics. Only hashing is safe after a wrong estimate."""
 RELATIONS = (
@@ -36,9 +36,9 @@ RELATIONS = (
     " WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT pg_is_other_temp_schema(n.oid)"
     " ORDER BY 1, 2"
 )
-EXISTING = (
-    "SELECT nspname, relname, relkind FROM pg_class AS c"
-    " JOIN pg_namespace AS n ON n.oid = relnamespace WHERE c.oid = to_regclass(%s)"
+GRANTED = (
+    "SELECT attname, has_column_privilege(attrelid, attnum, 'SELECT') FROM pg_attribute"
+    " WHERE attrelid = to_regclass(%s) AND attnum > 0 AND NOT attisdropped ORDER BY attnum"
 )
 
 
@@ -84,11 +84,17 @@ class Postgres(Warehouse):
                 return exp.table_(table, db=schema, quoted=True)
         raise unknown("table", name, self.table_names())
 
+    def tables_behind(self, sql: str) -> set[str]:
+        """`snapshot` has found them, for every source of the run."""
+        return {f"{schema}.{table}" for schema, table in self._tables_read}
+
     def snapshot(self, relation: Relation) -> Relation:
+        relation, hidden = self._granted(super().snapshot(relation))
+        if hidden:
+            self.progress.warn(f"This role may not read {listed(hidden)}, so that is left out.")
         session, query = self._session, q.select([q.star()], relation)
-        [(explained,)] = self._catalog(f"EXPLAIN (VERBOSE, FORMAT JSON) {self.sql(query)}")
-        plan = Plan.of(explained[0]["Plan"])
-        self._tables_read |= plan.tables
+        plan = self._plan(self.sql(query))
+        self._tables_read |= self._kin(self.sql(query), plan)
         volatile: dict[str, bool] = dict(
             self._catalog(
                 "SELECT proname, pronamespace = 'pg_catalog'::regnamespace FROM pg_proc"
@@ -109,7 +115,7 @@ class Postgres(Warehouse):
 
     def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
         """Asking for binary results makes the server refuse a text of several statements."""
-        sql = self.sql(q.select([q.star()], relation))
+        sql = self.sql(q.select([q.star()], self._granted(relation)[0]))
         with self._session.reading(), self._session.cursor() as cursor:
             cursor.execute(f"{sql} LIMIT 0".encode(), prepare=False, binary=True)
             columns = cursor.description or []
@@ -128,7 +134,7 @@ class Postgres(Warehouse):
         with self.running(sql), self._session.reading():
             rows = self._session.run(sql)
         self.rows_fetched += len(rows)
-        return [tuple(map(_whole, row)) for row in rows]
+        return [tuple(map(whole, row)) for row in rows]
 
     def fetch_arrow(self, query: Query) -> "pa.Table":
         sql, csv = f"COPY ({self._ready(query)}) TO STDOUT (FORMAT csv)", bytearray()
@@ -182,31 +188,20 @@ class Postgres(Warehouse):
             del self._tables[relation.name]
 
     def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
-        """The tables appear together when the run commits, or with the caller's own commit."""
-        session = self._session
-        contents = {
-            name: self._ready(rows) if isinstance(rows, Query) else rows
-            for name, rows in tables.items()
-        }
+        contents = {}
         for name, rows in tables.items():
             names = rows.named_selects if isinstance(rows, Query) else rows.column_names
-            _refuse_long([public_table(name).name, *names])
-        with session.changing():
-            # In the order in which a reader locks them, so that neither waits for the other.
-            for name in [*reversed(list(tables)), *drop]:
-                target = self.sql(public_table(name))
-                for schema, table, kind in session.run(EXISTING, target):
-                    if (schema, table) in self._tables_read:
-                        raise reads_it(name)
-                    what = {"v": "VIEW", "m": "MATERIALIZED VIEW"}.get(kind, "TABLE")
-                    self._run_counted(f"DROP {what} {target}")
-            for name, content in contents.items():
-                target = self.sql(public_table(name))
-                if isinstance(content, str):
-                    self._run_counted(f"CREATE TABLE {target} AS {content}")
-                else:
-                    self._upload(target, content)
-        session.keep()
+            refuse_long([public_table(name).name, *names])
+            if isinstance(rows, Query):
+                contents[name] = Content(self._ready(rows))
+            else:
+                types, rows = self._storable(rows)
+                blank = (
+                    q.named(exp.Cast(this=q.lit(None), to=type_), column, quote=True)
+                    for column, type_ in zip(names, types, strict=True)
+                )
+                contents[name] = Content(self.sql(exp.select(*blank).limit(0)), rows)
+        Publisher(self._session, self.running, self._tables_read).publish(contents, drop)
 
     def sql(self, tree: Expr) -> str:
         return super().sql(self._clauses.prefixed(tree))
@@ -260,12 +255,14 @@ class Postgres(Warehouse):
         while self._to_copy:
             name = self._to_copy[-1]
             self._create(name, self.sql(self._clauses.queries[name]))
+            self._count_scans(self._clauses.queries[name])
             del self._clauses.queries[self._to_copy.pop()]
         if not self._hashes:  # only now, so that a source is copied by its own best plan
             self._session.set(**ONLY_HASHING)
             self._hashes = True
         if self._seed is not None:
             self._catalog("SELECT setseed(%s)", self._seed)
+        self._count_scans(self._clauses.prefixed(query), inlined=False)
         return self.sql(query)
 
     def _create(self, name: str, query: str) -> Relation:
@@ -275,12 +272,25 @@ class Postgres(Warehouse):
         self._tables[name] = rows
         return q.table(name)
 
-    def _upload(self, target: str, table: "pa.Table") -> None:
-        columns, table = self._storable(table)
-        self._run_counted(f"CREATE TABLE {target} ({columns})")
-        sql = f"COPY {target} FROM STDIN (FORMAT csv)"
-        with self.running(sql), self._session.cursor() as cursor, cursor.copy(sql.encode()) as copy:
-            copy.write(to_csv(table))
+    def _plan(self, sql: str) -> Plan:
+        [(explained,)] = self._catalog(f"EXPLAIN (VERBOSE, FORMAT JSON) {sql}")
+        return Plan.of(explained[0]["Plan"])
+
+    def _kin(self, sql: str, plan: Plan) -> set[tuple[str, str]]:
+        """The plan sees through functions, and the text names views and pruned partitions."""
+        planned = (exp.table_(table, db=schema, quoted=True) for schema, table in plan.tables)
+        named = (t for t in tables_named(sql, self.dialect) if not t.catalog)
+        return kin(self._session, map(self.dialect.render, [*planned, *named]))
+
+    def _granted(self, relation: Relation) -> tuple[Relation, list[str]]:
+        """A table with just the columns that the role may read, and the names of the others."""
+        if isinstance(relation, exp.Table) and relation.db:
+            columns = self._catalog(GRANTED, self.sql(relation))
+            granted = [q.quoted(name) for name, may_read in columns if may_read]
+            if 0 < len(granted) < len(columns):
+                hidden = [name for name, may_read in columns if not may_read]
+                return q.subquery(q.select(granted, relation)), hidden
+        return relation, []
 
     def _run_counted(self, sql: str) -> None:
         with self.running(sql):
@@ -289,16 +299,3 @@ class Postgres(Warehouse):
     def _catalog(self, sql: str, *parameters: object) -> list[Row]:
         with self._session.reading():
             return self._session.run(sql, *parameters)
-
-
-def _whole(cell: object) -> object:
-    """The SUM of whole numbers arrives as a decimal."""
-    return int(cell) if isinstance(cell, Decimal) and cell.as_tuple().exponent == 0 else cell
-
-
-def _refuse_long(names: Sequence[str]) -> None:
-    for name in names:
-        if len(name.encode()) > LONGEST_NAME:
-            raise InputError(
-                f"PostgreSQL would cut {name!r} short: a name may have {LONGEST_NAME} bytes."
-            )

@@ -171,6 +171,17 @@ class Session:
 
     def _explained(self, error: psycopg.Error) -> RoughSQLError:
         cause = (error.diag.message_primary or str(error)).splitlines()[0].rstrip(".")
+        if "conflict with recovery" in cause:
+            return EngineError(
+                f"This server is a standby, and it stopped the run to replay the primary's changes"
+                f" ({cause}). Use the primary, or ask for hot_standby_feedback = on or a longer"
+                " max_standby_streaming_delay."
+            )
+        if "statement pooling mode" in cause:
+            return InputError(
+                "This address is a pooler in statement mode, and a run needs a transaction. Connect"
+                " to the server itself, or to a pool in transaction or session mode."
+            )
         if self.connection.closed:
             return EngineError(f"The connection to PostgreSQL was lost: {cause}. Try again.")
         if isinstance(error, errors.InsufficientPrivilege):
@@ -180,7 +191,11 @@ class Session:
         if isinstance(error, errors.ReadOnlySqlTransaction):
             return InputError(f"PostgreSQL refused: {cause}. Use a connection that may write.")
         if isinstance(error, errors.DependentObjectsStillExist):
-            return InputError(f"PostgreSQL refused: {cause} ({error.diag.message_detail}).")
+            return InputError(
+                f"PostgreSQL refused: {cause} ({error.diag.message_detail}). A table is replaced in"
+                " place only if its columns stay the same. Drop what depends on it, or use another"
+                " name."
+            )
         is_input = isinstance(
             error, psycopg.ProgrammingError | psycopg.DataError | psycopg.NotSupportedError
         )

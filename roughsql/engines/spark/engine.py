@@ -160,7 +160,11 @@ class Spark(Warehouse):
                     raise reads_it(name)
 
     def _uploaded(self, table: pa.Table) -> Query:
-        columns, table = self._storable(table)
+        types, table = self._storable(table)
+        columns = ", ".join(
+            f"{self.sql(q.quoted(name).this)} {self.sql(type_)}"
+            for name, type_ in zip(table.column_names, types, strict=True)
+        )
         with self._session.working():
             frame = self._spark.createDataFrame(table, columns)
         return q.select([q.star()], self.register(frame))

@@ -25,6 +25,16 @@ class Deadline:
         """What ended an `attempt` early, if anything did."""
         self._end = time.monotonic() + self.seconds
 
+    def sooner(self, seconds: float) -> "Deadline":
+        """A deadline `seconds` from now, or with this one if that is sooner."""
+        other = Deadline(seconds)
+        other._end = min(other._end, self._end)
+        return other
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() > self._end
+
     def check(self) -> None:
         """Raise OutOfTime once the time is up. Cheap enough for every node of a search."""
         if time.monotonic() > self._end:

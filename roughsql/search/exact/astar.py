@@ -7,7 +7,7 @@ a reduct it is the number of granules.
 import heapq
 from collections.abc import Iterator
 
-from roughsql.deadline import Deadline, OutOfTime
+from roughsql.deadline import Deadline
 from roughsql.granules.clauses import count_cells
 from roughsql.granules.rows import Rows
 from roughsql.search.exact.hitting import Hypergraph, Node, members
@@ -38,7 +38,7 @@ class AStar:
     def __init__(self, known: Discernibility, leaders: Leaders, deadline: Deadline) -> None:
         self.known, self.leaders, self.deadline = known, leaders, deadline
         self.unit = known.prices.unit
-        self.share = Deadline(deadline.seconds * BEST_FIRST_SHARE)
+        self.share = deadline.sooner(deadline.seconds * BEST_FIRST_SHARE)
         self.lower = 1
         self._f: dict[int, int] = {}
 
@@ -64,7 +64,7 @@ class AStar:
                         lowest_goal = min(lowest_goal, rank)
                         yield chosen
             opened = sorted(self._ranked(graph, rows, children), reverse=True)
-            if stack or len(heap) > MOST_OPEN or self._is_late():
+            if stack or len(heap) > MOST_OPEN or self.share.passed:
                 stack += opened
             else:
                 for entry in opened:
@@ -94,10 +94,3 @@ class AStar:
         """A sample's f is a lower bound, and a good one while granules are few."""
         sample = self.known.sample
         return sample if 2 * self.leaders.ceiling // self.unit < sample.size else self.known.whole
-
-    def _is_late(self) -> bool:
-        try:
-            self.share.check()
-        except OutOfTime:
-            return True
-        return False

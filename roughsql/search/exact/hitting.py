@@ -1,4 +1,7 @@
-"""Minimal hitting sets, by Murakami and Uno's MMCS, with a price ceiling.
+"""The exact solver: hitting sets below a price ceiling, by Murakami and Uno's MMCS.
+
+A *clause* is a set of columns of which at least one is needed. Granules and neighborhoods differ
+only in where their clauses come from.
 
 Sets of columns are bit masks, and so are sets of clauses: a step costs a few operations on long
 integers, however many clauses there are.
@@ -17,6 +20,17 @@ CLAUSES_TO_COMPARE = 24
 NODES_BETWEEN_PAUSES = 4096
 
 members = lru_cache(maxsize=1 << 13)(bitsets.members)
+
+
+def deepen(lower: int, best: Callable[[], int], levels: int) -> Iterator[int]:
+    """Cost ceilings that rise in even steps from above `lower` to the `best` cost known by then.
+
+    A low ceiling prunes much, and each finished search below one proves it a lower bound.
+    """
+    first = best()
+    for step in range(1, levels + 1):
+        if (level := min(best(), -(-first * step // levels))) > lower:
+            yield (lower := level)
 
 
 class Prices:
@@ -59,11 +73,14 @@ class Node(NamedTuple):
 
 
 class Hypergraph:
-    """A fixed set of clauses. The shortest has the highest bit, which is the quickest to find."""
+    """A fixed set of clauses. The shortest has the highest bit, which is the quickest to find.
+
+    Of equally short clauses, the search takes the last first.
+    """
 
     def __init__(self, clauses: Iterable[int], prices: Prices) -> None:
         self.prices, self.width = prices, len(prices.each)
-        self.clauses = sorted(clauses, key=lambda clause: (-clause.bit_count(), clause))
+        self.clauses = sorted(clauses, key=int.bit_count, reverse=True)
         self.every = (1 << len(self.clauses)) - 1
         bits = "".join(f"{clause:0{self.width}b}" for clause in self.clauses)[::-1]
         self.hits = [int(bits[column :: self.width] or "0", 2) for column in range(self.width)]

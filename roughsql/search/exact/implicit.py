@@ -52,12 +52,12 @@ class Discernibility:
 
     def graph(self) -> Hypergraph:
         if self.learnt:
-            merged = Hypergraph({*self._graph.clauses, *self.learnt}, self.prices)
+            merged = Hypergraph(sorted({*self._graph.clauses, *self.learnt}), self.prices)
             most = min(MOST_CLAUSES, MOST_CLAUSE_BITS // merged.width)
             minimal = merged.without_supersets(self.learnt)
             if len(minimal) > most:
                 minimal.sort(key=lambda clause: clause not in self.learnt)
-            self._graph, self.learnt = Hypergraph(minimal[:most], self.prices), set()
+            self._graph, self.learnt = Hypergraph(sorted(minimal[:most]), self.prices), set()
         return self._graph
 
     def refutes(self, candidate: int) -> bool:

@@ -8,53 +8,91 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roughsql.bitsets import mask_of, members
+from roughsql.bitsets import mask_of
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.distances import differences, nearest_rival
 from roughsql.neighborhoods.models import Classic
 from roughsql.neighborhoods.space import Flags, Floats
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs
-from roughsql.search.exact.cover import Cover, cheapest_cover
+from roughsql.search.exact.hitting import Hypergraph, Node, Prices, deepen, members
 from roughsql.search.neighborhood.forward import find_reduct, gain_per_cost
 
+# These change the speed, and which of several equally cheap reducts is met first.
+LEVELS = 8
+"""Of deepening. Each level starts from the root again, and a node here costs a call to numpy."""
 NEW_PAIRS = 32
-"""How many violated pairs one look at the table adds."""
+"""How many violated pairs one look at the table adds. The tightest few settle most nodes."""
 CLAUSES = 8
 """How many of the pairs that are hardest to separate become clauses at a node."""
 
 
 def cheapest_reduct(
     model: Classic, costs: Costs, keep: Sequence[int], deadline: Deadline, progress: Progress
-) -> Cover:
-    seeds = [find_reduct(model, keep, gain_per_cost(costs, 1), costs, progress).kept]
-    pairs = Pairs(model, costs)
+) -> tuple[tuple[int, ...], int]:
+    """The cheapest reduct that holds `keep`, and a lower bound on its cost.
+
+    After the deadline or Ctrl-C it is the best found. The worst case is exponential in the columns.
+    """
+    reducts = [find_reduct(model, keep, gain_per_cost(costs, 1), costs, progress).kept]
+    pairs, prices, lower = Pairs(model, costs), Prices(costs), costs.bound(keep)
+
+    def best() -> int:
+        return min(map(costs.total, reducts))
+
+    def search_below(ceiling: int) -> None:
+        stack = [Hypergraph((), prices).node(mask_of(keep))]
+        while stack:
+            deadline.check()
+            node = stack.pop()
+            if (budget := ceiling - 1 - node.price // prices.unit) < 0:
+                continue
+            allowed = mask_of(c for c in members(node.allowed) if costs.discounted[c] <= budget)
+            if not (clauses := pairs.unmet(node.chosen, allowed, budget)):
+                reducts.append(pairs.reduct_within(node.chosen, keep))
+                ceiling = min(ceiling, costs.total(reducts[-1]))
+            elif all(clauses):
+                # The clauses hold at this node alone, so they can't show a chosen column redundant.
+                graph = Hypergraph(clauses[::-1], prices)
+                fresh = Node(node.chosen, allowed, graph.every, 0, (), node.price)
+                stack += graph.branches(fresh, ceiling * prices.unit)
+
     with deadline.attempt():
         for exponent in (0.5, 2) if len(set(costs.full + costs.discounted)) > 1 else ():
             merit = gain_per_cost(costs, exponent)
-            seeds.append(find_reduct(model, keep, merit, costs, progress, deadline).kept)
-    seed = min(seeds, key=costs.total)
-    if deadline.stopped_by:
-        return Cover(seed, costs.total(seed), costs.bound(keep))
-    progress.stage("Searching for a better reduct")
-    return cheapest_cover(pairs, costs, model.space.names, seed, keep, deadline)
+            reducts.append(find_reduct(model, keep, merit, costs, progress, deadline).kept)
+        progress.stage("Searching for a better reduct")
+        for level in deepen(lower, best, LEVELS):
+            search_below(level)
+            lower = level
+    return min(reducts, key=costs.total), min(lower, best())
 
 
 class Pairs:
     """The pairs of points that are known to need separating."""
 
     def __init__(self, model: Classic, costs: Costs) -> None:
-        self.space, self.reach = model.space, model.reach
+        self.space, self.reach, self.costs = model.space, model.reach, costs
         self.positive = model.positive(self.space.columns)
         self.scale = max(*costs.discounted, 1)
         self.prices = np.array([price / self.scale for price in costs.discounted])
         self.gaps = np.empty((len(self.space.names), 0))
         """What each column adds to each pair's squared distance."""
 
-    def met(self, chosen: int) -> bool:
-        return bool(chosen) and not len(self._open(chosen)[0])
+    def reduct_within(self, chosen: int, keep: Sequence[int]) -> tuple[int, ...]:
+        """A set that suffices, less its redundant columns, the dearest first."""
+        for column in sorted(members(chosen), key=self.costs.full.__getitem__)[::-1]:
+            rest = chosen ^ 1 << column
+            if rest and column not in keep and not len(self._open(rest)[0]):
+                chosen = rest
+        return members(chosen)
 
     def unmet(self, chosen: int, allowed: int, budget: int) -> Sequence[int]:
+        """Some clauses over `allowed` that `chosen` leaves open; none only if it suffices.
+
+        They hold only for additions whose discounted prices sum to at most `budget`. The empty
+        clause says that no such addition suffices.
+        """
         if not (chosen or self.gaps.size):
             return [allowed]
         lacking, pairs = self._open(chosen)

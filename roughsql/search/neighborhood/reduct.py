@@ -48,11 +48,11 @@ def reduce_space(
             raise InputError(no_positive_rows(model))
         if isinstance(method, ExactNrs) and isinstance(model, Classic):
             prices = costs or Costs.uniform(len(space.names))
-            cover = cheapest_reduct(model, prices, keep, deadline, progress)
+            columns, lower = cheapest_reduct(model, prices, keep, deadline, progress)
             objective: Objective = "cost" if costs else "size"
-            bound = Bound(objective, cover.total, cover.lower_bound, deadline.stopped_by)
+            bound = Bound(objective, prices.total(columns), lower, deadline.stopped_by)
             never = Deadline(math.inf)
-            added = add_columns(model, keep, cover.columns, full, most_positive, progress, never)
+            added = add_columns(model, keep, columns, full, most_positive, progress, never)
             kept = tuple(added)
         else:
             merit: Merit = most_positive

@@ -220,7 +220,7 @@ class Dense(Classic):
             own, rivals = np.flatnonzero(labels == label), right[labels != label].T.copy()
             for chunk in np.split(own, range(256, len(own), 256)):
                 squared[chunk] = (left[chunk] @ rivals).min(axis=1, initial=np.inf)
-        return np.where(squared > self.reach, np.inf, squared)
+        return np.where(squared > self.cutoff, np.inf, squared)
 
 
 def positive_by_networkx(space, columns, radius):

@@ -9,6 +9,9 @@ from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
 from roughsql.queries import syntax as q
 
+FEW_WORDS = 20_000
+"""Speed only: on so small a table, fewer statements matter more than fewer groupings."""
+
 
 @dataclass(frozen=True)
 class Approximations:
@@ -31,8 +34,9 @@ def approximate(boundary: Rows, labels: Sequence[int]) -> Approximations:
     lower, upper = list(labels), list(labels)
     if not boundary.size:
         return Approximations(lower, upper, 0, 0)
+    # Merged rows are cells, so each label meets a granule once.
     granule = q.over(exp.Sum(this=q.col("w")), q.cols(boundary.layout.words))
-    cells = q.select([*q.cols("yw"), q.named(granule, "n")], boundary.relation)
+    cells = q.select([*q.cols(["y", "w"]), q.named(granule, "n")], boundary.relation)
     by_label = q.grouped([q.col("y")], [q.total(q.col("w")), q.total(q.col("n"))], cells)
     for y, own, touched in boundary.engine.fetch(by_label):
         lower[y] -= own
@@ -53,7 +57,7 @@ def core_among(rows: Rows, candidates: Collection[int], positive: int) -> list[i
         counted = count(rows, [every.difference(group) for group in groups])
         needed = [g for g, left in zip(groups, counted, strict=True) if left.positive < positive]
         core += [group[0] for group in needed if len(group) == 1]
-        parts = 4 if rows.size * len(rows.layout.words) < 20_000 else 2
+        parts = 4 if rows.size * len(rows.layout.words) < FEW_WORDS else 2
         groups = [part for group in needed if len(group) > 1 for part in _dealt(group, parts)]
     return sorted(core)
 

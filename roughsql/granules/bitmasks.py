@@ -11,14 +11,16 @@ from dataclasses import replace
 from sqlglot import exp
 
 from roughsql.granules.layout import Place, places
-from roughsql.granules.rows import Rows
+from roughsql.granules.rows import Rows, is_mixed
 from roughsql.granules.splits import Split, Splits
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
+# These change only the speed: the columns beyond them are scored from counts.
 MOST_VALUES = 31
-"""A column with more values takes too many bits, and is scored from counts."""
+"""Half a word."""
 MOST_COLUMNS = 400
+"""Each takes two columns of a result, of which PostgreSQL allows 1,664."""
 
 
 def one_hot_places(rows: Rows) -> dict[int, Place]:
@@ -43,7 +45,7 @@ def with_one_hot(rows: Rows) -> Rows:
 def score_by_masks(rows: Rows, chosen: Collection[int], candidates: Collection[int]) -> Splits:
     """Splits without votes or entropy. `rows` come from `with_one_hot` and hold one run."""
     columns = sorted(candidates)
-    [(boundary, *found)] = rows.engine.fetch(masks_query(rows, chosen, columns))
+    [(boundary, *found)] = rows.engine.fetch(_masks_query(rows, chosen, columns))
     parts, positive = found[: len(columns)], found[len(columns) :]
     return {
         column: Split(granules - boundary, gained or 0)
@@ -52,25 +54,16 @@ def score_by_masks(rows: Rows, chosen: Collection[int], candidates: Collection[i
     }
 
 
-def masks_query(rows: Rows, chosen: Collection[int], columns: list[int]) -> Query:
-    """One row: the mixed granules, each column's parts of them, and each column's positive rows."""
-    hot, sets, y = one_hot_places(rows), {0: chosen}, q.col("y")
+def _masks_query(rows: Rows, chosen: Collection[int], columns: list[int]) -> Query:
+    """(k0…, y, w, h0…) → one row: the mixed granules, each column's parts, its positive rows.
+
+    On the way, `mixed` is (g0…, seen0…, once0…): the bits of a mixed granule's rows, and those of
+    them that only one label has.
+    """
+    hot, sets = one_hot_places(rows), {0: chosen}
     words = sorted({hot[column].word for column in columns})
-    masks = []
-    for word in words:
-        bits = q.col(f"h{word}")
-        # Two labels differ in some bit of their codes, and so fall on its two sides.
-        sides = [
-            [
-                exp.BitwiseOrAgg(this=q.case((side, bits), default=0))
-                for side in (has.eq(0), has > 0)
-            ]
-            for has in (q.bit_and(y, 1 << bit) for bit in range((rows.labels - 1).bit_length()))
-        ]
-        seen, twice = q.bit_or(sides[0]), q.bit_or(q.bit_and(*pair) for pair in sides)
-        masks += [q.named(seen, f"seen{word}"), q.named(q.bit_xor(seen, twice), f"once{word}")]
-    is_mixed = q.minimum(y).neq(q.maximum(y))
-    mixed = q.grouped(rows.named_keys(sets), masks, rows.relation, having=is_mixed)
+    masks = [mask for word in words for mask in _seen_and_once(word, rows.labels)]
+    mixed = q.grouped(rows.named_keys(sets), masks, rows.relation, having=is_mixed())
 
     def field(prefix: str, column: int) -> Expr:
         return q.bit_and(q.col(f"{prefix}{hot[column].word}"), hot[column].mask)
@@ -93,3 +86,14 @@ def masks_query(rows: Rows, chosen: Collection[int], columns: list[int]) -> Quer
     ]
     both = q.select([q.star()], granules, q.join(q.select(gained, gainers), "p"))
     return q.with_tables(both, mixed=mixed)
+
+
+def _seen_and_once(word: int, labels: int) -> list[Expr]:
+    """Two labels differ in some bit of their codes, so a value under both is on its two sides."""
+    sides = []
+    for bit in range((labels - 1).bit_length()):
+        has, values = q.bit_and(q.col("y"), 1 << bit), q.col(f"h{word}")
+        cases = (q.case((side, values), default=0) for side in (has.eq(0), has > 0))
+        sides.append([exp.BitwiseOrAgg(this=case) for case in cases])
+    seen, twice = q.bit_or(sides[0]), q.bit_or(q.bit_and(*pair) for pair in sides)
+    return [q.named(seen, f"seen{word}"), q.named(q.bit_xor(seen, twice), f"once{word}")]

@@ -8,10 +8,17 @@ from roughsql.granules.rows import Rows, Sets
 from roughsql.granules.splits import Split, Splits, splits_query
 from roughsql.table.scans import batches
 
-FEWEST_ROWS_TO_SHRINK = 4000
+# These change only the speed.
+FEWEST_ROWS_TO_SHRINK = FEWEST_ROWS_FOR_CHUNKS = 4000
+"""Below this a statement's time goes to planning it, not to its rows."""
 FEWEST_ROWS_FOR_MASKS = 30_000
-FEWEST_ROWS_FOR_CHUNKS = 4000
+"""Below this the one-hot words take longer to write than they save."""
+WORTH_SHRINKING = 0.7
+"""A copy costs about a third of a round, so it must leave out about a third of the rows."""
 ROWS_A_CHUNK_GROUP = 8
+"""Chunks are so short that merging makes about one row of this many."""
+FEWEST_CHUNK_BITS = 4
+"""A shorter chunk holds one or two columns, which share no work."""
 
 
 class Boundary:
@@ -25,7 +32,7 @@ class Boundary:
     def shrink(self, sets: Sets, counts: Mapping[int, Counts]) -> None:
         """Copy the boundary out, once the copy would save more than it costs (Theorem 1)."""
         weight = sum(counts[run].rows - counts[run].positive for run in sets)
-        if self.rows.size >= FEWEST_ROWS_TO_SHRINK and weight <= 0.7 * self._weight:
+        if self.rows.size >= FEWEST_ROWS_TO_SHRINK and weight <= WORTH_SHRINKING * self._weight:
             self._replace(self.rows.boundary(sets))
             self._weight = weight
 
@@ -69,6 +76,7 @@ class Boundary:
         self.rows = rows
 
     def _chunk_bits(self, granules: int) -> int:
+        """The width of the chunks by which to merge rows, or 0 if too few would merge."""
         room = self.rows.size // (max(granules, 1) * min(self.rows.labels, 4) * ROWS_A_CHUNK_GROUP)
         bits = room.bit_length() - 1
-        return bits if self.rows.size >= FEWEST_ROWS_FOR_CHUNKS and bits >= 4 else 0
+        return bits if self.rows.size >= FEWEST_ROWS_FOR_CHUNKS and bits >= FEWEST_CHUNK_BITS else 0

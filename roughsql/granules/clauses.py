@@ -5,13 +5,12 @@ that misses a clause leaves those rows in one granule.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
 from sqlglot import exp
 
 from roughsql.granules.counts import GROUPS_A_STATEMENT, mask_table
 from roughsql.granules.layout import Layout
-from roughsql.granules.rows import Rows, packed, weight
+from roughsql.granules.rows import Rows, is_mixed, packed, same, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.coded import CodedTable
@@ -21,13 +20,8 @@ from roughsql.table.scans import batches
 ColumnSets = Sequence[Collection[int]]
 
 
-class Tally(NamedTuple):
-    granules: int
-    mixed: int
-
-
 def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
-    """The distinct rows, where all those in the boundary share one new label.
+    """(k0…, y, w, tag): the distinct rows, where all those in the boundary share one new label.
 
     A set of columns keeps the table's positive region exactly if it has no mixed granule here.
     `one_in` samples by content, so equal rows stay together and get the label that they have in
@@ -35,7 +29,7 @@ def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
     """
     table, y = coded.table, q.col("y")
     layout = Layout(coded.sizes(table.columns))
-    label = q.case((q.minimum(y).eq(q.maximum(y)), q.minimum(y)), default=len(table.labels))
+    label = q.case((is_mixed(), len(table.labels)), default=q.minimum(y))
     distinct = q.grouped(
         q.cols(layout.words),
         [q.named(label, "y"), weight()],
@@ -62,29 +56,21 @@ def fingerprint(layout: Layout, seed: int = 0) -> Expr:
     return scramble(exp.Paren(this=q.add(terms)), seed)
 
 
-def tally(rows: Rows, sets: ColumnSets) -> list[Tally]:
-    """The granules of each set, and how many of them are mixed."""
-    found: list[Tally] = []
-    for batch in _batches(rows, sets):
-        masks, keys = mask_table(rows, [(0, columns) for columns in batch])
-        mixed = q.named(q.case((_is_mixed(), 1), default=0), "mixed")
-        granules = q.grouped([q.col("s"), *keys], [mixed], rows.relation, masks)
-        totals = q.grouped([q.col("s")], [q.count(), q.total(q.col("mixed"))], granules)
-        counted = {s: Tally(*rest) for s, *rest in rows.engine.fetch(totals)}
-        found += [counted.get(s, Tally(0, 0)) for s in range(len(batch))]
-    return found
+def count_granules(rows: Rows, sets: ColumnSets, by_label: bool = False) -> list[int | None]:
+    """The granules of each set, or None if one is mixed. With `by_label`, its cells.
 
-
-def count_cells(rows: Rows, sets: ColumnSets) -> list[int]:
-    """The granules of each set together with the decision."""
-    found: list[int] = []
+    A lighter `counts.count`, for the millions of sets that an exact search may try.
+    """
+    found: list[int | None] = []
     for batch in _batches(rows, sets):
-        masks, keys = mask_table(rows, [(0, columns) for columns in batch])
-        cells = q.grouped([q.col("s"), *keys, q.col("y")], [], rows.relation, masks)
-        counted: dict[int, int] = dict(
-            rows.engine.fetch(q.grouped([q.col("s")], [q.count()], cells))
-        )
-        found += [counted.get(s, 0) for s in range(len(batch))]
+        each_set, keys = mask_table(rows, [(0, columns) for columns in batch])
+        keys += [q.col("y")] * by_label
+        mixed = [] if by_label else [q.named(q.case((is_mixed(), 1), default=0), "mixed")]
+        granules = q.grouped([q.col("s"), *keys], mixed, rows.relation, each_set)
+        all_pure = None if by_label else q.maximum(q.col("mixed")).eq(0)
+        totals = q.grouped([q.col("s")], [q.count()], granules, having=all_pure)
+        counted: dict[int, int] = dict(rows.engine.fetch(totals))
+        found += map(counted.get, range(len(batch))) if rows.size else [0] * len(batch)
     return found
 
 
@@ -96,7 +82,7 @@ def missed_clauses(rows: Rows, sets: ColumnSets, most: int) -> set[int]:
             columns[place.word][place.shift + place.bits] = 1 << column
     clauses = set()
     for batch in _batches(rows, sets):
-        for words in rows.engine.fetch(clauses_query(rows, batch, most)):
+        for words in rows.engine.fetch(_clauses_query(rows, batch, most)):
             clause = 0
             for word, by_top_bit in zip(words, columns, strict=True):
                 while word:
@@ -106,51 +92,47 @@ def missed_clauses(rows: Rows, sets: ColumnSets, most: int) -> set[int]:
     return clauses
 
 
-def clauses_query(rows: Rows, sets: ColumnSets, most: int) -> Query:
-    """The shortest clauses, as words in which each differing column has its top bit set.
+def _clauses_query(rows: Rows, sets: ColumnSets, most: int) -> Query:
+    """(k0…, y, tag) → the shortest clauses, as words with the top bit of each differing column set.
 
-    In each mixed granule only the rows with the least and the greatest tag are compared with the
-    others, so there are about two pairs a row. Tags sort by label, so those two disagree.
+    In each mixed granule only the *anchors*, the rows with the least and the greatest tag, are
+    compared with the others, so there are about two pairs a row. Tags sort by label, so the two
+    anchors disagree.
     """
     words, tag = rows.layout.words, q.col("tag")
-    masks, keys = mask_table(rows, [(0, columns) for columns in sets])
-    names = ["s", *(key.alias for key in keys)]
+    each_set, keys = mask_table(rows, [(0, columns) for columns in sets])
+    granule = ["s", *(key.alias for key in keys)]
     ends = [q.named(q.minimum(tag), "low"), q.named(q.maximum(tag), "high")]
-    mixed = q.grouped([q.col("s"), *keys], ends, rows.relation, masks, having=_is_mixed())
-    same_granule = q.all_of(q.col(name, "t").eq(q.col(name, "o")) for name in names)
-    is_end = q.named(q.case((tag.isin(*q.cols(["low", "high"])), 1), default=0), "is_end")
-    members = q.select(
-        [*q.cols([*names, *words, "y"], "t"), is_end],
-        q.select([q.col("s"), *keys, *q.cols([*words, "y", "tag"])], rows.relation, masks),
-        q.join(mixed, "o", same_granule),
+    mixed = q.grouped([q.col("s"), *keys], ends, rows.relation, each_set, having=is_mixed())
+    is_anchor = q.named(q.case((tag.isin(*q.cols(["low", "high"])), 1), default=0), "is_anchor")
+    boundary = q.select(
+        [*q.cols([*granule, *words, "y"], "t"), is_anchor],
+        q.select([q.col("s"), *keys, *q.cols([*words, "y", "tag"])], rows.relation, each_set),
+        q.join(mixed, "m", same(granule)),
     )
-    anchors = q.select([q.star()], q.table("members"), where=q.col("is_end").eq(1))
-    differing = q.grouped(
+    anchors = q.select([q.star()], q.table("boundary"), where=q.col("is_anchor").eq(1))
+    clauses = q.grouped(
         [q.named(_differing(rows.layout, place), word) for place, word in enumerate(words)],
         [],
-        q.table("members"),
-        q.join(anchors, "o", same_granule),
-        where=q.col("y", "t").neq(q.col("y", "o")),
+        q.table("boundary"),
+        q.join(anchors, "m", same(granule)),
+        where=q.col("y", "t").neq(q.col("y", "m")),
     )
     length = q.add(exp.BitwiseCount(this=word) for word in q.cols(words))
-    shortest = q.select(q.cols(words), differing, order=[length, *q.cols(words)], limit=most)
-    return q.with_tables(shortest, members=members)
+    shortest = q.select(q.cols(words), clauses, order=[length, *q.cols(words)], limit=most)
+    return q.with_tables(shortest, boundary=boundary)
 
 
 def _differing(layout: Layout, word: int) -> Expr:
-    """The top bit of each field in which rows `t` and `o` differ.
+    """The top bit of each field in which rows `t` and `m` differ.
 
     Adding all ones to a field's lower bits carries into its top bit unless they are all zero.
     """
     fields = [place for place in layout.places.values() if place.word == word and place.bits]
     tops = sum(1 << place.shift + place.bits - 1 for place in fields)
     lower = sum(place.mask for place in fields) - tops
-    xor = q.bit_xor(q.col(layout.words[word], "t"), q.col(layout.words[word], "o"))
+    xor = q.bit_xor(q.col(layout.words[word], "t"), q.col(layout.words[word], "m"))
     return q.bit_and(q.bit_or([q.add([q.bit_and(xor, lower), lower]), xor]), tops)
-
-
-def _is_mixed() -> Expr:
-    return q.minimum(q.col("y")).neq(q.maximum(q.col("y")))
 
 
 def _batches(rows: Rows, sets: ColumnSets) -> Iterable[ColumnSets]:

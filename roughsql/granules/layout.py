@@ -5,6 +5,7 @@ same short expression for every set, so one statement can take many sets from a 
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
 WORD_BITS = 62
+"""No word is negative, and the sum of two can't overflow."""
 
 
 class Place(NamedTuple):
@@ -61,6 +63,20 @@ class Layout:
         return [
             q.named(q.bigint(q.add(t)), name) for name, t in zip(self.words, terms, strict=True)
         ]
+
+    def repack(self, columns: Iterable[int]) -> tuple["Layout", list[Expr]]:
+        """The layout of these columns alone, and its words. Fields that move alike move at once."""
+        new = Layout({column: self.sizes[column] for column in columns})
+        moves: dict[tuple[int, int, int], int] = defaultdict(int)
+        for column, place in new.places.items():
+            old = self.places[column]
+            moves[old.word, place.word, place.shift - old.shift] |= old.mask
+        terms: list[list[Expr]] = [[] for _ in new.words]
+        for (source, target, up), mask in moves.items():
+            bits = q.bit_and(q.col(self.words[source]), mask)
+            terms[target].append(q.shift_left(bits, up) if up > 0 else q.shift_right(bits, -up))
+        words = zip(new.words, terms, strict=True)
+        return new, [q.named(q.bigint(q.bit_or(fields)), name) for name, fields in words]
 
     def code(self, column: int, table: str | None = None) -> Expr:
         """A column's code, from the words."""

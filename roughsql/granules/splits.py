@@ -3,6 +3,9 @@
 Only mixed granules are read (Theorem 1 of the RSLRS paper), and of those only the ones on which
 the column varies, its active region (Theorem 4). A column with no active region gets no answer,
 and can be forgotten (Theorem 3).
+
+A *chunk* is some neighbouring candidates of one word. Rows are repeated for each chunk first, and
+for its active candidates second, so that no step picks among all words for each candidate.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,12 +15,12 @@ from sqlglot import exp
 
 from roughsql.granules.counts import granule_totals, pure_rows
 from roughsql.granules.layout import WORD_BITS, Layout
-from roughsql.granules.rows import Rows, Sets, weight
+from roughsql.granules.rows import Rows, Sets, same, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
 FEWEST_ROWS_FOR_SCANS = 50_000
-"""From here DuckDB is three times faster with a scan for each chunk than with a cross join."""
+"""Speed only: from here DuckDB is three times faster with a scan a chunk than with a cross join."""
 
 
 @dataclass(frozen=True)
@@ -36,105 +39,107 @@ Splits = dict[int, Split]
 
 
 def splits_query(rows: Rows, sets: Sets, candidates: Collection[int], chunk_bits: int) -> Query:
-    """Rows of (run, column, *Split).
+    """(k0…, y, w) → (run, candidate, granules, positive, votes, fall).
 
-    With `chunk_bits`, the rows are first grouped by neighbouring columns of that many bits
-    together. While granules are few, that leaves few groups to repeat for each column.
+    The counts of the parts into which a candidate splits its active granules, less the counts of
+    those granules. With `chunk_bits`, chunks are that short, and rows that agree in one are merged.
     """
-    layout, engine = rows.layout, rows.engine
-    chunks = _chunks(layout, candidates, chunk_bits or WORD_BITS)
-    chunk_masks = [layout.masks(chunk).popitem() for chunk in chunks]
-    words = sorted({word for word, _ in chunk_masks})
-    chunk_table = engine.constants(
-        c=range(len(chunks)), word=[w for w, _ in chunk_masks], bits=[m for _, m in chunk_masks]
-    )
-    members = [(c, column) for c, chunk in enumerate(chunks) for column in chunk]
-    column_table = engine.constants(
-        chunk=[c for c, _ in members],
-        s=[column for _, column in members],
-        mask=[layout.places[column].mask for _, column in members],
-    )
-    each_chunk = q.join(chunk_table, "c")
-    is_active = q.bit_and(q.col("x"), q.col("mask")).neq(0)
-    each_active = q.join(column_table, "a", q.all_of([q.col("c").eq(q.col("chunk")), is_active]))
-
-    def of_chunk(prefix: str) -> Expr:
-        if len(words) == 1:
-            return q.col(f"{prefix}{words[0]}")
-        return q.switch(q.col("word"), [(word, q.col(f"{prefix}{word}")) for word in words])
-
-    keys = rows.named_keys(sets)
-    names = [key.alias for key in keys]
-    piece = [
-        *q.cols(["c", "word"]),
-        q.named(q.bit_and(of_chunk("k"), q.col("bits")), "k"),
-        q.col("y"),
-    ]
-    if not chunk_bits:
-        long: Query = q.select([*keys, *piece, q.col("w")], rows.relation, each_chunk)
-    elif engine.dialect.scans_are_cheap and rows.size >= FEWEST_ROWS_FOR_SCANS:
-        long = q.union_all([_scan(rows, keys, c, *mask) for c, mask in enumerate(chunk_masks)])
-    else:
-        long = q.grouped([*keys, *piece], [weight()], rows.relation, each_chunk)
-    in_boundary = q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in names)
-    pieces = q.select(
-        [*q.cols("gckyw"), q.named(of_chunk("x"), "x")],
-        long,
-        q.join(q.table("mixed"), "m", in_boundary),
-    )
-    part = q.named(q.bit_and(q.col("k"), q.col("mask")), "v")
-    cells = q.grouped([*q.cols("gs"), part, q.col("y")], [weight("n")], pieces, each_active)
-    parts = q.grouped(q.cols("gsv"), granule_totals(), cells)
-    run = q.named(q.col("g") % rows.runs if rows.runs > 1 else q.lit(0), "r")
-    top, entropy = q.total(q.col("top")), exp.Sum(this=q.col("h"))
-    after = q.grouped([run, q.col("s")], _signed(q.total(pure_rows()), top, -entropy, 1), parts)
-
-    granule = [*q.cols(["g", "c", "top", "h"]), q.named(of_chunk("x"), "x")]
-    wholes = q.select(granule, q.table("mixed"), each_chunk)
-    before = q.grouped(
-        [run, q.col("s")], _signed(q.bigint(0), -top, entropy, -1), wholes, each_active
-    )
-
-    sums = [*(q.total(q.col(name)) for name in ("granules", "positive", "votes"))]
+    plan = _Plan(rows, sets, _chunks(rows.layout, candidates, chunk_bits or WORD_BITS))
+    granules, positive, votes, entropy = q.cols(["sign", "positive", "votes", "entropy"])
     change = q.grouped(
-        q.cols("rs"), [*sums, exp.Sum(this=q.col("fall"))], q.union_all([after, before])
+        q.cols(["run", "candidate"]),
+        [q.total(granules), q.total(positive), q.total(votes), -exp.Sum(this=entropy)],
+        q.union_all([plan.after(merge=chunk_bits > 0), plan.before()]),
     )
-    return q.with_tables(change, mixed=_mixed(rows, sets, words))
+    return q.with_tables(change, mixed=plan.mixed())
 
 
-def _scan(rows: Rows, keys: Sequence[Expr], chunk: int, word: int, mask: int) -> Query:
-    piece = q.named(q.bit_and(q.col(rows.layout.words[word]), mask), "k")
-    groups = q.grouped([*keys, piece, q.col("y")], [weight()], rows.relation)
-    return q.select([q.named(chunk, "c"), q.named(word, "word"), q.star()], groups)
+class _Plan:
+    def __init__(self, rows: Rows, sets: Sets, chunks: Sequence[Sequence[int]]) -> None:
+        self.rows, self.sets, self.keys = rows, sets, rows.named_keys(sets)
+        self.masks = [rows.layout.masks(chunk).popitem() for chunk in chunks]
+        words, masks = zip(*self.masks, strict=True)
+        self.words = sorted(set(words))
+        table = rows.engine.constants(chunk=range(len(chunks)), word=words, chunk_mask=masks)
+        self.each_chunk = q.join(table, "c")
 
+        table = rows.engine.constants(
+            in_chunk=[number for number, chunk in enumerate(chunks) for _ in chunk],
+            candidate=[column for chunk in chunks for column in chunk],
+            mask=[rows.layout.places[column].mask for chunk in chunks for column in chunk],
+        )
+        varies = q.bit_and(q.col("varying_bits"), q.col("mask")).neq(0)
+        on = q.all_of([q.col("chunk").eq(q.col("in_chunk")), varies])
+        self.each_active = q.join(table, "a", on)
 
-def _signed(positive: Expr, votes: Expr, fall: Expr, sign: int) -> list[Expr]:
-    values = {
-        "granules": q.count() * q.lit(sign),
-        "positive": positive,
-        "votes": votes,
-        "fall": fall,
-    }
-    return [q.named(value, name) for name, value in values.items()]
+        # A granule's number has its run as the remainder, so one key tells all granules apart.
+        self.run = q.named(q.col("granule") % rows.runs if rows.runs > 1 else q.lit(0), "run")
+        self.varying = q.named(self._of_word("varying"), "varying_bits")
 
+    def mixed(self) -> Query:
+        """(k0…, y, w) → (g0…, n, votes, entropy, varying0…, granule), for each mixed granule.
 
-def _mixed(rows: Rows, sets: Sets, words: Sequence[int]) -> Query:
-    """Each mixed granule's keys, number `g`, totals, and the bits that vary in it: `x0`, `x1`…"""
-    keys = rows.named_keys(sets)
-    bits, varying = [], []
-    for word in words:
-        packed = q.col(rows.layout.words[word])
-        bits.append(q.named(exp.BitwiseOrAgg(this=packed), f"some{word}"))
-        bits.append(q.named(exp.BitwiseAndAgg(this=packed), f"all{word}"))
-        some = exp.BitwiseOrAgg(this=q.col(f"some{word}"))
-        varying.append(q.named(some - exp.BitwiseAndAgg(this=q.col(f"all{word}")), f"x{word}"))
-    where = rows.among(sets)
-    cells = q.grouped([*keys, q.col("y")], [weight("n"), *bits], rows.relation, where=where)
-    names = q.cols(key.alias for key in keys)
-    mixed = q.grouped(names, [*granule_totals(), *varying], cells, having=q.count() > 1)
-    # The last key is the run, which a granule's number carries as its remainder.
-    number = q.row_id() * rows.runs + names[-1] if rows.runs > 1 else q.row_id()
-    return q.select([q.star(), q.named(number, "g")], mixed)
+        `varying0` has the bits of `k0` that are set in some of the granule's rows, but not in all.
+        """
+        rows, seen, varying = self.rows, [], []
+        for word in self.words:
+            packed, some, every = q.cols([f"k{word}", f"some{word}", f"every{word}"])
+            seen.append(q.named(exp.BitwiseOrAgg(this=packed), some.name))
+            seen.append(q.named(exp.BitwiseAndAgg(this=packed), every.name))
+            bits = exp.BitwiseOrAgg(this=some) - exp.BitwiseAndAgg(this=every)
+            varying.append(q.named(bits, f"varying{word}"))
+        where, keys = rows.among(self.sets), q.cols(key.alias for key in self.keys)
+        cells = q.grouped(
+            [*self.keys, q.col("y")], [weight("n"), *seen], rows.relation, where=where
+        )
+        mixed = q.grouped(keys, [*granule_totals(), *varying], cells, having=q.count() > 1)
+        number = q.row_id() * rows.runs + keys[-1] if rows.runs > 1 else q.row_id()
+        return q.select([q.star(), q.named(number, "granule")], mixed)
+
+    def before(self) -> Query:
+        """mixed → (run, candidate, sign, positive, votes, entropy): each active granule, negated."""
+        items = [*q.cols(["granule", "chunk", "votes", "entropy"]), self.varying]
+        granules = q.select(items, q.table("mixed"), self.each_chunk)
+        counts = [q.lit(-1), q.bigint(0), -q.col("votes"), -q.col("entropy")]
+        return q.select([self.run, q.col("candidate"), *counts], granules, self.each_active)
+
+    def after(self, merge: bool) -> Query:
+        """(k0…, y, w) → (run, candidate, sign, positive, votes, entropy): each part of those."""
+        in_mixed = q.join(q.table("mixed"), "m", same(key.alias for key in self.keys))
+        items = [*q.cols(["granule", "chunk", "codes", "y", "w"]), self.varying]
+        boundary = q.select(items, self._chunked(merge), in_mixed)
+        granule, code = q.cols(["granule", "candidate"]), q.bit_and(q.col("codes"), q.col("mask"))
+        keys = [*granule, q.named(code, "code"), q.col("y")]
+        cells = q.grouped(keys, [weight("n")], boundary, self.each_active)
+        parts = q.grouped([*granule, q.col("code")], granule_totals(), cells)
+        counts = [
+            q.named(1, "sign"),
+            q.named(pure_rows(), "positive"),
+            *q.cols(["votes", "entropy"]),
+        ]
+        return q.select([self.run, q.col("candidate"), *counts], parts)
+
+    def _chunked(self, merge: bool) -> Query:
+        """(k0…, y, w) → (g0…, chunk, word, codes, y, w): each row once for each chunk."""
+        rows, y = self.rows, q.col("y")
+        if merge and rows.engine.dialect.scans_are_cheap and rows.size >= FEWEST_ROWS_FOR_SCANS:
+            scans = []
+            for chunk, (word, mask) in enumerate(self.masks):
+                codes = q.named(q.bit_and(q.col(f"k{word}"), mask), "codes")
+                merged = q.grouped([*self.keys, codes, y], [weight()], rows.relation)
+                which = [q.named(chunk, "chunk"), q.named(word, "word")]
+                scans.append(q.select([*which, q.star()], merged))
+            return q.union_all(scans)
+        codes = q.named(q.bit_and(self._of_word("k"), q.col("chunk_mask")), "codes")
+        items = [*self.keys, *q.cols(["chunk", "word"]), codes, y]
+        if merge:
+            return q.grouped(items, [weight()], rows.relation, self.each_chunk)
+        return q.select([*items, q.col("w")], rows.relation, self.each_chunk)
+
+    def _of_word(self, prefix: str) -> Expr:
+        """The column `k0`, `k1`… or the like that belongs to the chunk's word."""
+        columns = [(word, q.col(f"{prefix}{word}")) for word in self.words]
+        return q.switch(q.col("word"), columns) if len(columns) > 1 else columns[0][1]
 
 
 def _chunks(layout: Layout, columns: Collection[int], bits: int) -> list[list[int]]:

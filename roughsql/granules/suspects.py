@@ -17,6 +17,7 @@ from roughsql.table.scans import batches
 GIVEAWAY_SHARE = 0.9
 """Of the errors of always guessing the commonest label, a giveaway alone avoids this share."""
 COLUMNS_A_STATEMENT = 100
+"""Speed only: each row picks its word among those of these columns."""
 
 
 def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
@@ -27,8 +28,10 @@ def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
     total, found = sum(labels), {}
     for batch in _batches(rows):
         cells = _by_value(rows, batch, [q.col("y")], [weight()])
-        values = q.grouped(q.cols("cv"), [q.named(q.maximum(q.col("w")), "top")], cells)
-        totals = q.grouped([q.col("c")], [q.total(q.col("top")), q.count()], values)
+        values = q.grouped(
+            q.cols(["attribute", "code"]), [q.named(q.maximum(q.col("w")), "votes")], cells
+        )
+        totals = q.grouped([q.col("attribute")], [q.total(q.col("votes")), q.count()], values)
         for column, votes, granules in rows.engine.fetch(totals):
             errors = total - votes + max(0, granules - len(labels))
             if errors <= round((1 - GIVEAWAY_SHARE) * (total - max(labels)), 6):
@@ -43,15 +46,22 @@ def stand_ins(rows: Rows) -> list[list[int]]:
     rows alike or in reverse. One scan gives each column a signature, and only columns with equal
     signatures are compared.
     """
-    mark = q.named(fingerprint(rows.layout), "h")
+    mark = q.named(fingerprint(rows.layout), "hash")
     marked = rows.derive(q.select([q.star(), mark], rows.relation))
     candidates = defaultdict(list)
-    h, v = q.col("h"), q.col("v")
+    # A part's hash doesn't depend on its code, so their sum names the split. The sum of code times
+    # hash names the order, and turning the codes round gives the other of two such sums.
+    part, code = q.col("hash"), q.col("code")
     for batch in _batches(marked):
-        values = _by_value(marked, batch, [], [q.named(q.total(h) % PRIME, "h")])
-        sums = [q.total(scramble(h, 0)), q.total(h), q.total(v * h % PRIME), q.maximum(v)]
+        values = _by_value(marked, batch, [], [q.named(q.total(part) % PRIME, "hash")])
+        sums = [
+            q.total(scramble(part, 0)),
+            q.total(part),
+            q.total(code * part % PRIME),
+            q.maximum(code),
+        ]
         for column, size, parts, flat, sloped, top in marked.engine.fetch(
-            q.grouped([q.col("c")], [q.count(), *sums], values)
+            q.grouped([q.col("attribute")], [q.count(), *sums], values)
         ):
             in_order = size >= DISTINCT_SHARE * rows.size
             slope = min(sloped % PRIME, (top * flat - sloped) % PRIME) if in_order else None
@@ -72,7 +82,7 @@ def _alike(rows: Rows, first: int, others: Sequence[int], size: int) -> list[int
     found = []
     for batch in batches(others, _batch_size(rows)):
         pairs = _by_value(rows, batch, [q.named(rows.layout.code(first), "other")], [])
-        query = q.grouped([q.col("c")], [], pairs, having=q.count().eq(size))
+        query = q.grouped([q.col("attribute")], [], pairs, having=q.count().eq(size))
         found += [column for (column,) in rows.engine.fetch(query)]
     return sorted(found)
 
@@ -80,10 +90,10 @@ def _alike(rows: Rows, first: int, others: Sequence[int], size: int) -> list[int
 def _by_value(
     rows: Rows, columns: Sequence[int], keys: Sequence[Expr], aggregates: Sequence[Expr]
 ) -> Query:
-    """One group for each column `c`, its code `v` and `keys`."""
+    """(k0…) → (attribute, code, *keys, *aggregates), for each of the columns."""
     places = [rows.layout.places[column] for column in columns]
     table = rows.engine.constants(
-        c=columns,
+        attribute=columns,
         word=[place.word for place in places],
         shift=[place.shift for place in places],
         mask=[(1 << place.bits) - 1 for place in places],
@@ -91,8 +101,10 @@ def _by_value(
     words = sorted({place.word for place in places})
     word = q.switch(q.col("word"), [(n, q.col(rows.layout.words[n])) for n in words])
     shifted = q.shift_right(word, q.cast(q.col("shift"), exp.DType.INT))
-    code = q.named(q.bit_and(shifted, q.col("mask")), "v")
-    return q.grouped([q.col("c"), code, *keys], aggregates, rows.relation, q.join(table, "m"))
+    code = q.named(q.bit_and(shifted, q.col("mask")), "code")
+    return q.grouped(
+        [q.col("attribute"), code, *keys], aggregates, rows.relation, q.join(table, "m")
+    )
 
 
 def _batches(rows: Rows) -> Iterator[Sequence[int]]:

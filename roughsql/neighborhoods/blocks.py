@@ -12,11 +12,11 @@ from roughsql.bitsets import members
 from roughsql.deadline import Deadline, OutOfTime
 from roughsql.errors import InputError
 from roughsql.neighborhoods.cliques import Graph
-from roughsql.neighborhoods.distances import blocks, nearest, nearest_rival, windows
+from roughsql.neighborhoods.distances import nearest, nearest_rival, tiles, windows
 from roughsql.neighborhoods.space import Flags, Space
 
 WORTH_SCREENING = 120
-"""With more points than this, those far from any other label are left out of the graph."""
+"""Speed only: with more points than this, those far from any other label are left out of the graph."""
 
 
 @contextmanager
@@ -32,25 +32,25 @@ def exact_or_nothing(deadline: Deadline, delta: float) -> Iterator[None]:
         ) from None
 
 
-def neighbor_graph(space: Space, reach: float, deadline: Deadline) -> Graph:
+def neighbor_graph(space: Space, cutoff: float, deadline: Deadline) -> Graph:
     neighbors = [0] * len(space)
-    for block, near, table in blocks(space.coordinates, space.coordinates, reach):
+    for tile, near, table in tiles(space.coordinates, space.coordinates, cutoff):
         deadline.check()
-        linked = np.zeros((len(block), len(space)), bool)
-        linked[:, near] = table <= reach
-        for point, flags in zip(block, linked, strict=True):
+        linked = np.zeros((len(tile), len(space)), bool)
+        linked[:, near] = table <= cutoff
+        for point, flags in zip(tile, linked, strict=True):
             neighbors[point] = _mask(flags)
     return Graph(neighbors, space.weights.tolist(), deadline)
 
 
-def positive_on_line(space: Space, reach: float) -> Flags:
+def positive_on_line(space: Space, cutoff: float) -> Flags:
     """Which points of one sorted column lie in a largest block that is pure.
 
     On a line, every block is the window that starts at one of its points.
     """
     line = space.coordinates[:, 0]
-    firsts, ends = windows(line, reach)
-    starts = np.searchsorted(line, line) if reach < 1 else firsts
+    firsts, ends = windows(line, cutoff)
+    starts = np.searchsorted(line, line) if cutoff < 1 else firsts
     rows = np.concatenate([[0], space.weights.cumsum()])
     changes = np.concatenate([[0], (space.labels[1:] != space.labels[:-1]).cumsum()])
     # Twice the size, plus one if pure: the best window is odd exactly when a largest one is pure.
@@ -66,14 +66,14 @@ class Contest:
     Every block found and every failure narrows the contests of the points that come later.
     """
 
-    def __init__(self, space: Space, reach: float, deadline: Deadline) -> None:
+    def __init__(self, space: Space, cutoff: float, deadline: Deadline) -> None:
         self.points = np.arange(len(space))
         """The points that are numbered here: all that can share a block with a doubtful one."""
         if len(space) > WORTH_SCREENING:
-            doubtful = space.coordinates[np.isfinite(nearest_rival(space, reach)[0])]
-            self.points = self.points[np.isfinite(nearest(space.coordinates, doubtful, reach)[0])]
+            doubtful = space.coordinates[np.isfinite(nearest_rival(space, cutoff)[0])]
+            self.points = self.points[np.isfinite(nearest(space.coordinates, doubtful, cutoff)[0])]
         space = space.only(self.points)
-        self.graph = neighbor_graph(space, reach, deadline)
+        self.graph = neighbor_graph(space, cutoff, deadline)
         self.labels: list[int] = space.labels.tolist()
         self.labelled = [_mask(space.labels == label) for label in range(space.label_count)]
         # For each point, the weight of the best pure and mixed cliques found through it ...

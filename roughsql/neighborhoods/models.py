@@ -10,11 +10,11 @@ import numpy as np
 
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.blocks import Contest, positive_on_line
-from roughsql.neighborhoods.distances import nearest, nearest_rival, neighbor_tallies
-from roughsql.neighborhoods.space import Flags, Floats, Space, reach
+from roughsql.neighborhoods.distances import nearest, nearest_rival, neighbor_rows
+from roughsql.neighborhoods.space import Flags, Floats, Space, cutoff
 
 WORTH_NARROWING = 0.7
-"""A boundary is stored when it has at most this share of the rows of the last one."""
+"""Speed only: a boundary is stored when it has at most this share of the rows of the last one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +29,20 @@ class NeighborhoodModel(ABC):
     _separations: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
 
     @property
-    def reach(self) -> float:
-        return reach(self.delta)
+    def cutoff(self) -> float:
+        return cutoff(self.delta)
 
     def positive(self, columns: Collection[int]) -> Flags:
         """Which points are positive. Under no columns, none is."""
         if not columns:
             return np.zeros(len(self.space), bool)
-        projection, went = self.space.project(columns)
-        return self._positive(projection)[went]
+        projection, merged_into = self.space.project(columns)
+        return self._positive(projection)[merged_into]
 
     def upper(self, columns: Collection[int]) -> Flags:
         """For each point and label, whether the point is in the label's upper approximation."""
-        projection, went = self.space.project(columns)
-        return self._upper(projection)[went]
+        projection, merged_into = self.space.project(columns)
+        return self._upper(projection)[merged_into]
 
     def count(self, columns: Collection[int], needed: int = 0) -> int:
         """The positive rows. If they are fewer than `needed`, any number below that may do."""
@@ -56,7 +56,7 @@ class NeighborhoodModel(ABC):
     def core(self, columns: Collection[int]) -> list[int]:
         """Those of `columns` whose removal lowers the count."""
         # A column adds 1 at most to a squared distance, which settles wide tables at once.
-        roomy = np.isinf(nearest_rival(self.space.project(columns)[0], self.reach + 1)[0]).all()
+        roomy = np.isinf(nearest_rival(self.space.project(columns)[0], self.cutoff + 1)[0]).all()
         if roomy and len(columns) > 1:
             return []
         full = self.count(columns)
@@ -94,8 +94,8 @@ class NeighborhoodModel(ABC):
 
     def _rivals(self, space: Space, columns: Collection[int]) -> Floats:
         """Each point's squared distance to the nearest other label, or infinity beyond δ."""
-        projection, went = space.project(columns)
-        return nearest_rival(projection, self.reach)[0][went]
+        projection, merged_into = space.project(columns)
+        return nearest_rival(projection, self.cutoff)[0][merged_into]
 
     @abstractmethod
     def _positive(self, projection: Space) -> Flags: ...
@@ -127,38 +127,38 @@ class Classic(NeighborhoodModel):
         return self.separated(columns)
 
     def _positive(self, projection: Space) -> Flags:
-        return np.isinf(nearest_rival(projection, self.reach)[0])
+        return np.isinf(nearest_rival(projection, self.cutoff)[0])
 
     def _upper(self, projection: Space) -> Flags:
         points = projection.coordinates
         by_label = (points[projection.labels == label] for label in range(projection.label_count))
-        return np.isfinite(np.column_stack([nearest(points, t, self.reach)[0] for t in by_label]))
+        return np.isfinite(np.column_stack([nearest(points, t, self.cutoff)[0] for t in by_label]))
 
 
 class _Voting(NeighborhoodModel):
     """A model that counts the labels in each neighborhood."""
 
     def _positive(self, projection: Space) -> Flags:
-        positive = np.isinf(nearest_rival(projection, self.reach)[0])
+        positive = np.isinf(nearest_rival(projection, self.cutoff)[0])
         doubtful = np.flatnonzero(~positive)
-        tallies = neighbor_tallies(projection, doubtful, self.reach)
-        own = tallies[np.arange(len(doubtful)), projection.labels[doubtful]]
-        positive[doubtful] = self._wins(own, tallies)
+        by_label = neighbor_rows(projection, doubtful, self.cutoff)
+        own = by_label[np.arange(len(doubtful)), projection.labels[doubtful]]
+        positive[doubtful] = self._wins(own, by_label)
         return positive
 
     def _upper(self, projection: Space) -> Flags:
         points = np.arange(len(projection))
-        tallies = neighbor_tallies(projection, points, self.reach)
-        upper = self._contend(tallies[points, projection.labels], tallies)
+        by_label = neighbor_rows(projection, points, self.cutoff)
+        upper = self._contend(by_label[points, projection.labels], by_label)
         upper[points, projection.labels] = True
         return upper
 
     @abstractmethod
-    def _wins(self, own: Floats, tallies: Floats) -> Flags:
-        """Which points are positive, given their own label's tally and all tallies."""
+    def _wins(self, own: Floats, by_label: Floats) -> Flags:
+        """Which points are positive, given the neighbours of their own label and of each."""
 
     @abstractmethod
-    def _contend(self, own: Floats, tallies: Floats) -> Flags:
+    def _contend(self, own: Floats, by_label: Floats) -> Flags:
         """Which other labels have each point in their upper approximation."""
 
 
@@ -168,22 +168,22 @@ class VariablePrecision(_Voting):
 
     beta: Fraction
 
-    def _wins(self, own: Floats, tallies: Floats) -> Flags:
-        return np.asarray(own * self.beta.denominator >= tallies.sum(axis=1) * self.beta.numerator)
+    def _wins(self, own: Floats, by_label: Floats) -> Flags:
+        return np.asarray(own * self.beta.denominator >= by_label.sum(axis=1) * self.beta.numerator)
 
-    def _contend(self, own: Floats, tallies: Floats) -> Flags:
-        rest, sizes = 1 - self.beta, tallies.sum(axis=1, keepdims=True)
-        return np.asarray(tallies * rest.denominator > sizes * rest.numerator)
+    def _contend(self, own: Floats, by_label: Floats) -> Flags:
+        rest, sizes = 1 - self.beta, by_label.sum(axis=1, keepdims=True)
+        return np.asarray(by_label * rest.denominator > sizes * rest.numerator)
 
 
 class MaxDecision(_Voting):
     """`maxnrs`: the max-decision model, as Cheng, Li and Wang sum it up."""
 
-    def _wins(self, own: Floats, tallies: Floats) -> Flags:
-        return np.asarray(own >= tallies.max(axis=1))
+    def _wins(self, own: Floats, by_label: Floats) -> Flags:
+        return np.asarray(own >= by_label.max(axis=1))
 
-    def _contend(self, own: Floats, tallies: Floats) -> Flags:
-        return tallies > own[:, None]
+    def _contend(self, own: Floats, by_label: Floats) -> Flags:
+        return by_label > own[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,8 +198,8 @@ class ConsistentBlocks(NeighborhoodModel):
 
     def _positive(self, projection: Space, needed: int = 0) -> Flags:
         if len(projection.names) == 1:
-            return positive_on_line(projection, self.reach)
-        contest = Contest(projection, self.reach, self.deadline)
+            return positive_on_line(projection, self.cutoff)
+        contest = Contest(projection, self.cutoff, self.deadline)
         positive, possible = np.ones(len(projection), bool), projection.rows
         for point in contest.doubtful():
             if possible < needed:
@@ -210,8 +210,8 @@ class ConsistentBlocks(NeighborhoodModel):
         return positive
 
     def _upper(self, projection: Space) -> Flags:
-        contest = Contest(projection, self.reach, self.deadline)
-        upper = projection.tallies() > 0
+        contest = Contest(projection, self.cutoff, self.deadline)
+        upper = projection.rows_by_label() > 0
         for point in contest.doubtful():
             if not contest.is_positive(point):
                 upper[contest.points[point], contest.labels_of_largest(point)] = True

@@ -5,10 +5,13 @@ import numpy as np
 from roughsql.neighborhoods.distances import nearest
 from roughsql.neighborhoods.space import Space
 
+# These change answers.
 SHARE = 0.2
+"""Where accuracy levels off on sixteen public tables: see benchmarks/neighborhoods.py."""
 LARGEST = 0.5
 """Well below 1, so that rows of different categories are never neighbours."""
 PROBES = 1000
+"""Enough rows for a median to two digits."""
 
 
 def choose_delta(space: Space, share: float = SHARE) -> float:

@@ -10,9 +10,9 @@ from roughsql.bitsets import members
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import neighbor_graph
-from roughsql.neighborhoods.distances import blocks
+from roughsql.neighborhoods.distances import tiles
 from roughsql.neighborhoods.scaling import as_space, scaled
-from roughsql.neighborhoods.space import Integers, Space, reach
+from roughsql.neighborhoods.space import Integers, Space, cutoff
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.decision_table import DecisionTable, value_name
@@ -65,20 +65,20 @@ class NamedRows:
         return cls(as_space(table, rows), keys)
 
     def neighborhoods(self, delta: float) -> dict[Any, list[Any]]:
-        points, limit, order = self.space.coordinates, reach(delta), []
+        points, limit, order = self.space.coordinates, cutoff(delta), []
 
         def found() -> Iterator[Integers]:
-            for block, near, table in blocks(points, points, limit):
-                order.extend(block.tolist())
+            for tile, near, table in tiles(points, points, limit):
+                order.extend(tile.tolist())
                 yield from (near[distances <= limit] for distances in table)
 
         around = self._listed(found())
         return {self.keys[order[place]]: around[place] for place in np.argsort(order)}
 
     def consistent_blocks(self, delta: float, deadline: Deadline) -> list[list[Any]]:
-        merged, went = self.space.project(self.space.columns)
-        rows = np.split(np.argsort(went), merged.weights.cumsum()[:-1])
-        cliques = neighbor_graph(merged, reach(delta), deadline).maximal_cliques()
+        merged, merged_into = self.space.project(self.space.columns)
+        rows = np.split(np.argsort(merged_into), merged.weights.cumsum()[:-1])
+        cliques = neighbor_graph(merged, cutoff(delta), deadline).maximal_cliques()
         found = self._listed(
             np.sort(np.concatenate([rows[p] for p in members(c)])) for c in cliques
         )

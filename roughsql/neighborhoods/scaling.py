@@ -16,6 +16,7 @@ from roughsql.table.codings import coded_select
 from roughsql.table.decision_table import Attribute, DecisionTable, value, value_name
 
 MISSING, MINUS_INFINITY, INFINITY, FIRST_CATEGORY = -2.0, -3.0, -4.0, 3.0
+"""Coordinates that lie at least 1 from each other, and from any held-out number (-1..2)."""
 
 
 def distinct_points(table: DecisionTable) -> Query:

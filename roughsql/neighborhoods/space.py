@@ -70,18 +70,18 @@ class Space:
     def project(self, columns: Iterable[int]) -> tuple[Self, Integers]:
         """The space of `columns` alone with equal points merged, and where each point went."""
         kept = sorted(columns)
-        went = _ranked(self.granules(kept) * self.label_count + self.labels)
-        samples = np.empty(went.max(initial=-1) + 1, np.int64)
-        samples[went] = np.arange(len(self))
+        merged_into = _ranked(self.granules(kept) * self.label_count + self.labels)
+        samples = np.empty(merged_into.max(initial=-1) + 1, np.int64)
+        samples[merged_into] = np.arange(len(self))
         projection = type(self)(
             tuple(self.names[column] for column in kept),
             self.on(kept)[samples],
             self.labels[samples],
-            np.bincount(went, self.weights).astype(np.int64),
+            np.bincount(merged_into, self.weights).astype(np.int64),
         )
-        return projection, went
+        return projection, merged_into
 
-    def tallies(self) -> Floats:
+    def rows_by_label(self) -> Floats:
         """For each point and label, the point's rows that have the label."""
         table = np.zeros((len(self), self.label_count))
         table[np.arange(len(self)), self.labels] = self.weights
@@ -92,7 +92,7 @@ class Space:
         return [_ranked(column) for column in self.coordinates.T]
 
 
-def reach(delta: float) -> float:
+def cutoff(delta: float) -> float:
     """The largest squared distance between neighbours.
 
     The slack keeps rows that are exactly δ apart neighbours, however their sum was rounded.

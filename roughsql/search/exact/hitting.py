@@ -15,9 +15,11 @@ from typing import NamedTuple
 from roughsql import bitsets
 from roughsql.search.costs import Costs
 
+# These change only the speed.
 CLAUSES_TO_COMPARE = 24
 """A node branches on the tightest of this many of its shortest open clauses."""
 NODES_BETWEEN_PAUSES = 4096
+"""Sets that wait to be checked can't lower the ceiling, so they mustn't wait long."""
 
 members = lru_cache(maxsize=1 << 13)(bitsets.members)
 

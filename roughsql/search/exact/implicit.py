@@ -10,19 +10,22 @@ from functools import cached_property
 from itertools import chain
 
 from roughsql.bitsets import mask_of
-from roughsql.granules.clauses import consistent_rows, missed_clauses, tally
+from roughsql.granules.clauses import consistent_rows, count_granules, missed_clauses
 from roughsql.granules.rows import Rows
 from roughsql.search.exact.hitting import Hypergraph, Prices, members
 from roughsql.table.coded import CodedTable
 
-LARGEST_UNSAMPLED = 25_000
-SAMPLE_ROWS = 8000
+# These change only the speed and the memory.
+LARGEST_UNSAMPLED, SAMPLE_ROWS = 25_000, 8000
+"""Most sets fail, and a sample refutes them in a statement that costs little more than its plan."""
 ROWS_A_BATCH = 1_000_000
-"""Rows times sets. The time limit is looked at between batches."""
+"""Rows times sets: a fraction of a second, since the time limit is looked at between batches."""
 FEWEST_SETS, MOST_SETS = 16, 1000
-MOST_CLAUSES = 100_000
-MOST_CLAUSE_BITS = 20_000_000
-"""Beyond either limit, the longest clauses are forgotten."""
+"""Of a batch. It grows while sets pass, and shrinks while they fail, since failures teach."""
+CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH = 2000, 200_000
+"""Only the shortest clauses prune much, and Python decodes each bit by bit."""
+MOST_CLAUSES, MOST_CLAUSE_BITS = 100_000, 20_000_000
+"""Beyond either, the longest clauses are forgotten. A set that misses one teaches it again."""
 
 Proposals = Callable[[Hypergraph], Iterator[int | None]]
 """Minimal hitting sets of a hypergraph. None asks for those so far to be checked."""
@@ -51,6 +54,7 @@ class Discernibility:
         return consistent_rows(self.coded, one_in=self.table.rows // SAMPLE_ROWS)
 
     def graph(self) -> Hypergraph:
+        """The known clauses. The newest are never forgotten, so the search always advances."""
         if self.learnt:
             merged = Hypergraph(sorted({*self._graph.clauses, *self.learnt}), self.prices)
             most = min(MOST_CLAUSES, MOST_CLAUSE_BITS // merged.width)
@@ -76,15 +80,14 @@ class Discernibility:
         while waiting:
             check()
             batch, failed = waiting[:size], []
-            for candidate, (granules, mixed) in zip(
-                batch, tally(rows, [members(candidate) for candidate in batch]), strict=True
-            ):
-                if mixed:
+            counted = count_granules(rows, [members(candidate) for candidate in batch])
+            for candidate, granules in zip(batch, counted, strict=True):
+                if granules is None:
                     failed.append(members(candidate))
                 else:
                     passed[candidate] = granules
             if failed:
-                most = min(2000, 200_000 // len(self.table.columns))
+                most = min(CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH // len(self.table.columns))
                 self.learnt |= missed_clauses(rows, failed, most)
             waiting = [candidate for candidate in waiting[size:] if not self.refutes(candidate)]
         return passed

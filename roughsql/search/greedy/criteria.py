@@ -9,7 +9,7 @@ from roughsql.granules.counts import Counts
 from roughsql.granules.splits import Splits
 
 EQUAL_ENTROPY = 1e-9 * math.log(2)
-"""Conditional entropies within 1e-9 bits are equal."""
+"""Conditional entropies within 1e-9 bits are equal, so that no engine's rounding picks a column."""
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from roughsql.granules.boundary import Boundary
-from roughsql.granules.counts import Counts, count, count_conflicts, count_runs
+from roughsql.granules.counts import Counts, count, count_boundary, count_runs
 from roughsql.granules.rows import Rows
 from roughsql.granules.splits import Split, Splits
 from roughsql.search.greedy.criteria import Criterion, Goal
 from roughsql.search.greedy.pairs import PairFinder
 
 MANY_ROWS = 100_000
+"""Speed only: from here a further statement that makes a table smaller pays for itself."""
 
 
 @dataclass
@@ -91,7 +92,7 @@ def _first_counts(rows: Rows, start: Sequence[int]) -> list[list[Counts]]:
     """For each run, the counts of `start` and of all columns."""
     if rows.runs == 1 and rows.size >= MANY_ROWS:
         [counts] = count(rows, [start])
-        return [[counts, count_conflicts(rows, counts.rows)]]
+        return [[counts, count_boundary(rows, rows.columns, counts.rows)]]
     return list(count_runs(rows, dict.fromkeys(range(rows.runs), (start, rows.columns))).values())
 
 
@@ -101,6 +102,7 @@ def _score(
     orders = {run: search.order for run, search in running.items()}
     granules = sum(search.counts.granules for search in running.values())
     splits = None
+    # Masks give no votes or entropy, which a round that makes no row positive falls back on.
     if boundary.suits_masks(granules) and not running[0].goal.votes:
         by_masks = boundary.positive_splits(orders[0], candidates, granules)
         if any(split.positive for split in by_masks.values()):

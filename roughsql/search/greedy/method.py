@@ -11,13 +11,14 @@ from roughsql.engines.aside import aside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.granules.counts import Counts, count
+from roughsql.granules.prefixes import count_prefixes, with_exceptions
 from roughsql.granules.rows import Rows
 from roughsql.options import Searching
 from roughsql.queries.syntax import Relation
 from roughsql.search.greedy.criteria import Criterion
 from roughsql.search.greedy.forward import MANY_ROWS, forward
 from roughsql.search.greedy.removal import remove_redundant
-from roughsql.search.greedy.verification import Found, announcer, verify
+from roughsql.search.greedy.verification import Forward, announcer, verify
 from roughsql.search.holdout import hold_out
 from roughsql.search.method import Method, Task
 from roughsql.search.selection import GreedySelection, Holdout, Measures
@@ -79,7 +80,8 @@ class Greedy(Method):
                 slack = math.floor(share * table.rows) if share else None
                 order, rows, full = _search(sample if samples else coded, criterion, share)
                 if samples:
-                    order, rows, full = verify(coded, order, criterion, slack)
+                    merge = _rows_repeat(rows, order, table.rows)
+                    order, rows, full = verify(coded, order, criterion, slack, merge)
                 self._refuse_empty_goal(coded, full, share)
                 table.engine.progress.stage("Removing redundant columns")
                 columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
@@ -118,8 +120,7 @@ def measure_steps(
     rows: Rows, order: Sequence[int], columns: Sequence[int]
 ) -> tuple[list[tuple[int, Measures]], Measures]:
     """What each step of `order` measures, and what `columns` do."""
-    prefixes = [order[: end + 1] for end in range(len(order))]
-    measures = [Measures.of(counts) for counts in count(rows, prefixes)]
+    measures = [Measures.of(counts) for counts in count_prefixes(rows, order)]
     same = bool(order) and set(order) == set(columns)
     kept = measures[-1] if same else Measures.of(count(rows, [columns])[0])
     return list(zip(order, measures, strict=True)), kept if columns else replace(kept, granules=0)
@@ -136,13 +137,24 @@ def _held_out(
     return aside(sample.table.engine, sample.table.relation, job)
 
 
-def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Found:
+def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Forward:
     rows = Rows.of(coded, coded.table.columns)
     slack = (lambda count: math.floor(share * count)) if share else None
     [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=announcer(coded))
     if rows.size >= MANY_ROWS and rows.layout.capacity(search.order) < rows.size:
         rows = rows.project(search.order)
-    return Found(search.order, rows, search.full)
+    return Forward(search.order, with_exceptions(rows, search.order), search.full)
+
+
+def _rows_repeat(sample: Rows, columns: Sequence[int], rows: int) -> bool:
+    """Whether merging equal rows is likely to halve a table of `rows`, going by its sample.
+
+    Among n rows drawn from d equally likely patterns, about n² / 2d repeat an earlier one.
+    """
+    if rows < MANY_ROWS:
+        return True
+    [counts] = count(sample, [columns])
+    return (counts.rows - counts.cells) * rows > counts.rows**2
 
 
 def _tolerance(given: float | str | None) -> Fraction | Literal["auto"]:

@@ -8,10 +8,13 @@ from roughsql.granules.counts import Counts, count_runs
 from roughsql.granules.rows import Rows
 from roughsql.granules.splits import Splits
 
+# These change answers.
 FALSE_ALARMS = 0.05
+"""The usual level of a test, here for all the columns or pairs of a round together."""
 ROWS_A_GRANULE = 20
 """With fewer boundary rows a granule than this, no pair could stand out from chance."""
 ROWS_TIMES_PAIRS = 30_000_000
+"""About a second of work."""
 FEWEST_COLUMNS, MOST_COLUMNS = 8, 150
 """The pairs of as many of the best columns are tried as ROWS_TIMES_PAIRS allows."""
 

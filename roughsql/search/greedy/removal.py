@@ -1,13 +1,17 @@
 """Removes redundant columns."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
 from roughsql.search.greedy.criteria import Goal
 
-SMALL = 150_000
-"""Rows times columns up to which the columns are tried side by side."""
+# These change only the speed.
+SMALL = 200_000
+"""Rows times columns up to which the columns are tried side by side, in fewer statements."""
+ROWS_A_MIXED_GRANULE = 200
+"""With this many rows a granule, even 1% of noise leaves most rows in the boundary."""
 
 
 def remove_redundant(
@@ -20,16 +24,23 @@ def remove_redundant(
 
 
 def _redundant(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> set[int]:
-    """Decide half of the columns at a time, on the rows that are mixed without that half."""
+    """Decide half of the columns at a time, on the rows that are mixed without that half.
+
+    The other rows stay positive whichever of that half go.
+    """
     if len(doubtful) <= 2 or rows.size * len(doubtful) <= SMALL:
         return _redundant_side_by_side(rows, kept, doubtful, goal)
     gone: set[int] = set()
     for half in (doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]):
-        mixed = rows.boundary({0: kept - gone - set(half)})
-        certain = rows.weight - mixed.weight
-        rest = Goal(goal.positive - certain, goal.votes - certain)
-        gone |= _redundant(mixed, kept - gone, half, rest)
-        mixed.drop()
+        others = kept - gone - set(half)
+        if rows.layout.capacity(others) * ROWS_A_MIXED_GRANULE < rows.size:
+            gone |= _redundant(rows, kept - gone, half, goal)
+            continue
+        boundary = rows.boundary({0: others})
+        positive = rows.weight - boundary.weight
+        rest = Goal(goal.positive - positive, goal.votes - positive)
+        gone |= _redundant(boundary, kept - gone, half, rest)
+        boundary.drop()
     return gone
 
 
@@ -38,14 +49,14 @@ def _redundant_side_by_side(
 ) -> set[int]:
     """Counts only fall as columns go, so a column that is needed now stays needed."""
     gone: set[int] = set()
-    while doubtful:
-        alone = [kept - gone - {column} for column in doubtful]
-        together = [kept - gone - set(doubtful[:end]) for end in range(2, len(doubtful) + 1)]
-        enough = [goal.met_by(counts) for counts in count(rows, alone + together)]
-        spare = [column for column, fine in zip(doubtful, enough, strict=False) if fine]
-        # The longest run from the front that can go at once; failing that, the first that can.
-        leading = enough[0] + sum(enough[len(alone) :])
-        gone.update(spare[: max(leading, 1)])
-        tried = set(doubtful[: leading + 1]) if leading else set()
-        doubtful = [column for column in spare if column not in gone | tried]
+
+    def enough(removals: list[list[int]]) -> list[bool]:
+        sets = [kept - gone - set(columns) for columns in removals]
+        return [goal.met_by(counts) for counts in count(rows, sets)]
+
+    while spare := list(compress(doubtful, enough([[column] for column in doubtful]))):
+        # The longest run from the front goes at once. The column after it is then needed.
+        run = 1 + sum(enough([spare[:end] for end in range(2, len(spare) + 1)]))
+        gone.update(spare[:run])
+        doubtful = spare[run + 1 :]
     return gone

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from roughsql.granules.counts import Counts, count, count_conflicts
+from roughsql.granules.counts import Counts, count, count_boundary
 from roughsql.granules.layout import Layout
+from roughsql.granules.prefixes import with_exceptions
 from roughsql.granules.rows import Rows, packed
 from roughsql.queries import syntax as q
 from roughsql.search.greedy.criteria import Criterion
@@ -13,7 +14,9 @@ from roughsql.search.greedy.forward import Search, forward
 from roughsql.table.coded import CodedTable
 
 
-class Found(NamedTuple):
+class Forward(NamedTuple):
+    """The columns of a forward search, before any is removed."""
+
     order: list[int]
     rows: Rows
     """Every row of the table, with at least the columns of `order`."""
@@ -22,25 +25,33 @@ class Found(NamedTuple):
 
 
 def verify(
-    coded: CodedTable, guess: Sequence[int], criterion: Criterion, slack: int | None
-) -> Found:
-    """If `guess` falls short of the goal, go on searching in the granules that are still mixed."""
+    coded: CodedTable,
+    guess: Sequence[int],
+    criterion: Criterion,
+    slack: int | None,
+    merge: bool = True,
+) -> Forward:
+    """If `guess` falls short of the goal, go on searching in the granules that are still mixed.
+
+    `slack` is the votes that may be lost, if any may. `merge` is that of `Rows.of`.
+    """
     table = coded.table
     table.engine.progress.stage(f"Checking {len(guess)} columns on all {table.rows:,} rows")
-    rows = Rows.of(coded, guess)
+    rows = with_exceptions(Rows.of(coded, guess, merge), guess)
     mixed = rows.derive(rows.mixed({0: guess}))
     if not mixed.size:
-        return Found(list(guess), rows, Counts().with_lone(0, table.rows))
+        return Forward(list(guess), rows, Counts().with_pure(table.rows))
+    # `guess` comes first, so its granules have the same keys in both layouts.
     layout = Layout(coded.sizes([*guess, *(c for c in table.columns if c not in guess)]))
     granules = table.engine.take_over(mixed.engine, mixed.relation)
     in_mixed = rows.within(granules, {0: guess}, packed(coded, layout))
     if slack is not None:
         # Under a tolerance most rows stay mixed, so it pays to find out first if the guess will do.
         lazy = Rows(table.engine, q.subquery(in_mixed), layout, rows.labels, table.rows)
-        full = count_conflicts(lazy, table.rows)
+        full = count_boundary(lazy, table.columns, table.rows)
         if criterion.goal(full, slack).met_by(count(rows, [guess])[0]):
-            return Found(list(guess), rows, full)
-    boundary = Rows.merged(coded, layout, in_mixed)
+            return Forward(list(guess), rows, full)
+    boundary = Rows.held(coded, layout, in_mixed)
     [search] = forward(
         boundary,
         replace(criterion, looks_at_pairs=False),
@@ -51,8 +62,8 @@ def verify(
     boundary.drop()
     if len(search.order) > len(guess):
         rows.drop()
-        rows = Rows.of(coded, search.order)
-    return Found(search.order, rows, search.full.with_lone(0, table.rows - search.full.rows))
+        rows = with_exceptions(Rows.of(coded, search.order, merge), search.order)
+    return Forward(search.order, rows, search.full.with_pure(table.rows - search.full.rows))
 
 
 def announcer(coded: CodedTable) -> Callable[[list[Search]], None]:

@@ -72,7 +72,7 @@ class Pairs:
     """The pairs of points that are known to need separating."""
 
     def __init__(self, model: Classic, costs: Costs) -> None:
-        self.space, self.reach, self.costs = model.space, model.reach, costs
+        self.space, self.cutoff, self.costs = model.space, model.cutoff, costs
         self.positive = model.positive(self.space.columns)
         self.scale = max(*costs.discounted, 1)
         self.prices = np.array([price / self.scale for price in costs.discounted])
@@ -100,7 +100,7 @@ class Pairs:
             return []
         columns = np.array(members(allowed), int)
         # Shares of what each pair lacks, a little too large so that rounding cuts no answer off.
-        slack = np.maximum(lacking - self.reach * 1e-12, 1e-300)
+        slack = np.maximum(lacking - self.cutoff * 1e-12, 1e-300)
         shares = np.minimum(self.gaps[columns][:, pairs] / slack, 1 + 1e-9)
         prices, funds = self.prices[columns], budget / self.scale * (1 + 1e-12)
         while len(columns) and not (viable := _viable(shares, prices, funds)).all():
@@ -114,22 +114,24 @@ class Pairs:
     def _open(self, chosen: int) -> tuple[Floats, Flags]:
         """What the pairs that `chosen` leaves neighbours still lack, and which pairs those are."""
         columns = list(members(chosen))
-        lacking = self.reach - self.gaps[columns].sum(axis=0)
+        lacking = self.cutoff - self.gaps[columns].sum(axis=0)
         if not (lacking >= 0).any():
             self._learn(columns)
-            lacking = self.reach - self.gaps[columns].sum(axis=0)
+            lacking = self.cutoff - self.gaps[columns].sum(axis=0)
         return lacking[lacking >= 0], lacking >= 0
 
     def _learn(self, columns: list[int]) -> None:
         """Add violated pairs, those that all columns separate least first."""
-        projection, went = self.space.project(columns)
-        squared, rival = nearest_rival(projection, self.reach)
-        lost = np.flatnonzero(self.positive & np.isfinite(squared)[went])
+        projection, merged_into = self.space.project(columns)
+        squared, rival = nearest_rival(projection, self.cutoff)
+        lost = np.flatnonzero(self.positive & np.isfinite(squared)[merged_into])
         samples = np.empty(len(projection), int)
-        samples[went] = np.arange(len(went))
+        samples[merged_into] = np.arange(len(merged_into))
         points = self.space.coordinates
-        gaps = np.unique(differences(points[lost], points[samples[rival[went[lost]]]]), axis=0)
-        tightest = np.argsort(np.minimum(gaps, self.reach or 1).sum(axis=1), kind="stable")
+        gaps = np.unique(
+            differences(points[lost], points[samples[rival[merged_into[lost]]]]), axis=0
+        )
+        tightest = np.argsort(np.minimum(gaps, self.cutoff or 1).sum(axis=1), kind="stable")
         self.gaps = np.hstack([self.gaps, gaps[tightest[:NEW_PAIRS]].T])
 
 

@@ -17,12 +17,12 @@ from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 
 SIDE_BY_SIDE = 5000
-"""From this many points, two candidates are counted at once, since scipy frees the GIL."""
+"""Speed only: from this many points, two candidates are counted at once, since scipy frees the GIL."""
 Merit = Callable[[int, Sequence[int], int], Fraction | float]
 """How good a column is, given the columns chosen so far and the positive rows that it adds."""
 
 
-class Found(NamedTuple):
+class Reduct(NamedTuple):
     added: dict[int, int]
     """The columns in forward order, each with the positive rows once it was added."""
     kept: tuple[int, ...]
@@ -58,7 +58,7 @@ def find_reduct(
     costs: Costs | None = None,
     progress: Progress | None = None,
     deadline: Deadline | None = None,
-) -> Found:
+) -> Reduct:
     """Search forward from `keep`, then remove redundant columns, dearest or last added first."""
     progress, deadline = progress or Progress(), deadline or Deadline(math.inf)
     everything = model.space.columns
@@ -83,7 +83,7 @@ def find_reduct(
                 kept.remove(column)
                 needed = count if _climbs(model) else needed
         if model.monotone or len(kept) == before:
-            return Found(added, tuple(kept))
+            return Reduct(added, tuple(kept))
 
 
 def add_columns(

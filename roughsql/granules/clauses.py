@@ -56,21 +56,26 @@ def fingerprint(layout: Layout, seed: int = 0) -> Expr:
     return scramble(exp.Paren(this=q.add(terms)), seed)
 
 
-def count_granules(rows: Rows, sets: ColumnSets, by_label: bool = False) -> list[int | None]:
-    """The granules of each set, or None if one is mixed. With `by_label`, its cells.
+def count_if_pure(rows: Rows, sets: ColumnSets) -> list[int | None]:
+    """The granules of each set, or None if any of them is mixed."""
+    mixed = q.named(q.case((is_mixed(), 1), default=0), "mixed")
+    return _count_groups(rows, sets, [], [mixed], q.maximum(q.col("mixed")).eq(0))
 
-    A lighter `counts.count`, for the millions of sets that an exact search may try.
-    """
+
+def count_cells(rows: Rows, sets: ColumnSets) -> list[int]:
+    return [cells or 0 for cells in _count_groups(rows, sets, [q.col("y")], [], None)]
+
+
+def _count_groups(
+    rows: Rows, sets: ColumnSets, by: list[Expr], aggregates: list[Expr], having: Expr | None
+) -> list[int | None]:
+    """A lighter `counts.count`, for the millions of sets that an exact search may try."""
     found: list[int | None] = []
     for batch in _batches(rows, sets):
         each_set, keys = mask_table(rows, [(0, columns) for columns in batch])
-        keys += [q.col("y")] * by_label
-        mixed = [] if by_label else [q.named(q.case((is_mixed(), 1), default=0), "mixed")]
-        granules = q.grouped([q.col("s"), *keys], mixed, rows.relation, each_set)
-        all_pure = None if by_label else q.maximum(q.col("mixed")).eq(0)
-        totals = q.grouped([q.col("s")], [q.count()], granules, having=all_pure)
-        counted: dict[int, int] = dict(rows.engine.fetch(totals))
-        found += map(counted.get, range(len(batch))) if rows.size else [0] * len(batch)
+        groups = q.grouped([q.col("s"), *keys, *by], aggregates, rows.relation, each_set)
+        counted = rows.engine.fetch(q.grouped([q.col("s")], [q.count()], groups, having=having))
+        found += map(dict(counted).get, range(len(batch))) if rows.size else [0] * len(batch)
     return found
 
 

@@ -102,7 +102,7 @@ def _counts_query(rows: Rows, sets: Sequence[tuple[int, Collection[int]]]) -> Qu
 def mask_table(
     rows: Rows, sets: Sequence[tuple[int, Collection[int]]], **extra: Sequence[int]
 ) -> tuple[exp.Join, list[Expr]]:
-    """A join that repeats each row for each set of its run, numbered `s`, and the keys g0… there."""
+    """A join that repeats each row for each set of its run, numbered `s`, and its keys g0…."""
     masks = [rows.layout.masks(columns) for _, columns in sets]
     words = sorted({word for mask in masks for word in mask})
     columns = {f"m{word}": [mask.get(word, 0) for mask in masks] for word in words}

@@ -81,10 +81,11 @@ def _granules(rows: Rows, order: Sequence[int]) -> list[int]:
     # A warehouse sorts in parallel only by partitions, each of which starts a granule.
     partition = [] if rows.engine.is_local else [layout.code(order[0])]
     names = q.cols(layout.words)
-    before = [q.over(exp.Lag(this=name), partition, names[::-1]) for name in names]
-    changes = [q.named(q.bit_xor(k, lag), f"d{n}") for n, (k, lag) in enumerate(zip(names, before))]
+    changed = [q.bit_xor(k, q.over(exp.Lag(this=k), partition, names[::-1])) for k in names]
+    changes = [q.named(bits, f"d{word}") for word, bits in enumerate(changed)]
     compared = q.select(changes, q.select(words, rows.relation))
     places = [layout.places[column] for column in order]
+    # The fields above a column's are equal by its turn, so it differs if any bit that high does.
     differs = [(q.col(f"d{p.word}") >= 1 << p.shift, depth) for depth, p in enumerate(places)]
     depth = q.named(q.case((q.is_null(q.col("d0")), 0), *differs), "depth")
     starts: dict[int, int] = dict(rows.engine.fetch(q.grouped([depth], [q.count()], compared)))

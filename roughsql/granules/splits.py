@@ -97,7 +97,7 @@ class _Plan:
         return q.select([q.star(), q.named(number, "granule")], mixed)
 
     def before(self) -> Query:
-        """mixed → (run, candidate, sign, positive, votes, entropy): each active granule, negated."""
+        """mixed → (run, candidate, sign, positive, votes, entropy): active granules, negated."""
         items = [*q.cols(["granule", "chunk", "votes", "entropy"]), self.varying]
         granules = q.select(items, q.table("mixed"), self.each_chunk)
         counts = [q.lit(-1), q.bigint(0), -q.col("votes"), -q.col("entropy")]

@@ -16,7 +16,7 @@ from roughsql.neighborhoods.distances import nearest, nearest_rival, tiles, wind
 from roughsql.neighborhoods.space import Flags, Space
 
 WORTH_SCREENING = 120
-"""Speed only: with more points than this, those far from any other label are left out of the graph."""
+"""Speed only: with more points than this, those far from any rival are left out of the graph."""
 
 
 @contextmanager

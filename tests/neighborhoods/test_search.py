@@ -12,12 +12,10 @@ from neighborhoods.brute import MODELS, build_model, deltas, points, quick, tabl
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.preprocessing import minmax_scale
 
-from roughsql.bitsets import members
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.models import Classic
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs, Price
-from roughsql.search.exact.cover import cheapest_cover
 from roughsql.search.neighborhood.cheapest import cheapest_reduct
 from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
 
@@ -117,10 +115,11 @@ def test_the_cheapest_reduct_matches_brute_force(table, delta, data):
     least, reducts = least_bill(
         table.subsets(), lambda s: table.count("nrs", s, delta) == target, priced, keep
     )
-    found = cheapest_reduct(Classic(table.space(), delta), costs, list(keep), FOREVER, Progress())
-    assert set(found.columns) in reducts
-    assert found.total * costs.unit == least
-    assert found.optimal
+    found, lower = cheapest_reduct(
+        Classic(table.space(), delta), costs, list(keep), FOREVER, Progress()
+    )
+    assert set(found) in reducts
+    assert costs.total(found) * costs.unit == lower * costs.unit == least
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -133,44 +132,40 @@ def test_the_cheapest_of_nine_columns(seed):
     assert (gaps.sum(axis=1) > 0.3**2).all()
     least = (subsets @ full)[(gaps @ subsets.T > 0.3**2).all(axis=0)].min()
     model, costs = Classic(points(cells, labels), 0.3), Costs(full, full, (None,) * 9)
-    assert cheapest_reduct(model, costs, [], FOREVER, Progress()).total == least
+    found, lower = cheapest_reduct(model, costs, [], FOREVER, Progress())
+    assert costs.total(found) == lower == least
 
 
-class Clauses:
-    def __init__(self, clauses, patience=math.inf):
-        self.clauses, self.patience = clauses, patience
+class Interrupted(Deadline):
+    """Presses Ctrl-C at one of the search's looks at the clock."""
 
-    def met(self, chosen):
-        return all(clause & chosen for clause in self.clauses)
+    def __init__(self, looks):
+        super().__init__()
+        self.looks = looks
 
-    def unmet(self, chosen, allowed, budget):
-        self.patience -= 1
-        if self.patience < 0:
+    def check(self):
+        self.looks -= 1
+        if self.looks == 0:
             raise KeyboardInterrupt
-        return [clause & allowed for clause in self.clauses if not clause & chosen]
 
 
-@quick(100)
-@given(st.lists(st.integers(1, 63), min_size=1, max_size=8), prices(6), st.integers(0, 12))
-def test_hitting_sets_are_cheapest_and_an_interrupted_search_keeps_true_bounds(
-    clauses, priced, patience
-):
-    subsets, costs = [members(mask) for mask in range(64)], Costs.of(priced)
-    least, reducts = least_bill(
-        subsets, lambda s: all(set(members(clause)) & set(s) for clause in clauses), priced, set()
-    )
-    seed = max(reducts, key=costs.total)
-    found = cheapest_cover(Clauses(clauses), costs, "abcdef", seed, [], FOREVER)
-    assert (found.total * costs.unit, found.optimal) == (least, True)
-    early = cheapest_cover(Clauses(clauses, patience), costs, "abcdef", seed, [], Deadline())
-    assert set(early.columns) in reducts
-    assert early.lower_bound <= found.total <= early.total
+def test_an_interrupted_search_gives_a_reduct_and_a_true_bound():
+    model, full = Classic(scaled(load_wine), 0.2), tuple(range(20, 33))
+    costs, bounds = Costs(full, full, (None,) * 13), set()
+    _, least = cheapest_reduct(model, costs, [], FOREVER, Progress())
+    for looks in range(1, 330, 15):
+        columns, lower = cheapest_reduct(model, costs, [], Interrupted(looks), Progress())
+        assert lower <= least <= costs.total(columns)
+        assert model.count(columns) == 178
+        assert all(model.count(set(columns) - {column}) < 178 for column in columns)
+        bounds.add(lower)
+    assert len(bounds) > 2
 
 
 def test_out_of_time_the_answer_is_a_reduct_that_is_not_called_optimal():
     model, deadline = Classic(scaled(load_wine), 0.2), Deadline(1e-9)
-    found = cheapest_reduct(model, Costs.uniform(13), [], deadline, Progress())
-    assert not found.optimal
+    found, lower = cheapest_reduct(model, Costs.uniform(13), [], deadline, Progress())
+    assert lower < len(found)
     assert deadline.stopped_by == "the time limit"
-    assert model.count(found.columns) == 178
-    assert all(model.count(set(found.columns) - {column}) < 178 for column in found.columns)
+    assert model.count(found) == 178
+    assert all(model.count(set(found) - {column}) < 178 for column in found)

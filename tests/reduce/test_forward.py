@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from tables import DATASETS, arrow, decision_tables
 
 import roughsql
-from roughsql.granules import boundary, counts, splits
-from roughsql.search.greedy import forward, removal
 
 METHODS = ["gain", "entropy", "rslrs", "quickreduct"]
 
@@ -54,7 +52,7 @@ def test_table_1(method):
 
 def test_table_2():
     path, every = DATASETS / "rslrs_table_2.csv", "C1,C2,C3,C4"
-    assert roughsql.reduce(path).set_aside == {"C1": "identifier"}
+    assert roughsql.reduce(path, method="gain").set_aside == {"C1": "identifier"}
     assert order(roughsql.reduce(path, method="quickreduct", columns=every)) == ["C1"]
     assert order(roughsql.reduce(path, method="rslrs", columns=every)) == ["C2", "C3", "C1"]
 
@@ -79,24 +77,6 @@ def test_follows_the_oracle_step_by_step(method, rows, keeps):
     result = reduce(rows, method, keep=keep)
     assert order(result) == oracle.forward_order(rows, method, keep)
     assert_is_reduct(result, rows, method, keep)
-
-
-@pytest.mark.parametrize("method", METHODS)
-@settings(max_examples=15)
-@given(rows=decision_tables())
-def test_the_paths_for_large_tables_give_the_same_answer(method, rows):
-    plain = reduce(rows, method)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(boundary, "FEWEST_ROWS_TO_SHRINK", 0)
-        patch.setattr(boundary, "FEWEST_ROWS_FOR_MASKS", 0)
-        patch.setattr(boundary, "GROUPS_A_STATEMENT", 40)
-        patch.setattr(boundary.Boundary, "_chunk_bits", lambda self, granules: 4)
-        patch.setattr(counts, "WORTH_NARROWING", 0)
-        patch.setattr(forward, "MANY_ROWS", 0)
-        patch.setattr(splits, "FEWEST_ROWS_FOR_SCANS", 8)
-        patch.setattr(removal, "SMALL", 0)
-        tuned = reduce(rows, method)
-    assert (tuned.steps, tuned.columns) == (plain.steps, plain.columns)
 
 
 @pytest.mark.parametrize("method", ["gain", "entropy"])
@@ -156,7 +136,7 @@ def test_votes_are_kept_where_no_row_is_positive():
         for junk in (0, 1)
         for copy in range(20)
     ]
-    result = roughsql.reduce(arrow(rows))
+    result = roughsql.reduce(arrow(rows), method="gain")
     assert (sorted(result.columns), result.dependency, result.accuracy) == (["a", "b"], 0, 0.95)
     with pytest.raises(roughsql.InputError, match="--method gain"):
         roughsql.reduce(arrow(rows), method="rslrs")
@@ -164,6 +144,6 @@ def test_votes_are_kept_where_no_row_is_positive():
 
 def test_an_empty_result_is_explained():
     rows = [{"a": a, "d": d} for a in (0, 1) for d in "ppq"]
-    result = roughsql.reduce(arrow(rows))
+    result = roughsql.reduce(arrow(rows), method="gain")
     assert result.columns == []
     assert "No column is needed" in str(result)

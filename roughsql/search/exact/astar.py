@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Iterator
 
 from roughsql.deadline import Deadline
-from roughsql.granules.clauses import count_granules
+from roughsql.granules.clauses import count_cells
 from roughsql.granules.rows import Rows
 from roughsql.search.exact.hitting import Hypergraph, Node, members
 from roughsql.search.exact.implicit import Discernibility, Leaders, exhaust, sets_a_batch
@@ -87,8 +87,7 @@ class AStar:
         if len(self._f) > MOST_REMEMBERED:
             self._f.clear()
         new = [node.chosen for node, _ in alive if node.chosen not in self._f]
-        cells = count_granules(rows, [members(one) for one in new], by_label=True)
-        self._f.update((one, f or 0) for one, f in zip(new, cells, strict=True))
+        self._f.update(zip(new, count_cells(rows, [members(one) for one in new]), strict=True))
         ranked = ((self._f[n.chosen] * self.unit + p, n.chosen, n.allowed) for n, p in alive)
         return [entry for entry in ranked if entry[0] < self.leaders.ceiling]
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import chain
 
 from roughsql.bitsets import mask_of
-from roughsql.granules.clauses import consistent_rows, count_granules, missed_clauses
+from roughsql.granules.clauses import consistent_rows, count_if_pure, missed_clauses
 from roughsql.granules.rows import Rows
 from roughsql.search.exact.hitting import Hypergraph, Prices, members
 from roughsql.table.coded import CodedTable
@@ -41,6 +41,7 @@ class Discernibility:
         self.learnt: set[int] = set()
         """The clauses that are not yet in `graph()`."""
         self._graph = Hypergraph((), prices)
+        self._room = min(MOST_CLAUSES, MOST_CLAUSE_BITS // len(self.table.columns))
 
     @cached_property
     def whole(self) -> Rows:
@@ -54,14 +55,17 @@ class Discernibility:
         return consistent_rows(self.coded, one_in=self.table.rows // SAMPLE_ROWS)
 
     def graph(self) -> Hypergraph:
-        """The known clauses. The newest are never forgotten, so the search always advances."""
+        """The known clauses, the newest first where there is no room for all.
+
+        The room then grows a little, or a search could learn and forget the same ones for ever.
+        """
         if self.learnt:
             merged = Hypergraph(sorted({*self._graph.clauses, *self.learnt}), self.prices)
-            most = min(MOST_CLAUSES, MOST_CLAUSE_BITS // merged.width)
             minimal = merged.without_supersets(self.learnt)
-            if len(minimal) > most:
+            if len(minimal) > self._room:
+                self._room += 1 + self._room // 50
                 minimal.sort(key=lambda clause: clause not in self.learnt)
-            self._graph, self.learnt = Hypergraph(sorted(minimal[:most]), self.prices), set()
+            self._graph, self.learnt = Hypergraph(sorted(minimal[: self._room]), self.prices), set()
         return self._graph
 
     def refutes(self, candidate: int) -> bool:
@@ -80,7 +84,7 @@ class Discernibility:
         while waiting:
             check()
             batch, failed = waiting[:size], []
-            counted = count_granules(rows, [members(candidate) for candidate in batch])
+            counted = count_if_pure(rows, [members(candidate) for candidate in batch])
             for candidate, granules in zip(batch, counted, strict=True):
                 if granules is None:
                     failed.append(members(candidate))

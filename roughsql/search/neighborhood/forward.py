@@ -17,7 +17,7 @@ from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 
 SIDE_BY_SIDE = 5000
-"""Speed only: from this many points, two candidates are counted at once, since scipy frees the GIL."""
+"""Speed only: from this many points, two candidates are counted at once: scipy frees the GIL."""
 Merit = Callable[[int, Sequence[int], int], Fraction | float]
 """How good a column is, given the columns chosen so far and the positive rows that it adds."""
 

@@ -60,6 +60,57 @@ FROM (
 GROUP BY
   1;
 
+SELECT
+  c,
+  k
+FROM (
+  SELECT
+    m.c,
+    CASE m.c WHEN 1 THEN CAST("purpose" AS TEXT) COLLATE "C" END AS k
+  FROM loans AS t
+  CROSS JOIN (
+    SELECT
+      UNNEST(FROM_JSON('[1]', '["BIGINT"]')) AS c
+  ) AS m
+) AS t
+WHERE
+  NOT k IS NULL
+GROUP BY
+  1,
+  2;
+
+SELECT
+  tile,
+  MIN(v),
+  MAX(n),
+  CAST(SUM(n) AS BIGINT),
+  COUNT(*),
+  CAST(SUM(CASE WHEN n = 1 THEN 1 ELSE 0 END) AS BIGINT),
+  CAST(SUM(CASE WHEN n = 2 THEN 1 ELSE 0 END) AS BIGINT)
+FROM (
+  SELECT
+    v,
+    n,
+    NTILE(100) OVER (ORDER BY v) AS tile
+  FROM (
+    SELECT
+      v,
+      COUNT(*) AS n
+    FROM (
+      SELECT
+        CAST("owner" AS TEXT) COLLATE "C" AS v,
+        CAST("repaid" AS TEXT) COLLATE "C" AS y
+      FROM loans AS t
+    ) AS t
+    WHERE
+      NOT v IS NULL
+    GROUP BY
+      1
+  ) AS t
+) AS t
+GROUP BY
+  1;
+
 -- Coding the values
 
 SELECT
@@ -397,18 +448,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -439,23 +490,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         CAST(0 AS BIGINT) AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -468,59 +519,59 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             CAST(0 AS BIGINT) AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
               UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS chunk_mask
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -528,15 +579,15 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS chunk,
-          UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS s,
+          UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS in_chunk,
+          UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS candidate,
           UNNEST(FROM_JSON('[1, 2, 12]', '["BIGINT"]')) AS mask
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -550,50 +601,44 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
         UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-        UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+        UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS chunk_mask
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS chunk,
-      UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS s,
+      UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS in_chunk,
+      UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS candidate,
       UNNEST(FROM_JSON('[1, 2, 12]', '["BIGINT"]')) AS mask
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -604,23 +649,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         t.k0 & 1 AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -633,59 +678,59 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             t.k0 & 1 AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
               UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+              UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS chunk_mask
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -693,15 +738,15 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS chunk,
-          UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS s,
+          UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS in_chunk,
+          UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS candidate,
           UNNEST(FROM_JSON('[1, 2, 12]', '["BIGINT"]')) AS mask
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -715,50 +760,44 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
         UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-        UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS bits
+        UNNEST(FROM_JSON('[15]', '["BIGINT"]')) AS chunk_mask
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS chunk,
-      UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS s,
+      UNNEST(FROM_JSON('[0, 0, 0]', '["BIGINT"]')) AS in_chunk,
+      UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS candidate,
       UNNEST(FROM_JSON('[1, 2, 12]', '["BIGINT"]')) AS mask
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -769,23 +808,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         t.k0 & 3 AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -798,59 +837,59 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             t.k0 & 3 AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+              UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
               UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-              UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS bits
+              UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS chunk_mask
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -858,15 +897,15 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          UNNEST(FROM_JSON('[0, 0]', '["BIGINT"]')) AS chunk,
-          UNNEST(FROM_JSON('[1, 2]', '["BIGINT"]')) AS s,
+          UNNEST(FROM_JSON('[0, 0]', '["BIGINT"]')) AS in_chunk,
+          UNNEST(FROM_JSON('[1, 2]', '["BIGINT"]')) AS candidate,
           UNNEST(FROM_JSON('[2, 12]', '["BIGINT"]')) AS mask
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -880,50 +919,44 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS c,
+        UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS chunk,
         UNNEST(FROM_JSON('[0]', '["BIGINT"]')) AS word,
-        UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS bits
+        UNNEST(FROM_JSON('[14]', '["BIGINT"]')) AS chunk_mask
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      UNNEST(FROM_JSON('[0, 0]', '["BIGINT"]')) AS chunk,
-      UNNEST(FROM_JSON('[1, 2]', '["BIGINT"]')) AS s,
+      UNNEST(FROM_JSON('[0, 0]', '["BIGINT"]')) AS in_chunk,
+      UNNEST(FROM_JSON('[1, 2]', '["BIGINT"]')) AS candidate,
       UNNEST(FROM_JSON('[2, 12]', '["BIGINT"]')) AS mask
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -1045,18 +1078,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -1091,18 +1124,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -1113,8 +1146,8 @@ FROM (
     FROM roughsql_run_3 AS t
     CROSS JOIN (
       SELECT
-        UNNEST(FROM_JSON('[0, 1, 2, 3, 4]', '["BIGINT"]')) AS s,
-        UNNEST(FROM_JSON('[3, 13, 14, 1, 0]', '["BIGINT"]')) AS m0
+        UNNEST(FROM_JSON('[0, 1, 2]', '["BIGINT"]')) AS s,
+        UNNEST(FROM_JSON('[3, 13, 14]', '["BIGINT"]')) AS m0
     ) AS m
     GROUP BY
       1,
@@ -1133,18 +1166,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE) * LN(CAST(SUM(t.n) AS DOUBLE))
-    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE) * LN(CAST(t.n AS DOUBLE))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT

@@ -65,6 +65,59 @@ FROM (
 GROUP BY
   1;
 
+SELECT
+  c,
+  k
+FROM (
+  SELECT
+    m.c,
+    CASE m.c WHEN 1 THEN CAST("purpose" AS TEXT) COLLATE "C" END AS k
+  FROM loans AS t
+  CROSS JOIN (
+    SELECT
+      CAST(c AS BIGINT) AS c
+    FROM (VALUES
+      (1)) AS t(c)
+  ) AS m
+) AS t
+WHERE
+  NOT k IS NULL
+GROUP BY
+  1,
+  2;
+
+SELECT
+  tile,
+  MIN(v),
+  MAX(n),
+  CAST(SUM(n) AS BIGINT),
+  COUNT(*),
+  CAST(SUM(CASE WHEN n = 1 THEN 1 ELSE 0 END) AS BIGINT),
+  CAST(SUM(CASE WHEN n = 2 THEN 1 ELSE 0 END) AS BIGINT)
+FROM (
+  SELECT
+    v,
+    n,
+    NTILE(100) OVER (ORDER BY v) AS tile
+  FROM (
+    SELECT
+      v,
+      COUNT(*) AS n
+    FROM (
+      SELECT
+        CAST("owner" AS TEXT) COLLATE "C" AS v,
+        CAST("repaid" AS TEXT) COLLATE "C" AS y
+      FROM loans AS t
+    ) AS t
+    WHERE
+      NOT v IS NULL
+    GROUP BY
+      1
+  ) AS t
+) AS t
+GROUP BY
+  1;
+
 -- Coding the values
 
 SELECT
@@ -410,18 +463,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -455,23 +508,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         CAST(0 AS BIGINT) AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -484,61 +537,61 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             CAST(0 AS BIGINT) AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              CAST(c AS BIGINT) AS c,
+              CAST(chunk AS BIGINT) AS chunk,
               CAST(word AS BIGINT) AS word,
-              CAST(bits AS BIGINT) AS bits
+              CAST(chunk_mask AS BIGINT) AS chunk_mask
             FROM (VALUES
-              (0, 0, 15)) AS t(c, word, bits)
+              (0, 0, 15)) AS t(chunk, word, chunk_mask)
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -546,19 +599,19 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          CAST(chunk AS BIGINT) AS chunk,
-          CAST(s AS BIGINT) AS s,
+          CAST(in_chunk AS BIGINT) AS in_chunk,
+          CAST(candidate AS BIGINT) AS candidate,
           CAST(mask AS BIGINT) AS mask
         FROM (VALUES
           (0, 0, 1),
           (0, 1, 2),
-          (0, 2, 12)) AS t(chunk, s, mask)
+          (0, 2, 12)) AS t(in_chunk, candidate, mask)
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -572,56 +625,50 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        CAST(c AS BIGINT) AS c,
+        CAST(chunk AS BIGINT) AS chunk,
         CAST(word AS BIGINT) AS word,
-        CAST(bits AS BIGINT) AS bits
+        CAST(chunk_mask AS BIGINT) AS chunk_mask
       FROM (VALUES
-        (0, 0, 15)) AS t(c, word, bits)
+        (0, 0, 15)) AS t(chunk, word, chunk_mask)
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      CAST(chunk AS BIGINT) AS chunk,
-      CAST(s AS BIGINT) AS s,
+      CAST(in_chunk AS BIGINT) AS in_chunk,
+      CAST(candidate AS BIGINT) AS candidate,
       CAST(mask AS BIGINT) AS mask
     FROM (VALUES
       (0, 0, 1),
       (0, 1, 2),
-      (0, 2, 12)) AS t(chunk, s, mask)
+      (0, 2, 12)) AS t(in_chunk, candidate, mask)
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -632,23 +679,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         t.k0 & 1 AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -661,61 +708,61 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             t.k0 & 1 AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              CAST(c AS BIGINT) AS c,
+              CAST(chunk AS BIGINT) AS chunk,
               CAST(word AS BIGINT) AS word,
-              CAST(bits AS BIGINT) AS bits
+              CAST(chunk_mask AS BIGINT) AS chunk_mask
             FROM (VALUES
-              (0, 0, 15)) AS t(c, word, bits)
+              (0, 0, 15)) AS t(chunk, word, chunk_mask)
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -723,19 +770,19 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          CAST(chunk AS BIGINT) AS chunk,
-          CAST(s AS BIGINT) AS s,
+          CAST(in_chunk AS BIGINT) AS in_chunk,
+          CAST(candidate AS BIGINT) AS candidate,
           CAST(mask AS BIGINT) AS mask
         FROM (VALUES
           (0, 0, 1),
           (0, 1, 2),
-          (0, 2, 12)) AS t(chunk, s, mask)
+          (0, 2, 12)) AS t(in_chunk, candidate, mask)
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -749,56 +796,50 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        CAST(c AS BIGINT) AS c,
+        CAST(chunk AS BIGINT) AS chunk,
         CAST(word AS BIGINT) AS word,
-        CAST(bits AS BIGINT) AS bits
+        CAST(chunk_mask AS BIGINT) AS chunk_mask
       FROM (VALUES
-        (0, 0, 15)) AS t(c, word, bits)
+        (0, 0, 15)) AS t(chunk, word, chunk_mask)
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      CAST(chunk AS BIGINT) AS chunk,
-      CAST(s AS BIGINT) AS s,
+      CAST(in_chunk AS BIGINT) AS in_chunk,
+      CAST(candidate AS BIGINT) AS candidate,
       CAST(mask AS BIGINT) AS mask
     FROM (VALUES
       (0, 0, 1),
       (0, 1, 2),
-      (0, 2, 12)) AS t(chunk, s, mask)
+      (0, 2, 12)) AS t(in_chunk, candidate, mask)
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -809,23 +850,23 @@ GROUP BY
 WITH mixed AS (
   SELECT
     *,
-    ROW_NUMBER() OVER () AS g
+    ROW_NUMBER() OVER () AS granule
   FROM (
     SELECT
       g0,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
-      BIT_OR(some0) - BIT_AND(all0) AS x0
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
+      BIT_OR(some0) - BIT_AND(every0) AS varying0
     FROM (
       SELECT
         t.k0 & 3 AS g0,
         y,
         CAST(SUM(w) AS BIGINT) AS n,
         BIT_OR(k0) AS some0,
-        BIT_AND(k0) AS all0
+        BIT_AND(k0) AS every0
       FROM roughsql_run_2 AS t
       GROUP BY
         1,
@@ -838,61 +879,61 @@ WITH mixed AS (
   ) AS t
 )
 SELECT
-  r,
-  s,
-  CAST(SUM(granules) AS BIGINT),
+  run,
+  candidate,
+  CAST(SUM(sign) AS BIGINT),
   CAST(SUM(positive) AS BIGINT),
   CAST(SUM(votes) AS BIGINT),
-  SUM(fall)
+  -SUM(entropy)
 FROM (
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * 1 AS granules,
-    CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT) AS positive,
-    CAST(SUM(top) AS BIGINT) AS votes,
-    -SUM(h) AS fall
+    0 AS run,
+    candidate,
+    1 AS sign,
+    CASE WHEN votes = n THEN n ELSE 0 END AS positive,
+    votes,
+    entropy
   FROM (
     SELECT
-      g,
-      s,
-      v,
+      granule,
+      candidate,
+      code,
       CAST(SUM(t.n) AS BIGINT) AS n,
-      MAX(t.n) AS top,
+      MAX(t.n) AS votes,
       (
         CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h
+      ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy
     FROM (
       SELECT
-        g,
-        s,
-        k & mask AS v,
+        granule,
+        candidate,
+        codes & mask AS code,
         y,
         CAST(SUM(w) AS BIGINT) AS n
       FROM (
         SELECT
-          g,
-          c,
-          k,
+          granule,
+          chunk,
+          codes,
           y,
           w,
-          x0 AS x
+          varying0 AS varying_bits
         FROM (
           SELECT
             t.k0 & 3 AS g0,
-            c,
+            chunk,
             word,
-            k0 & bits AS k,
+            k0 & chunk_mask AS codes,
             y,
             w
           FROM roughsql_run_2 AS t
           CROSS JOIN (
             SELECT
-              CAST(c AS BIGINT) AS c,
+              CAST(chunk AS BIGINT) AS chunk,
               CAST(word AS BIGINT) AS word,
-              CAST(bits AS BIGINT) AS bits
+              CAST(chunk_mask AS BIGINT) AS chunk_mask
             FROM (VALUES
-              (0, 0, 14)) AS t(c, word, bits)
+              (0, 0, 14)) AS t(chunk, word, chunk_mask)
           ) AS c
         ) AS t
         JOIN mixed AS m
@@ -900,18 +941,18 @@ FROM (
       ) AS t
       JOIN (
         SELECT
-          CAST(chunk AS BIGINT) AS chunk,
-          CAST(s AS BIGINT) AS s,
+          CAST(in_chunk AS BIGINT) AS in_chunk,
+          CAST(candidate AS BIGINT) AS candidate,
           CAST(mask AS BIGINT) AS mask
         FROM (VALUES
           (0, 1, 2),
-          (0, 2, 12)) AS t(chunk, s, mask)
+          (0, 2, 12)) AS t(in_chunk, candidate, mask)
       ) AS a
         ON (
-          c = chunk
+          chunk = in_chunk
         ) AND (
           (
-            x & mask
+            varying_bits & mask
           ) <> 0
         )
       GROUP BY
@@ -925,55 +966,49 @@ FROM (
       2,
       3
   ) AS t
-  GROUP BY
-    1,
-    2
   UNION ALL
   SELECT
-    0 AS r,
-    s,
-    COUNT(*) * (
+    0 AS run,
+    candidate,
+    (
       -1
-    ) AS granules,
-    CAST(0 AS BIGINT) AS positive,
-    -CAST(SUM(top) AS BIGINT) AS votes,
-    SUM(h) AS fall
+    ),
+    CAST(0 AS BIGINT),
+    -votes,
+    -entropy
   FROM (
     SELECT
-      g,
-      c,
-      top,
-      h,
-      x0 AS x
+      granule,
+      chunk,
+      votes,
+      entropy,
+      varying0 AS varying_bits
     FROM mixed AS t
     CROSS JOIN (
       SELECT
-        CAST(c AS BIGINT) AS c,
+        CAST(chunk AS BIGINT) AS chunk,
         CAST(word AS BIGINT) AS word,
-        CAST(bits AS BIGINT) AS bits
+        CAST(chunk_mask AS BIGINT) AS chunk_mask
       FROM (VALUES
-        (0, 0, 14)) AS t(c, word, bits)
+        (0, 0, 14)) AS t(chunk, word, chunk_mask)
     ) AS c
   ) AS t
   JOIN (
     SELECT
-      CAST(chunk AS BIGINT) AS chunk,
-      CAST(s AS BIGINT) AS s,
+      CAST(in_chunk AS BIGINT) AS in_chunk,
+      CAST(candidate AS BIGINT) AS candidate,
       CAST(mask AS BIGINT) AS mask
     FROM (VALUES
       (0, 1, 2),
-      (0, 2, 12)) AS t(chunk, s, mask)
+      (0, 2, 12)) AS t(in_chunk, candidate, mask)
   ) AS a
     ON (
-      c = chunk
+      chunk = in_chunk
     ) AND (
       (
-        x & mask
+        varying_bits & mask
       ) <> 0
     )
-  GROUP BY
-    1,
-    2
 ) AS t
 GROUP BY
   1,
@@ -1095,18 +1130,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -1144,18 +1179,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT
@@ -1171,9 +1206,7 @@ FROM (
       FROM (VALUES
         (0, 3),
         (1, 13),
-        (2, 14),
-        (3, 1),
-        (4, 0)) AS t(s, m0)
+        (2, 14)) AS t(s, m0)
     ) AS m
     GROUP BY
       1,
@@ -1192,18 +1225,18 @@ SELECT
   CAST(SUM(n) AS BIGINT),
   COUNT(*),
   CAST(SUM(cells) AS BIGINT),
-  CAST(SUM(CASE WHEN top = n THEN n ELSE 0 END) AS BIGINT),
-  CAST(SUM(top) AS BIGINT),
-  SUM(h)
+  CAST(SUM(CASE WHEN votes = n THEN n ELSE 0 END) AS BIGINT),
+  CAST(SUM(votes) AS BIGINT),
+  SUM(entropy)
 FROM (
   SELECT
     s,
     g0,
     CAST(SUM(t.n) AS BIGINT) AS n,
-    MAX(t.n) AS top,
+    MAX(t.n) AS votes,
     (
       CAST(SUM(t.n) AS DOUBLE PRECISION) * LN(CAST(SUM(t.n) AS DOUBLE PRECISION))
-    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS h,
+    ) - SUM(CAST(t.n AS DOUBLE PRECISION) * LN(CAST(t.n AS DOUBLE PRECISION))) AS entropy,
     COUNT(*) AS cells
   FROM (
     SELECT

@@ -81,6 +81,8 @@ class Source:
     """The decision column, where the source itself declares one."""
     sql: str = ""
     """The DuckDB table or query that it comes from, which may lead to further files."""
+    ignored: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
+    """The columns that the source itself declares to be no conditions."""
     layout: Style = dataclasses.field(default=Style(), kw_only=True)
     """`style`, without the forms, which the fields hold."""
 

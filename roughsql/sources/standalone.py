@@ -9,7 +9,7 @@ from itertools import count, islice, product
 from sqlglot import TokenType, exp, tokenize
 from sqlglot.errors import TokenError
 
-from roughsql.errors import RoughSQLError
+from roughsql.errors import InputError, RoughSQLError
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
@@ -67,7 +67,9 @@ def standalone(source: Source, decision: str, reading: Reading, workspace: Works
         if source.engine.is_local and (source.files or table.catalog == "temp"):
             table.set("catalog", None)  # A file has another name each time it is attached.
         return _named(source, table, needs_loading=False)
-    first = find_inputs(str(source.files[0]), workspace)[0] if source.files else None
+    first = None
+    with suppress(InputError):  # The folder of a table, or an archive of several files.
+        first = find_inputs(str(source.files[0]), workspace)[0] if source.files else None
     if first and first.format is Format.PARQUET and first.path == first.origin:
         return Standalone(source.relation, {field.name: field for field in source.fields}, False)
     if not (first and first.format is Format.JSON) and not all(

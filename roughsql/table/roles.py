@@ -54,6 +54,8 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
             set_aside[field.name] = "excluded"
         elif wanted and field.name not in wanted and field.name not in keep:
             set_aside[field.name] = "not in --columns"
+        elif field.name in source.ignored and field.name not in named:
+            set_aside[field.name] = "the file says to ignore it"
         elif field.kind is not None:
             conditions.append(field)
         elif field.name in keep:

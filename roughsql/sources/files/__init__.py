@@ -1,46 +1,90 @@
 """Files as sources.
 
-Parquet is scanned where it lies. Every other format is loaded once into a table of text cells
-(`cells`), whose columns get their kinds from all rows (`kinds`).
+Parquet and Arrow files and the tables of a lake are scanned where they lie. Statistical files are
+read into memory. Every other format is loaded once into a table of text cells (`cells`), whose
+columns get their kinds from all rows (`kinds`).
 """
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from roughsql.errors import InputError
 from roughsql.options import Reading
 from roughsql.sources.fields import Source
-from roughsql.sources.files.arff import load_arff
 from roughsql.sources.files.cells import Cells
+from roughsql.sources.files.declared.load import PARSERS, load_declared
 from roughsql.sources.files.delimited import load_delimited
 from roughsql.sources.files.excel import load_excel
-from roughsql.sources.files.inputs import Format, find_inputs
+from roughsql.sources.files.formats import STATISTICAL, Format, scannable_format
+from roughsql.sources.files.inputs import Input, fetch_inputs, find_inputs
 from roughsql.sources.files.jsonl import load_jsonl
 from roughsql.sources.files.kinds import text_fields
+from roughsql.sources.files.locations import find_files, locate
 from roughsql.sources.files.parquet import open_parquet
+from roughsql.sources.lake.folders import table_around, table_at
+from roughsql.sources.lake.remote import Remote
+from roughsql.sources.lake.tables import open_table_folder
 from roughsql.workspace import Workspace
 
-LOADERS = {
+LOADERS: dict[Format, Callable[[Input, Cells], None]] = {
     Format.DELIMITED: load_delimited,
-    Format.ARFF: load_arff,
     Format.EXCEL: load_excel,
     Format.JSON: load_jsonl,
+    **dict.fromkeys(PARSERS, load_declared),
 }
-OPTIONS = {
+OPTIONS: dict[Format, tuple[str, ...]] = {
     Format.DELIMITED: ("header", "separator", "encoding", "missing", "decimal", "date_format"),
-    Format.ARFF: ("encoding", "missing"),
     Format.EXCEL: ("sheet", "header", "missing", "decimal", "date_format"),
     Format.JSON: ("encoding", "missing", "decimal", "date_format"),
     Format.PARQUET: (),
+    Format.ARROW: (),
+    **dict.fromkeys(PARSERS, ("encoding", "missing")),
+    **dict.fromkeys(STATISTICAL, ("encoding",)),
 }
 
 
 def open_files(
     location: str, reading: Reading, workspace: Workspace, usual: Reading | None = None
 ) -> Source:
-    """Open a path, a glob, or "-" for standard input.
+    """Open a path, an address, a glob, a table's folder, or "-" for standard input.
 
     `usual` comes from a model, which has settled the kinds. Its options count where they apply to
     the format and `reading` leaves them open.
     """
-    inputs = find_inputs(location, workspace)
+    if location == "-":
+        return _open_inputs(location, find_inputs(location, workspace), reading, workspace, usual)
+    place = locate(location)
+    if table := table_at(place):
+        reading.refuse_all_but((), f"the {table.format} format")
+        return open_table_folder(table, workspace)
+    found = find_files(place)
+    remote = [file for file, member in found if isinstance(file, Remote) and member is None]
+    format_ = scannable_format(remote[0]) if remote else None
+    if format_ is None:
+        inputs = fetch_inputs(found, workspace)
+        source = _open_inputs(str(place), inputs, reading, workspace, usual)
+        format_ = inputs[0].format
+    else:
+        from roughsql.sources.files.arrow import open_remote
+
+        reading.refuse_all_but(OPTIONS[format_], format_)
+        source = open_remote(str(place), format_, remote, workspace)
+    if format_ is Format.PARQUET and len(found) == 1 and (table := table_around([place])):
+        workspace.progress.warn(f"{place} is only one file of {table.advice}")
+    return source
+
+
+def _open_inputs(
+    location: str,
+    inputs: Sequence[Input],
+    reading: Reading,
+    workspace: Workspace,
+    usual: Reading | None,
+) -> Source:
+    if reading.header is not None or reading.separator is not None:
+        inputs = [file.undeclared() for file in inputs]
     first = inputs[0]
     for other in inputs:
         if other.format is not first.format:
@@ -49,19 +93,39 @@ def open_files(
                 " Use a pattern that matches one format."
             )
     reading.refuse_all_but(OPTIONS[first.format], first.format)
+    name = first.name if len(inputs) == 1 else location
+    files = _origins(inputs)
+    if first.format not in LOADERS:
+        return replace(_open_typed(name, inputs, reading, workspace), files=files)
     if usual is not None:
         fitting = {name: getattr(usual, name) for name in OPTIONS[first.format]}
         reading = Reading(**fitting | reading.given())
     if reading.decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes a point or a comma, not {reading.decimal!r}.")
-    name = first.name if len(inputs) == 1 else location
-    files = tuple(file.origin for file in inputs if file.origin)
-    if first.format is Format.PARQUET:
-        relation, fields = open_parquet(inputs, workspace.local)
-        return Source(workspace.local, relation, fields, name, files)
     workspace.progress.stage(f"Reading {name}")
     cells = Cells(name, reading, workspace)
     for file in inputs:
         LOADERS[first.format](file, cells)
     fields = text_fields(cells, explain=usual is None)
-    return Source(workspace.local, cells.table, fields, name, files, cells.decision)
+    source = Source(workspace.local, cells.table, fields, name, files, cells.decision)
+    return replace(source, ignored=cells.ignored)
+
+
+def _open_typed(
+    name: str, inputs: Sequence[Input], reading: Reading, workspace: Workspace
+) -> Source:
+    if inputs[0].format is Format.PARQUET:
+        return Source(workspace.local, *open_parquet(inputs, workspace.local), name)
+    if inputs[0].format is Format.ARROW:
+        from roughsql.sources.files.arrow import open_arrow, open_mapped
+
+        return open_arrow(name, {f.name: partial(open_mapped, f.path) for f in inputs}, workspace)
+    from roughsql.sources.files.stats import open_stats
+
+    workspace.progress.stage(f"Reading {name}")
+    return open_stats(name, inputs, reading.encoding, workspace)
+
+
+def _origins(inputs: Sequence[Input]) -> tuple[Path, ...]:
+    every = [*inputs, *(file.companion for file in inputs if file.companion)]
+    return tuple(dict.fromkeys(file.origin for file in every if file.origin))

@@ -45,6 +45,7 @@ class Cells:
         self.decimal: str | None = None
         """The decimal mark that the format suggests, for numbers that don't show theirs."""
         self.decision: str | None = None
+        self.ignored: tuple[str, ...] = ()
         self.finders: list[Finder] = []
         self._first_file = ""
 

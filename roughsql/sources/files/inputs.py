@@ -1,41 +1,35 @@
-"""Finds the files that a location means, unpacks them, and tells their formats."""
+"""Makes each file that a location means a plain local one, of a known format."""
 
 import glob
-import gzip
-import os
-import re
 import shutil
 import sys
-import zlib
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 
-from roughsql.errors import InputError, unknown
+from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
+from roughsql.sources.files.declared.c45 import is_c45
+from roughsql.sources.files.declared.rseslib import is_rseslib_header
+from roughsql.sources.files.formats import Format, first_lines, format_of
+from roughsql.sources.files.locations import Found, find_files, locate
+from roughsql.sources.files.packing import CODECS, codec_of, is_workbook, members, plain_name
+from roughsql.sources.lake.folders import Place
+from roughsql.sources.lake.secrecy import reading
 from roughsql.workspace import Workspace
 
 HEAD_BYTES = 1 << 18
-SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-UNREADABLE = {
-    b"BZh91AY": "is packed with bzip2. Unpack it first.",
-    b"\xfd7zXZ": "is packed with xz. Unpack it first.",
-    b"\x28\xb5\x2f\xfd": "is packed with Zstandard. Unpack it first.",
-    b"SQLite format 3": "is a SQLite database. Export the table as CSV or Parquet.",
-    b"ARROW1\0": "is an Arrow file. Save it as Parquet, or pass the table in Python.",
-    b"%PDF-": "is a PDF document, not a table.",
+DEEPEST_ARCHIVE = 3
+"""Kaggle nests zip archives. One that holds itself must not be opened for ever."""
+COMPANIONS = {
+    ".names": (Format.C45, (".data", ".test", ".cases")),
+    ".hdr": (Format.RSESLIB, (".dat", ".trn", ".tst")),
 }
-
-
-class Format(StrEnum):
-    DELIMITED = "delimited text"
-    ARFF = "an ARFF or KEEL file"
-    EXCEL = "a spreadsheet"
-    JSON = "JSON Lines"
-    PARQUET = "a Parquet file"
+"""The suffixes of files that declare columns, and those of the files whose columns they are."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +39,15 @@ class Input:
     path: Path
     """A regular file that holds its unpacked bytes."""
     origin: Path | None
-    """The user's own file. None for standard input."""
+    """The user's own file. None for standard input and for a file on a server."""
     format: Format
+    companion: "Input | None" = None
+    """The file beside it that declares its columns or labels its values."""
+
+    def undeclared(self) -> "Input":
+        """As plain delimited text, if only a file beside it makes it anything else."""
+        is_declared = self.companion and self.format is not Format.SAS
+        return replace(self, format=Format.DELIMITED, companion=None) if is_declared else self
 
     def open(self) -> IO[str]:
         """A UTF-8 file as text, with its line ends as they are."""
@@ -88,63 +89,108 @@ def path_literal(path: Path) -> Expr:
 
 
 def find_inputs(location: str, workspace: Workspace) -> list[Input]:
-    if location == "-":
-        if sys.stdin.isatty():
-            raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
-        return [_unpack("standard input", _spool(sys.stdin.buffer, workspace), None, workspace)]
-    try:
-        return [_open(path, workspace) for path in _paths(location)]
-    except OSError as error:
-        raise InputError(f"Can't read {error.filename or location}: {error.strerror}.") from error
+    if location != "-":
+        return fetch_inputs(find_files(locate(location)), workspace)
+    if sys.stdin.isatty():
+        raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
+    with reading("standard input"):
+        piped = _spool(lambda: nullcontext(sys.stdin.buffer), workspace)
+    return _inputs(_File(piped, "standard input", None), workspace)
 
 
-def _paths(location: str) -> list[Path]:
-    if not location or "\0" in location:
-        raise InputError(f"{location!r} is not the name of a file.")
-    path = Path(os.path.expanduser(location))
-    if path.is_dir():
-        suffix = next((file.suffix for file in path.glob("[!._]*.*")), ".csv")
-        pattern = str(Path(location) / f"*{suffix}")
-        raise InputError(f"{path} is a folder. Name a file, or a quoted pattern: {pattern!r}.")
-    if path.exists():
-        return [path]
-    if "://" in location:
+def fetch_inputs(found: Sequence[Found], workspace: Workspace) -> list[Input]:
+    inputs = []
+    for place, member in found:
+        origin = place if isinstance(place, Path) and place.is_file() else None
+        inputs += _inputs(_File(place, str(place), origin), workspace, member)
+    return inputs
+
+
+class _File(NamedTuple):
+    place: Place | zipfile.Path
+    name: str
+    origin: Path | None
+    depth: int = 0
+    """The number of archives around it."""
+
+    @property
+    def suffix(self) -> str:
+        return plain_name(self.place.name).suffix.lower()
+
+    def beside(self, *names: str) -> "_File | None":
+        """The first of these files that its folder has. `*` stands for its own stem."""
+        for name in (name.replace("*", plain_name(self.place.name).stem) for name in names):
+            if (other := self.place.parent / name).is_file():
+                origin = other if isinstance(other, Path) else self.origin
+                return _File(other, self.name.removesuffix(self.place.name) + name, origin)
+        return None
+
+
+def _inputs(file: _File, workspace: Workspace, member: str | None = None) -> list[Input]:
+    if file.suffix in COMPANIONS:
+        return [_declared_by(file, workspace)]
+    path = _unpacked(file, workspace)
+    head = _head(path)
+    if head.startswith(b"PK") and zipfile.is_zipfile(path) and file.depth < DEEPEST_ARCHIVE:
+        with reading(file.name), zipfile.ZipFile(path) as archive:
+            if not is_workbook(archive):
+                inside = (
+                    _File(zipfile.Path(archive, m), f"{file.name}/{m}", file.origin, file.depth + 1)
+                    for m in members(archive, file.name, member)
+                )
+                return [found for inner in inside for found in _inputs(inner, workspace)]
+    elif file.suffix == ".zip" and head.startswith(b"PK"):
+        raise InputError(f"{file.name} is a damaged zip archive.")
+    found = Input(file.name, path, file.origin, format_of(file.name, file.suffix, head))
+    return [_with_companion(found, file, workspace)]
+
+
+def _with_companion(found: Input, file: _File, workspace: Workspace) -> Input:
+    if found.format is Format.SAS and (catalog := file.beside("*.sas7bcat", "formats.sas7bcat")):
+        return replace(found, companion=_as(Format.SAS, catalog, workspace))
+    for suffix, (format_, declared) in COMPANIONS.items():
+        is_bare = found.format is Format.DELIMITED and file.suffix in declared
+        if is_bare and (other := file.beside(f"*{suffix}")):
+            companion = _as(format_, other, workspace)
+            lines, rows = first_lines(companion.path.read_bytes()), first_lines(_head(found.path))
+            if is_c45(lines, rows) if format_ is Format.C45 else is_rseslib_header(lines):
+                return replace(found, format=format_, companion=companion)
+    return found
+
+
+def _declared_by(file: _File, workspace: Workspace) -> Input:
+    """The rows of a .names or .hdr file that the user named."""
+    format_, suffixes = COMPANIONS[file.suffix]
+    rows = file.beside(*(f"*{suffix}" for suffix in suffixes))
+    if rows is None:
         raise InputError(
-            f"roughsql doesn't read {location.partition('://')[0]}:// addresses."
-            " Download the file, or pipe it in and pass - as the source."
+            f"{file.name} only declares columns, and no {suffixes[0]} file is beside it."
         )
-    if any(mark in location for mark in "*?["):
-        matches = sorted(filter(os.path.isfile, glob.glob(str(path), recursive=True)))
-        if not matches:
-            raise InputError(f"No file matches {location!r}.")
-        return [Path(match) for match in matches]
-    if not path.parent.is_dir():
-        raise InputError(f"There is no file {location!r}, and no folder {str(path.parent)!r}.")
-    folder = str(path.parent) if path.parent != Path() else ""
-    beside = sorted(file.name for file in path.parent.glob("[!.]*") if file.is_file())
-    raise unknown("file", path.name, beside, folder)
+    found = _as(format_, rows, workspace)
+    if format_of(rows.name, rows.suffix, _head(found.path)) is format_:  # It has its own header.
+        return found
+    return replace(found, companion=_as(format_, file, workspace))
 
 
-def _open(path: Path, workspace: Workspace) -> Input:
-    if path.is_file():
-        return _unpack(str(path), path, path, workspace)
-    with path.open("rb") as pipe:
-        return _unpack(str(path), _spool(pipe, workspace), None, workspace)
+def _as(format_: Format, file: _File, workspace: Workspace) -> Input:
+    return Input(file.name, _unpacked(file, workspace), file.origin, format_)
 
 
-def _unpack(name: str, path: Path, origin: Path | None, workspace: Workspace) -> Input:
-    if _head(path).startswith(b"\x1f\x8b"):
-        try:
-            with gzip.open(path) as packed:
-                path = _spool(packed, workspace)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is a damaged gzip file: {error}.") from error
-    return Input(name, path, origin, _format(name, _head(path)))
+def _unpacked(file: _File, workspace: Workspace) -> Path:
+    place = file.place
+    with reading(file.name):
+        is_plain = isinstance(place, Path) and place.is_file()
+        path = Path(str(place)) if is_plain else _spool(lambda: place.open("rb"), workspace)
+        codec = codec_of(_head(path))
+    if codec is None:
+        return path
+    with reading(file.name, f"is a damaged {codec} file"):
+        return _spool(lambda: CODECS[codec][1](path), workspace)
 
 
-def _spool(stream: IO[bytes] | gzip.GzipFile, workspace: Workspace) -> Path:
+def _spool(open_stream: Callable[[], Any], workspace: Workspace) -> Path:
     path = scratch_path(workspace)
-    with path.open("wb") as file:
+    with open_stream() as stream, path.open("wb") as file:
         shutil.copyfileobj(stream, file, 1 << 20)
     return path
 
@@ -166,24 +212,3 @@ def _decode(data: bytes, encoding: str, name: str) -> str:
 def _head(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(HEAD_BYTES)
-
-
-def _format(name: str, head: bytes) -> Format:
-    """Content counts for more than the name: a `.dat` file may be KEEL or plain columns."""
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    # The marks of the text formats are ASCII, which this leaves bare in any Unicode form.
-    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if not start:
-        raise InputError(f"{name} is empty.")
-    for magic, advice in UNREADABLE.items():
-        if head.startswith(magic):
-            raise InputError(f"{name} {advice}")
-    if head.startswith(b"PAR1\x15") or suffix in (".parquet", ".pq"):
-        return Format.PARQUET
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or suffix in SPREADSHEET_SUFFIXES:
-        return Format.EXCEL
-    if suffix == ".arff" or re.search(rb"(?i)(?:^|[\r\n])[ \t]*@attribute\s", start):
-        return Format.ARFF
-    if suffix in JSON_SUFFIXES or re.match(rb'(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:', start):
-        return Format.JSON
-    return Format.DELIMITED

@@ -2,17 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import IO
+from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.sources.fields import Kind
-from roughsql.sources.files.cells import Cells
-from roughsql.sources.files.inputs import Input
+from roughsql.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
 from roughsql.sources.files.layout import refuse_repeats
-from roughsql.sources.files.records import Record
-from roughsql.sources.files.shapes import NOT_AVAILABLE, NUMBER
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")
@@ -27,81 +22,39 @@ DATE_PARTS = {
 }  # fmt: skip
 """Java's date letters, and Python's."""
 
-Lines = Iterator[tuple[int, str]]
+
+def parse_arff(header: Iterator[Line], body: Iterator[Line]) -> Declared:
+    attributes = _header(filled(header, "%"))
+    rows = ((line, _row(line.text, attributes, line.place)) for line in filled(body, "%"))
+    return Declared(attributes, rows)
 
 
-@dataclass(frozen=True)
-class Attribute:
-    name: str
-    kind: Kind
-    zero: str = "0"
-    """The value that a sparse row leaves out."""
-    date_format: str | None = None
-
-    def cell(self, value: str, missing: Sequence[str]) -> str:
-        """The value as the cell table spells it. ValueError if it isn't of the declared kind."""
-        if value in ("?", "<null>", "") or value in missing:
-            return ""
-        if self.kind is Kind.NOMINAL or value.upper() in NOT_AVAILABLE:
-            return value
-        if self.kind is Kind.NUMBER:
-            if not NUMBER.fullmatch(value):
-                raise ValueError(value)
-            return value
-        if self.date_format is None:
-            return str(datetime.fromisoformat(value))
-        moment = datetime.strptime(value, self.date_format)
-        return str({Kind.DATE: moment.date(), Kind.TIME: moment.time()}.get(self.kind, moment))
-
-
-def load_arff(file: Input, cells: Cells) -> None:
-    copy = cells.in_utf8(file)
-    with copy.open() as text:
-        attributes, outputs = _header(file.name, _lines(text))
-    names = [attribute.name for attribute in attributes]
-    if not cells.names:
-        cells.declared = {position: a.kind for position, a in enumerate(attributes)}
-        cells.decision = outputs[0] if len(outputs) == 1 and outputs[0] in names else None
-
-    def rows() -> Iterator[Record]:
-        with copy.open() as text:
-            lines = _lines(text)
-            _header(file.name, lines)
-            for number, line in lines:
-                yield Record(number, _row(line, attributes, cells, f"{file.name}, line {number}"))
-
-    cells.append_records(file.name, names, rows)
-
-
-def _lines(text: IO[str]) -> Lines:
-    stripped = enumerate(map(str.strip, text), 1)
-    return ((number, line) for number, line in stripped if line and not line.startswith("%"))
-
-
-def _header(file: str, lines: Lines) -> tuple[list[Attribute], list[str]]:
-    """Read through @data. Gives the attributes and KEEL's outputs."""
+def _header(lines: Iterator[Line]) -> list[Attribute]:
+    """Read through @data. KEEL's outputs are decisions."""
     attributes: list[Attribute] = []
     names: set[str] = set()
     outputs: list[str] = []
-    for number, line in lines:
-        place = f"{file}, line {number}"
-        keyword, rest = [*line.split(None, 1), ""][:2]
+    file = "The file"
+    for line in lines:
+        file, (keyword, rest) = line.file, [*line.text.split(None, 1), ""][:2]
         match keyword.lower():
             case "@attribute":
                 while OPEN_LIST.fullmatch(rest) and (more := next(lines, None)):
-                    rest += more[1]
-                attributes.append(_attribute(rest, place))
+                    rest += more.text
+                attributes.append(_attribute(rest, line.place))
                 if attributes[-1].name in names:
-                    refuse_repeats([attribute.name for attribute in attributes], place)
+                    refuse_repeats([attribute.name for attribute in attributes], line.place)
                 names.add(attributes[-1].name)
             case "@output" | "@outputs":
-                outputs = _values(rest, place)
+                outputs = _values(rest, line.place)
             case "@data" if attributes:
-                return attributes, outputs
+                return [
+                    replace(a, role=Role.DECISION) if [a.name] == outputs else a for a in attributes
+                ]
             case "@relation" | "@input" | "@inputs":
                 pass
             case _:
-                raise InputError(f"{place}: expected @attribute or @data, not {line[:40]!r}.")
+                raise line.unexpected("@attribute or @data")
     raise InputError(f"{file} has no @data line, so it holds no rows.")
 
 
@@ -112,12 +65,12 @@ def _attribute(declaration: str, place: str) -> Attribute:
     name, type_ = _unquote(match[1]), match[2]
     if type_.startswith("{"):
         values = _values(type_[1:].rpartition("}")[0], place)
-        return Attribute(name, Kind.NOMINAL, values[0])
+        return Attribute(name, Kind.NOMINAL, zero=values[0])
     word = re.split(r"[\s\[%]", type_)[0].lower()
     if word in ("numeric", "real", "integer"):
         return Attribute(name, Kind.NUMBER)
     if word == "string":
-        return Attribute(name, Kind.NOMINAL, "")
+        return Attribute(name, Kind.NOMINAL, zero="")
     if word == "date":
         return _date(name, _unquote(type_[4:].strip()))
     raise InputError(
@@ -137,30 +90,16 @@ def _date(name: str, pattern: str) -> Attribute:
     kind = (
         Kind.TIMESTAMP if bool(has_day) == bool(has_time) else Kind.DATE if has_day else Kind.TIME
     )
-    return Attribute(name, kind, "", format_ or None)
+    return Attribute(name, kind, zero="", date_format=format_ or None)
 
 
-def _row(line: str, attributes: Sequence[Attribute], cells: Cells, place: str) -> list[str]:
+def _row(line: str, attributes: Sequence[Attribute], place: str) -> list[str]:
     if line.endswith("}") and re.search(r",\s*\{[0-9.]+\}$", line):
         raise InputError(f"{place}: rows with weights can't be read. Remove the closing {{…}}.")
     values = _sparse(line, attributes, place) if line.startswith("{") else _values(line, place)
     if len(values) == 1 < len(attributes):
-        values = [_unquote(value) for value in re.findall(rf"{QUOTED}|\S+", line)]
-    if len(values) < len(attributes) or any(values[len(attributes) :]):
-        raise InputError(
-            f"{place}: {len(values)} values, but the header declares {len(attributes)} attributes."
-            " Correct or delete the row."
-        )
-    row = []
-    for attribute, value in zip(attributes, values, strict=False):
-        try:
-            row.append(attribute.cell(value, cells.missing))
-        except ValueError as error:
-            raise InputError(
-                f"{place}: {value[:60]!r} is not a {attribute.kind}, as {attribute.name!r} is"
-                " declared to hold. Correct it, or list it in --missing."
-            ) from error
-    return row
+        return [_unquote(value) for value in re.findall(rf"{QUOTED}|\S+", line)]
+    return values
 
 
 def _values(text: str, place: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Text formats that declare their attributes. Each has a parser, and `load.py` loads them all."""

@@ -1,0 +1,1 @@
+"""The lake: files on servers, and Delta and Iceberg tables."""

@@ -15,7 +15,7 @@ from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.methods import describe_neighborhoods
 from roughsql.search.neighborhood.method import Nrs
-from roughsql.search.neighborhood.reduct import load, no_positive_rows
+from roughsql.search.neighborhood.reduct import load, model_of, no_positive_rows
 from roughsql.table.decision_table import DecisionTable
 from roughsql.workspace import Workspace
 
@@ -24,7 +24,7 @@ def neighborhood_regions(
     table: DecisionTable, method: Nrs, path: Path | None, workspace: Workspace
 ) -> Regions:
     space, deadline = load(table, method), Deadline(method.time_limit)
-    model = method.model(space, deadline)
+    model = model_of(method, space, deadline)
     with exact_or_nothing(deadline, model.delta):
         workspace.progress.stage("Finding the approximations")
         positive, upper = model.positive(space.columns), model.upper(space.columns)

@@ -8,9 +8,10 @@ from roughsql.api.keywords import Column, ForBlocks, ForNeighbors
 from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
 from roughsql.neighborhoods.blocks import exact_or_nothing
+from roughsql.neighborhoods.radius import choose_delta
 from roughsql.neighborhoods.rows import NamedRows
 from roughsql.search.methods import NMCBRS, NRS, model_for
-from roughsql.search.neighborhood.reduct import load
+from roughsql.search.neighborhood.reduct import load, refuse_too_many
 from roughsql.table.prepare import prepare
 
 
@@ -47,7 +48,6 @@ def _rows(request: Request, model: str, key: Column) -> tuple[NamedRows, float]:
     method = model_for(replace(request.searching, method=model), preparing)
     with request.opened() as (data, _):
         table = prepare(data, preparing)
-        if table.rows > (limit := method.point_limit(len(table.columns), len(table.labels))):
-            raise method.too_many(table.rows, limit)
-        rows = NamedRows.of(table, key)
-        return rows, method.radius(load(table, method)) if method.delta is None else method.delta
+        refuse_too_many(table, method, table.relation, "rows")
+        delta = choose_delta(load(table, method)) if method.delta is None else method.delta
+        return NamedRows.of(table, key), delta

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sqlglot import exp
 
 from roughsql.granules.clauses import fingerprint
-from roughsql.granules.counts import GROUPS_A_STATEMENT
+from roughsql.granules.counts import GROUPS_A_STATEMENT, count
 from roughsql.granules.rows import Rows, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
@@ -71,20 +71,11 @@ def stand_ins(rows: Rows) -> list[list[int]]:
     for (size, _, _), columns in candidates.items():
         while len(columns) > 1:
             first, *others = sorted(columns)
-            alike = _alike(rows, first, others, size)
+            pairs = count(rows, [[first, other] for other in others])
+            alike = [c for c, pair in zip(others, pairs, strict=True) if pair.granules == size]
             groups += [[first, *alike]] if alike else []
             columns = sorted(set(others) - set(alike))
     return sorted(groups)
-
-
-def _alike(rows: Rows, first: int, others: Sequence[int], size: int) -> list[int]:
-    """The columns that add no granule to `first`. All of them have `size` values."""
-    found = []
-    for batch in batches(others, _batch_size(rows)):
-        pairs = _by_value(rows, batch, [q.named(rows.layout.code(first), "other")], [])
-        query = q.grouped([q.col("attribute")], [], pairs, having=q.count().eq(size))
-        found += [column for (column,) in rows.engine.fetch(query)]
-    return sorted(found)
 
 
 def _by_value(
@@ -108,9 +99,5 @@ def _by_value(
 
 
 def _batches(rows: Rows) -> Iterator[Sequence[int]]:
-    return batches(rows.columns, _batch_size(rows))
-
-
-def _batch_size(rows: Rows) -> int:
-    groups = min(rows.size, max(rows.layout.sizes.values()) * rows.labels)
-    return max(1, min(COLUMNS_A_STATEMENT, GROUPS_A_STATEMENT // max(groups, 1)))
+    groups = max(1, min(rows.size, max(rows.layout.sizes.values()) * rows.labels))
+    return batches(rows.columns, max(1, min(COLUMNS_A_STATEMENT, GROUPS_A_STATEMENT // groups)))

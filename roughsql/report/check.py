@@ -79,7 +79,7 @@ class Check(TableReport):
         if not self.boundary:
             return f"Consistent: {self.decision} is certain in every row, given {columns}."
         return (
-            f"Inconsistent: {self.decision} is uncertain in {self.boundary:,} of"
+            f"Inconsistent{self._on_bins}: {self.decision} is uncertain in {self.boundary:,} of"
             f" {plural(self.rows, 'row')}, given {columns}."
         )
 
@@ -91,16 +91,16 @@ class Check(TableReport):
         ]
         if self.unavoidable_errors:
             lines.append(
-                f"Any model on these columns gets at least {plural(self.unavoidable_errors, 'row')}"
-                f" wrong, so its accuracy here is at most"
+                f"Any model{self._on_bins or ' on these columns'} gets at least"
+                f" {plural(self.unavoidable_errors, 'row')} wrong, so its accuracy here is at most"
                 f" {percent(1 - self.unavoidable_errors / self.rows)}."
             )
         if self.core:
-            lines.append(f"Core (in every reduct): {listed(self.core, MOST_NAMES)}")
+            lines.append(f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES)}")
         elif self.positive:
-            lines.append("The core is empty: any one column can go without loss.")
+            lines.append(f"The core is empty{self._on_bins}: any one column can go without loss.")
         else:
-            lines.append("The core is empty, since there are no certain rows to lose.")
+            lines.append(f"The core is empty{self._on_bins}, since no row is certain.")
         return lines
 
     def _approximations(self) -> list[Block]:
@@ -131,7 +131,10 @@ class Check(TableReport):
         for kind, remark in REMARKS.items():
             found = [suspect for suspect in self.suspects if suspect.kind == kind]
             if kind == "stand-in":
-                lines += [f"{remark}: {listed(s.columns, MOST_NAMES)}" for s in found[:MOST_LINES]]
+                lines += [
+                    f"{remark}{self._on_bins}: {listed(s.columns, MOST_NAMES)}"
+                    for s in found[:MOST_LINES]
+                ]
                 if len(found) > MOST_LINES:
                     lines.append(f"So can {len(found) - MOST_LINES:,} more groups; see --json.")
             elif found:

@@ -18,6 +18,7 @@ from roughsql.search.selection import (
     Selection,
 )
 
+ON_BINS = " on these bins"
 BETTER: dict[Objective, str] = {
     "size": "has fewer columns",
     "granules": "has fewer granules",
@@ -49,13 +50,16 @@ def explain(task: Task, selection: Selection) -> Explanation:
             said.figures["tolerance"] = tolerance if tolerance == "auto" else float(tolerance)
             said.figures["sample"] = selection.sample
         case ExactSelection():
+            binned = bool(selection.coded.binned())
             _add_cost(said, selection, selection.costs)
-            _add_bound(said, selection.bound, selection.costs, bool(selection.coded.binned()))
+            _add_bound(said, selection.bound, selection.costs, ON_BINS * binned)
+            if binned:
+                said.stopped += " The raw numbers may allow a better one: try --bins none."
         case NeighborhoodSelection() if isinstance(task.method, Nrs):
             _add_cost(said, selection, selection.costs)
             _add_neighborhoods(said, task.method, selection, task.table.rows)
             if selection.bound:
-                _add_bound(said, selection.bound, selection.costs, binned=False)
+                _add_bound(said, selection.bound, selection.costs, f" at δ = {selection.delta:g}")
     return said
 
 
@@ -75,7 +79,7 @@ def describe_neighborhoods(method: Nrs, delta: float) -> tuple[str, dict[str, An
 
 def _why_greedy_stopped(selection: GreedySelection) -> str:
     rows, binned = selection.coded.table.rows, selection.coded.binned()
-    on_bins = " on these bins" if binned else ""
+    on_bins = ON_BINS if binned else ""
     if selection.tolerance == "auto":
         if selection.holdout:
             return "Further columns don't help on held-out rows."
@@ -113,20 +117,17 @@ def _add_neighborhoods(
         )
 
 
-def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, binned: bool) -> None:
+def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, where: str) -> None:
     lower = costs.amount(bound.lower) if costs else bound.lower
     said.optimal, said.figures["lower_bound"] = bound.optimal, lower
-    on_bins, better = " on these bins" if binned else "", BETTER[bound.objective]
+    better = BETTER[bound.objective]
     if bound.optimal:
-        said.stopped = f"Proven{on_bins}: no reduct {better}."
+        said.stopped = f"Proven{where}: no reduct {better}."
     else:
         said.stopped = (
             f"Not proven: {bound.stopped_by} ended the search. This is the best reduct found;"
-            f" none{on_bins} {better} than {lower:,.12g}. To search longer, raise --time-limit."
+            f" none{where} {better} than {lower:,.12g}. To search longer, raise --time-limit."
         )
-    if binned:
-        raw = "--bins none" if bound.objective == "granules" else "--delta auto or --bins none"
-        said.stopped += f" The raw numbers may allow a better one: to search them, pass {raw}."
     if bound.optimal and bound.stopped_by:
         said.notes.append(
             f"Another reduct may be as good: {bound.stopped_by} ended the search among ties."

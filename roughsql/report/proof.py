@@ -26,15 +26,19 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
     coded = selection.coded
     table, kept = coded.table, list(selection.columns)
     proof, dialect = _Proof(coded, source), table.source.engine.dialect
+    on_bins = " on these bins" if coded.binned() else ""
     header = [
         f"A proof, in {dialect.title}, that these columns of {table.source.name} decide"
-        f" {table.decision} as well as all {len(table.columns)} do:"
+        f" {table.decision} as well as all {len(table.columns)} do{on_bins}:"
         f" {', '.join(table.names(kept)) or '(none)'}.",
         "Each query stands alone and changes nothing. Rows with no decision are left out, and a"
         " missing value counts as a value of its own.",
     ]
     if binned := table.names(coded.binned()):
-        header.append(f"These columns are compared by their bins: {', '.join(binned)}.")
+        header.append(
+            f"These columns are compared by their bins: {', '.join(binned)}."
+            " On their raw values, other columns may suffice or be needed."
+        )
     if source.needs_loading:
         header.append(
             f"{dialect.title} cannot read this source as roughsql did. First load its rows as a"
@@ -42,8 +46,8 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         )
     claims = [
         (
-            "The kept columns suffice. This returns the rows whose label is certain under all"
-            " columns but not under the kept ones. Expect no rows.",
+            f"The kept columns suffice{on_bins}. This returns the rows whose label is certain"
+            " under all columns but not under the kept ones. Expect no rows.",
             proof.lost_rows(kept),
         )
     ]
@@ -57,8 +61,8 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         )
         query = proof.lost_votes if for_votes else proof.lost_certainty
         claim = (
-            f"{name} is needed. Expect two rows that agree in the other kept columns and have"
-            f" different labels: {why}."
+            f"{name} is needed{on_bins}. Expect two rows that agree in the other kept columns and"
+            f" have different labels: {why}."
         )
         claims.append((claim, query(others, column)))
     parts = ["\n--\n".join(map(_comment, header))]

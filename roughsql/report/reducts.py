@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
 from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
+from roughsql.report.methods import BETTER
 from roughsql.report.reduction import MOST_NAMES
 from roughsql.report.table_report import TableReport, table_fields
+from roughsql.search.selection import Objective
 
 if TYPE_CHECKING:
     from roughsql.search.exact.listing import Listing
@@ -26,7 +28,7 @@ class Reducts(TableReport):
     sizes: list[int] = field(repr=False)
     granules: list[int] = field(repr=False)
     costs: list[float] | None = field(repr=False)
-    sort: str = field(repr=False)
+    sort: Objective = field(repr=False)
     stopped_by: str | None = field(repr=False)
     """What ended the search early. If nothing did, the reducts are the first in their order."""
     lower_bound: float | None = field(repr=False)
@@ -65,7 +67,7 @@ class Reducts(TableReport):
         ]
 
     def _headline(self) -> str:
-        found = f"{plural(len(self.reducts), 'reduct')} for {self.decision}"
+        found = f"{plural(len(self.reducts), 'reduct')} for {self.decision}{self._on_bins}"
         if self.complete:
             return f"{found}. There are no others."
         if self.stopped_by:
@@ -74,14 +76,13 @@ class Reducts(TableReport):
 
     def _summary(self) -> list[str]:
         lines = [
-            f"Core (in every reduct): {listed(self.core, MOST_NAMES) or 'empty'}",
+            f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES) or 'empty'}",
             f"Each reduct keeps {percent(self.dependency)} of {plural(self.rows, 'row')} certain,"
             f" as all {plural(len(self.columns), 'column')} do.",
         ]
         if self.lower_bound:
-            less = {"size": "has fewer columns", "granules": "has fewer granules"}
             lines.append(
-                f"No missing reduct {less.get(self.sort, 'costs less')} than"
+                f"No missing reduct{self._on_bins} {BETTER[self.sort]} than"
                 f" {self.lower_bound:,.12g}. To search longer, raise --time-limit."
             )
         return lines
@@ -107,5 +108,5 @@ class Reducts(TableReport):
     def _other_columns(self) -> list[str]:
         lines = []
         if self.complete and (unused := sorted(set(self.columns).difference(*self.reducts))):
-            lines.append(f"In no reduct: {listed(unused, MOST_NAMES)}")
+            lines.append(f"In no reduct{self._on_bins}: {listed(unused, MOST_NAMES)}")
         return lines + self._table_lines()

@@ -23,6 +23,11 @@ class TableReport(Report):
     statements: int = field(repr=False)
     rows_fetched: int = field(repr=False)
 
+    @property
+    def _on_bins(self) -> str:
+        """Goes into each claim that the raw numbers might not bear out."""
+        return " on these bins" if self.binned else ""
+
     def _table_lines(self, told: Collection[str] = ()) -> list[str]:
         """`told` are reasons for setting columns aside that the report has already given."""
         lines = set_aside_lines({c: why for c, why in self.set_aside.items() if why not in told})

@@ -15,12 +15,13 @@ from roughsql.deadline import Deadline
 from roughsql.neighborhoods.space import Space
 from roughsql.options import Searching
 from roughsql.search.methods import METHODS
+from roughsql.search.neighborhood.reduct import model_of
 
 MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
 
 
 def build_model(method, space, delta, beta=None):
-    return METHODS[method].given(Searching(delta=delta, beta=beta)).model(space, Deadline())
+    return model_of(METHODS[method].given(Searching(delta=delta, beta=beta)), space, Deadline())
 
 
 def quick(examples):

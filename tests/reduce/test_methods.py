@@ -1,11 +1,12 @@
 """What all methods share: options that are checked early, and abilities in place of names."""
 
 import ast
+import random
 import subprocess
 import sys
 
 import pytest
-from tables import ROOT
+from tables import ROOT, arrow
 
 import roughsql
 from roughsql.search.methods import METHODS
@@ -61,3 +62,39 @@ def test_listing_the_methods_loads_no_scipy():
     code = "import sys, roughsql.report.methods, roughsql.search.methods as m;"
     code += "sys.exit('scipy' in sys.modules or 'roughsql.search.exact.hitting' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def close_pairs():
+    """Two raw columns decide the label, but their bins don't."""
+    rng = random.Random(0)
+    rows = [{name: round(rng.random(), 2) for name in "abcde"} for _ in range(150)]
+    return arrow([row | {"late": abs(row["a"] - row["b"]) < 0.2} for row in rows])
+
+
+@pytest.mark.parametrize("method", ["shortest", "astar", "gain"])
+def test_a_claim_that_rests_on_bins_says_so(method, tmp_path):
+    proof = tmp_path / "proof.sql"
+    binned = roughsql.reduce(close_pairs(), method=method, bins="width:3", proof=proof)
+    assert len(binned.columns) > 2
+    assert "on these bins:" in binned.stopped
+    assert proof.read_text().count("is needed on these bins") == len(binned.columns)
+    raw = roughsql.reduce(close_pairs(), method=method, bins="none", proof=proof, replace=True)
+    assert "bins" not in raw.stopped + proof.read_text()
+
+
+def test_the_advice_beside_a_proof_on_bins_leads_to_the_two_columns():
+    assert "--bins none" in roughsql.reduce(close_pairs(), method="shortest").stopped
+    raw = roughsql.reduce(close_pairs(), method="shortest", bins="none")
+    assert (len(raw.columns), raw.stopped) == (2, "Proven: no reduct has fewer columns.")
+    near = roughsql.reduce(close_pairs(), method="shortest", delta=0.1)
+    assert near.stopped.startswith("Proven at δ = 0.1:")
+
+
+def test_reducts_and_check_say_so_too():
+    listed = str(roughsql.reducts(close_pairs(), bins="width:3"))
+    assert "for late on these bins. There are no others." in listed
+    assert "Core (in every reduct on these bins)" in listed
+    checked = str(roughsql.check(close_pairs(), bins="width:3"))
+    assert checked.startswith("Inconsistent on these bins")
+    assert "Any model on these bins" in checked
+    assert "on these bins" not in str(roughsql.check(close_pairs()))

@@ -35,9 +35,7 @@ class Greedy(Method):
     sample: int | Literal["all"] = DEFAULT_SAMPLE
     """The rows to search on. A criterion that counts positive rows needs all of them."""
 
-    @property
-    def options(self) -> tuple[str, ...]:
-        return "tolerance", "sample"
+    options = ("tolerance", "sample")
 
     def given(self, searching: Searching) -> Self:
         tolerance, sample = _tolerance(searching.tolerance), searching.sample

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from roughsql.deadline import DEFAULT_SECONDS, Deadline
 from roughsql.errors import InputError
@@ -11,14 +11,6 @@ from roughsql.options import Searching
 from roughsql.search.costs import costs_of, required_costs
 from roughsql.search.method import Method, Task
 from roughsql.search.selection import NeighborhoodSelection
-
-if TYPE_CHECKING:
-    from roughsql.neighborhoods.models import NeighborhoodModel
-    from roughsql.neighborhoods.space import Space
-
-# Limits, past which a table is refused.
-MOST_CELLS = 50_000_000
-"""Points times columns, and points times labels: 400 MB of doubles."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +22,10 @@ class Nrs(Method):
     costs: Any = None
     time_limit: float = math.inf
 
+    options: ClassVar[tuple[str, ...]] = ("delta",)
     on_neighborhoods = True
     most_points: ClassVar[int] = 500_000
     """Beyond this a k-d tree for each candidate and round takes many minutes."""
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        return ("delta",)
 
     def given(self, searching: Searching) -> Self:
         delta = None if searching.delta in (None, "auto") else float(_number(searching.delta))
@@ -61,37 +50,13 @@ class Nrs(Method):
         table, costs = task.table, costs_of(self.costs, task.table, task.workspace)
         return reduce_space(load(table, self), self, table.keep, costs, table.engine.progress)
 
-    def model(self, space: "Space", deadline: Deadline) -> "NeighborhoodModel":
-        from roughsql.neighborhoods.models import Classic
-
-        return Classic(space, self.radius(space))
-
-    def radius(self, space: "Space") -> float:
-        from roughsql.neighborhoods.radius import choose_delta
-
-        return choose_delta(space) if self.delta is None else self.delta
-
-    def point_limit(self, columns: int, labels: int) -> int:
-        return min(self.most_points, MOST_CELLS // max(columns, labels))
-
-    def too_many(self, rows: int, limit: int, what: str = "rows") -> InputError:
-        larger = f"nrs (up to {Nrs.most_points:,}) or " * (self.most_points < Nrs.most_points)
-        return InputError(
-            f"The table has {rows:,} {what}, and the limit for {self.name} on neighborhoods is"
-            f" {limit:,}. Use --method {larger}gain (any size, on binned numbers), or a part of the"
-            " rows."
-        )
-
 
 @dataclass(frozen=True)
 class VpNrs(Nrs):
     beta: Fraction = Fraction(9, 10)
 
     most_points = 100_000  # It visits every pair of neighbours.
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        return "delta", "beta"
+    options = ("delta", "beta")
 
     def given(self, searching: Searching) -> Self:
         beta = self.beta if searching.beta is None else _number(searching.beta)
@@ -99,19 +64,9 @@ class VpNrs(Nrs):
             raise InputError(f"--beta takes a share above 0.5 and up to 1, not {searching.beta!r}.")
         return replace(super().given(searching), beta=beta.limit_denominator(10**6))
 
-    def model(self, space: "Space", deadline: Deadline) -> "NeighborhoodModel":
-        from roughsql.neighborhoods.models import VariablePrecision
-
-        return VariablePrecision(space, self.radius(space), self.beta)
-
 
 class MaxNrs(Nrs):
     most_points = VpNrs.most_points
-
-    def model(self, space: "Space", deadline: Deadline) -> "NeighborhoodModel":
-        from roughsql.neighborhoods.models import MaxDecision
-
-        return MaxDecision(space, self.radius(space))
 
 
 @dataclass(frozen=True)
@@ -119,15 +74,7 @@ class Nmcbrs(Nrs):
     time_limit: float = DEFAULT_SECONDS
 
     most_points = 20_000  # It holds a bit for each pair of points: 50 MB.
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        return "delta", "time_limit"
-
-    def model(self, space: "Space", deadline: Deadline) -> "NeighborhoodModel":
-        from roughsql.neighborhoods.models import ConsistentBlocks
-
-        return ConsistentBlocks(space, self.radius(space), deadline)
+    options = ("delta", "time_limit")
 
 
 @dataclass(frozen=True)
@@ -136,9 +83,7 @@ class TestCost(Nrs):
 
     rho: Fraction = Fraction(1, 100)
 
-    @property
-    def options(self) -> tuple[str, ...]:
-        return "costs", "delta", "rho"
+    options = ("costs", "delta", "rho")
 
     def given(self, searching: Searching) -> Self:
         rho = self.rho if searching.rho is None else _number(searching.rho)

@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import exact_or_nothing
-from roughsql.neighborhoods.models import Classic, NeighborhoodModel
+from roughsql.neighborhoods.models import (
+    Classic,
+    ConsistentBlocks,
+    MaxDecision,
+    NeighborhoodModel,
+    VariablePrecision,
+)
 from roughsql.neighborhoods.radius import choose_delta
 from roughsql.neighborhoods.scaling import distinct_points, fetch_space
 from roughsql.neighborhoods.space import Space
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Query, Relation
 from roughsql.search.costs import Costs
 from roughsql.search.neighborhood.cheapest import cheapest_reduct
 from roughsql.search.neighborhood.forward import (
@@ -21,27 +28,53 @@ from roughsql.search.neighborhood.forward import (
     most_positive,
     weighted_cost,
 )
-from roughsql.search.neighborhood.method import ExactNrs, Nrs, TestCost
+from roughsql.search.neighborhood.method import ExactNrs, MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
 from roughsql.search.selection import Bound, Measures, NeighborhoodSelection, Objective
 from roughsql.table.decision_table import DecisionTable
+
+MOST_CELLS = 50_000_000
+"""A limit on points times columns, and on points times labels: 400 MB of doubles."""
 
 
 def load(table: DecisionTable, method: Nrs) -> Space:
     """The table's distinct rows, unless they are too many for the method."""
     table.engine.progress.stage("Scaling the columns")
     points = distinct_points(table)
-    if table.rows > (limit := method.point_limit(len(table.columns), len(table.labels))):
-        [(count,)] = table.engine.fetch(q.select([q.count()], points))
-        if count > limit:
-            raise method.too_many(count, limit, "distinct rows")
+    refuse_too_many(table, method, points, "distinct rows")
     return fetch_space(table, points)
+
+
+def refuse_too_many(table: DecisionTable, method: Nrs, rows: Query | Relation, what: str) -> None:
+    limit = min(method.most_points, MOST_CELLS // max(len(table.columns), len(table.labels)))
+    if (
+        table.rows > limit
+        and (count := table.engine.fetch(q.select([q.count()], rows))[0][0]) > limit
+    ):
+        larger = f"nrs (up to {Nrs.most_points:,}) or " * (method.most_points < Nrs.most_points)
+        raise InputError(
+            f"The table has {count:,} {what}, and the limit for {method.name} on neighborhoods is"
+            f" {limit:,}. Use --method {larger}gain (any size, on binned numbers), or a part of the"
+            " rows."
+        )
+
+
+def model_of(method: Nrs, space: Space, deadline: Deadline) -> NeighborhoodModel:
+    delta = choose_delta(space) if method.delta is None else method.delta
+    match method:
+        case VpNrs():
+            return VariablePrecision(space, delta, method.beta)
+        case MaxNrs():
+            return MaxDecision(space, delta)
+        case Nmcbrs():
+            return ConsistentBlocks(space, delta, deadline)
+    return Classic(space, delta)
 
 
 def reduce_space(
     space: Space, method: Nrs, keep: Sequence[int], costs: Costs | None, progress: Progress
 ) -> NeighborhoodSelection:
     deadline, bound = Deadline(method.time_limit), None
-    model = method.model(space, deadline)
+    model = model_of(method, space, deadline)
     with exact_or_nothing(deadline, model.delta):
         progress.stage(f"Finding the positive rows of all columns at δ = {model.delta:g}")
         if not (full := model.count(space.columns)):

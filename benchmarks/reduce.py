@@ -1,6 +1,6 @@
-"""The speed of `reduce`, whole process, beside scikit-rough and one GROUP BY.
+"""The speed of the forward methods, whole process, beside scikit-rough and one GROUP BY.
 
-    python benchmarks/reduce.py --data FOLDER --peer PYTHON [peer] [plain] [scale] [start]
+    python benchmarks/reduce.py --data FOLDER --peer PYTHON [peer] [plain] [scale] [noise] [start]
 
 PYTHON is an interpreter with `scikit-rough 'scikit-learn<1.6' 'pyarrow<21'`.
 """
@@ -23,6 +23,8 @@ PEER_GIGABYTES = 16
 
 
 def reduce(path, *options, repeats=3):
+    """By `gain`, unless the options name another method."""
+    options = options if "--method" in options else ("--method", "gain", *options)
     done = run([*ROUGHSQL, "reduce", path, "--json", *options], repeats)
     return done, json.loads(done.output)["columns"]
 
@@ -51,7 +53,7 @@ def peer(arguments):
                 other.append(f"{theirs.seconds / ours.seconds:.1f}")
                 if found is None:
                     other[2:] = [f"out of memory at {PEER_GIGABYTES} GB", "-"]
-                yield [name, " ".join(options) or "default", *mine, *other]
+                yield [name, " ".join(options) or "--method gain", *mine, *other]
 
     figures = ["s", "MB", "columns"]
     headers = [*(f"roughsql {x}" for x in figures), *(f"scikit-rough {x}" for x in figures)]
@@ -120,6 +122,18 @@ def scale(arguments):
     markdown(["Rows", "Columns", "s", "Peak MB", "One GROUP BY of all columns, s", "Ratio"], rows())
 
 
+def noise(arguments):
+    """An exact reduct that must tell nearly all rows apart."""
+    path = synthetic(arguments.noisy_rows, noisy=True)
+    (ours, kept), grouped = reduce(path), group_by_all(path, 3).seconds
+    assert set(kept) > TRUE_COLUMNS, kept
+    figures = [len(kept), f"{ours.seconds:.1f}", f"{ours.megabytes:.0f}", f"{grouped:.2f}"]
+    markdown(
+        ["Noisy rows", "Columns kept", "s", "Peak MB", "One GROUP BY of all columns, s", "Ratio"],
+        [[f"{arguments.noisy_rows:,}", *figures, f"{ours.seconds / grouped:.1f}"]],
+    )
+
+
 def start(arguments):
     zoo = arguments.data / "tables" if arguments.data else HERE.parent / "datasets"
     ours = reduce(zoo / "zoo.csv", repeats=9)[0].seconds
@@ -131,12 +145,13 @@ def start(arguments):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peer, plain, scale, start)}
+    parts = {part.__name__: part for part in (peer, plain, scale, noise, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--data", type=Path, help="a folder with the public tables in tables/")
     parser.add_argument("--peer", default=sys.executable)
     parser.add_argument("--peer-repeats", type=int, default=1)
+    parser.add_argument("--noisy-rows", type=int, default=10 * MILLION)
     arguments = parser.parse_args()
     for part in arguments.parts:
         parts[part](arguments)

@@ -35,7 +35,9 @@ def seconds(function, *arguments):
 
 def reduce(address, table, *options):
     """Whole-process seconds, and the cells under OURS."""
-    done = run([*ROUGHSQL, "reduce", address, "--table", table, "--json", *options])
+    done = run(
+        [*ROUGHSQL, "reduce", address, "--table", table, "--method", "gain", "--json", *options]
+    )
     found = json.loads(done.output)
     if table != "noisy" or options:
         assert set(found["columns"]) == TRUE_COLUMNS, found["columns"]
@@ -86,7 +88,13 @@ def postgres(arguments):
             for scratch, where in (("temporary tables", address), ("read-only", read_only)):
                 ours, cells = reduce(where, table, *options)
                 theirs = [f"{export:.1f} + {peer:.1f}", f"{(export + peer) / ours:.1f}"]
-                yield [f"1M {table}", " ".join(options) or "default", scratch, *cells, *theirs]
+                yield [
+                    f"1M {table}",
+                    " ".join(options) or "--method gain",
+                    scratch,
+                    *cells,
+                    *theirs,
+                ]
 
     headers = ["PostgreSQL", "Options", "Transaction", *OURS]
     with loaded_postgres(**files) as server:
@@ -105,7 +113,7 @@ def spark(arguments):
             ours, cells = reduce(address, table, *options)
             ratio = [f"{plain[table]:.1f}", f"{ours / plain[table]:.1f}"]
             name = f"{sizes[table] / MILLION:g}M {table}"
-            yield [name, " ".join(options) or "default", *cells, *ratio]
+            yield [name, " ".join(options) or "--method gain", *cells, *ratio]
 
     with loaded_spark(**files) as server:
         markdown(["Spark", "Options", *OURS, "One GROUP BY s", "Ratio"], rows(*server))

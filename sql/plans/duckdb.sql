@@ -1,5 +1,6 @@
--- Every statement of `roughsql reduce --table loans --sample 60`, in the duckdb dialect, for 200
--- rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT), without the held-out run.
+-- Every statement of `roughsql reduce --table loans --method gain --sample 60`, in the duckdb
+-- dialect, for 200 rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT),
+-- without the held-out run.
 -- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
 
 -- Measuring the columns

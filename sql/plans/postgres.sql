@@ -1,5 +1,6 @@
--- Every statement of `roughsql reduce --table loans --sample 60`, in the postgres dialect, for 200
--- rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT), without the held-out run.
+-- Every statement of `roughsql reduce --table loans --method gain --sample 60`, in the postgres
+-- dialect, for 200 rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT),
+-- without the held-out run.
 -- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
 -- In a read-only transaction, each temporary table is a WITH clause.
 -- Working tables of up to 100,000 rows are searched in DuckDB.

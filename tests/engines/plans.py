@@ -23,8 +23,9 @@ from roughsql.workspace import Workspace
 
 FOLDER = Path(__file__).parents[2] / "sql" / "plans"
 HEADER = """\
--- Every statement of `roughsql reduce --table loans --sample 60`, in the {dialect} dialect, for 200
--- rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT), without the held-out run.
+-- Every statement of `roughsql reduce --table loans --method gain --sample 60`, in the {dialect}
+-- dialect, for 200 rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT),
+-- without the held-out run.
 -- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
 """
 NOTES = {

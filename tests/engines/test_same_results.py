@@ -53,7 +53,7 @@ def test_a_reduct_keeps_what_the_oracle_counts(backend, table):
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        ("reduce", {"sample": 120}),
+        ("reduce", {"method": "gain", "sample": 120}),
         ("reduce", {"method": "shortest"}),
         ("reducts", {"bins": "quantile:3"}),
         ("check", {"columns": CATEGORIES}),
@@ -70,7 +70,7 @@ def test_commands(backend, table, command, options):
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        ("reduce", {"sample": 120, "columns": [PLAN, "Gift", "placed"]}),
+        ("reduce", {"method": "gain", "sample": 120, "columns": [PLAN, "Gift", "placed"]}),
         ("reducts", {"columns": CATEGORIES[:3], "time_limit": 3600}),
         ("check", {"columns": CATEGORIES}),
         ("fit", {"columns": [PLAN, "Gift"], "method": "rslrs"}),
@@ -90,7 +90,7 @@ def test_commands_on_tables_too_large_to_fetch(backend, table, command, options,
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        ("reduce", {"sample": 120, "tolerance": "auto"}),
+        ("reduce", {"method": "gain", "sample": 120, "tolerance": "auto"}),
         ("reduce", {"method": "quickreduct", "bins": "none"}),
         ("reduce", {"method": "astar"}),
         ("rank", {"reducts": 8}),
@@ -100,6 +100,16 @@ def test_commands_on_tables_too_large_to_fetch(backend, table, command, options,
 )
 def test_searches_with_and_without_temporary_tables(postgres, role, command, options):
     same(getattr(roughsql, command), getattr(postgres, role), postgres.load(ORDERS), **options)
+
+
+@pytest.mark.usefixtures("in_place")
+def test_the_shortcuts_for_large_noisy_tables(backend, table, monkeypatch):
+    options = {"method": "gain", "sample": 120, "columns": [PLAN, "Gift", "placed"]}
+    wanted = facts(roughsql.reduce(ORDERS, **options))
+    lowered = {"FEWEST_ROWS_FOR_EXCEPTIONS": 0, "MOST_EXCEPTIONS": 1000, "WORTH_HALVING": 0}
+    for name, value in (lowered | {"ROWS_A_RULE": 2}).items():
+        monkeypatch.setattr(f"roughsql.granules.prefixes.{name}", value)
+    assert facts(roughsql.reduce(backend.reader, table=table, **options)) == wanted
 
 
 def test_neighborhoods_say_that_they_fetch_rows(backend, table):
@@ -115,8 +125,8 @@ def test_a_wide_table_of_few_values(backend):
     rng = random.Random(0)
     cells = {f"c{column}": rng.choices(range(2), k=300) for column in range(70)}
     wide = pa.table(cells | {"d": [a + b for a, b in zip(cells["c3"], cells["c9"], strict=True)]})
-    found = roughsql.reduce(backend.reader, table=backend.load(wide), sample=100)
-    assert facts(found) == facts(roughsql.reduce(wide, sample=100))
+    found = roughsql.reduce(backend.reader, table=backend.load(wide), method="gain", sample=100)
+    assert facts(found) == facts(roughsql.reduce(wide, method="gain", sample=100))
     assert sorted(found.columns) == ["c3", "c9"]
 
 

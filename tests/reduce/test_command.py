@@ -37,7 +37,7 @@ def database(tmp_path):
 
 
 def test_json_has_the_promised_keys():
-    shown = json.loads(run(ZOO, "--json").stdout)
+    shown = json.loads(run(ZOO, "--method", "gain", "--json").stdout)
     expected = {"method": "gain", "decision": "class", "rows": 101, "columns": ZOO_REDUCT}
     expected |= {"dependency": 1, "full_dependency": 1, "granules": 20, "cost": None}
     expected |= {"optimal": None, "set_aside": {}, "signal": True}
@@ -56,14 +56,14 @@ def test_the_report_accounts_for_every_column_and_sql_goes_to_standard_error():
 
 @pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv, pyarrow.csv.read_csv, duckdb.read_csv])
 def test_tables_in_memory(read):
-    assert roughsql.reduce(read(str(ZOO))).columns == ZOO_REDUCT
+    assert roughsql.reduce(read(str(ZOO)), method="gain").columns == ZOO_REDUCT
 
 
 def test_a_database_file_is_only_read(database):
     before = database.read_bytes()
-    assert roughsql.reduce(database, table="park.zoo").columns == ZOO_REDUCT
+    assert roughsql.reduce(database, table="park.zoo", method="gain").columns == ZOO_REDUCT
     query = "SELECT milk, class = 'mammal' AS d FROM park.\"Zoo\"; -- a comment"
-    assert roughsql.reduce(database, query=query).columns == ["milk"]
+    assert roughsql.reduce(database, query=query, method="gain").columns == ["milk"]
     assert run(database, "--query", 'DELETE FROM park."Zoo"').exit_code == 2
     assert "Did you mean 'park.Zoo'" in run(database, "--table", "park.zo").stderr
     assert "park.Zoo" in run(database).stderr
@@ -74,7 +74,7 @@ def test_a_database_file_is_only_read(database):
 def test_a_connection_is_left_as_it_was(database):
     with duckdb.connect(database) as connection:
         before = connection.sql("SHOW ALL TABLES").fetchall()
-        assert roughsql.reduce(connection, table="park.Zoo").columns == ZOO_REDUCT
+        assert roughsql.reduce(connection, table="park.Zoo", method="gain").columns == ZOO_REDUCT
         with pytest.raises(roughsql.InputError):
             roughsql.reduce(connection, "nothing", query='FROM park."Zoo"')
         assert connection.sql("SHOW ALL TABLES").fetchall() == before
@@ -114,7 +114,7 @@ def test_a_notebook_shows_names_as_text():
         ([ZOO, "--numeric", "class"], "not a number"),
         ([ZOO, "--method", "rsrls"], "Did you mean 'rslrs'"),
         ([ZOO, "--method", "rslrs", "--sample", "9"], "--sample doesn't apply"),
-        ([ZOO, "--delta", "0.1"], "--delta doesn't apply"),
+        ([ZOO, "--method", "gain", "--delta", "0.1"], "--delta doesn't apply"),
         ([ZOO, "--table", "t"], "--table doesn't apply"),
         ([ZOO, "--bins", "quantile:1"], "--bins takes"),
         ([ZOO, "--sample", "0"], "--sample takes"),

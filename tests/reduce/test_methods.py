@@ -9,7 +9,9 @@ import pytest
 from tables import ROOT, arrow
 
 import roughsql
+from roughsql.search.greedy import method as greedy
 from roughsql.search.methods import METHODS
+from roughsql.search.selection import GranuleSelection
 
 PACKAGE = ROOT / "roughsql"
 
@@ -98,3 +100,17 @@ def test_reducts_and_check_say_so_too():
     assert checked.startswith("Inconsistent on these bins")
     assert "Any model on these bins" in checked
     assert "on these bins" not in str(roughsql.check(close_pairs()))
+
+
+def test_the_recipe_for_a_method_works_as_written(monkeypatch):
+    page = (ROOT / "docs" / "architecture.md").read_text().partition("Adding a method\n")[2]
+    names = vars(greedy) | {"GranuleSelection": GranuleSelection}
+    exec(page.partition("```python")[2].partition("```")[0], names)
+    monkeypatch.setitem(METHODS, "everything", names["Everything"]("everything"))
+    table = {"a": [0, 0, 1, 1] * 5, "b": [0, 1, 0, 1] * 5, "d": list("pqpq") * 5}
+    result = roughsql.reduce(table, method="everything")
+    assert (result.columns, result.dependency) == (["a", "b"], 1)
+    assert "method everything" in str(result)
+    assert roughsql.fit(table, method="everything").columns == ["b"]
+    with pytest.raises(roughsql.InputError, match="--sample doesn't apply"):
+        roughsql.reduce(table, method="everything", sample=5)

@@ -41,16 +41,16 @@ def test_auto_keeps_the_planted_columns(name):
     assert result.holdout[1].accuracy > max(0.9, result.baseline)
 
 
-def test_the_default_reduct_is_exact_and_says_what_helps():
-    result = roughsql.reduce(TABLES["noisy"]())
+def test_the_reduct_of_gain_is_exact_and_says_what_helps():
+    result = roughsql.reduce(TABLES["noisy"](), method="gain")
     assert len(result.columns) > 5
     assert result.dependency == result.full_dependency
     assert sorted(result.useful) == ["x04", "x09"]
     assert "further columns don't help" in str(result)
 
 
-def test_the_default_method_takes_a_pair_before_a_junk_column():
-    assert [step.column for step in roughsql.reduce(TABLES["xor"]()).steps] in (
+def test_gain_takes_a_pair_before_a_junk_column():
+    assert [step.column for step in roughsql.reduce(TABLES["xor"](), method="gain").steps] in (
         ["x04", "x09"],
         ["x09", "x04"],
     )
@@ -59,7 +59,7 @@ def test_the_default_method_takes_a_pair_before_a_junk_column():
 @pytest.mark.parametrize("cell", [lambda rng: rng.randrange(3), lambda rng: rng.random()])
 def test_random_labels_have_no_signal(cell):
     table = planted(lambda a, b: a > b, cell, rows=600, noise=1)
-    result = roughsql.reduce(table)
+    result = roughsql.reduce(table, method="gain")
     assert (result.signal, result.useful) == (False, [])
     assert str(result).startswith("No signal")
     assert roughsql.reduce(table, tolerance="auto").columns == []
@@ -75,7 +75,7 @@ def test_held_out_rows_are_not_used_for_bins():
     """Two hundred cuts would fit these labels exactly, but only if they saw every row."""
     labels = [row // 10 % 2 for row in range(200)]
     table = pa.table({"x": [row + 0.5 for row in range(200)], "d": labels})
-    result = roughsql.reduce(table, bins="quantile:20")
+    result = roughsql.reduce(table, method="gain", bins="quantile:20")
     assert result.accuracy == 1
     assert 0.5 < result.holdout[0].accuracy < 1
 

@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from roughsql.atomic import DISK_FAULTS, Draft
 from roughsql.engines.base import Engine
 from roughsql.engines.duckdb import DuckDB
+from roughsql.errors import EngineError
 from roughsql.progress import Progress
 
 E = TypeVar("E", bound=Engine)
@@ -18,6 +20,13 @@ class Workspace(ExitStack):
         super().__init__()
         self.progress = progress or Progress()
         self.memory_limit = memory_limit
+        self.drafts: list[Draft] = []
+        """The files written so far. They appear last of all, and only if nothing failed."""
+        self.push(self._finish)
+
+    def nested(self) -> "Workspace":
+        """For what should be closed before the run ends."""
+        return Workspace(self.progress, self.memory_limit)
 
     def adopt(self, engine: E) -> E:
         """Close `engine` with the workspace."""
@@ -33,3 +42,19 @@ class Workspace(ExitStack):
     def folder(self) -> Path:
         """A private folder for scratch files."""
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="roughsql-")))
+
+    def _finish(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        try:
+            if error is None and self.drafts:
+                for draft in self.drafts:
+                    draft.check()
+                self.progress.committing()
+                for draft in self.drafts:
+                    draft.publish()
+        finally:
+            for draft in self.drafts:
+                draft.discard()
+        if isinstance(error, OSError) and error.errno in DISK_FAULTS:
+            raise EngineError(
+                f"Can't use scratch files: {error.strerror}. Point TMPDIR at another disk."
+            ) from error

@@ -1,6 +1,5 @@
 """`roughsql.check`."""
 
-from pathlib import Path
 from typing import Any, Unpack, overload
 
 from roughsql.api.dry_run import plan
@@ -8,11 +7,10 @@ from roughsql.api.inspection import inspect
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForCheck, Off, On
 from roughsql.api.signatures import public
-from roughsql.outputs.files import check_output
+from roughsql.outputs.destinations import Destinations
 from roughsql.report.check import Check
 from roughsql.report.dry_run import DryRun
 from roughsql.search.methods import model_for
-from roughsql.sources.lineage import files_read
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
@@ -44,19 +42,17 @@ def check(
     >>> result.boundary, result.core, result.suspects  # doctest: +SKIP
     """
     request = Request.of(source, options, decision, dry_run)
-    preparing, output, replace = request.preparing, options["output"], options["replace"]
+    preparing = request.preparing
     binning = Binning.parse(preparing.bins, default="none")
-    path = None if output is None else Path(output)
     model = None
     if options["method"] is not None or request.searching.given():
         from roughsql.api.check_neighborhoods import neighborhood_regions
 
         model = model_for(request.searching, preparing)
     with request.opened() as (data, workspace):
-        if path is not None:
-            check_output(path, replace, files_read(data))
+        output = Destinations(workspace, options["replace"], data).rows(options["output"])
         if dry_run:
             return plan(request, data, workspace)
         table = prepare(data, preparing)
-        regions = neighborhood_regions(table, model, path, workspace) if model else None
-        return inspect(table, binning, path, workspace, regions)
+        regions = neighborhood_regions(table, model, output, workspace) if model else None
+        return inspect(table, binning, output, workspace, regions)

@@ -1,7 +1,5 @@
 """`roughsql.check` under a neighborhood model."""
 
-from pathlib import Path
-
 import numpy as np
 
 from roughsql.api.inspection import Regions
@@ -10,7 +8,7 @@ from roughsql.granules.conflicts import moved
 from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.rows import rows_at
 from roughsql.neighborhoods.space import Space
-from roughsql.outputs.files import write_table
+from roughsql.outputs.destinations import RowsFile
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.methods import describe_neighborhoods
@@ -21,7 +19,7 @@ from roughsql.workspace import Workspace
 
 
 def neighborhood_regions(
-    table: DecisionTable, method: Nrs, path: Path | None, workspace: Workspace
+    table: DecisionTable, method: Nrs, output: RowsFile | None, workspace: Workspace
 ) -> Regions:
     space, deadline = load(table, method), Deadline(method.time_limit)
     model = model_of(method, space, deadline)
@@ -39,10 +37,10 @@ def neighborhood_regions(
         )
     if not positive.any():
         notes.append(no_positive_rows(model))
-    if path is not None:
+    if output is not None:
         workspace.progress.stage("Writing the boundary rows")
-        _write_rows(table, boundary, path, workspace)
-        notes.append(f"Wrote {plural(boundary.rows, 'boundary row')} to {path}.")
+        _write_rows(table, boundary, output)
+        notes.append(f"Wrote {plural(boundary.rows, 'boundary row')} to {output}.")
     elif len(boundary):
         notes.append("To get the boundary rows, pass --output FILE.")
     return Regions(
@@ -54,10 +52,10 @@ def neighborhood_regions(
     )
 
 
-def _write_rows(table: DecisionTable, points: Space, path: Path, workspace: Workspace) -> None:
+def _write_rows(table: DecisionTable, points: Space, output: RowsFile) -> None:
     named = {f"s{place}": field for place, field in enumerate(table.source.fields)}
     rows = rows_at(table, points, {name: field.raw for name, field in named.items()})
     fields = [moved(field, name) for name, field in named.items()]
     order = [field.read(field.kind) for field in fields if field.kind is not None]
     in_order = q.subquery(q.select([q.star()], rows, order=order))
-    write_table(table.source, fields, path, workspace, relation=in_order)
+    output.write(table.source, fields, relation=in_order)

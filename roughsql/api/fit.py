@@ -7,7 +7,7 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
-from roughsql.api.stores import check_store, open_store, saving
+from roughsql.api.stores import ModelDestination
 from roughsql.api.tree import Tree
 from roughsql.fitting.fit import fit_model
 from roughsql.models.store import table_name
@@ -21,7 +21,6 @@ from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database, same_database
 from roughsql.sources.files.cells import missing_marks
 from roughsql.sources.files.field import TextField
-from roughsql.sources.lineage import tables_read
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
@@ -58,15 +57,12 @@ def fit(
     method, binning = method_for(searching, preparing, tree=True), Binning.parse(preparing.bins)
     recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
     with request.workspace() as workspace:
-        store = None
-        if into is not None and same_database(source, into):
-            store = open_store(into, workspace, write=not dry_run)
-            data = request.read(store.database, workspace)
-            store.check_room(name, key is not None, replace, tables_read(data, reading))
-        else:
-            if into is not None:
-                check_store(into, name, key is not None, replace, workspace)
-            data = request.read(open_database(source, workspace), workspace)
+        is_shared = into is not None and same_database(source, into)
+        database = open_database(source, workspace, write=is_shared and not dry_run)
+        data = request.read(database, workspace)
+        store = ModelDestination(into, name, replace, workspace, database if is_shared else None)
+        if into is not None:
+            store.check(key is not None, data, reading)
         if any(isinstance(field, TextField) for field in data.fields):
             recorded["missing"] = list(missing_marks(reading))
         if key is not None:
@@ -79,7 +75,7 @@ def fit(
         model, selection = fit_model(task, full, recorded)
 
         query = None if key is None else extents(model, table, key)
-        fetched = None if query is None or store else data.engine.fetch_arrow(query)
+        fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
         notes = explain(task, selection).notes
         if table.unlabelled:
@@ -87,13 +83,9 @@ def fit(
         if into is None:
             return Tree(model, fetched, set_aside, notes)
         workspace.progress.stage("Storing the tree")
-        if store:
-            tables = store.save(model, name, query, replace)
-        else:
-            with saving(into, workspace) as store:
-                tables = store.save(model, name, fetched, replace)
-        notes.append(f"Stored in {store.database.name}: {', '.join(tables)}")
-        return Tree(model, fetched, set_aside, notes, tables, store.engine.dialect.name)
+        database, tables = store.save(model, query if is_shared else fetched)
+        notes.append(f"Stored in {database.name}: {', '.join(tables)}")
+        return Tree(model, fetched, set_aside, notes, tables, database.engine.dialect.name)
 
 
 def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The work of `check`: regions, conflicts and suspects, gathered into a report."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from roughsql.errors import listed
@@ -9,7 +8,7 @@ from roughsql.granules.approximations import approximate, core_among
 from roughsql.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
 from roughsql.granules.rows import Rows
 from roughsql.granules.suspects import giveaways, stand_ins
-from roughsql.outputs.files import write_table
+from roughsql.outputs.destinations import RowsFile
 from roughsql.queries import syntax as q
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
@@ -43,7 +42,7 @@ class Regions:
 def inspect(
     table: DecisionTable,
     binning: Binning,
-    path: Path | None,
+    output: RowsFile | None,
     workspace: Workspace,
     regions: Regions | None = None,
 ) -> Check:
@@ -51,12 +50,12 @@ def inspect(
     workspace.progress.stage("Grouping the rows")
     rows = Rows.of(coded, table.columns)
     suspects = _suspects(coded, rows)
-    regions = regions or _classical_regions(coded, rows, path, workspace)
+    regions = regions or _classical_regions(coded, rows, output, workspace)
     return _report(coded, regions, suspects)
 
 
 def _classical_regions(
-    coded: CodedTable, rows: Rows, path: Path | None, workspace: Workspace
+    coded: CodedTable, rows: Rows, output: RowsFile | None, workspace: Workspace
 ) -> Regions:
     table = coded.table
     workspace.progress.stage("Looking for conflicts")
@@ -72,17 +71,17 @@ def _classical_regions(
         used = set(table.names(table.columns))
         names += [field.name for field in table.source.fields if field.name in used]
         examples = largest_conflicts(coded, boundary, names[:EXAMPLE_COLUMNS], EXAMPLES)
-    if path is not None:
+    if output is not None:
         workspace.progress.stage("Writing the conflicting rows")
-        _write_conflicts(coded, boundary, path, workspace)
-        notes.append(f"Wrote {plural(table.rows - found.positive, 'conflicting row')} to {path}.")
+        _write_conflicts(coded, boundary, output)
+        notes.append(f"Wrote {plural(table.rows - found.positive, 'conflicting row')} to {output}.")
     elif found.conflicts:
         notes.append("To get the conflicting rows, pass --output FILE.")
     lower, upper = list(found.lower), list(found.upper)
     return Regions(lower, upper, core, found.conflicts, found.errors, examples, notes)
 
 
-def _write_conflicts(coded: CodedTable, boundary: Rows, path: Path, workspace: Workspace) -> None:
+def _write_conflicts(coded: CodedTable, boundary: Rows, output: RowsFile) -> None:
     source, name = coded.table.source, NUMBER
     rows = conflicting_rows(coded, boundary, source.fields)
     while any(field.name.lower() == name for field in source.fields):
@@ -90,7 +89,7 @@ def _write_conflicts(coded: CodedTable, boundary: Rows, path: Path, workspace: W
     number = q.col(NUMBER)
     cells = [field.read(field.kind) for field in rows.fields if field.kind is not None]
     in_order = q.subquery(q.select([q.star()], rows.relation, order=[number, *cells]))
-    write_table(source, rows.fields, path, workspace, extra={name: number}, relation=in_order)
+    output.write(source, rows.fields, extra={name: number}, relation=in_order)
 
 
 def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:

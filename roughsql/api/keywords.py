@@ -104,6 +104,7 @@ class ForSearching(ForPreparing, total=False):
 
 class ForReduce(ForSearching, total=False):
     output: Annotated[File, Option("FILE", "Write the kept columns and the decision.")]
+    output_table: Annotated[Text, Option("NAME", "Or make that table in SOURCE, a database.")]
     proof: Annotated[
         File, Option("FILE", "Write plain SQL that proves the result on your own table.")
     ]

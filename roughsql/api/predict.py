@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForPredict, ForScoring
 from roughsql.api.signatures import public
-from roughsql.api.stores import open_store
+from roughsql.api.stores import TableDestination, open_store
 from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
-from roughsql.outputs.files import SEPARATORS, check_output, to_arrow, write_table
+from roughsql.outputs.destinations import Destinations, RowsFile
+from roughsql.outputs.files import SEPARATORS, to_arrow
 from roughsql.queries import syntax as q
 from roughsql.report.prediction import Prediction
 from roughsql.sources.database import open_database, same_database
 from roughsql.sources.fields import Kind, Source
-from roughsql.sources.lineage import files_read, tables_read
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
 
@@ -51,17 +51,21 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             model = store.model
         elif home and same_database(store, source):
             model = home.load(name)
+        elif target is not None and home is None:
+            home = open_store(store, workspace, write=True)
+            model = home.load(name)
         else:
-            opened = open_store(store, workspace, write=target is not None and home is None)
-            model, files, home = opened.load(name), [*opened.database.files], home or opened
+            with workspace.nested() as briefly:  # so that a model can be stored there meanwhile
+                opened = open_store(store, briefly)
+                model, files = opened.load(name), [*opened.database.files]
         data = database.source(reading) if database else _opened(source, reading, model, workspace)
 
-        if output is not None:
-            check_output(Path(output), replace, [*files_read(data), *files])
+        destination: RowsFile | TableDestination | None
+        destination = Destinations(workspace, replace, data, files).rows(output)
         if target is not None:
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
-            home.check_table(target, replace, tables_read(data, reading) if database else ())
+            destination = TableDestination.checked(home, target, replace, data, reading)
         ask = Ask(as_text=output is not None and _is_delimited(Path(output)))
         names = added_names(
             ask, options["prefix"], (field.name for field in data.fields), data.name
@@ -69,15 +73,12 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
         workspace.progress.stage("Scoring the rows")
         scored = Scored.of_source(model, data, ask)
         relation, extra = scored.relation, {names[x]: scored.added[x] for x in names}
-        if output is None and target is None:
+        if destination is None:
             return to_arrow(data, data.fields, extra=extra, relation=relation)
         status = dict.fromkeys(("certain", "vote", "fallback"), 0)
         status.update(data.engine.fetch(q.grouped([scored.added["status"]], [q.count()], relation)))
-        if output is not None:
-            write_table(data, data.fields, Path(output), workspace, extra=extra, relation=relation)
-        elif home and target:
-            _publish(home, target, data, relation, extra)
-        return Prediction(target or str(output), sum(status.values()), list(extra), status)
+        destination.write(data, data.fields, extra=extra, relation=relation)
+        return Prediction(str(destination), sum(status.values()), list(extra), status)
 
 
 def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -> Source:
@@ -92,14 +93,3 @@ def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -
 
 def _is_delimited(output: Path) -> bool:
     return output.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))
-
-
-def _publish(
-    home: Store, name: str, data: Source, relation: q.Relation, extra: dict[str, q.Expr]
-) -> None:
-    if home.engine is data.engine:
-        cells = {field.name: field.reuse() for field in data.fields} | extra
-        items = [q.named(cell, column, quote=True) for column, cell in cells.items()]
-        home.engine.publish({name: q.select(items, relation)})
-    else:
-        home.engine.publish({name: to_arrow(data, data.fields, extra=extra, relation=relation)})

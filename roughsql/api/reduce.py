@@ -1,20 +1,24 @@
 """`roughsql.reduce`."""
 
-from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForReduce, Off, On
 from roughsql.api.signatures import public
-from roughsql.outputs.files import check_output, write_table
+from roughsql.errors import InputError
+from roughsql.outputs.destinations import Destinations
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reduction import Reduction
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
-from roughsql.sources.lineage import files_read
+from roughsql.sources.database import Database, open_database
+from roughsql.sources.fields import Source
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
+
+if TYPE_CHECKING:
+    from roughsql.api.stores import TableDestination
 
 
 @overload
@@ -36,9 +40,9 @@ def reduce(
     """Find a few columns that decide `decision` as well as all columns do.
 
     `source` is a path, a database address, a pandas, Polars or Arrow table, a DuckDB relation, or
-    an open connection with `table=` or `query=`. `decision` defaults to the last column. `output`
-    is a file to which the kept columns and the decision are written. `proof` is a file for plain
-    SQL that shows that the kept columns suffice, and that each is needed.
+    an open connection with `table=` or `query=`. `decision` defaults to the last column. The kept
+    columns and the decision go to the file `output`, or to `output_table` in the source's database.
+    `proof` is a file for plain SQL that shows that the kept columns suffice and are each needed.
 
     The keywords are the options of `roughsql reduce`, with underscores.
 
@@ -47,24 +51,41 @@ def reduce(
     """
     request = Request.of(source, options, decision, dry_run)
     preparing, searching = request.preparing, request.searching
-    output, proof, replace = options["output"], options["proof"], options["replace"]
-    method = method_for(searching, preparing, proof=proof is not None)
+    replace, table = options["replace"], options["output_table"]
+    if table is not None and options["output"] is not None:
+        raise InputError("Pass --output or --output-table, not both.")
+    method = method_for(searching, preparing, proof=options["proof"] is not None)
     binning = Binning.parse(preparing.bins)
-    with request.opened() as (data, workspace):
-        if output is not None:
-            check_output(Path(output), replace, [*files_read(data), *searching.files])
-        if proof is not None:
-            from roughsql.api.proof import check_proof, write_proof
-
-            check_proof(Path(proof), Path(output) if output else None, replace, searching, data)
+    with request.workspace() as workspace:
+        database = open_database(source, workspace, write=table is not None and not dry_run)
+        data = request.read(database, workspace)
+        files = Destinations(workspace, replace, data, searching.files)
+        output = files.rows(options["output"]) or _table(table, replace, database, data, request)
+        proof = files.text(options["proof"], "SQL")
         if dry_run:
             return plan(request, data, workspace)
         task = Task(prepare(data, preparing), binning, method, workspace)
         result = Reduction.of(task, selection := task.select())
         if proof is not None:
-            write_proof(Path(proof), task, selection, request.reading)
+            from roughsql.api.proof import write_proof
+
+            write_proof(proof, task, selection, request.reading)
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
             kept = [field for field in data.fields if field.name in result.columns]
-            write_table(data, [*kept, data.field(result.decision)], Path(output), workspace)
+            output.write(data, [*kept, data.field(result.decision)])
         return result
+
+
+def _table(
+    name: str | None, replace: bool, database: Database | None, data: Source, request: Request
+) -> "TableDestination | None":
+    if name is None:
+        return None
+    from roughsql.api.stores import TableDestination
+    from roughsql.models.store import Store, table_name
+
+    if database is None:
+        raise InputError("--output-table needs a database as the source. Use --output FILE.")
+    name = table_name(name, "--output-table")
+    return TableDestination.checked(Store(database), name, replace, data, request.reading)

@@ -10,8 +10,9 @@ from roughsql.api.keywords import ForExport, ForRules, ForRunning
 from roughsql.api.signatures import public
 from roughsql.api.stores import open_store
 from roughsql.api.tree import Tree
-from roughsql.atomic import check_target
+from roughsql.atomic import Draft
 from roughsql.models.store import table_name
+from roughsql.outputs.destinations import local_path, refuse_source
 from roughsql.report.rules import Rules
 
 
@@ -45,7 +46,7 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
     output, replace = options["output"], options["replace"]
     if output is not None:
         is_file = isinstance(store, str | PathLike) and os.path.isfile(store)
-        check_target(Path(output), replace, [Path(store)] if is_file else [])
+        refuse_source(Draft(local_path(output), replace), [Path(store)] if is_file else [])
     return _load(store, name, options).export(
         options["format"],
         dialect=options["dialect"],

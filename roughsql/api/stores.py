@@ -1,19 +1,29 @@
-"""Opens a store, or makes one."""
+"""Opens stores, and writes to databases: each destination is checked first, and written last."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from roughsql.atomic import atomic_file, check_target
+from sqlglot import exp
+
+from roughsql.atomic import Appeared, Draft
 from roughsql.errors import InputError
-from roughsql.models.store import Store
+from roughsql.models.store import Extents, Model, Store
+from roughsql.options import Reading
+from roughsql.outputs.destinations import TABLE_SUFFIXES, check_place, refuse_source
+from roughsql.outputs.files import NONE, to_arrow
+from roughsql.queries import syntax as q
 from roughsql.sources.database import Database, attach_file, open_database
+from roughsql.sources.fields import Field, Source
+from roughsql.sources.lineage import tables_read
 from roughsql.workspace import Workspace
 
-FILE_FORMATS = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx", ".html", ".sql", ".gz")
 DATABASES = "a DuckDB file such as models.duckdb, postgresql://… or sc://…"
+SECONDS_TO_SAVE = 30.0
+"""How long a finished model waits for another program to let go of its store."""
 
 
 def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> Store:
@@ -28,38 +38,119 @@ def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> S
     )
 
 
-def check_store(location: Any, name: str, extents: bool, replace: bool, outer: Workspace) -> None:
-    """Refuse, before the work, what `saving` would refuse after it."""
-    with Workspace(outer.progress) as workspace:
-        if database := open_database(location, workspace):
-            Store(database).check_room(name, extents, replace)
+@dataclass(frozen=True)
+class TableDestination:
+    """A table of results, in a database that is open for writing."""
+
+    store: Store
+    name: str
+    replace: bool
+
+    @classmethod
+    def checked(
+        cls, store: Store, name: str, replace: bool, data: Source, reading: Reading
+    ) -> Self:
+        store.check_table(name, replace, tables_read(data, reading, store.engine))
+        return cls(store, name, replace)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def write(
+        self,
+        source: Source,
+        fields: Sequence[Field],
+        *,
+        extra: Mapping[str, q.Expr] = NONE,
+        relation: q.Relation | None = None,
+    ) -> None:
+        """Call it after the run's files are written: a table can't be taken back."""
+        if self.store.engine is source.engine:
+            cells = {field.name: field.reuse() for field in fields} | dict(extra)
+            items = [q.named(cell, column, quote=True) for column, cell in cells.items()]
+            rows = q.select(items, source.relation if relation is None else relation)
         else:
-            _new_file(location)
+            rows = to_arrow(source, fields, extra=extra, relation=relation)
+        self.store.publish({self.name: rows}, [self.name] * self.replace)
 
 
-@contextmanager
-def saving(location: Any, outer: Workspace) -> Iterator[Store]:
-    """A store to write to. A new DuckDB file appears only if the block ends without an error."""
-    with Workspace(outer.progress, outer.memory_limit) as workspace:
-        database = open_database(location, workspace, write=True)
-        if database is None:
-            path = _new_file(location)
-            draft = workspace.enter_context(atomic_file(path))
-            engine = attach_file(draft, workspace, write=True).engine
-            yield Store(Database(engine, str(path)))
-            engine.close()
-            _new_file(location)  # Another run may have made it meanwhile.
-        else:
-            yield Store(database)
+@dataclass(frozen=True)
+class ModelDestination:
+    """A name in a store. The store is open only while it is checked or written, so that other
+    programs can use it meanwhile, unless it is `shared`: the database that the run reads."""
+
+    location: Any
+    name: str
+    replace: bool
+    workspace: Workspace
+    shared: Database | None = None
+
+    def check(self, has_extents: bool, data: Source, reading: Reading) -> None:
+        """Refuse, before the work, what `save` would refuse after it."""
+        with self.workspace.nested() as workspace:
+            database = self.shared or open_database(self.location, workspace)
+            if database is None:
+                refuse_source(self._new_file(), data.files)
+                return
+            for file in database.files:
+                if not os.access(file, os.W_OK):
+                    raise InputError(f"Can't write {file}: it is read-only.")
+            sources: Collection[exp.Table] = tables_read(data, reading, database.engine)
+            Store(database).check_room(self.name, has_extents, self.replace, sources)
+
+    def save(self, model: Model, extents: Extents) -> tuple[Database, list[str]]:
+        """Where the model went, and its tables. A query for `extents` needs a `shared` store."""
+        with self.workspace.nested() as workspace:
+            for _ in range(2):
+                database = self.shared or open_database(
+                    self.location, workspace, write=True, patience=SECONDS_TO_SAVE
+                )
+                if database:
+                    return database, Store(database).save(model, self.name, extents, self.replace)
+                try:
+                    return self._save_in_new_file(model, extents, workspace)
+                except Appeared:
+                    continue  # Another run made the store first. Join it.
+        raise self._no_database()
+
+    def _save_in_new_file(
+        self, model: Model, extents: Extents, workspace: Workspace
+    ) -> tuple[Database, list[str]]:
+        draft = self._new_file()
+        workspace.callback(draft.discard)
+        with (
+            draft.writing() as path,
+            closing(attach_file(path, workspace, write=True).engine) as engine,
+        ):
+            database = Database(engine, str(draft.name))
+            tables = Store(database).save(model, self.name, extents, self.replace)
+        draft.replace = _is_empty(draft.target)
+        draft.publish()
+        return database, tables
+
+    def _new_file(self) -> Draft:
+        """An empty file, as `mktemp` makes, counts as none."""
+        path = _as_path(self.location)
+        draft = Draft(path, replace=False)
+        with draft.explained():
+            check_place(draft)
+        if path.suffix.lower() in (*TABLE_SUFFIXES, ".html", ".sql") or str(path) == ":memory:":
+            raise self._no_database()
+        if path.exists() and not _is_empty(path):
+            raise self._no_database(Appeared)
+        if (log := Path(f"{draft.target}.wal")).exists() and not path.exists():
+            raise InputError(
+                f"{log} is the log of a database that is gone, and would spoil a new one. Delete"
+                " it, or choose another store."
+            )
+        return draft
+
+    def _no_database(self, kind: type[InputError] = InputError) -> InputError:
+        return kind(f"{self.location} is not a database. A store is {DATABASES}")
 
 
-def _new_file(location: Any) -> Path:
-    path = _as_path(location)
-    is_taken = path.is_file() and path.stat().st_size > 0
-    if is_taken or path.suffix.lower() in FILE_FORMATS or str(path) == ":memory:":
-        raise InputError(f"{path} is not a database. A store is {DATABASES}")
-    check_target(path, replace=True)
-    return path
+def _is_empty(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size == 0
 
 
 def _as_path(location: Any) -> Path:

@@ -10,17 +10,18 @@ from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForPredict, ForRunning, ForScoring
 from roughsql.api.predict import predict
 from roughsql.api.signatures import public
-from roughsql.api.stores import saving
-from roughsql.atomic import atomic_file, check_target
+from roughsql.api.stores import ModelDestination
 from roughsql.engines.registry import dialect_named
 from roughsql.errors import InputError, listed, unknown
 from roughsql.models.model import Ask
 from roughsql.models.store import table_name
 from roughsql.models.tree.model import Tree as Model
+from roughsql.outputs.destinations import Destinations
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural
 from roughsql.report.prediction import Prediction
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import Rules, rule_grid
+from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -79,8 +80,8 @@ class Tree(Report):
     ) -> None:
         """Store the tree as tables, all or nothing, in a database or a new DuckDB file."""
         name = table_name(name, "--name")
-        with workspace_for(options) as workspace, saving(store, workspace) as opened:
-            opened.save(self.model, name, self.extents, replace)
+        with workspace_for(options) as workspace:
+            ModelDestination(store, name, replace, workspace).save(self.model, self.extents)
 
     def export(
         self,
@@ -95,8 +96,6 @@ class Tree(Report):
         """One SELECT that scores `table`, or one offline HTML page. `output` also writes it."""
         is_page = output is not None and Path(output).suffix.lower() in (".html", ".htm")
         format = format or ("html" if is_page else "sql")
-        if output is not None:
-            check_target(Path(output), replace)
         if format == "sql":
             from roughsql.models.export import scoring_sql
 
@@ -116,9 +115,10 @@ class Tree(Report):
             text = page(self.model)
         else:
             raise unknown("format", format, ("sql", "html"))
-        if output is not None:
-            with atomic_file(Path(output)) as draft:
-                draft.write_bytes(f"{text}\n".encode())
+        with Workspace() as workspace:
+            advice = "For the rules as a table, use roughsql rules --output."
+            if file := Destinations(workspace, replace).text(output, format.upper(), advice):
+                file.write(f"{text}\n")
         return text
 
     def to_dict(self) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
+from roughsql import signals
 from roughsql.api.signatures import Keyword, Option, keywords_of
-from roughsql.cli.progress import TerminalProgress
-from roughsql.errors import InputError, RoughSQLError
+from roughsql.cli.progress import TerminalProgress, say
+from roughsql.errors import EngineError, InputError, RoughSQLError
 from roughsql.report.blocks import Report, as_text, inert
 
 Command = Callable[..., object]
@@ -20,6 +21,8 @@ DRY_RUN = Keyword(
     "dry_run", bool, Option(help="Show the columns' treatment and the first statements only.")
 )
 JSON = Keyword("as_json", bool, Option(help="Print JSON in place of the report.", flag="--json"))
+READER_LEFT = 141
+"""The status of a program that SIGPIPE ends, as in `roughsql rules … | head`."""
 SHORT_FLAGS = {"output": ["-o"]}
 PARSED_AS = {bool: bool, int: int, float: float, list: list[str]}
 """By a keyword's kind. Any other reaches the function as text."""
@@ -35,16 +38,20 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
         @functools.wraps(function)
         def run(as_json: bool = False, **options: Any) -> None:
             try:
+                if has_json:  # It has a report, so find out now whether that can be printed.
+                    _show("")
                 with TerminalProgress(options["show_sql"]) as progress:
                     result = function(**options, progress=progress)
-            except RoughSQLError as error:
-                print(f"Error: {inert(str(error))}", file=sys.stderr)
+                    text = None if result is None else _rendered(result, as_json)
+                if text is not None:
+                    _show(f"{text}\n")
+            except (RoughSQLError, OSError, MemoryError) as error:
+                say(f"Error: {inert(str(error)) or 'There is no memory left.'}\n")
                 raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
             except KeyboardInterrupt:
-                print("Interrupted.", file=sys.stderr)
+                signals.check()
+                say("Interrupted.\n")
                 raise typer.Exit(130) from None
-            if result is not None:
-                print(_rendered(result, as_json))
 
         *own, _ = inspect.signature(function).parameters.values()
         keywords = [keyword for keyword in keywords_of(declared).values() if keyword.option.help]
@@ -71,6 +78,18 @@ def _parameter(keyword: Keyword) -> inspect.Parameter:
     annotation: Any = Annotated[parsed_as | None, option]
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(keyword.name, kind, default=keyword.default, annotation=annotation)
+
+
+def _show(text: str) -> None:
+    if sys.stdout is None:
+        raise EngineError("Can't write to standard output: it is closed.")
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        raise typer.Exit(READER_LEFT) from None
+    except OSError as error:
+        rest = " The run's other results were written." * signals.is_held()
+        raise EngineError(f"Can't write to standard output: {error.strerror}.{rest}") from error
 
 
 def _rendered(result: object, as_json: bool) -> str:

@@ -1,16 +1,24 @@
 """Progress, warnings and statements on standard error."""
 
-import shutil
+import itertools
+import os
 import sys
 import threading
 import time
+from contextlib import suppress
 from typing import Self
 
-from roughsql.api.job import PythonProgress
-from roughsql.report.blocks import inert
+from rich.cells import cell_len, set_cell_size
 
-QUIET_SECONDS = 1.5
+from roughsql import signals
+from roughsql.api.job import PythonProgress
+from roughsql.report.blocks import inert, plural
+
+QUIET_SECONDS = 1.0
+"""Starting Python takes up to another second, so every run over two seconds shows progress."""
+SECONDS_BETWEEN_FRAMES = 0.15
 SECONDS_BETWEEN_LOG_LINES = 5.0
+ERASE = "\r\x1b[K"
 
 
 class TerminalProgress(PythonProgress):
@@ -18,20 +26,23 @@ class TerminalProgress(PythonProgress):
 
     def __init__(self, show_sql: bool) -> None:
         super().__init__(show_sql)
-        self._stage = self._shown = ""
+        self._stage, self._shown = "Starting", ""
+        self._statements = 0
         self._warned: set[str] = set()
-        self._redraws = sys.stderr.isatty()
+        self._redraws = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._started = time.monotonic()
         self._done = threading.Event()
         self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._tick, daemon=True)
 
     def stage(self, text: str) -> None:
+        signals.check()
         self._stage = text
 
     def statement(self, sql: str, seconds: float) -> None:
+        self._statements += 1
         if self.show_sql:
-            with self._lock:
+            with self._lock, suppress(OSError):
                 self._erase()
                 super().statement(sql, seconds)
 
@@ -40,7 +51,7 @@ class TerminalProgress(PythonProgress):
             if text not in self._warned:
                 self._warned.add(text)
                 self._erase()
-                print(f"Note: {inert(text)}", file=sys.stderr)
+                say(f"Note: {inert(text)}\n")
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -53,17 +64,35 @@ class TerminalProgress(PythonProgress):
 
     def _tick(self) -> None:
         wait = QUIET_SECONDS if self._redraws else SECONDS_BETWEEN_LOG_LINES
-        while not self._done.wait(wait):
-            line = inert(f"[{time.monotonic() - self._started:3.0f} s] {self._stage}")
+        for spinner in itertools.cycle("|/-\\"):
+            if self._done.wait(wait):
+                return
+            stage = self._stage
+            line = f"[{time.monotonic() - self._started:3.0f} s] {inert(stage)}"
             with self._lock:
                 if self._redraws:
-                    wait, width = 0.2, shutil.get_terminal_size().columns - 1
-                    print(f"\r\x1b[K{line[:width]}", end="", file=sys.stderr, flush=True)
-                elif self._stage != self._shown:
-                    print(line, file=sys.stderr, flush=True)
-                self._shown = self._stage
+                    wait = SECONDS_BETWEEN_FRAMES
+                    done = f" ({plural(self._statements, 'statement')})" * bool(self._statements)
+                    say(ERASE + _fitted(f"{spinner} {line}{done}"))
+                elif stage != self._shown:
+                    say(f"{line}\n")
+                self._shown = stage
 
     def _erase(self) -> None:
         if self._redraws and self._shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            say(ERASE)
             self._shown = ""
+
+
+def say(text: str) -> None:
+    """Write to standard error. A run doesn't fail because nobody hears it."""
+    with suppress(OSError):
+        print(text, end="", file=sys.stderr, flush=True)
+
+
+def _fitted(line: str) -> str:
+    """A line that wrapped could not be erased."""
+    width = 80
+    with suppress(OSError):
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or width
+    return line if cell_len(line) < width else set_cell_size(line, width - 1)

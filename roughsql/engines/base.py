@@ -69,8 +69,8 @@ class Querying(ABC):
         """The names of the tables that a query reads through views, where the engine tells."""
         return set()
 
-    def file_views(self) -> list[Row]:
-        """The name and SQL of each view, if views can read this machine's files."""
+    def definitions(self) -> list[Row]:
+        """The schema, name and SQL of each view and macro, where `tables_behind` can't tell."""
         return []
 
     def count(self, relation: Relation) -> int:
@@ -122,9 +122,10 @@ class Publishing(ABC):
 
     @abstractmethod
     def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
-        """Create or replace lasting tables, and drop those in `drop`: all of it, or nothing.
+        """Create lasting tables, and drop those in `drop` if they exist: all of it, or nothing.
 
-        A name is `table` or `schema.table`, in lower case. The caller has checked that it may go.
+        A name is `table` or `schema.table`, in lower case. A table that exists is replaced only if
+        `drop` names it, so one that another run has made since the caller looked is never lost.
         """
 
 

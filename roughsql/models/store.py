@@ -1,7 +1,7 @@
 """A database that holds models. It replaces only tables that a model says are its own."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -122,9 +122,12 @@ class Store:
         parts = _parts(extents is not None)
         tables = {"extents": extents} | to_tables(model, self.engine.dialect, parts)
         named = {f"{name}_{part}": tables[part] for part in parts}
-        stale = [f"{name}_{part}" for part in self.parts(name) if part not in parts]
-        self.engine.publish(named, stale)
+        self.publish(named, [f"{name}_{part}" for part in self.parts(name)])
         return sorted(named)
+
+    def publish(self, tables: Mapping[str, "pa.Table | Query"], old: Collection[str]) -> None:
+        self.engine.publish(tables, old)
+        self.engine.progress.committing()  # Some engines commit only when they are closed.
 
     def _read(self, name: str, part: str, columns: Sequence[str]) -> list[Row]:
         if (table := self.find(f"{name}_{part}")) is None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from roughsql.atomic import atomic_file, check_target
 from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.outputs.sheet import SHEET_ROWS, write_sheet
@@ -28,12 +27,6 @@ JSON_LINES = (".jsonl", ".ndjson")
 NONE: Mapping[str, Expr] = MappingProxyType({})
 
 
-def check_output(path: Path, replace: bool, sources: Sequence[Path] = ()) -> None:
-    """Refuse an output file that can't be written. Call it before the work."""
-    _suffix(path)
-    check_target(path, replace, sources)
-
-
 def write_table(
     source: Source,
     fields: Sequence[Field],
@@ -47,21 +40,20 @@ def write_table(
 
     `relation` stands in for the source's own, when the caller has joined or filtered it.
     """
-    suffix = _suffix(path)
+    suffix = table_suffix(path)
     cells = [_as_text(field) if suffix in SEPARATORS else field.reuse() for field in fields]
     names, query = _select(source, fields, cells, extra, relation)
-    with atomic_file(path) as draft:
-        if suffix == ".xlsx":
-            query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
-            write_sheet(source.engine.fetch_arrow(query).rename_columns(names), draft)
-            return
-        engine, rows = workspace.local.bring(source.engine, query)
-        if suffix == ".parquet":
-            _write_parquet(engine, rows, names, draft)
-        elif suffix in SEPARATORS:
-            _write_delimited(engine, rows, names, draft, SEPARATORS[suffix])
-        else:
-            _write_json_lines(engine, rows, names, draft)
+    if suffix == ".xlsx":
+        query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
+        write_sheet(source.engine.fetch_arrow(query).rename_columns(names), path)
+        return
+    engine, rows = workspace.local.bring(source.engine, query)
+    if suffix == ".parquet":
+        _write_parquet(engine, rows, names, path)
+    elif suffix in SEPARATORS:
+        _write_delimited(engine, rows, names, path, SEPARATORS[suffix])
+    else:
+        _write_json_lines(engine, rows, names, path)
 
 
 def to_arrow(
@@ -76,7 +68,7 @@ def to_arrow(
     return source.engine.fetch_arrow(query).rename_columns(names)
 
 
-def _suffix(path: Path) -> str:
+def table_suffix(path: Path) -> str:
     name = path.name.lower()
     suffix = Path(name.removesuffix(".gz")).suffix
     is_text = suffix in SEPARATORS or suffix in JSON_LINES

@@ -1,6 +1,8 @@
 """Databases, as sources and as places to write to."""
 
 import os
+import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,9 @@ from roughsql.options import Reading
 from roughsql.sources.fields import Source, describe
 from roughsql.sources.warehouses import open_warehouse
 from roughsql.workspace import Workspace
+
+SECONDS_TO_OPEN = 5.0
+"""How long to wait for a DuckDB file that another program holds. Storing a model takes less."""
 
 
 @dataclass(frozen=True)
@@ -41,28 +46,42 @@ class Database:
         return Source(engine, engine.snapshot(relation), fields, name, self.files, sql=sql)
 
 
-def open_database(location: Any, workspace: Workspace, *, write: bool = False) -> Database | None:
+def open_database(
+    location: Any, workspace: Workspace, *, write: bool = False, patience: float = SECONDS_TO_OPEN
+) -> Database | None:
     """Open a database that exists, or return None if `location` is something else."""
     if isinstance(location, duckdb.DuckDBPyConnection):
         return Database(workspace.adopt(DuckDB(workspace.progress, location)), "the connection")
     if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
-        return attach_file(Path(location), workspace, write=write)
+        return attach_file(Path(location), workspace, write=write, patience=patience)
     warehouse = open_warehouse(location, workspace)
     return Database(*warehouse) if warehouse else None
 
 
-def attach_file(path: Path, workspace: Workspace, *, write: bool) -> Database:
+def attach_file(path: Path, workspace: Workspace, *, write: bool, patience: float = 0) -> Database:
+    """DuckDB lets one program write a file, or several read it. Waits up to `patience` seconds."""
     engine = workspace.adopt(DuckDB(workspace.progress, memory_limit=workspace.memory_limit))
-    try:
-        engine.attach(path, write)
-    except RoughSQLError as error:
-        if "handle conflict" in str(error):
-            raise InputError(
-                f"{path} is already open in this program. Pass that connection in place of the"
-                " path, or close it."
-            ) from error
-        raise InputError(f"Can't open {path}. {error}") from error
-    return Database(engine, str(path), (path,))
+    end = time.monotonic() + patience
+    while True:
+        try:
+            engine.attach(path.resolve(), write)  # so that every link to it finds the same log
+            return Database(engine, str(path), (path,))
+        except RoughSQLError as error:
+            if "handle conflict" in str(error):
+                raise InputError(
+                    f"{path} is already open in this program. Pass that connection in place of the"
+                    " path, or close it."
+                ) from error
+            if "Conflicting lock" not in str(error):
+                raise type(error)(f"Can't open {path}. {error}") from error
+            if time.monotonic() >= end:
+                holder = re.search(r" \(PID \d+\)", str(error))
+                raise InputError(
+                    f"Another program{holder[0] if holder else ''} has {path} open. Close it there,"
+                    " or wait until it has finished."
+                ) from error
+        workspace.progress.stage(f"Waiting for another program to close {path}")
+        time.sleep(0.1)
 
 
 def same_database(one: Any, other: Any) -> bool:

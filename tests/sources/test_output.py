@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from roughsql.errors import InputError
-from roughsql.outputs.files import check_output, to_arrow, write_table
+from roughsql.outputs.files import to_arrow, write_table
 from roughsql.queries import syntax as q
 
 SUFFIXES = [".csv", ".tsv", ".csv.gz", ".jsonl", ".jsonl.gz", ".parquet", ".xlsx"]
@@ -88,17 +88,3 @@ def test_row_order_is_kept(read, write, suffix):
     numbers = list(range(300_000, 0, -1))
     path = write(read(pa.table({"n": numbers})).source, suffix)
     assert read(path).column("n") == numbers
-
-
-def test_targets_are_checked(tmp_path):
-    (old := tmp_path / "old.csv").touch()
-    check_output(tmp_path / "NEW.TSV.GZ", False)
-    check_output(old, True)
-    for arguments, message in [
-        ((tmp_path / "x.txt", False), "which format"),
-        ((tmp_path / "x.parquet.gz", False), "which format"),
-        ((old, False), "--replace"),
-        ((old, True, [old]), "is a source"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            check_output(*arguments)

@@ -105,7 +105,7 @@ def test_a_model_in_a_schema_and_in_the_callers_transaction(con, zoo):
 
 class Interrupts(Progress):
     def statement(self, sql, seconds):
-        if sql.startswith('CREATE OR REPLACE TABLE "rct_rules"'):
+        if sql.startswith("CREATE") and 'TABLE "rct_rules"' in sql:
             raise KeyboardInterrupt
 
 

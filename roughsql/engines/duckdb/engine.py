@@ -140,13 +140,12 @@ class DuckDB(Engine):
         except (duckdb.Error, EngineError) as error:
             raise InputError(f"The query failed. {first_lines(error)}") from error
 
-    def tables_behind(self, sql: str) -> set[str]:
-        with suppress(duckdb.Error):
-            return self.connection.get_table_names(sql)
-        return set()
-
-    def file_views(self) -> list[Row]:
-        return self.execute("SELECT view_name, sql FROM duckdb_views() WHERE NOT internal")
+    def definitions(self) -> list[Row]:
+        return self.execute(
+            "SELECT schema_name, view_name, sql FROM duckdb_views() WHERE NOT internal UNION ALL"
+            " SELECT schema_name, function_name, macro_definition FROM duckdb_functions()"
+            " WHERE NOT internal AND macro_definition IS NOT NULL"
+        )
 
     def fetch(self, query: Query) -> list[Row]:
         rows = self.execute(self.sql(query))
@@ -182,14 +181,17 @@ class DuckDB(Engine):
             del self._scratch[relation.name]
 
     def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
-        statements = [f"DROP TABLE IF EXISTS {self.sql(public_table(name))}" for name in drop]
+        gone = (public_table(name) for name in drop if name not in tables)
+        statements = [f"DROP TABLE IF EXISTS {self.sql(old)}" for old in gone]
         for name, rows in tables.items():
             query = rows if isinstance(rows, Expr) else select([exp.Star()], self.register(rows))
             target = self.sql(public_table(name))
-            statements.append(f"CREATE OR REPLACE TABLE {target} AS {self.sql(query)}")
+            create = "CREATE OR REPLACE" if name in drop else "CREATE"
+            statements.append(f"{create} TABLE {target} AS {self.sql(query)}")
         with self._transaction():
             for statement in statements:
                 self.execute(statement)
+            self.progress.committing()
         # A commit is durable in the log beside the file. A new file is about to be moved without
         # its log, and closing it would swallow a failure to merge the two.
         if self._is_new_file:

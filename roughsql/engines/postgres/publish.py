@@ -40,7 +40,9 @@ class Publisher:
         """A table whose columns stay the same is refilled, and keeps its grants and views."""
         with self.session.changing():
             # In the order in which a reader locks them, so that neither waits for the other.
-            names = [*reversed(list(tables)), *drop]
+            names = [
+                name for name in dict.fromkeys([*reversed(list(tables)), *drop]) if name in drop
+            ]
             emptied = {name for name in names if self._clear(name, tables.get(name))}
             for name, content in tables.items():
                 target = POSTGRES.render(public_table(name))

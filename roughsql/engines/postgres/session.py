@@ -190,6 +190,15 @@ class Session:
             )
         if isinstance(error, errors.ReadOnlySqlTransaction):
             return InputError(f"PostgreSQL refused: {cause}. Use a connection that may write.")
+        # Two CREATEs of one name at once collide in an index of the catalogue.
+        in_catalogue = (
+            isinstance(error, errors.UniqueViolation) and error.diag.schema_name == "pg_catalog"
+        )
+        if in_catalogue or isinstance(error, errors.DuplicateTable):
+            return InputError(
+                "Another run made a table of the same name meanwhile. Choose another name, or pass"
+                " --replace."
+            )
         if isinstance(error, errors.DependentObjectsStillExist):
             return InputError(
                 f"PostgreSQL refused: {cause} ({error.diag.message_detail}). A table is replaced in"

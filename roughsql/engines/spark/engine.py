@@ -135,7 +135,10 @@ class Spark(Warehouse):
                     cleanup.callback(self._session.attempt, self._spark.sql, undo)
                     with self.running(sql), self._session.working():
                         self._spark.sql(sql)
-            retired = [*reversed(drafts), *map(public_table, drop)]
+            retired = [
+                public_table(name) for name in [*reversed(list(tables)), *drop] if name in drop
+            ]
+            self.progress.committing()
             switch(self, self._session, drafts, {table: self._beside(table) for table in retired})
 
     def close(self) -> None:

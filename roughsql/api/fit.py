@@ -4,11 +4,11 @@ from dataclasses import replace as changed
 from typing import Any, Unpack, overload
 
 from roughsql.api.dry_run import plan
+from roughsql.api.fitted import Fitted
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
-from roughsql.api.tree import Tree
 from roughsql.fitting.fit import fit_model
 from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
@@ -28,7 +28,7 @@ from roughsql.table.prepare import prepare
 @overload
 def fit(
     source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForFit]
-) -> Tree: ...
+) -> Fitted: ...
 @overload
 def fit(
     source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForFit]
@@ -36,11 +36,11 @@ def fit(
 @overload
 def fit(
     source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForFit]
-) -> Tree | DryRun: ...
+) -> Fitted | DryRun: ...
 @public
 def fit(
     source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForFit]
-) -> Tree | DryRun:
+) -> Fitted | DryRun:
     """Grow a rough concept tree for `decision`, and with `into`, store it there as tables.
 
     `source` and `options` are those of `reduce`. `full` keeps the whole tree, with no pruning or
@@ -81,11 +81,11 @@ def fit(
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:
-            return Tree(model, fetched, set_aside, notes)
+            return Fitted(model, set_aside, notes, extents=fetched)
         workspace.progress.stage("Storing the tree")
         database, tables = store.save(model, query if is_shared else fetched)
         notes.append(f"Stored in {database.name}: {', '.join(tables)}")
-        return Tree(model, fetched, set_aside, notes, tables, database.engine.dialect.name)
+        return Fitted(model, set_aside, notes, tables, database.engine.dialect.name, fetched)
 
 
 def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:

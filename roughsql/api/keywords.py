@@ -28,6 +28,11 @@ Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
 Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
 Full = Annotated[bool, Option(help="Keep the whole tree: no pruning, no merged rules.")]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
+ScoredLabel = Annotated[Any, Option("LABEL", "Add the column probability, of this label.")]
+Reasons = Annotated[
+    int,
+    Option("N", "For a scorecard: add the N columns that pushed a row's score most.", 0, least=0),
+]
 Bins = Annotated[
     Text, Option("RULE", "How to bin numbers: mdlp (default), quantile:K, width:K or none.")
 ]
@@ -179,6 +184,8 @@ class ForScoring(ForReading, total=False):
     """`predict`, when it returns the rows."""
 
     name: Name
+    label: ScoredLabel
+    reasons: Reasons
     prefix: Prefix
 
 
@@ -196,6 +203,8 @@ class ForExport(ForRunning, total=False):
         Text, Option("NAME", "duckdb, postgres, spark or another. Default: the store's.")
     ]
     table: Annotated[Text, Option("TABLE", "The table to score. Default: new_rows.", flag="--from")]
+    label: ScoredLabel
+    reasons: Reasons
     prefix: Prefix
     output: Annotated[File, Option("FILE", "Write it here, not the screen.")]
     replace: Replace

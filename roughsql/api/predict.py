@@ -8,7 +8,7 @@ from roughsql.api.keywords import ForPredict, ForScoring
 from roughsql.api.signatures import public
 from roughsql.api.stores import TableDestination, open_store
 from roughsql.errors import InputError
-from roughsql.models.model import Ask, Model
+from roughsql.models.model import Model
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
@@ -31,12 +31,13 @@ def predict(store: Any, source: Any, **options: Unpack[ForScoring]) -> "pa.Table
 def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> Prediction: ...
 @public
 def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table | Prediction":
-    """Score every row of `source` with a model from `store`, or with a `Tree`.
+    """Score every row of `source` with a model from `store`, or with one that `fit` returned.
 
-    The rows gain `prediction`, `rule_id`, `confidence` and `status`, each after `prefix`. They are
-    returned as a `pyarrow.Table`, unless they go to the file `output` or the table `output_table`;
-    then a summary is returned. That table is made in the source's database, or in the store if the
-    source is a file or a data frame.
+    The rows gain `prediction`, `rule_id`, `confidence` and `status`, with `label` also
+    `probability`, and with `reasons` also `reason_1`…, each after `prefix`. They are returned as a
+    `pyarrow.Table`, unless they go to the file `output` or the table `output_table`; then a summary
+    is returned. That table is made in the source's database, or in the store if the source is a
+    file or a data frame.
     """
     output, output_table, replace = options["output"], options["output_table"], options["replace"]
     if output is not None and output_table is not None:
@@ -66,7 +67,8 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
             destination = TableDestination.checked(home, target, replace, data, reading)
-        ask = Ask(as_text=output is not None and _is_delimited(Path(output)))
+        as_text = output is not None and _is_delimited(Path(output))
+        ask = model.ask(options["label"], options["reasons"], as_text)
         names = added_names(
             ask, options["prefix"], (field.name for field in data.fields), data.name
         )

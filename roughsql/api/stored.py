@@ -5,11 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
+from roughsql.api.fitted import Fitted
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForExport, ForRules, ForRunning
 from roughsql.api.signatures import public
 from roughsql.api.stores import open_store
-from roughsql.api.tree import Tree
 from roughsql.atomic import Draft
 from roughsql.models.store import table_name
 from roughsql.outputs.destinations import local_path, refuse_source
@@ -17,7 +17,7 @@ from roughsql.report.rules import Rules
 
 
 @public
-def load(store: Any, name: str = "rct", **options: Unpack[ForRunning]) -> Tree:
+def load(store: Any, name: str = "rct", **options: Unpack[ForRunning]) -> Fitted:
     """Read a model from a DuckDB file, a database address or an open connection.
 
     Its extents, which have a row for each training row, stay in the store.
@@ -27,7 +27,7 @@ def load(store: Any, name: str = "rct", **options: Unpack[ForRunning]) -> Tree:
 
 @public
 def rules(store: Any, name: str = "rct", **options: Unpack[ForRules]) -> Rules:
-    """A stored model's rules, strongest first: those with more rows, then fewer conditions."""
+    """A stored tree's rules, strongest first, or a scorecard's, column by column."""
     return _load(store, name, options).rules(
         options["label"],
         min_support=options["min_support"],
@@ -52,13 +52,15 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
         dialect=options["dialect"],
         table=options["table"],
         prefix=options["prefix"],
+        label=options["label"],
+        reasons=options["reasons"],
         output=output,
         replace=replace,
     )
 
 
-def _load(store: Any, name: str, options: ForRunning) -> Tree:
+def _load(store: Any, name: str, options: ForRunning) -> Fitted:
     name = table_name(name, "--name")
     with workspace_for(options) as workspace:
         opened = open_store(store, workspace)
-        return Tree(opened.load(name), dialect=opened.engine.dialect.name)
+        return Fitted(opened.load(name), dialect=opened.engine.dialect.name)

@@ -91,7 +91,7 @@ def fit(source: Source, decision: Decision = None, **options: Any) -> object:
 
 @command(keywords.ForRules)
 def rules(store: Store, name: Name = "rct", **options: Any) -> object:
-    """List a stored tree's rules, the strongest first.
+    """List a stored model's rules.
 
     \b
     Examples:
@@ -103,11 +103,12 @@ def rules(store: Store, name: Name = "rct", **options: Any) -> object:
 
 @command(keywords.ForPredict)
 def predict(store: Store, source: Source, **options: Any) -> object:
-    """Score rows with a stored tree: add prediction, rule_id, confidence and status.
+    """Score rows with a stored model: add prediction, rule_id, confidence and status.
 
     \b
     Examples:
       roughsql predict models.duckdb new.csv --output scored.csv
+      roughsql predict models.duckdb new.csv --label yes --reasons 3 --output scored.csv
       roughsql predict shop.duckdb shop.duckdb --table new_orders --output-table scored
     """
     if options["output"] is None and options["output_table"] is None:
@@ -117,7 +118,7 @@ def predict(store: Store, source: Source, **options: Any) -> object:
 
 @command(keywords.ForExport, has_json=False)
 def export(store: Store, name: Name = "rct", **options: Any) -> object:
-    """Write a stored tree as one SELECT that scores a table, or as one offline HTML page.
+    """Write a stored model as one SELECT that scores a table, or as one offline HTML page.
 
     \b
     Examples:

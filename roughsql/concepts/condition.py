@@ -47,6 +47,8 @@ class Condition:
     words: tuple[tuple[str, float], ...] = ()
     """The words among the column's numbers, such as <LOD, whose stand-ins are in the interval."""
     missing: bool = False
+    value: str | None = None
+    """The one value that the condition stands for, if there is only one."""
 
     @classmethod
     def among(cls, column: str, values: Iterable[str], missing: bool = False) -> Self:
@@ -56,7 +58,8 @@ class Condition:
             text = f"{column} is missing" if missing else f"{column} in ()"
         else:
             text = _or_missing(_listing(column, "=", "in", listed), missing)
-        return cls(column, Kind.NOMINAL, text, listed, missing=missing)
+        only = listed[0] if len(listed) == 1 else None
+        return cls(column, Kind.NOMINAL, text, listed, missing=missing, value=only)
 
     @classmethod
     def other_than(cls, column: str, values: Iterable[str], missing: bool = False) -> Self:
@@ -91,7 +94,8 @@ class Condition:
             held = [x for x in held if x not in words.values()]
         span = (float(held[0]), float(held[-1])) if held else None
         text = _interval_text(column, kind, (low, high), span, missing, [w for w, _ in inside])
-        return cls(column, kind, text, (), False, (low, high), span, inside, missing)
+        only = shown(span[0], kind) if span and span[0] == span[1] and not inside else None
+        return cls(column, kind, text, (), False, (low, high), span, inside, missing, only)
 
     @classmethod
     def is_missing(cls, column: str, kind: Kind) -> Self:
@@ -104,13 +108,6 @@ class Condition:
     @property
     def high(self) -> float | None:
         return self.interval[1] if self.interval and self.interval[1] < math.inf else None
-
-    @property
-    def value(self) -> str | None:
-        """The one value that the condition stands for, if there is only one."""
-        if self.span and self.span[0] == self.span[1]:
-            return shown(self.span[0], self.kind)
-        return self.values[0] if len(self.values) == 1 and not self.negated else None
 
     def keys(self, cell: Cell) -> list[Key]:
         """`values` as `cell` holds them, in order."""

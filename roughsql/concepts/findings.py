@@ -101,3 +101,7 @@ class Findings:
     """None where the table is too short to hold rows out."""
     drivers: tuple[Driver, ...] = ()
     segments: tuple[Segment, ...] = ()
+
+    def conditions(self) -> list[Condition]:
+        grouping = [group.condition for driver in self.drivers for group in driver.groups]
+        return [*grouping, *(x for segment in self.segments for x in segment.conditions)]

@@ -19,6 +19,9 @@ from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError, unknown
 from roughsql.queries.syntax import Constant, Expr
 
+MOST_REASONS = 20
+"""Each reason nests the SQL one level deeper."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -151,6 +154,17 @@ class Model(ABC):
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
         return ConditionSQL(self.needed, self.conditions(), self.missing_marks, dialect)
+
+    def findings_sql(self, dialect: Dialect) -> ConditionSQL:
+        """Writes the conditions of its drivers and segments."""
+        found = self.findings.conditions() if self.findings else ()
+        return ConditionSQL(self.columns, found, self.missing_marks, dialect)
+
+    def ask(self, label: Any, reasons: int, as_text: bool = False) -> Ask:
+        """What a user's --label and --reasons ask for."""
+        if not 0 <= reasons <= MOST_REASONS:
+            raise InputError(f"--reasons takes a number from 0 to {MOST_REASONS}, not {reasons}.")
+        return Ask(None if label is None else self.label_named(label), reasons, as_text)
 
     def label_named(self, wanted: Any) -> str:
         """The label that is spelled so, or else the one that is the same number or truth value."""

@@ -17,7 +17,7 @@ from roughsql.models.cells import source_cells
 from roughsql.models.lookup import looked_up
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Kind, Source
 
 MOST_KEYS_IN_A_CASE = 2000
@@ -122,7 +122,8 @@ def _joined(
     engine: Engine, rows: Relation, value: Expr, codes: Mapping[Key, int], name: str
 ) -> Relation:
     """`rows` with the code of `value` as `name`, or NULL. Where they have an order, it is kept."""
-    table = engine.constants(**{f"{name}_key": list(codes), name: list(codes.values())})
+    columns: dict[str, list[Constant]] = {f"{name}_key": [*codes], name: [*codes.values()]}
+    table = engine.constants(**columns)
     order = [q.col(f"{name}_place")] * engine.is_local
     rows = with_steps(engine, rows, [{place.name: q.row_id() for place in order}])
     lookup = q.small(q.join(table, "r", value.eq(q.col(f"{name}_key")), left=True))

@@ -1,16 +1,17 @@
 """A database that holds models. It replaces only tables that a model says are its own."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Mapping
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from sqlglot import exp
 
-from roughsql.engines.base import Row
-from roughsql.errors import InputError, unknown
-from roughsql.models.tables import FORMAT, FORMAT_VERSION, SCHEMAS, from_tables, to_tables
-from roughsql.models.tree.model import Tree as Model
+from roughsql.errors import InputError, RoughSQLError, unknown
+from roughsql.models.model import Model
+from roughsql.models.tables import format_1, format_2
+from roughsql.models.tables.format_2 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
+from roughsql.models.tables.records import Damaged, require
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.sources.database import Database
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Extents: TypeAlias = "pa.Table | Query | None"
+READERS = {1: format_1.from_tables, 2: format_2.from_tables}
 NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")
 
 
@@ -57,7 +59,7 @@ class Store:
         table, marks = self.find(f"{name}_model"), ["format", "format_version", "parts"]
         if table is None or not set(marks) <= dict(self.engine.describe(table)).keys():
             return []
-        match self._read(name, "model", marks):
+        match self.engine.fetch(q.select(map(q.quoted, marks), table)):
             case [(format_, _, str(parts))] if format_ == FORMAT:
                 return parts.split(",")
             case _:
@@ -69,18 +71,23 @@ class Store:
             if models := self.models():
                 raise unknown("model", name, models, where)
             raise InputError(f"There is no model {name!r} in {where}. Make one with roughsql fit.")
-        [(version,)] = self._read(name, "model", ["format_version"])
-        if version > FORMAT_VERSION:
+        read = cache(partial(self._read, name))
+        [version] = read("model")["format_version"].to_pylist()
+        if isinstance(version, int) and version > FORMAT_VERSION:
             raise InputError(
                 f"The model {name!r} in {where} has format version {version}, and this roughsql"
                 f" reads up to {FORMAT_VERSION}. Upgrade with: pip install --upgrade roughsql"
             )
         try:
-            return from_tables(lambda part, columns: self._read(name, part, columns))
-        except (KeyError, ValueError, TypeError) as error:
+            require(isinstance(version, int) and version in READERS, "format_version is wrong")
+            return READERS[version](read)
+        except RoughSQLError:
+            raise
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            how = error if isinstance(error, Damaged) else "they no longer fit together"
             raise InputError(
-                f"The tables of the model {name!r} in {where} have been changed ({error})."
-                " Fit it again, with --replace."
+                f"The tables of the model {name!r} in {where} have been changed: {how}."
+                " Restore them, or fit it again with --replace."
             ) from error
 
     def check_room(
@@ -93,7 +100,7 @@ class Store:
                 f"A model {name!r} exists in {self.database.name}. Choose another --name, or pass"
                 " --replace."
             )
-        for part in {*old, *_parts(has_extents)}:
+        for part in {*old, *(x for kind in LAYOUTS for x in _parts(kind, has_extents))}:
             table = self.find(f"{name}_{part}")
             if table is not None and (part not in old or table in sources):
                 what = "the source of this run" if table in sources else "no part of a model"
@@ -119,7 +126,7 @@ class Store:
     def save(self, model: Model, name: str, extents: Extents, replace: bool) -> list[str]:
         """Write a model, all or nothing, and return the names of its tables."""
         self.check_room(name, extents is not None, replace)
-        parts = _parts(extents is not None)
+        parts = _parts(model.kind, extents is not None)
         tables = {"extents": extents} | to_tables(model, self.engine.dialect, parts)
         named = {f"{name}_{part}": tables[part] for part in parts}
         self.publish(named, [f"{name}_{part}" for part in self.parts(name)])
@@ -129,11 +136,11 @@ class Store:
         self.engine.publish(tables, old)
         self.engine.progress.committing()  # Some engines commit only when they are closed.
 
-    def _read(self, name: str, part: str, columns: Sequence[str]) -> list[Row]:
+    def _read(self, name: str, part: str) -> "pa.Table":
         if (table := self.find(f"{name}_{part}")) is None:
-            raise ValueError(f"{name}_{part} is gone")
-        return self.engine.fetch(q.select(map(q.quoted, columns), table))
+            raise Damaged(f"{name}_{part} is gone")
+        return self.engine.fetch_arrow(q.select([q.star()], table))
 
 
-def _parts(has_extents: bool) -> list[str]:
-    return ["extents"] * has_extents + list(SCHEMAS)
+def _parts(kind: str, has_extents: bool) -> list[str]:
+    return ["extents"] * has_extents + list(schemas(kind))

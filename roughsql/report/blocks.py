@@ -66,6 +66,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def rows_text(rows: float) -> str:
+    """Rows that may be a sum of fractional weights."""
+    return plural(round(rows), "row")
+
+
+def amount(number: float) -> str:
+    """A mean or the like, to three digits or the nearest whole number."""
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
+
+
 def as_text(blocks: Sequence[Block], styled: bool = False) -> str:
     width = max(40, min(shutil.get_terminal_size((WIDEST_LINE, 0)).columns, WIDEST_LINE))
 

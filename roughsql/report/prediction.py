@@ -6,8 +6,8 @@ from typing import Any
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 
 MEANINGS = {
-    "certain": "all training rows of the rule had this label",
-    "vote": "most training rows of the rule had this label",
+    "certain": "the training rows leave next to no doubt",
+    "vote": "the best guess, which may be wrong",
     "fallback": "no branch for an unseen category or missing value, so an inner node voted",
 }
 

@@ -11,14 +11,14 @@ import typer
 from tables import DATASETS, ROOT
 
 import roughsql
-from roughsql.api.tree import Tree
+from roughsql.api.fitted import Fitted
 from roughsql.cli.app import app
 from roughsql.options import GROUPS
 
 ZOO = DATASETS / "zoo.csv"
 COMMANDS = typer.main.get_command(app).commands
 FUNCTIONS = [getattr(roughsql, name) for name in roughsql.__all__ if name.islower()]
-METHODS = [Tree.rules, Tree.predict, Tree.save, Tree.export]
+METHODS = [Fitted.rules, Fitted.predict, Fitted.save, Fitted.export]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 
 

@@ -12,10 +12,11 @@ from tree.walker import records
 
 import roughsql
 from roughsql import InputError
-from roughsql.models.tables import SCHEMAS
+from roughsql.models.tables.format_2 import schemas
 from roughsql.progress import Progress
 
 ZOO, IRIS = DATASETS / "zoo.csv", DATASETS / "iris.csv"
+SCHEMAS = schemas("tree")
 VERSION_1 = Path(__file__).with_name("format_1.sql")
 
 
@@ -41,13 +42,19 @@ def test_a_model_of_format_1_still_opens(con):
     assert {row["status"] for row in scored} == {"certain", "vote", "fallback"}
     for name in ("prediction", "rule_id", "confidence", "status"):
         assert [row[f"now_{name}"] for row in scored] == [row[name] for row in scored]
-    for part, columns in SCHEMAS.items():
-        assert set(con.table(f"rct_{part}").columns) <= set(columns)
+    old = {name: records(con, f"FROM {name}") for name in tables(con) - {"examples", "rct_model"}}
+    roughsql.load(con).save(con, replace=True)
+    for name, rows in old.items():
+        kept = [x for x in rows[0] if not x.endswith("_sql")]
+        new = records(con, f"FROM {name}")
+        assert sorted(repr([row[x] for x in kept]) for row in new) == sorted(
+            repr([row[x] for x in kept]) for row in rows
+        )
 
 
 def test_the_docs_describe_every_stored_column():
     text = (ROOT / "docs/stored-tables.md").read_text("utf-8")
-    for part, columns in SCHEMAS.items():
+    for part, columns in [*SCHEMAS.items(), *schemas("scorecard").items()]:
         section = text.split(f"## `rct_{part}`")[1].split("\n## ")[0]
         assert [column for column in columns if f"`{column}`" not in section] == []
 
@@ -65,8 +72,8 @@ def test_clear_errors_on_loading(con, zoo, tmp_path):
     con.execute("DELETE FROM animals_nodes WHERE node_id = 2")
     with pytest.raises(InputError, match="have been changed"):
         roughsql.load(con, "animals")
-    con.execute("UPDATE animals_model SET format_version = 2")
-    with pytest.raises(InputError, match=r"format version 2.* Upgrade"):
+    con.execute("UPDATE animals_model SET format_version = 3")
+    with pytest.raises(InputError, match=r"format version 3.* Upgrade"):
         roughsql.load(con, "animals")
     assert list(tmp_path.iterdir()) == []
 

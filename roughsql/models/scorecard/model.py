@@ -35,6 +35,13 @@ class Scorecard(Model):
         assert len(self.card.base) == len(self.scored_labels)
         assert self.card.label in self.labels if len(self.labels) == 2 else self.card.label is None
 
+    def points_by_label(
+        self, points: Sequence[float], only: str | None = None
+    ) -> dict[str | None, float]:
+        """With two labels, the other one's log odds are the same with the sign turned."""
+        found = dict(zip(self.scored_labels, points, strict=True))
+        return found if only is None else {only: found.get(only, 0 - points[0])}
+
     def conditions(self) -> Iterable[Condition]:
         return (condition for rule in self.rules for condition in rule.conditions)
 

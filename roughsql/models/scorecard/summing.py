@@ -18,7 +18,6 @@ from decimal import Decimal
 from sqlglot import exp
 
 from roughsql.concepts.cell import Cell, constant, number
-from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.queries import syntax as q
@@ -28,7 +27,6 @@ LARGEST_EXPONENT = 600
 """EXP of more overflows a double, and of less than minus this is an error on PostgreSQL."""
 LARGEST_PUSH = 2**29
 """Pushes are scaled to whole numbers whose sums fit the 32 bits of an integer literal."""
-MOST_REASONS = 20
 LONGEST_CHAIN = 100
 """Engines limit the depth of an expression, so a longer sum is written as a sum of sums."""
 
@@ -123,12 +121,16 @@ class _Sums:
         return rule.points[0] if is_favoured else -rule.points[0]
 
     def strongest_rule(self, side: int) -> Expr:
-        """Of the rules that a row meets, the one with the greatest push. NULL if it meets none."""
-        by_push = sorted(
-            self.card.rules, key=lambda rule: -self.points(rule, side) * (1 - self.card.share(rule))
+        """Of the rules that a row meets, the one with the greatest push.
+
+        Every row meets the base, which is rule 0 and whose push is 0. So no rule that pushes the
+        other way is ever named.
+        """
+        pushes = {x.id: self.points(x, side) * (1 - self.card.share(x)) for x in self.card.rules}
+        by_push = sorted((id_ for id_ in pushes if pushes[id_] > 0), key=lambda id_: -pushes[id_])
+        return (
+            q.case(*((self.met[id_], id_) for id_ in by_push), default=0) if by_push else q.lit(0)
         )
-        whens = [(self.met[rule.id], rule.id) for rule in by_push]
-        return q.case(*whens) if whens else q.lit(None)
 
     def reasons(self, side: Expr | int, ask: Ask) -> dict[str, Expr]:
         """The columns that push most to `side`, and NULL once no other pushes that way.
@@ -137,8 +139,6 @@ class _Sums:
         two keys are equal, a tie goes to the earlier column, and a key has the sign of its push.
         Each reason is then the column with the greatest key below that of the reason before.
         """
-        if ask.reasons > MOST_REASONS:
-            raise InputError(f"--reasons takes at most {MOST_REASONS}, not {ask.reasons:,}.")
         found = {f"reason_{n}": q.text(q.lit(None)) for n in range(1, ask.reasons + 1)}
         names = sorted(self.model.tests)
         if not names:

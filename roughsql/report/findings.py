@@ -1,0 +1,73 @@
+"""Held-out quality, drivers and segments, as JSON and in words."""
+
+from dataclasses import asdict
+from typing import Any
+
+from roughsql.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.concepts.findings import Findings, Quality
+from roughsql.report.blocks import amount, percent
+
+
+def quality_dict(quality: Quality) -> dict[str, Any]:
+    return {"metric": quality.metric, "value": quality.value, **asdict(quality)} | {
+        "calibration": list(map(asdict, quality.calibration))
+    }
+
+
+def drivers_list(findings: Findings, sql: ConditionSQL) -> list[dict[str, Any]]:
+    return [
+        {
+            "column": driver.column,
+            "importance": driver.importance,
+            "stand_ins": list(driver.stand_ins),
+            "groups": [
+                {
+                    "condition": group.condition.text,
+                    "condition_sql": sql(group.condition),
+                    "rows": group.rows,
+                    _rate_key(findings): group.rate,
+                }
+                for group in driver.groups
+            ],
+        }
+        for driver in findings.drivers
+    ]
+
+
+def segments_list(findings: Findings, sql: ConditionSQL) -> list[dict[str, Any]]:
+    return [
+        {
+            "conditions": conjunction_text(segment.conditions),
+            "conditions_sql": sql(*segment.conditions),
+            "length": len(segment.conditions),
+            "rows": segment.rows,
+            _rate_key(findings): segment.rate,
+            "lift": segment.lift,
+            "caught": segment.caught,
+            "held_out_rate": segment.held_out_rate,
+        }
+        for segment in findings.segments
+    ]
+
+
+def quality_text(quality: Quality, label: str | None) -> str:
+    """`AUC 0.84 (a guess gets 0.50), right on 80.1%. The top tenth has 2.8 times…`"""
+    if quality.r2 is not None:
+        return (
+            f"R² {quality.r2:.2f} (a guess gets 0), off by {amount(quality.mae or 0)} on average."
+        )
+    text = (
+        f"AUC {quality.value:.2f} (a guess gets 0.50), right on {percent(quality.accuracy or 0)}."
+    )
+    if quality.lift and quality.signal:
+        text += f" The top tenth has {quality.lift:.1f} times the usual rate of {label}."
+    return text
+
+
+def rate_text(rate: float, label: str | None) -> str:
+    """A share of `label`, or without one a mean."""
+    return amount(rate) if label is None else percent(rate)
+
+
+def _rate_key(findings: Findings) -> str:
+    return "mean" if findings.label is None else "rate"

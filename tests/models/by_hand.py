@@ -1,0 +1,152 @@
+"""Scores rows in plain Python, by the text of docs/stored-tables.md and docs/scorecards.md.
+
+`from_model` and `from_tables` each give a plain description, which `score` then follows.
+"""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import pytest
+from tree.walker import as_seconds
+
+
+def meets(test, row):
+    value = row[test["column_name"]]
+    if value is None or value != value:
+        return test["takes_missing"]
+    if test["test"] == "interval":
+        low, high, x = test["low"], test["high"], as_seconds(value)
+        return (low is None or low < x) and (high is None or x <= high)
+    text = str(value).lower() if isinstance(value, bool) else value
+    return (text in test["values"]) != (test["test"] == "other_values")
+
+
+def from_model(model):
+    def plain(x):
+        test = "interval" if x.interval else "other_values" if x.negated else "values"
+        cells = {"low": x.low, "high": x.high, "values": x.values, "takes_missing": x.missing}
+        return {"column_name": x.column, "test": test, **cells}
+
+    if model.kind == "tree":
+        nodes = [
+            (plain(x.branch) if x.branch else {})
+            | {"node_id": x.id, "parent_id": x.parent and x.parent.id, "estimate": x.estimate}
+            | {"counts": x.counts.by_label, "rates": x.rates, "certain": x.certain}
+            | {"label": x.label}
+            for x in model.nodes
+        ]
+        return {"nodes": nodes}
+    card = model.card
+    scored = model.labels if len(model.labels) > 2 else [card.label]
+    rules = {0: ([], dict(zip(scored, card.base, strict=True)), card.counts.rows)}
+    for x in card.rules:
+        points = dict(zip(scored, x.points, strict=True))
+        rules[x.id] = list(map(plain, x.conditions)), points, x.counts.rows
+    return {"rules": rules, "certain_from": card.certain_from, "mean": card.counts.mean}
+
+
+def from_tables(select):
+    """`select(part)` gives the rows of one of the model's tables, as dicts."""
+
+    def by(key, part, cell):
+        found = defaultdict(dict)
+        for row in select(part):
+            found[row[key]][row.get("label", row.get("value"))] = row[cell]
+        return found
+
+    [summary] = select("model")
+    if summary["kind"] == "tree":
+        values, counts = by("node_id", "values", "value"), by("node_id", "counts", "row_count")
+        rates = by("node_id", "rates", "probability")
+        nodes = [
+            x
+            | {"values": values[x["node_id"]], "counts": counts[x["node_id"]]}
+            | {"rates": rates[x["node_id"]], "certain": x["status"] == "certain"}
+            for x in select("nodes")
+        ]
+        return {"nodes": nodes}
+    values, tests = by("condition_id", "categories", "value"), defaultdict(list)
+    for x in select("conditions"):
+        if x["part"] == "rules":
+            tests[x["part_id"]].append(x | {"values": values[x["condition_id"]]})
+    points, rows = by("rule_id", "rules", "points"), {x["rule_id"]: x for x in select("rules")}
+    rules = {id_: (tests[id_], points[id_], rows[id_]["support"]) for id_ in sorted(rows)}
+    return {"rules": rules, "certain_from": summary["certain_from"], "mean": rows[0]["mean"]}
+
+
+def score(described, labels, row, label=None):
+    """The added columns. For a scorecard also `pushes`, of each column, and `scores`."""
+    if "nodes" not in described:
+        return added_up(described, labels, row, label)
+    nodes = described["nodes"]
+    [node] = (x for x in nodes if x["parent_id"] is None)
+    while children := [x for x in nodes if x["parent_id"] == node["node_id"]]:
+        if not (taken := [x for x in children if meets(x, row)]):
+            break
+        [node] = taken
+    found = {
+        "prediction": node["label"] if labels else node["estimate"],
+        "rule_id": None if children else node["node_id"],
+        "confidence": None,
+        "status": "fallback" if children else "certain" if node["certain"] else "vote",
+    }
+    if labels:
+        assert node["rates"][node["label"]] == max(node["rates"].values())
+        found["confidence"] = node["counts"].get(node["label"], 0) / sum(node["counts"].values())
+    return found | ({} if label is None else {"probability": node["rates"].get(label, 0)})
+
+
+def added_up(card, labels, row, label):
+    rules = card["rules"]
+    met = {id_: all(meets(x, row) for x in tests) for id_, (tests, _, _) in rules.items()}
+    scores = {
+        x: sum(Fraction(points.get(x, 0)) for id_, (_, points, _) in rules.items() if met[id_])
+        for x in labels or [None]
+    }
+    found = {"confidence": None, "status": "vote", "scores": scores}
+    if labels:
+        found["prediction"] = side = max(labels, key=scores.get)
+        weights = {x: math.exp(scores[x] - scores[side]) for x in labels}
+        found["confidence"] = 1 / sum(weights.values())
+        if card["certain_from"] is not None and found["confidence"] >= card["certain_from"]:
+            found["status"] = "certain"
+        if label is not None:
+            found["probability"] = weights[label] * found["confidence"]
+    else:
+        found["prediction"], side = float(scores[None]), None
+
+    def push(id_, toward):
+        _, points, rows = rules[id_]
+        if labels:
+            others = [points.get(x, 0) for x in labels if x != toward]
+            lean = points.get(toward, 0) - sum(others) / len(others)
+        else:
+            lean = points[None] * (1 if scores[None] >= card["mean"] else -1)
+        return lean * (met[id_] - rows / rules[0][2])
+
+    found["rule_id"] = max((id_ for id_ in rules if met[id_]), key=lambda id_: push(id_, side))
+    found["pushes"] = defaultdict(float)
+    for id_, (tests, _, _) in rules.items():
+        for test in tests:
+            found["pushes"][test["column_name"]] += push(id_, label or side) / len(tests)
+    return found
+
+
+def check(scored, expected):
+    """Rows as dicts against `score`'s. Only probabilities and pushes may differ, by rounding."""
+    assert len(scored) == len(expected)
+    for row, wanted in zip(scored, expected, strict=True):
+        for name in ("prediction", "rule_id", "status"):
+            assert row[name] == wanted[name], (name, row)
+        for name in {"confidence", "probability"} & wanted.keys():
+            assert row[name] == pytest.approx(wanted[name], abs=1e-12), (name, row)
+        if "pushes" in wanted:
+            reasons = [row[name] for name in row if name.startswith("reason_")]
+            named = [x for x in reasons if x is not None]
+            assert len(set(named)) == len(named)
+            pushes = wanted["pushes"]
+            greatest = sorted([*pushes.values(), *[0] * len(reasons)], reverse=True)
+            slack = 1e-5 * max(map(abs, [1, *pushes.values()]))
+            found = [0 if x is None else pushes[x] for x in reasons]
+            assert found == pytest.approx(greatest[: len(reasons)], abs=slack), row

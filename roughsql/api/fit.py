@@ -19,8 +19,6 @@ from roughsql.report.methods import explain
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database, same_database
-from roughsql.sources.files.cells import missing_marks
-from roughsql.sources.files.field import TextField
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
@@ -63,8 +61,6 @@ def fit(
         store = ModelDestination(into, name, replace, workspace, database if is_shared else None)
         if into is not None:
             store.check(key is not None, data, reading)
-        if any(isinstance(field, TextField) for field in data.fields):
-            recorded["missing"] = list(missing_marks(reading))
         if key is not None:
             check_key(data, key, preparing, scan=not dry_run)
             preparing = preparing.without(key)
@@ -73,6 +69,7 @@ def fit(
         table = prepare(data, preparing)
         task = Task(table, binning, method, workspace, assess=False)
         model, selection = fit_model(task, full, recorded)
+        model = model.read_from(data)
 
         query = None if key is None else extents(model, table, key)
         fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)

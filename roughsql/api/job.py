@@ -80,7 +80,7 @@ class Request:
 
             query = one_statement(reading.query, database.engine.dialect)
             reading = replace(reading, query=f"SELECT * FROM ({query}\n) LIMIT 0")
-        return database.source(reading)
+        return database.source(reading, judge=not self.dry_run)
 
 
 @contextmanager

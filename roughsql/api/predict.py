@@ -17,9 +17,7 @@ from roughsql.outputs.files import SEPARATORS, to_arrow
 from roughsql.queries import syntax as q
 from roughsql.report.prediction import Prediction
 from roughsql.sources.database import open_database, same_database
-from roughsql.sources.fields import Kind, Source
 from roughsql.sources.open import open_source
-from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -59,7 +57,10 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             with workspace.nested() as briefly:  # so that a model can be stored there meanwhile
                 opened = open_store(store, briefly)
                 model, files = opened.load(name), [*opened.database.files]
-        data = database.source(reading) if database else _opened(source, reading, model, workspace)
+        if database:
+            data = database.source(reading, judge=False)
+        else:
+            data = open_source(source, reading, workspace, model.style)
 
         destination: RowsFile | TableDestination | None
         destination = Destinations(workspace, replace, data, files).rows(output)
@@ -81,16 +82,6 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
         status.update(data.engine.fetch(q.grouped([scored.added["status"]], [q.count()], relation)))
         destination.write(data, data.fields, extra=extra, relation=relation)
         return Prediction(str(destination), sum(status.values()), list(extra), status)
-
-
-def _opened(source: Any, reading: Reading, model: Model, workspace: Workspace) -> Source:
-    """A file's cells are spelled as those of the training file were, unless the user says not."""
-    has_dates = any(level.kind in (Kind.DATE, Kind.TIMESTAMP) for level in model.needed)
-    names = ["missing", "decimal", *["date_format"] * has_dates]
-    usual = {name: model.options.get(name) for name in names}
-    if any("?" in categories for categories in model.categories.values()):
-        usual["missing"] = model.missing_marks
-    return open_source(source, reading, workspace, Reading(**usual))
 
 
 def _is_delimited(output: Path) -> bool:

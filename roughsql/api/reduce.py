@@ -73,7 +73,7 @@ def reduce(
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
             kept = [field for field in data.fields if field.name in result.columns]
-            output.write(data, [*kept, data.field(result.decision)])
+            output.write(data, [*kept, data.field(result.decision)], as_read=True)
         return result
 
 

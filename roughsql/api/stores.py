@@ -63,10 +63,11 @@ class TableDestination:
         *,
         extra: Mapping[str, q.Expr] = NONE,
         relation: q.Relation | None = None,
+        as_read: bool = False,
     ) -> None:
         """Call it after the run's files are written: a table can't be taken back."""
         if self.store.engine is source.engine:
-            cells = {field.name: field.reuse() for field in fields} | dict(extra)
+            cells = {f.name: f.reuse() if as_read else f.raw for f in fields} | dict(extra)
             items = [q.named(cell, column, quote=True) for column, cell in cells.items()]
             rows = q.select(items, source.relation if relation is None else relation)
         else:

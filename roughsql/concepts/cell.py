@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from roughsql.concepts.column import Column, ValueType
+from roughsql.concepts.unseen import category_in, number_in, seconds_in
 from roughsql.concepts.values import as_number, shown
 from roughsql.engines.dialect import Dialect
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
+from roughsql.sources.style import Form
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n"), False)
@@ -73,36 +75,86 @@ def table_cell(
     table: str | None,
     tells_missing: bool,
 ) -> Cell:
-    """The cell of a table that can't be looked at. Its type is taken to be like the training's.
+    """The cell of a table that can't be looked at.
 
     Unless a test `tells_missing` from an unseen category, a missing mark can pass for one.
     """
     column: Expr = q.quoted(described.name)
     column.set("table", exp.to_identifier(table))
-    if not tells_missing and described.type is not ValueType.NUMBER:
-        marks = []
-    if described.type in SQL_TYPES:
-        zone = "+00:00" if described.type is ValueType.TIMESTAMPTZ else ""
-        type_ = SQL_TYPES[described.type]
-        if described.type is not ValueType.TIME:
-            column = dialect.finite(column)
-        return Cell(column, cut=lambda cut: q.cast(q.lit(shown(cut, described.kind) + zone), type_))
+    form, words = described.form, missing_in(described, marks, categories)
     if described.type is ValueType.BOOLEAN:
         if described.kind is Kind.NOMINAL:
             return Cell(column, truth_of)
         return Cell(q.cast(column, exp.DType.INT))
-    if described.type is ValueType.NUMBER:
-        bare = unless(q.double(column), numbers_of(marks))
-        return Cell(q.not_nan(bare), as_number, bare=bare)
-    words = unless(q.text(column), marks)
+    if described.kind is not Kind.NOMINAL or described.type is ValueType.NUMBER:
+        # Numbers and dates that had no gaps are loaded as such, and need no test for a mark.
+        was_text = replace(form, single=False) != Form()
+        texts = words if form.missing or form.words or (was_text and tells_missing) else []
+        if described.type in SQL_TYPES:
+            return _moment_cell(column, described, texts, dialect)
+        texts = [mark for mark in texts if as_number(mark) is None]
+        bare = unless(number_in(column, form, texts, dialect), numbers_of(marks))
+        return Cell(q.not_nan(bare), as_number, cut_of(form), bare)
+    marks = words if tells_missing else []
+    text = unless(q.text(column), marks)
     if spell_booleans(categories):
-        return Cell(exp.Lower(this=words), str.lower)
+        return Cell(exp.Lower(this=text), str.lower)
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
     if None not in truths and len(set(truths)) == len(truths):
-        unmarked = [q.text(column).neq(q.lit(mark)) for mark in marks]
-        return Cell(q.case((q.all_of(unmarked), column)) if marks else column)
-    return Cell(words)
+        unmarked = ~among(q.text(column), marks)
+        return Cell(q.case((unmarked, column)) if marks else column)
+    return Cell(category_in(column, as_trained_truths(text, form), categories, dialect))
+
+
+def _moment_cell(column: Expr, described: Column, marks: Sequence[str], dialect: Dialect) -> Cell:
+    """Where the engine allows it, the column may have a time zone or none, or be text."""
+    form, kind, type_ = described.form, described.kind, SQL_TYPES[described.type]
+
+    def unless_marked(value: Expr) -> Expr:
+        return q.case((~among(q.text(column), marks), value)) if marks else value
+
+    if form.dates and (seconds := seconds_in(column, kind, form, dialect)):
+        return Cell(unless_marked(seconds))
+    zone = "+00:00" if described.type is ValueType.TIMESTAMPTZ else ""
+    if kind is Kind.TIME:
+        value = q.cast(column, type_)
+    elif "IN_UTC" in dialect.functions:
+        value, type_, zone = q.call("IN_UTC", column), exp.DType.TIMESTAMP, ""
+    else:
+        value = dialect.finite(column)
+    return Cell(unless_marked(value), cut=lambda cut: q.cast(q.lit(shown(cut, kind) + zone), type_))
+
+
+def missing_in(column: Column, marks: Sequence[str], categories: Collection[str]) -> list[str]:
+    """The texts that are missing in a column, given the `marks` of its whole table."""
+    every = dict.fromkeys([*marks, *column.form.missing])
+    return [mark for mark in every if mark not in categories]
+
+
+def as_trained_truths(text: Expr, form: Form) -> Expr:
+    """True and false, as a spreadsheet or a database writes them, in the training's own words."""
+    pairs = zip(map(q.lit, ("false", "true")), map(q.lit, form.truths), strict=False)
+    return q.switch(exp.Lower(this=text), pairs, text) if form.truths else text
+
+
+def cut_of(form: Form) -> Callable[[float], Expr]:
+    return (lambda cut: number(_between_singles(cut))) if form.single else number
+
+
+def _between_singles(cut: float) -> float:
+    """The nearest cut that keeps each float32 on one side together with the decimal it stands for.
+
+    The float32 0.7 is 0.699999988. If that is the cut, the double 0.7 must be below it too.
+    """
+    import numpy as np
+
+    if not abs(cut) < float(np.finfo(np.float32).max):
+        return cut
+    single, infinity = np.float32(cut), np.float32("inf")
+    below = single if float(single) <= cut else np.nextafter(single, -infinity)
+    lowest, above = float(str(below)), float(str(np.nextafter(below, infinity)))
+    return min(max(cut, lowest), math.nextafter(above, -math.inf))
 
 
 def spell_booleans(categories: Collection[str]) -> bool:

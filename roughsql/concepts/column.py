@@ -1,5 +1,6 @@
 """What is remembered of a column once its table is gone."""
 
+import dataclasses
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +10,7 @@ from sqlglot import exp
 
 from roughsql.concepts.values import as_number
 from roughsql.sources.fields import Field, Kind
+from roughsql.sources.style import Form
 
 EXACT_IN_A_DOUBLE = 2**53
 
@@ -31,22 +33,25 @@ class Column:
     name: str
     kind: Kind
     type: ValueType
+    form: Form = dataclasses.field(default=Form(), compare=False)
+    """How its cells were written. A model stores this in its record of the reading."""
 
     @classmethod
     def of(cls, field: Field, kind: Kind, categories: Collection[str] = ()) -> Self:
         """`field`, read as `kind`. `categories` matter where numbers are taken as categories."""
-        return cls(field.name, kind, _value_type(field, kind, categories))
+        return cls(field.name, kind, _value_type(field, kind, categories), field.form)
 
 
 def _value_type(field: Field, kind: Kind, categories: Collection[str]) -> ValueType:
     if field.type.is_type(exp.DType.BOOLEAN):
         return ValueType.BOOLEAN
-    if field.type.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ) and kind is Kind.TIMESTAMP:
+    is_zoned = field.type.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ) or field.form.zoned
+    if is_zoned and kind is Kind.TIMESTAMP:
         return ValueType.TIMESTAMPTZ
     if kind is not Kind.NOMINAL:
         return ValueType(kind.value)
     # Numbers taken as categories are still compared as numbers, so that 1.0 matches 1.
-    if field.kind is Kind.NUMBER and categories:
+    if field.kind is Kind.NUMBER and categories and not field.form.signs:
         numbers = set(map(as_number, categories))
         are_exact = all(x is not None and abs(x) < EXACT_IN_A_DOUBLE for x in numbers)
         if are_exact and len(numbers) == len(categories):

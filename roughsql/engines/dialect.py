@@ -54,6 +54,9 @@ class Dialect:
     """Whether several scans of a working table beat one that repeats each row."""
     has_lists: bool = False
     """Whether `as_list`, `list_extract` and `list_position` can be used."""
+    has_strptime: bool = False
+    has_patterns: bool = True
+    """Whether a statement can use regular expressions on a connection that isn't roughsql's."""
     has_infinite_dates: bool = False
     names_differ_by_case: bool = False
     """Whether "a" and "A", in quotes, can be two columns of one table."""

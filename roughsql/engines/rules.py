@@ -23,6 +23,19 @@ def cast_to(value: Expr, type_name: str) -> Expr:
     return exp.Cast(this=value, to=exp.DataType(this=exp.DType.USERDEFINED, kind=type_name))
 
 
+def in_utc(matches: str) -> str:
+    """IN_UTC: a date, a timestamp with or without a zone, or ISO text, as a TIMESTAMP in UTC.
+
+    An infinite date is NULL. `matches` is the engine's test of a text against a pattern.
+    """
+    text = "CAST({0} AS TEXT)"
+    is_zoned = matches.format(text, "':.*(Z|UTC|[-+][0-9:]+)$'")
+    return (
+        f"CASE WHEN {is_zoned} THEN CAST({{0}} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'"
+        f" WHEN {text} NOT LIKE '%infinity' THEN CAST({{0}} AS TIMESTAMP) END"
+    )
+
+
 def no_collation(node: exp.Collate) -> Expr:
     """For an engine that always compares text by its bytes."""
     return node.left

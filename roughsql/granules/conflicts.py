@@ -9,7 +9,7 @@ from roughsql.granules.rows import Rows, packed, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.field import TextField
+from roughsql.sources.text.field import TextField
 from roughsql.table.coded import CodedTable
 from roughsql.table.decision_table import value_name
 from roughsql.table.profile import cell

@@ -2,10 +2,22 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import TRUTHS, Cell, Key, numbers_of, spell_booleans, truth_of, unless
+from roughsql.concepts.cell import (
+    TRUTHS,
+    Cell,
+    Key,
+    as_trained_truths,
+    cut_of,
+    missing_in,
+    numbers_of,
+    spell_booleans,
+    truth_of,
+    unless,
+)
 from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.values import as_number
 from roughsql.errors import InputError, listed
@@ -13,30 +25,52 @@ from roughsql.models.model import Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, Source
-from roughsql.sources.files.shapes import NOT_AVAILABLE
+from roughsql.sources.text.census import aggregated
+from roughsql.sources.text.columns import read_as_trained, text_field
+from roughsql.sources.text.field import TextField
+from roughsql.sources.text.shapes import NOT_AVAILABLE
 from roughsql.table.profile import is_integer
 
 
 def source_cells(model: Model, source: Source) -> dict[str, Cell]:
     """Cells for a source whose types are known. What can't be read as in training is refused."""
     fields = _needed_fields(model, source)
-    categories, marks = model.categories, model.missing_marks
-    cells, strays = {}, {}
+    cells, texts, misfits = {}, {}, []
     for column in model.needed:
-        field = fields[column.name]
+        field, categories = fields[column.name], model.categories[column.name]
+        marks = _marks(model, column, field, source)
         if field.kind is None or not _comparable(field, column):
             cells[column.name] = Cell(q.double(q.lit(None)), lambda category: None)
-            strays[column] = q.not_null(field.raw)
+            misfits.append((column, field))
         elif column.kind is Kind.NOMINAL:
-            cells[column.name] = _category_cell(field, column, categories[column.name], marks)
+            field = replace(field, marks=()) if isinstance(field, TextField) else field
+            cells[column.name] = _category_cell(field, column, categories, marks)
+        elif _is_text(field) and type(field) in (Field, TextField):
+            texts[replace(text_field(field, source), marks=tuple(marks))] = column
         else:
-            value = field.read(column.kind)
-            declared = numbers_of(marks) if column.kind is Kind.NUMBER else []
-            cells[column.name] = Cell(unless(value, declared))
-            if _is_text(field):
-                strays[column] = q.all_of([q.is_null(value), ~_spells_missing(field, marks)])
-    _refuse_strays(source, fields, strays)
-    return cells
+            cells[column.name] = _ordered_cell(field, column, marks)
+    _refuse_values(source, misfits)
+    trained = {field: (column.kind, column.form) for field, column in texts.items()}
+    for text, column in zip(
+        read_as_trained(source, trained, model.style), texts.values(), strict=True
+    ):
+        cells[column.name] = _ordered_cell(text, column, text.marks)
+    return {column.name: cells[column.name] for column in model.needed}
+
+
+def _marks(model: Model, column: Column, field: Field, source: Source) -> list[str]:
+    """The texts that are missing in a column: the training's, and any that the user adds."""
+    categories, is_loaded = model.categories[column.name], getattr(field, "loaded", False)
+    given = [] if source.reading.missing is None else list(source.layout.missing)
+    if model.style.recorded:
+        return [*missing_in(column, model.missing_marks, categories), *given]
+    usual = ["", "?"] if is_loaded and "missing" not in model.options else [""] * is_loaded
+    return [*model.missing_marks, *(mark for mark in usual if mark not in categories), *given]
+
+
+def _ordered_cell(field: Field, column: Column, marks: Sequence[str]) -> Cell:
+    declared = numbers_of(marks) if column.kind is Kind.NUMBER else []
+    return Cell(unless(field.read(column.kind), declared), cut=cut_of(column.form))
 
 
 def _needed_fields(model: Model, source: Source) -> dict[str, Field]:
@@ -68,7 +102,8 @@ def _category_cell(
     """Where a type differs from the training's, the categories are converted to meet it."""
     words = unless(field.read(Kind.NOMINAL), marks)
     if _is_boolean(field):
-        return Cell(field.raw, _one_each(truth_of, categories))
+        own = {word: bool(truth) for truth, word in enumerate(column.form.truths)}
+        return Cell(field.raw, _one_each(own.get if own else truth_of, categories))
     if _is_text(field) and column.type is ValueType.BOOLEAN:
         spellings = TRUTHS | {"1": True, "0": False}
         truths = ((q.lit(w), q.lit(str(truth).lower())) for w, truth in spellings.items())
@@ -84,7 +119,7 @@ def _category_cell(
             as_number,
         )
     if field.kind is not Kind.NUMBER or _is_text(field):
-        return Cell(words)
+        return Cell(as_trained_truths(words, column.form))
     if column.type is ValueType.TEXT and is_integer(field):  # They may be too long for a DOUBLE.
         return Cell(words, _one_each(_digits, categories))
     key = _as_bit if column.type is ValueType.BOOLEAN else as_number
@@ -108,20 +143,16 @@ def _digits(category: str) -> str | None:
     return str(int(category)) if category.removeprefix("-").isdecimal() else None
 
 
-def _refuse_strays(source: Source, fields: dict[str, Field], strays: dict[Column, Expr]) -> None:
-    if not strays:
-        return
-    examples = [
-        q.minimum(q.case((stray, q.text(fields[column.name].raw))))
-        for column, stray in strays.items()
-    ]
-    [found] = source.engine.fetch(q.select(examples, source.relation))
-    for column, example in zip(strays, found, strict=True):
+def _refuse_values(source: Source, misfits: Sequence[tuple[Column, Field]]) -> None:
+    """A column whose type can't be compared with the training's may only be empty."""
+    examples = [[q.minimum(q.text(field.raw))] for _, field in misfits]
+    found = aggregated(source.engine, source.relation, examples)
+    for (column, _), (example,) in zip(misfits, found, strict=True):
         if example is not None:
             wanted = "category" if column.kind is Kind.NOMINAL else column.kind
             raise InputError(
                 f"{column.name!r} in {source.name} holds {example[:60]!r}, but the model needs a"
-                f" {wanted} there. Correct it, or for a text file list it in --missing."
+                f" {wanted} there."
             )
 
 

@@ -5,9 +5,9 @@ A model is in the user's own names and values, holds no connection, and can be p
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from roughsql.concepts.cell import Cell
 from roughsql.concepts.column import Column, ValueType
@@ -18,6 +18,8 @@ from roughsql.concepts.values import as_number
 from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError, unknown
 from roughsql.queries.syntax import Constant, Expr
+from roughsql.sources.fields import Source
+from roughsql.sources.style import BLANKS, Form, Style
 
 MOST_REASONS = 20
 """Each reason nests the SQL one level deeper."""
@@ -135,17 +137,36 @@ class Model(ABC):
     @cached_property
     def needed(self) -> list[Column]:
         """The columns that new rows must have."""
-        return [column for column in self.columns if column.name in self.tests]
+        tested = (column for column in self.columns if column.name in self.tests)
+        return [replace(column, form=self.style.forms[column.name]) for column in tested]
 
     @cached_property
     def categories(self) -> dict[str, set[str]]:
         """The categories that the model names in each needed column."""
         return {name: {v for x in tests for v in x.values} for name, tests in self.tests.items()}
 
+    @cached_property
+    def style(self) -> Style:
+        """How the training table was written, with a form for each needed column.
+
+        A model of the first format has no record of that, only the options that it was given.
+        """
+        if self.reading is not None:
+            return Style.from_json(self.reading).only(self.tests)
+        dates = self.options.get("date_format")
+        form = Form(decimal=self.options.get("decimal") or "", dates=(dates,) if dates else ())
+        marks = tuple(self.options.get("missing", ()))
+        return Style(missing=marks, forms=dict.fromkeys(self.tests, form), recorded=False)
+
     @property
     def missing_marks(self) -> list[str]:
-        """The cells that were declared missing in training."""
-        return list(self.options.get("missing", ()))
+        """The cells that were missing in every column in training."""
+        return [*BLANKS * self.style.recorded, *self.style.missing]
+
+    def read_from(self, source: Source) -> Self:
+        """The model, with the record of how its training table was read."""
+        names = (column.name for column in self.columns)
+        return replace(self, reading=source.style.only(names).to_json())
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""

@@ -54,9 +54,18 @@ class RowsFile(File):
         *,
         extra: Mapping[str, Expr] = NONE,
         relation: Relation | None = None,
+        as_read: bool = False,
     ) -> None:
         with self.writing() as path:
-            write_table(source, fields, path, self.workspace, extra=extra, relation=relation)
+            write_table(
+                source,
+                fields,
+                path,
+                self.workspace,
+                extra=extra,
+                relation=relation,
+                as_read=as_read,
+            )
 
 
 class Destinations:

@@ -11,11 +11,11 @@ from sqlglot import exp
 
 from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
+from roughsql.outputs.carried import as_written, carried
 from roughsql.outputs.sheet import SHEET_ROWS, write_sheet
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source, not_nan
-from roughsql.sources.files.field import TextField
 from roughsql.sources.files.records import PADDING
 from roughsql.workspace import Workspace
 
@@ -35,13 +35,20 @@ def write_table(
     *,
     extra: Mapping[str, Expr] = NONE,
     relation: Relation | None = None,
+    as_read: bool = False,
 ) -> None:
     """Write `fields`, then the `extra` columns, in the format that the path's extension names.
 
-    `relation` stands in for the source's own, when the caller has joined or filtered it.
+    `relation` stands in for the source's own, when the caller has joined or filtered it. In a typed
+    format the fields are only carried, unless they are wanted `as_read`: 1.234,5 as a number.
     """
     suffix = table_suffix(path)
-    cells = [_as_text(field) if suffix in SEPARATORS else field.reuse() for field in fields]
+    if suffix in SEPARATORS:
+        cells = [as_written(field, as_read) for field in fields]
+    elif as_read:
+        cells = [field.reuse() for field in fields]
+    else:
+        cells = carried(source, fields, relation)
     names, query = _select(source, fields, cells, extra, relation)
     if suffix == ".xlsx":
         query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)
@@ -64,7 +71,7 @@ def to_arrow(
     relation: Relation | None = None,
 ) -> "pa.Table":
     """The table that `write_table` would write as Parquet."""
-    names, query = _select(source, fields, [field.reuse() for field in fields], extra, relation)
+    names, query = _select(source, fields, carried(source, fields, relation), extra, relation)
     return source.engine.fetch_arrow(query).rename_columns(names)
 
 
@@ -95,10 +102,6 @@ def _select(
 
 def _column(position: int) -> exp.Column:
     return q.col(f"out_{position}")
-
-
-def _as_text(field: Field) -> Expr:
-    return field.portable() if isinstance(field, TextField) else field.raw
 
 
 def _write_delimited(

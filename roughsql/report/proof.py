@@ -12,13 +12,10 @@ from roughsql.queries.syntax import Expr, Query
 from roughsql.report.blocks import inert
 from roughsql.search.selection import GranuleSelection
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.field import TextField, try_cast
 from roughsql.sources.standalone import STAND_IN, Names, Standalone
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
 from roughsql.table.profile import cell
-
-WITH_OFFSET = r":[0-9][0-9](\.[0-9]+)? ?([A-Za-z]|[-+][0-9])"
 
 
 def proof_text(selection: GranuleSelection, source: Standalone) -> str:
@@ -183,8 +180,6 @@ class _Proof:
 
     def _key(self, field: Field, kind: Kind, bins: Bins | None) -> Expr:
         value = cell(field, kind)
-        if isinstance(field, TextField):
-            value = value.transform(_in_utc)
         if bins:
             uppers = (exp.LTE(this=value, expression=q.lit(cut)) for cut in bins.cuts)
             branches = [(below, number) for number, below in enumerate(uppers, 1)]
@@ -217,12 +212,3 @@ def _adding(columns: Sequence[Expr], table: str, where: Expr | None = None) -> Q
 
 def _as(value: Expr, column: Expr) -> Expr:
     return q.named(value, column.name, quote=True)
-
-
-def _in_utc(node: Expr) -> Expr:
-    """Read a time without an offset as UTC, whatever the zone of the session that runs a proof."""
-    if not (isinstance(node, exp.TryCast) and node.to.is_type(exp.DType.TIMESTAMPTZ)):
-        return node
-    zoned = exp.AtTimeZone(this=node.copy(), zone=q.lit("UTC"))
-    has_offset = q.call("regexp_matches", node.this.copy(), q.lit(WITH_OFFSET))
-    return q.case((has_offset, zoned), default=try_cast(node.this.copy(), exp.DType.TIMESTAMP))

@@ -14,6 +14,7 @@ from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError, RoughSQLError, listed
 from roughsql.options import Reading
 from roughsql.sources.fields import Source, describe
+from roughsql.sources.text.columns import TEXT_OPTIONS, judged
 from roughsql.sources.warehouses import open_warehouse
 from roughsql.workspace import Workspace
 
@@ -28,9 +29,10 @@ class Database:
     """What messages call it. Never holds a password."""
     files: tuple[Path, ...] = ()
 
-    def source(self, reading: Reading) -> Source:
+    def source(self, reading: Reading, judge: bool = True) -> Source:
+        """Unless told to `judge` the columns of text, it reads no row and calls them nominal."""
         engine = self.engine
-        reading.refuse_all_but(("table", "query"), "a database")
+        reading.refuse_all_but(("table", "query", *TEXT_OPTIONS), "a database")
         if reading.table is not None and reading.query is not None:
             raise InputError("Pass --table or --query, not both.")
         if reading.query is not None:
@@ -43,7 +45,9 @@ class Database:
             raise InputError(f"Say what to read from {self.name} with --table or --query.{choices}")
         fields = describe(engine, relation)
         sql = (reading.query or engine.sql(relation)) if engine.is_local else ""
-        return Source(engine, engine.snapshot(relation), fields, name, self.files, sql=sql)
+        rows = engine.snapshot(relation)
+        source = Source(engine, rows, fields, name, self.files, sql=sql, reading=reading)
+        return judged(source) if judge else source
 
 
 def open_database(

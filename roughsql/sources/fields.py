@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError, unknown
+from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import OFFSET, Expr, Relation, matches, not_nan, reading
 from roughsql.sources.style import Form, Style
@@ -83,6 +84,8 @@ class Source:
     """The DuckDB table or query that it comes from, which may lead to further files."""
     ignored: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
     """The columns that the source itself declares to be no conditions."""
+    reading: Reading = dataclasses.field(default=Reading(), kw_only=True)
+    """The options that it was opened with."""
     layout: Style = dataclasses.field(default=Style(), kw_only=True)
     """`style`, without the forms, which the fields hold."""
 
@@ -104,7 +107,14 @@ def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
     for name, count in Counter(name for name, _ in columns).items():
         if count > 1:
             raise InputError(f"{count} columns are named {name!r}. Give each a name of its own.")
-    return tuple(Field(name, q.quoted(name), type_, kind_of(type_)) for name, type_ in columns)
+    return tuple(
+        Field(name, q.quoted(name), type_, kind_of(type_), form=_form_of(type_))
+        for name, type_ in columns
+    )
+
+
+def _form_of(type_: exp.DataType) -> Form:
+    return Form(single=type_.is_type(exp.DType.FLOAT))
 
 
 def kind_of(type_: exp.DataType) -> Kind | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+from sqlglot import exp
 
 from roughsql.engines.duckdb import DuckDB, first_lines
 from roughsql.errors import InputError
@@ -31,6 +32,8 @@ def open_frame(frame: Any, engine: DuckDB) -> Source:
         # Unordered categories are labels, even if they are numbers.
         is_label = getattr(column.type, "ordered", None) is False
         kind = Kind.NOMINAL if is_label else field.kind
+        if hasattr(column.type, "ordered") and field.type.is_type(*exp.DataType.TEXT_TYPES):
+            field = replace(field, type=exp.DataType(this=exp.DType.ENUM))
         fields.append(replace(field, name=column.name or f"c{position}", kind=kind))
     sql = frame.sql_query() if isinstance(frame, duckdb.DuckDBPyRelation) else ""
     return Source(engine, relation, tuple(fields), "the table", sql=sql)

@@ -1,6 +1,7 @@
 """Chooses how to open a source."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from roughsql.options import Reading
@@ -9,24 +10,36 @@ from roughsql.sources.fields import Source
 from roughsql.sources.files import open_files
 from roughsql.sources.frames import open_frame
 from roughsql.sources.lake.tables import is_table, open_table
+from roughsql.sources.style import Style
+from roughsql.sources.text.columns import TEXT_OPTIONS, judged
+from roughsql.sources.text.field import TextField
 from roughsql.sources.warehouses import is_spark_frame, open_spark_frame
 from roughsql.workspace import Workspace
 
 
 def open_source(
-    source: Any, reading: Reading, workspace: Workspace, usual: Reading | None = None
+    source: Any, reading: Reading, workspace: Workspace, usual: Style | None = None
 ) -> Source:
     """Open a path, an address, a connection or a data frame. The workspace closes it.
 
-    `usual` holds defaults for reading a file.
+    `usual` is how a model's table was written, if these rows are to be scored. Their text is then
+    left as it is, for the model to read.
     """
     if database := open_database(source, workspace):
-        return database.source(reading)
-    if not isinstance(source, str | os.PathLike):
-        reading.refuse_all_but((), "a data frame")
-        if is_table(source):
-            return open_table(source, workspace)
-        if is_spark_frame(source):
-            return open_spark_frame(source, workspace)
-        return open_frame(source, workspace.local)
-    return open_files(os.fspath(source), reading, workspace, usual)
+        return database.source(reading, judge=usual is None)
+    if isinstance(source, str | os.PathLike):
+        found = open_files(os.fspath(source), reading, workspace, usual)
+    else:
+        reading.refuse_all_but(TEXT_OPTIONS, "a data frame")
+        found = _open_object(source, workspace)
+    found = replace(found, reading=reading)
+    is_loaded = any(isinstance(field, TextField) for field in found.fields)
+    return found if is_loaded or usual else judged(found)
+
+
+def _open_object(source: Any, workspace: Workspace) -> Source:
+    if is_table(source):
+        return open_table(source, workspace)
+    if is_spark_frame(source):
+        return open_spark_frame(source, workspace)
+    return open_frame(source, workspace.local)

@@ -1,10 +1,9 @@
 """A source as SQL that runs without roughsql, and reads the same cells."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from io import StringIO
-from itertools import count, islice, product
+from itertools import count
 
 from sqlglot import TokenType, exp, tokenize
 from sqlglot.errors import TokenError
@@ -14,12 +13,10 @@ from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source
-from roughsql.sources.files.cells import Cells, reader
-from roughsql.sources.files.delimited import SEPARATORS
-from roughsql.sources.files.field import TextField
+from roughsql.sources.files.cells import is_utf8, read_csv, reader, text_columns
 from roughsql.sources.files.inputs import Format, Input, find_inputs, path_literal
-from roughsql.sources.files.layout import SAMPLE_RECORDS, find_layout
-from roughsql.sources.files.records import PADDING, SPACES, Splitter
+from roughsql.sources.files.records import PADDING
+from roughsql.sources.text.field import TextField
 from roughsql.workspace import Workspace
 
 STAND_IN = "source_table"
@@ -73,23 +70,25 @@ def standalone(source: Source, decision: str, reading: Reading, workspace: Works
     if first and first.format is Format.PARQUET and first.path == first.origin:
         return Standalone(source.relation, {field.name: field for field in source.fields}, False)
     if not (first and first.format is Format.JSON) and not all(
-        isinstance(field, TextField) for field in source.fields
+        isinstance(field, TextField) and field.loaded for field in source.fields
     ):
         return _named(source, q.table(STAND_IN), needs_loading=True)
-    marks = Cells(source.name, reading, workspace).missing
     if first and first.format in (Format.DELIMITED, Format.JSON):
         loaded = Standalone(source.relation, {field.name: field for field in source.fields}, False)
-        wanted = _digest(source, loaded, decision)
-        for candidate in _file_readings(source, first, reading, marks):
-            with suppress(RoughSQLError):
-                if _digest(source, candidate, decision) == wanted:
-                    return candidate
+        with suppress(RoughSQLError):
+            candidate = _reread(source, first)
+            if _digest(source, candidate, decision) == _digest(source, loaded, decision):
+                return candidate
     names = _aliases(source)
-
-    def as_text(field: Field) -> Expr:
-        return _cleaned(q.text(q.quoted(names[field.name])), marks, trim=True)
-
-    return replace(_from_text(source, q.table(STAND_IN), as_text), needs_loading=True)
+    texts = _from_text(
+        source, q.table(STAND_IN), lambda f: _trimmed(q.text(q.quoted(names[f.name])))
+    )
+    marks = source.layout.missing
+    fields = {
+        n: replace(f, marks=marks) if isinstance(f, TextField) else f
+        for n, f in texts.fields.items()
+    }
+    return replace(texts, fields=fields, needs_loading=True)
 
 
 def _one_statement(sql: str, dialect: str) -> str:
@@ -127,64 +126,31 @@ def _from_text(source: Source, relation: Relation, stored: Stored) -> Standalone
     )
 
 
-def _file_readings(
-    source: Source, first: Input, reading: Reading, marks: Sequence[str]
-) -> Iterator[Standalone]:
-    """Ways in which DuckDB might read the files, the plainest first."""
+def _reread(source: Source, first: Input) -> Standalone:
+    """The files through DuckDB's own reader, laid out as the source's record says."""
     paths = [path_literal(path) for path in source.files]
     files = paths[0] if len(paths) == 1 else exp.Array(expressions=paths)
-    names = _aliases(source)
+    names, style = _aliases(source), source.layout
     if first.format is Format.JSON:
-        rows = reader("read_json", files, columns=_text_columns(list(names.values())))
-        yield _from_text(source, rows, lambda f: _cleaned(q.quoted(names[f.name]), marks, False))
-        return
-    spare, by_position = Names(list(names.values())), {_position(f): f for f in source.fields}
-    for separator, skip, width in _layouts(first, reading, marks):
-        columns = [
-            names[by_position[place].name] if place in by_position else spare.fresh("unnamed")
-            for place in range(width)
-        ]
-        for encoding, trim, ragged in product(("utf-8", "latin-1", "utf-16"), (0, 1), (0, 1)):
-            options = {
-                "auto_detect": q.lit(False),
-                "header": q.lit(False),
-                "skip": q.lit(skip),
-                "delim": q.lit(separator),
-                "quote": q.lit('"'),
-                "escape": q.lit('"'),
-                "nullstr": exp.Array(expressions=[q.lit(mark) for mark in ("", *marks)]),
-                "hive_partitioning": q.lit(False),
-                **({"encoding": q.lit(encoding)} if encoding != "utf-8" else {}),
-                **({"null_padding": q.lit(True), "strict_mode": q.lit(False)} if ragged else {}),
-            }
-            rows = reader("read_csv", files, **options, columns=_text_columns(columns))
-
-            def stored(field: Field, trim: int = trim) -> Expr:
-                text = q.quoted(names[field.name])
-                return _cleaned(text, marks, trim=True) if trim else text
-
-            yield _from_text(source, rows, stored)
-
-
-def _layouts(file: Input, reading: Reading, marks: Sequence[str]) -> list[tuple[str, int, int]]:
-    """The separator, records above the data and width, for each separator that splits the file."""
-    found, given = [], [reading.separator] if len(reading.separator or "") == 1 else []
-    with file.path.open("rb") as raw:
-        head = raw.read(1 << 22)
-    wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    lines = head.decode(reading.encoding or ("utf-16" if wide else "utf-8-sig"), "replace")
-    for separator in dict.fromkeys([*filter(None, given), *SEPARATORS, SPACES]):
-        with suppress(RoughSQLError):
-            records = Splitter(separator).records(StringIO(lines, newline=""), file.name)
-            sample = list(islice(records, SAMPLE_RECORDS))
-            layout = find_layout(file.name, sample, reading.header, marks)
-            if len(layout.names) > 1:
-                start = layout.sample[0].line
-                # DuckDB skips records, and a quoted cell may span lines.
-                above = (text for line, cells in sample if line < start for text in cells)
-                skip = start - 1 - sum(text.count("\n") for text in above)
-                found.append((separator, skip, len(layout.names)))
-    return found
+        rows = reader("read_json", files, columns=text_columns(names.values()))
+        return _from_text(source, rows, lambda field: q.quoted(names[field.name]))
+    spare, held = Names(list(names.values())), {_position(f): f.name for f in source.fields}
+    columns = [
+        names[held[p]] if p in held else spare.fresh("unnamed") for p in range(max(held) + 1)
+    ]
+    options = {"skip": q.lit(style.skipped)}
+    if not is_utf8(first.path):
+        with first.path.open("rb") as file:
+            options["encoding"] = q.lit("utf-16" if file.read(2) == b"\xff\xfe" else "latin-1")
+    if style.untidy:
+        options |= {
+            "null_padding": q.lit(True),
+            "strict_mode": q.lit(False),
+            "parallel": q.lit(False),
+        }
+    rows = read_csv(files, columns, style, **options)
+    cleaned = _trimmed if style.untidy else lambda text: text
+    return _from_text(source, rows, lambda field: cleaned(q.quoted(names[field.name])))
 
 
 def _position(field: Field) -> int:
@@ -192,19 +158,8 @@ def _position(field: Field) -> int:
     return int(field.raw.name.rpartition("_")[2])
 
 
-def _text_columns(names: Sequence[str]) -> Expr:
-    keys = (exp.Identifier(this=name, quoted=True) for name in names)
-    return exp.Struct(
-        expressions=[exp.PropertyEQ(this=k, expression=q.lit("VARCHAR")) for k in keys]
-    )
-
-
-def _cleaned(text: Expr, marks: Sequence[str], trim: bool) -> Expr:
-    if trim:
-        text = q.call("trim", text, q.lit(PADDING))
-    for mark in ("", *marks):
-        text = exp.Nullif(this=text, expression=q.lit(mark))
-    return text
+def _trimmed(text: Expr) -> Expr:
+    return exp.Nullif(this=q.call("trim", text, q.lit(PADDING)), expression=q.lit(""))
 
 
 def _digest(source: Source, rows: Standalone, decision: str) -> object:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+BLANKS = ("", " ")
+"""Missing in any table. A file's empty cells are NULL, and a table's may be these."""
 WORD_STEP = 1e300
 """A word among numbers is read as a multiple of this, which no measurement reaches."""
 
@@ -16,8 +18,10 @@ class Form:
     """The marks for a missing value that the column has, besides those of the whole table."""
     decimal: str = ""
     """A point or a comma. Empty if nothing showed which."""
+    whole: bool = False
+    """Whether its numbers are all written without a fraction."""
     signs: str = ""
-    """What its numbers hold that a cast can't read: marks of thousands, brackets, a Unicode minus."""
+    """What its numbers hold that a cast can't read, such as marks of thousands and brackets."""
     unit: str = ""
     """What stands beside its numbers, such as $, % or kg."""
     words: tuple[str, ...] = ()
@@ -52,6 +56,12 @@ class Style:
 
     separator: str = ""
     """Empty unless the table is delimited text. A space stands for any run of spaces."""
+    encoding: str = ""
+    """Empty unless the user gave one."""
+    skipped: int = 0
+    """The records above the first row."""
+    untidy: bool = False
+    """Whether cells had padding, or rows had too few or too many cells."""
     header: bool = True
     headings: tuple[str, ...] = ()
     """The cells in the header's other rows, such as units and types."""
@@ -63,6 +73,8 @@ class Style:
     """The marks that are missing in every column."""
     forms: Mapping[str, Form] = field(default_factory=dict)
     """By the name of the column."""
+    recorded: bool = True
+    """False where this is only inferred, from the options of a model that has no record."""
 
     def only(self, columns: Iterable[str]) -> Self:
         """The record that a model of these columns needs."""

@@ -9,7 +9,7 @@ from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Field, Kind, Source
-from roughsql.sources.files.shapes import NOT_AVAILABLE
+from roughsql.sources.text.shapes import NOT_AVAILABLE
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import Attribute, DecisionTable, Label, value_name
 from roughsql.table.identifiers import find_identifiers

@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 
 from roughsql.errors import InputError
+from roughsql.sources.fields import Kind
 
 ARFF = r"""% a comment
 @RELATION 'odd names'
@@ -98,7 +99,7 @@ def test_the_first_sheet_with_a_table_is_read(read, book):
 @pytest.mark.parametrize("sheet", ["Late", "late", "3"])
 def test_a_chosen_sheet_keeps_its_late_word(read, book, sheet):
     opened = read(book, sheet=sheet)
-    assert opened.column("n")[-2:] == ["1999", "word"]
+    assert opened.column("n", Kind.NOMINAL)[-2:] == ["1999", "word"]
     assert "line 2002: 'word'" in opened.warnings[0]
 
 
@@ -160,11 +161,11 @@ def test_bad_json(load, text, message):
 
 
 def test_parquet_keeps_names_and_types(read, tmp_path):
-    columns = {"a": [1], "s": [{"x": [1]}], "A": ["1"], "a_1": [2.5], "__index_level_0__": [9]}
+    columns = {"a": [1], "s": [{"x": [1]}], "A": ["x"], "a_1": [2.5], "__index_level_0__": [9]}
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
     opened = read(tmp_path / "t.parquet")
     assert opened.names == ["__index_level_0__", "a", "s", "A", "a_1"]
-    assert [opened.column(name) for name in ("a", "A", "a_1")] == [[1], ["1"], [2.5]]
+    assert [opened.column(name) for name in ("a", "A", "a_1")] == [[1], ["x"], [2.5]]
     with pytest.raises(InputError, match="--missing doesn't apply"):
         read(tmp_path / "t.parquet", missing="x")
 

@@ -32,7 +32,7 @@ def write(workspace, tmp_path):
 def test_a_table_reads_back_the_same(load, read, write, suffix):
     opened = load(GERMAN)
     assert opened.kinds == ["nominal", "number", "number", "date", "timestamp", "nominal"]
-    assert read(write(opened.source, suffix)).table == opened.table
+    assert read(write(opened.source, suffix, as_read=True)).table == opened.table
 
 
 def test_csv_keeps_cells_as_written(load, write):

@@ -21,7 +21,7 @@ from roughsql.engines.registry import DIALECTS
 MOMENT = datetime(2024, 2, 28, 23, 59, 58)
 STEP = timedelta(microseconds=1)
 DOMAINS = {
-    "text": (pa.string(), ["a", "A", "it's", "", 'x"y', "back\\slash", "é, ü", "01", "1"]),
+    "text": (pa.string(), ["a", "A", "it's", "-", 'x"y', "back\\slash", "é, ü", "01", "1"]),
     "bool": (pa.bool_(), [True, False]),
     "small": (pa.int8(), [-3, 0, 1, 4]),
     "int": (pa.int64(), [k * k * 1001 - 9000 for k in range(30)]),

@@ -6,7 +6,7 @@ import sys
 from sqlglot import exp
 
 from roughsql.engines.dialect import Dialect, Grouping, Hiding, Rules
-from roughsql.engines.rules import NUMBER, TIME, TIMESTAMP, cast_to, reads
+from roughsql.engines.rules import NUMBER, TIME, TIMESTAMP, cast_to, in_utc, reads
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
@@ -111,7 +111,10 @@ RULES: Rules = {
     exp.TryCast: _try_cast,
 }
 FUNCTIONS = {
-    "TEXT_HASH": "CAST(CAST('x' || LEFT(MD5(CONVERT_TO({0}, 'UTF8')), 7) AS BIT(28)) AS BIGINT)"
+    "TEXT_HASH": "CAST(CAST('x' || LEFT(MD5(CONVERT_TO({0}, 'UTF8')), 7) AS BIT(28)) AS BIGINT)",
+    "IS_NUMBER": "(CAST(PG_TYPEOF({0}) AS TEXT)"
+    " IN ('smallint', 'integer', 'bigint', 'numeric', 'real', 'double precision'))",
+    "IN_UTC": in_utc("{} ~ {}"),
 }
 
 POSTGRES = Dialect(

@@ -124,7 +124,10 @@ RULES: Rules = {
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
 }
-FUNCTIONS = {"TEXT_HASH": "CAST(CONV(LEFT(MD5({0}), 7), 16, 10) AS BIGINT)"}
+FUNCTIONS = {
+    "TEXT_HASH": "CAST(CONV(LEFT(MD5({0}), 7), 16, 10) AS BIGINT)",
+    "IS_NUMBER": "(TYPEOF({0}) RLIKE '^([a-z]*int|decimal.*|float|double)$')",
+}
 
 SPARK = Dialect("spark", "Spark SQL", RULES, functions=FUNCTIONS, grouping=Grouping.ONE_SCAN)
 DATABRICKS = Dialect(

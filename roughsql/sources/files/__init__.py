@@ -2,7 +2,7 @@
 
 Parquet and Arrow files and the tables of a lake are scanned where they lie. Statistical files are
 read into memory. Every other format is loaded once into a table of text cells (`cells`), whose
-columns get their kinds from all rows (`kinds`).
+columns get their kinds from all rows (`sources.text`).
 """
 
 from collections.abc import Callable, Sequence
@@ -19,13 +19,14 @@ from roughsql.sources.files.delimited import load_delimited
 from roughsql.sources.files.excel import load_excel
 from roughsql.sources.files.formats import STATISTICAL, Format, scannable_format
 from roughsql.sources.files.inputs import Input, fetch_inputs, find_inputs
-from roughsql.sources.files.jsonl import load_jsonl
-from roughsql.sources.files.kinds import text_fields
+from roughsql.sources.files.jsonl import load_jsonl, with_quoted_codes
 from roughsql.sources.files.locations import find_files, locate
 from roughsql.sources.files.parquet import open_parquet
 from roughsql.sources.lake.folders import table_around, table_at
 from roughsql.sources.lake.remote import Remote
 from roughsql.sources.lake.tables import open_table_folder
+from roughsql.sources.style import Style
+from roughsql.sources.text.columns import TEXT_OPTIONS
 from roughsql.workspace import Workspace
 
 LOADERS: dict[Format, Callable[[Input, Cells], None]] = {
@@ -38,26 +39,25 @@ OPTIONS: dict[Format, tuple[str, ...]] = {
     Format.DELIMITED: ("header", "separator", "encoding", "missing", "decimal", "date_format"),
     Format.EXCEL: ("sheet", "header", "missing", "decimal", "date_format"),
     Format.JSON: ("encoding", "missing", "decimal", "date_format"),
-    Format.PARQUET: (),
-    Format.ARROW: (),
+    Format.PARQUET: TEXT_OPTIONS,
+    Format.ARROW: TEXT_OPTIONS,
     **dict.fromkeys(PARSERS, ("encoding", "missing")),
-    **dict.fromkeys(STATISTICAL, ("encoding",)),
+    **dict.fromkeys(STATISTICAL, ("encoding", *TEXT_OPTIONS)),
 }
 
 
 def open_files(
-    location: str, reading: Reading, workspace: Workspace, usual: Reading | None = None
+    location: str, reading: Reading, workspace: Workspace, usual: Style | None = None
 ) -> Source:
     """Open a path, an address, a glob, a table's folder, or "-" for standard input.
 
-    `usual` comes from a model, which has settled the kinds. Its options count where they apply to
-    the format and `reading` leaves them open.
+    `usual` is how a model's table was written, if these rows are to be scored.
     """
     if location == "-":
         return _open_inputs(location, find_inputs(location, workspace), reading, workspace, usual)
     place = locate(location)
     if table := table_at(place):
-        reading.refuse_all_but((), f"the {table.format} format")
+        reading.refuse_all_but(TEXT_OPTIONS, f"the {table.format} format")
         return open_table_folder(table, workspace)
     found = find_files(place)
     remote = [file for file, member in found if isinstance(file, Remote) and member is None]
@@ -81,7 +81,7 @@ def _open_inputs(
     inputs: Sequence[Input],
     reading: Reading,
     workspace: Workspace,
-    usual: Reading | None,
+    usual: Style | None,
 ) -> Source:
     if reading.header is not None or reading.separator is not None:
         inputs = [file.undeclared() for file in inputs]
@@ -97,18 +97,12 @@ def _open_inputs(
     files = _origins(inputs)
     if first.format not in LOADERS:
         return replace(_open_typed(name, inputs, reading, workspace), files=files)
-    if usual is not None:
-        fitting = {name: getattr(usual, name) for name in OPTIONS[first.format]}
-        reading = Reading(**fitting | reading.given())
-    if reading.decimal not in (None, ".", ","):
-        raise InputError(f"--decimal takes a point or a comma, not {reading.decimal!r}.")
     workspace.progress.stage(f"Reading {name}")
-    cells = Cells(name, reading, workspace)
+    cells = Cells(name, reading, workspace, usual)
     for file in inputs:
         LOADERS[first.format](file, cells)
-    fields = text_fields(cells, explain=usual is None)
-    source = Source(workspace.local, cells.table, fields, name, files, cells.decision)
-    return replace(source, ignored=cells.ignored)
+    source = cells.source(files)
+    return with_quoted_codes(source) if first.format is Format.JSON else source
 
 
 def _open_typed(

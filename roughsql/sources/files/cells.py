@@ -1,8 +1,13 @@
-"""The table of text cells that every format but Parquet is loaded into."""
+"""The table of text cells that every format without types of its own is loaded into."""
 
+import codecs
 import csv
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import islice
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from sqlglot import exp
@@ -11,11 +16,13 @@ from roughsql.errors import InputError, listed
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
-from roughsql.sources.fields import Kind
-from roughsql.sources.files.field import try_cast
+from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.sources.files.records import Record
-from roughsql.sources.files.shapes import NUMBER
+from roughsql.sources.style import Style
+from roughsql.sources.text.columns import judged
+from roughsql.sources.text.field import TextField, try_cast
+from roughsql.sources.text.shapes import NUMBER
 from roughsql.workspace import Workspace
 
 MOST_COLUMNS = 20_000
@@ -25,36 +32,52 @@ Finder = Callable[[int, str], str | None]
 
 
 class Cells:
-    """Collects the rows of one or more files, in order. A missing cell is NULL."""
+    """Collects the rows of one or more files, in order. A cell is as written, or NULL if empty."""
 
-    def __init__(self, name: str, reading: Reading, workspace: Workspace) -> None:
+    def __init__(
+        self, name: str, reading: Reading, workspace: Workspace, usual: Style | None = None
+    ) -> None:
         self.name = name
         self.reading = reading
+        self.usual = usual
+        """How a model's table was written, if these rows are to be scored."""
         self.workspace = workspace
         self.engine = workspace.local
-        self.missing = missing_marks(reading)
+        is_usual = usual is not None and reading.missing is None
+        self.missing = usual.missing if usual and is_usual else missing_marks(reading)
         self.table: Relation = q.table("")
+        self.style = Style()
         self.names: list[str] = []
         """Empty for a column that has no name."""
-        self.parsed: list[int] = []
+        self.parsed: set[int] = set()
         """The columns that also have a `number` column."""
         self.declared: dict[int, Kind] = {}
         """The kinds that the files themselves give, by position."""
-        self.json_types: dict[int, set[str]] = {}
-        """For JSON, the types of each column's values."""
-        self.decimal: str | None = None
-        """The decimal mark that the format suggests, for numbers that don't show theirs."""
+        self.types: dict[str | int, set[str]] = {}
+        """For JSON and sheets, the types of each column's values, by its name or else position."""
         self.decision: str | None = None
         self.ignored: tuple[str, ...] = ()
         self.finders: list[Finder] = []
+        self._held: set[str] = set()
         self._first_file = ""
 
     def in_utf8(self, file: Input) -> Input:
-        return file.in_utf8(self.reading.encoding, self.workspace)
+        """The file itself, or a copy if it has another encoding."""
+        if self.reading.encoding is None and is_utf8(file.path):
+            return file
+        usual = self.usual.encoding if self.usual else ""
+        other = None if usual.lower().startswith("utf") else usual or None
+        return file.in_utf8(self.reading.encoding or other, self.workspace)
 
     def header(self) -> bool | None:
         """Whether the next file has a header. All files go the way of the first."""
         return any(self.names) if self.names else self.reading.header
+
+    def adopt(self, style: Style, notes: Iterable[str]) -> None:
+        """Record how a file was laid out, and tell what was skipped."""
+        if self.style == Style():
+            self.style = style
+        self.warn(*dict.fromkeys(notes))
 
     def append(
         self,
@@ -63,23 +86,31 @@ class Cells:
         values: Sequence[Expr],
         rows: Relation,
         where: Expr | None = None,
+        held: Collection[str] | None = None,
     ) -> None:
-        """Add the `values` of `rows`, one for each of `names`."""
+        """Add the `values` of `rows`, one for each of `names`.
+
+        `held` has those of the missing marks that a value may be. No other is then looked for.
+        """
         if len(names) > MOST_COLUMNS:
             raise InputError(
                 f"{file} has {len(names):,} columns, and at most {MOST_COLUMNS:,} can be read."
             )
         order = self._positions(file, names) if self.names else range(len(names))
         texts = [q.named(values[there], cell(here).name) for here, there in enumerate(order)]
-        numbers = [
-            q.named(try_cast(cell(p), exp.DType.DOUBLE), number(p).name) for p in self.parsed
-        ]
-        query = q.select([exp.Star(), *numbers], q.select(texts, rows, where=where))
+        if self.names or any(value != cell(p) for p, value in enumerate(values)):
+            query = q.select(texts, rows, where=where)
+        else:
+            query = q.select([q.star()], rows, where=where)
+        if self.parsed:
+            parsed = {number(p).name: try_cast(cell(p), exp.DType.DOUBLE) for p in self.parsed}
+            query = q.select([q.star(), *(q.named(x, name) for name, x in parsed.items())], query)
         if self.names:
             self.engine.execute(self.engine.sql(exp.Insert(this=self.table, expression=query)))
         else:
             self.table = self.engine.materialize(query)
             self.names, self._first_file = list(names), file
+        self._held.update(self.missing if held is None else held)
 
     def append_records(
         self, file: str, names: Sequence[str], records: Callable[[], Iterable[Record]]
@@ -89,29 +120,98 @@ class Cells:
         with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
             csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
         self.expect([cells for _, cells in islice(records(), 20)], path)
-        nulls = exp.Array(expressions=[q.lit(mark) for mark in ("", *self.missing)])
-        rows = read_csv(path, len(names), ",", new_line=q.lit(r"\r\n"), nullstr=nulls)
+        rows = read_csv(path_literal(path), len(names), Style(","), new_line=q.lit(r"\r\n"))
         self.append(file, names, [cell(p) for p in range(len(names))], rows)
         path.unlink()
         self.finders.append(lambda position, value: find(file, records(), position, value))
 
     def expect(self, sample: Sequence[Sequence[str]], path: Path) -> None:
-        """Have the load of a large file parse the columns that start with numbers.
+        """Have the load of a long file parse the columns that start with numbers.
 
         Later scans then needn't. A wrong guess costs only time.
         """
-        if not self.names and path.stat().st_size > LARGE_BYTES:
+        row_bytes = len("".join(chain(*sample[:1])))
+        is_long = path.stat().st_size > max(LARGE_BYTES, 10_000 * row_bytes)
+        if is_long and not self.names and self.usual is None:
             columns = enumerate(zip(*sample, strict=False))
-            self.parsed = [p for p, texts in columns if any(map(NUMBER.fullmatch, texts))]
+            self.parsed = {p for p, texts in columns if any(map(NUMBER.fullmatch, texts))}
 
-    def place(self, position: int, value: str) -> str:
-        """Where a value first stands in a column, for a message."""
-        places = (finder(position, value) for finder in self.finders)
-        return next(filter(None, places), self.name)
+    def source(self, files: tuple[Path, ...]) -> Source:
+        """The table, with its kinds. Rows to score get none, since their model has settled them."""
+        if self.usual is None:
+            self._check_rows()
+        marks = tuple(mark for mark in ("", *self.missing) if mark in self._held)
+        names = self._fill_names()
+        fields = tuple(self._field(position, name, marks) for position, name in names.items())
+        source = Source(
+            self.engine,
+            self.table,
+            fields,
+            self.name,
+            files,
+            self.decision,
+            ignored=self.ignored,
+            reading=self.reading,
+            layout=replace(self.style, missing=self.missing),
+        )
+        if self.usual is not None:
+            return source
+        declared = {name: self.declared[p] for p, name in names.items() if p in self.declared}
+        return judged(source, declared)
 
     def warn(self, *notes: str) -> None:
         for note in notes:
             self.workspace.progress.warn(note)
+
+    def _field(self, position: int, name: str, marks: tuple[str, ...]) -> Field:
+        types = self.types.get(self.names[position] or position, set())
+        if types and types <= {"OBJECT", "ARRAY"}:
+            nested = q.cast(cell(position), exp.DType.JSON)
+            return Field(name, nested, exp.DataType(this=exp.DType.JSON), None)
+        if types == {"BOOLEAN"}:
+            truth = q.cast(cell(position), exp.DType.BOOLEAN)
+            return Field(name, truth, exp.DataType(this=exp.DType.BOOLEAN), Kind.NOMINAL)
+        return TextField(
+            name,
+            cell(position),
+            exp.DataType(this=exp.DType.TEXT),
+            Kind.NOMINAL,
+            marks=marks,
+            loaded=True,
+            types=frozenset({"DOUBLE"} if self.declared.get(position) is Kind.NUMBER else types),
+            bare_missing=self.style.bare_missing,
+            number=number(position) if position in self.parsed else None,
+            place=partial(self._place, position),
+        )
+
+    def _check_rows(self) -> None:
+        last = q.col("rowid").eq(q.subquery(q.select([q.count() - 1], self.table)))
+        found = self.engine.fetch(q.select([cell(0)], self.table, where=last))
+        if not found:
+            raise InputError(f"{self.name} has no rows.")
+        if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", label := found[0][0] or ""):
+            advice = "If it sums the others, delete it."
+            self.warn(f"{self.name}: the last row starts with {label!r}. {advice}")
+
+    def _fill_names(self) -> dict[int, str]:
+        """Each column's name. Trailing separators and a sheet's margins make no columns."""
+        used = {position for position, name in enumerate(self.names) if name}
+        if unnamed := sorted(set(range(len(self.names))) - used):
+            [counts] = self.engine.fetch(q.select([q.count(cell(p)) for p in unnamed], self.table))
+            used |= {position for position, count in zip(unnamed, counts, strict=True) if count}
+        if not any(self.names):
+            if not used:
+                raise InputError(f"{self.name} has no values.")
+            width = len(self.names) if self.usual else max(used) + 1
+            return {position: f"c{position + 1}" for position in range(width)}
+
+        def spare(name: str) -> str:
+            return spare(name + "_") if name in self.names else name
+
+        return {p: self.names[p] or spare(f"c{p + 1}") for p in sorted(used)}
+
+    def _place(self, position: int, value: str) -> str | None:
+        return next(filter(None, (finder(position, value) for finder in self.finders)), None)
 
     def _positions(self, file: str, names: Sequence[str]) -> Sequence[int]:
         """Where each of the table's columns is in another file."""
@@ -130,27 +230,43 @@ def number(position: int) -> exp.Column:
     return q.col(f"number_{position}")
 
 
-def read_csv(path: Path, width: int, separator: str, **more: Expr) -> Relation:
-    """A UTF-8 file as text columns. DuckDB guesses nothing, and fails on any irregular row."""
-    columns = ", ".join(f"{cell(position).name}: 'VARCHAR'" for position in range(width))
+def is_utf8(path: Path) -> bool:
+    """Whether a file is text in UTF-8, which has no zero byte."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as file, suppress(UnicodeError):
+        while block := file.read(1 << 18):
+            if "\0" in decoder.decode(block):
+                return False
+        return decoder.decode(b"", final=True) == ""
+    return False
+
+
+def read_csv(files: Expr, names: int | Sequence[str], style: Style, **more: Expr) -> Relation:
+    """Files as columns of text. DuckDB guesses nothing, and fails on any irregular row."""
+    if style.bare_missing:
+        more["nullstr"] = exp.Array(expressions=[q.lit(""), q.lit(style.bare_missing)])
+        more["allow_quoted_nulls"] = q.lit(False)
     return reader(
         "read_csv",
-        path_literal(path),
-        columns=exp.Var(this=f"{{{columns}}}"),
-        delim=q.lit(separator),
+        files,
+        columns=text_columns(
+            [cell(p).name for p in range(names)] if isinstance(names, int) else names
+        ),
+        delim=q.lit(style.separator),
         quote=q.lit('"'),
         escape=q.lit('"'),
         auto_detect=q.lit(False),
         header=q.lit(False),
         hive_partitioning=q.lit(False),
-        compression=q.lit("none"),
         **more,
     )
 
 
-def unless_among(text: Expr, marks: Sequence[str]) -> Expr:
-    """NULL where the text is one of `marks`."""
-    return q.case((text.isin(*map(q.lit, marks)), q.lit(None)), default=text) if marks else text
+def text_columns(names: Iterable[str]) -> Expr:
+    """A reader's `columns`."""
+    keys = (exp.Identifier(this=name, quoted=True) for name in names)
+    text = q.lit("VARCHAR")
+    return exp.Struct(expressions=[exp.PropertyEQ(this=key, expression=text) for key in keys])
 
 
 def reader(function: str, files: Expr, **options: Expr) -> Relation:

@@ -1,28 +1,73 @@
 """Spreadsheets: xlsx, and also xls, xlsb and ods."""
 
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable
+from contextlib import closing
+from decimal import Decimal
 from typing import Any
 
 from roughsql.errors import InputError, listed, unknown
 from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.inputs import Input
-from roughsql.sources.files.layout import SAMPLE_RECORDS, find_layout
+from roughsql.sources.files.layout import find_layout
 from roughsql.sources.files.records import PADDING, Record
+
+PERCENT_FORMAT = re.compile(rb'<xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%')
+LITERAL = re.compile(r'"[^"]*"|\\.')
+"""In a number format, what is only shown. A percent sign there doesn't multiply."""
 
 
 def load_excel(file: Input, cells: Cells) -> None:
-    grid = _read_sheet(file, cells)
-    texts = (Record(line, [_text(value) for value in row]) for line, row in enumerate(grid, 1))
-    records = [record for record in texts if any(record.cells)]
-    margin = min((next(p for p, c in enumerate(row) if c) for _, row in records), default=0)
-    if margin:
-        records = [Record(line, row[margin:]) for line, row in records]
-    layout = find_layout(file.name, records[:SAMPLE_RECORDS], cells.header(), cells.missing)
-    given = bool(cells.reading.header)
-    cells.append_records(file.name, layout.names, lambda: layout.rows(records, given))
-    cells.warn(*layout.notes)
+    sheet, grid = _read_sheet(file, cells)
+    if cells.usual is None or cells.usual.recorded:
+        for row, column in _percent_cells(file, sheet):
+            if type(share := grid[row][column]) in (int, float):
+                grid[row][column] = f"{Decimal(f'{share:.15g}').scaleb(2):f}%"
+    margin = min(
+        (next((p for p, x in enumerate(row) if _text(x)), len(row)) for row in grid), default=0
+    )
+    grid = [row[margin:] for row in grid]
+    records = [Record(line, list(map(_text, row))) for line, row in enumerate(grid, 1)]
+    layout = find_layout(file.name, records, cells)
+    cells.append_records(file.name, layout.names, lambda: layout.rows(records))
+    cells.adopt(layout.style, layout.notes)
+    columns = zip(*grid[layout.start - 1 :], strict=True)
+    for position, (name, values) in enumerate(zip(layout.names, columns, strict=False)):
+        found = {_type(value) for value in values if value != ""}
+        cells.types.setdefault(name or position, set()).update(found)
 
 
-def _read_sheet(file: Input, cells: Cells) -> list[list[Any]]:
+def _percent_cells(file: Input, sheet: str) -> Iterable[tuple[int, int]]:
+    """The row and column of each cell of an xlsx file that shows its number as a percentage.
+
+    calamine gives no formats, and openpyxl is slow, so it reads only a book that has such a format.
+    """
+    if not (sheet and zipfile.is_zipfile(file.path)):
+        return []
+    with zipfile.ZipFile(file.path) as book:
+        styles = book.read("xl/styles.xml") if "xl/styles.xml" in book.namelist() else b""
+    if not PERCENT_FORMAT.search(styles):
+        return []
+    import openpyxl
+
+    with (
+        file.path.open("rb") as stream,
+        warnings.catch_warnings(action="ignore"),
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+    ):
+        book[sheet].reset_dimensions()
+        return [
+            (cell.row - 1, cell.column - 1)
+            for row in book[sheet].iter_rows()
+            for cell in row
+            if cell.value is not None and "%" in LITERAL.sub("", cell.number_format)
+        ]
+
+
+def _read_sheet(file: Input, cells: Cells) -> tuple[str, list[list[Any]]]:
+    """The name of the sheet to read, and its rows."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -30,7 +75,7 @@ def _read_sheet(file: Input, cells: Cells) -> list[list[Any]]:
             book = CalamineWorkbook.from_filelike(stream)
         if cells.reading.sheet is not None:
             name = _find_sheet(str(cells.reading.sheet), book.sheet_names, file.name)
-            return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            return name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         visible = (
             book.get_sheet_by_name(sheet.name)
             for sheet in book.sheets_metadata
@@ -43,7 +88,7 @@ def _read_sheet(file: Input, cells: Cells) -> list[list[Any]]:
                 f"{file.name}: reading the sheet {filled[0].name!r}. Pass --sheet for another:"
                 f" {listed(sheet.name for sheet in filled[1:])}."
             )
-        return filled[0].to_python(skip_empty_area=False) if filled else []
+        return (filled[0].name, filled[0].to_python(skip_empty_area=False)) if filled else ("", [])
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the reader's Rust code is no Exception
@@ -60,6 +105,15 @@ def _find_sheet(wanted: str, names: list[str], file: str) -> str:
     if wanted.casefold() not in spellings:
         raise unknown("sheet", wanted, names, file)
     return spellings[wanted.casefold()]
+
+
+def _type(value: object) -> str:
+    """The type of a cell, as `TextField.types` names it."""
+    if isinstance(value, bool):
+        return "TRUTH"
+    if isinstance(value, int | float):
+        return "BIGINT" if _text(value).lstrip("-").isdigit() else "DOUBLE"
+    return "VARCHAR" if isinstance(value, str) else "DATE"
 
 
 def _text(value: object) -> str:

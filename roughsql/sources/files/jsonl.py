@@ -12,10 +12,12 @@ from sqlglot import exp
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
-from roughsql.sources.fields import Field, Kind
-from roughsql.sources.files.cells import Cells, find, reader, unless_among
+from roughsql.sources.fields import Kind, Source
+from roughsql.sources.files.cells import Cells, find, reader
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.sources.files.records import Record
+from roughsql.sources.style import Form
+from roughsql.sources.text.field import TextField
 
 
 def load_jsonl(file: Input, cells: Cells) -> None:
@@ -34,21 +36,15 @@ def load_jsonl(file: Input, cells: Cells) -> None:
     _load(replace(file, path=path), cells)
 
 
-def with_json_type(field: Field, types: set[str], cells: Cells) -> Field:
-    """Respect what JSON says of a column's values.
-
-    Digits in quotes are text, unless the file quotes all its numbers, as converted CSV does.
-    """
-    if types == {"BOOLEAN"}:
-        raw = q.cast(field.raw, exp.DType.BOOLEAN)
-        return Field(field.name, raw, exp.DataType(this=exp.DType.BOOLEAN), Kind.NOMINAL)
-    if types and types <= {"OBJECT", "ARRAY"}:
-        raw = q.cast(field.raw, exp.DType.JSON)
-        return Field(field.name, raw, exp.DataType(this=exp.DType.JSON), None)
-    if types == {"VARCHAR"} and field.kind is Kind.NUMBER:
-        numbers = (found & {"BIGINT", "UBIGINT", "DOUBLE"} for found in cells.json_types.values())
-        return replace(field, kind=Kind.NOMINAL) if any(numbers) else field
-    return field
+def with_quoted_codes(source: Source) -> Source:
+    """Digits in quotes are text, unless the file quotes all its numbers, as converted CSV does."""
+    texts = [field for field in source.fields if isinstance(field, TextField)]
+    if not any(field.types & {"BIGINT", "UBIGINT", "DOUBLE"} for field in texts):
+        return source
+    digits = (Form(whole=True), Form(whole=True, missing=("",)))
+    codes = {f.name for f in texts if f.types == {"VARCHAR"} and f.form in digits}
+    fields = (replace(f, kind=Kind.NOMINAL) if f.name in codes else f for f in source.fields)
+    return replace(source, fields=tuple(fields))
 
 
 def _load(file: Input, cells: Cells) -> None:
@@ -70,10 +66,9 @@ def _load(file: Input, cells: Cells) -> None:
     texts = q.call("json_extract_string", q.col("json"), exp.Array(expressions=pointers))
     listed = q.select([q.named(texts, "texts")], objects)
     values = [q.call("list_extract", q.col("texts"), p + 1) for p in range(len(names))]
-    values = [unless_among(value, ("", *cells.missing)) for value in values]
-    cells.append(file.name, names, values, q.subquery(listed))
-    for position, name in enumerate(cells.names):
-        cells.json_types.setdefault(position, set()).update(types.get(name, ()))
+    cells.append(file.name, names, values, q.subquery(listed), held=("", *cells.missing))
+    for name, found in types.items():
+        cells.types.setdefault(name, set()).update(found)
 
     def finder(position: int, value: str) -> str | None:
         with suppress(InputError, UnicodeError):

@@ -21,11 +21,15 @@ class Record(NamedTuple):
     cells: list[str]
 
 
+class Quoted(str):
+    """A cell that stood in quotes."""
+
+
 class Splitter:
     """Reads RFC 4180 quoting, and takes a quote in the middle of a cell as it stands."""
 
     def __init__(self, separator: str) -> None:
-        self.separator = separator
+        self.separator, self.keeps_blank_lines = separator, False
         stop = " \t" if separator == SPACES else re.escape(separator)
         pad = "[" + PADDING.replace(separator, "") + "]*+" if separator != SPACES else ""
         gap = "[ \t]++" if separator == SPACES else stop
@@ -34,11 +38,8 @@ class Splitter:
         self._cell = re.compile(rf"{pad}(?:{quoted}{pad}|({bare}))(?:[ \r\n]*+\Z|({gap}))")
         self._unclosed = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
 
-    def records(self, lines: Iterable[str], name: str, lone: bool = False) -> Iterator[Record]:
-        """The records that have a cell filled, each with the number of its first line.
-
-        With a `lone` column, `""` is a record too: that is how its missing values are written.
-        """
+    def records(self, lines: Iterable[str], name: str) -> Iterator[Record]:
+        """Each record, with the number of its first line."""
         numbered = enumerate(lines, 1)
         for number, line in numbered:
             if '"' in line:
@@ -47,7 +48,7 @@ class Splitter:
                 cells = line.split()
             else:
                 cells = [cell.strip(PADDING) for cell in line.rstrip("\r\n").split(self.separator)]
-            if (any(cells) and cells != ["\x1a"]) or (lone and line.strip() == '""'):
+            if len(cells) > 1 or line.strip("\x1a\r\n" + PADDING) or self.keeps_blank_lines:
                 yield Record(number, cells)
 
     def _quoted(self, text: str, more: Iterator[tuple[int, str]], place: str) -> list[str]:
@@ -56,7 +57,9 @@ class Splitter:
         while True:
             if match := self._cell.match(text, position):
                 inside, bare, gap = match.groups()
-                cells.append(bare.strip(PADDING) if inside is None else inside.replace('""', '"'))
+                cells.append(
+                    Quoted(inside.replace('""', '"')) if bare is None else bare.strip(PADDING)
+                )
                 if gap is None:
                     return cells
                 position = match.end()

@@ -7,7 +7,7 @@ from itertools import takewhile
 from roughsql.errors import unknown
 from roughsql.sources.fields import Kind
 from roughsql.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
-from roughsql.sources.files.shapes import NUMBER
+from roughsql.sources.text.shapes import NUMBER
 
 ENTRY = re.compile(r"([-+]?)\s*([^:]+?)\s*:\s*(.+)")
 KINDS = {"(continuous)": Kind.NUMBER, "(integer)": Kind.NUMBER, "(nominal)": Kind.NOMINAL}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from roughsql.errors import InputError
 from roughsql.sources.fields import Kind
-from roughsql.sources.files.shapes import NOT_AVAILABLE, NUMBER
+from roughsql.sources.text.shapes import NOT_AVAILABLE, NUMBER
 
 
 class Line(NamedTuple):

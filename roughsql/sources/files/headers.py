@@ -1,0 +1,117 @@
+"""Tells the rows that describe columns from the rows of data."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from roughsql.errors import InputError
+from roughsql.sources.files.records import Quoted, Record
+from roughsql.sources.style import Style
+from roughsql.sources.text.shapes import NOT_AVAILABLE, is_ordered
+
+TYPE_NAME = re.compile(
+    r"(?i)<?(?:[cdst]|class|meta|ignore|discrete|continuous|nominal|categor(?:y|ical)|factor|fct"
+    r"|str(?:ing)?|text|object|chr|(?:var)?char(?:acter)?|(?:big)?int(?:eger)?|num(?:ber|eric)?"
+    r"|float|double|dbl|real|decimal|bool(?:ean)?|date(?:time)?|time(?:stamp)?)[0-9(,)]*>?"
+)
+BARE_MISSING = ("NA", "NULL", "\\N")
+"""How R and databases write a missing value."""
+
+
+def is_header(file: str, first: Record, rest: Sequence[Record], missing: Collection[str]) -> bool:
+    for_header, for_data = votes(first, rest, missing)
+    if for_header >= for_data:
+        return True
+    if for_data > 2 * for_header:
+        return False
+    raise InputError(
+        f"{file}, line {first.line}: can't tell whether {', '.join(first.cells)[:60]!r} holds"
+        " names or data. Pass --header or --no-header."
+    )
+
+
+def votes(first: Record, rest: Sequence[Record], missing: Collection[str]) -> tuple[int, int]:
+    """How strongly the columns say that `first` is a header, and that it is data."""
+    rows = [cells for _, cells in rest if cells != first.cells]
+    if len(first.cells) > 3 and _counts_columns(first.cells, rows):
+        return 1, 0
+    for_header = for_data = numerals = 0
+    for position, cell in enumerate(first.cells):
+        below = [cells[position] for cells in rows if position < len(cells) and cells[position]]
+        values = {v for v in set(below) if v not in missing and v.upper() not in NOT_AVAILABLE}
+        if not cell:
+            continue
+        if cell in missing or cell in below:
+            for_data += 1
+        elif is_ordered(cell):
+            # A year or a number may well name a column, if other cells show that this is a header.
+            numerals += cell.isdigit()
+            for_data += not cell.isdigit() and (not values or any(map(is_ordered, values)))
+        elif values and cell.upper() not in NOT_AVAILABLE:
+            if sum(map(is_ordered, values)) * 2 > len(values):
+                for_header += 2
+            elif len(values) * 2 <= len(below):
+                for_header += 1
+    return for_header, for_data + (0 if for_header else numerals)
+
+
+def _counts_columns(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the cells are 0, 1, 2…, as pandas names columns, above rows that are unlike them."""
+    names = [cell for cell in cells if cell]
+    return names == [str(number) for number in range(len(names))] and not all(
+        any(row[position : position + 1] == [cell] for row in rows)
+        for position, cell in enumerate(cells)
+    )
+
+
+def is_heading(
+    row: Record, below: Sequence[Record], missing: Collection[str], usual: Style | None
+) -> bool:
+    """Whether a row under the header holds further names, units or types.
+
+    None of its cells is a value, and it takes two columns to show that, since a row of data may
+    have one odd cell.
+    """
+    filled = {p: cell for p, cell in enumerate(row.cells) if cell and cell not in missing}
+    if usual and filled and set(filled.values()) <= set(usual.headings):
+        return True
+    known = {word for form in usual.forms.values() for word in form.words} if usual else set()
+    are_types = all(map(TYPE_NAME.fullmatch, filled.values()))
+    shown = 0
+    for position, cell in enumerate(row.cells):
+        column = [cells[position] for _, cells in below if cells[position : position + 1] > [""]]
+        is_limit = re.match("[<>≤≥] ?(?:[0-9.]|LO)", cell) or cell.upper() in NOT_AVAILABLE
+        if cell and (cell in column or cell in known or is_limit or is_ordered(cell)):
+            return False
+        if sum(map(is_ordered, column)) * 2 > len(column):
+            shown += 2 if re.fullmatch(r"\[.+\]|\(.+\)", cell) else position in filled
+        else:
+            # In a column of few categories, a gap or a type is unlike all the rows below.
+            is_full = len(column) == len(below) >= 4 * len(set(column)) > 0
+            shown += is_full and (are_types or not cell) and (are_types or shown > 0)
+    return bool(filled) and shown >= 2
+
+
+def has_row_names(
+    header: Record, rows: Sequence[Record], separator: str, usual: Style | None
+) -> bool:
+    """Whether each row starts with a name that the header has no cell for, as R writes it."""
+    firsts = [cells[0] for _, cells in rows]
+    are_longer = {len(cells) - len(header.cells) for _, cells in rows} == {1}
+    if not (are_longer and any(cells[-1] for _, cells in rows) and len(set(firsts)) == len(rows)):
+        return False
+    # Bare digits before a comma may as well be the whole part of a decimal.
+    counts = separator != "," and firsts == [str(number + 1) for number in range(len(rows))]
+    are_names = all(isinstance(first, Quoted) or not is_ordered(first) for first in firsts)
+    return counts or are_names or bool(usual and usual.row_names)
+
+
+def bare_missing(heads: Sequence[Record], rows: Sequence[Record], usual: Style | None) -> str:
+    """Where all other text has quotes, a bare NA is missing, and "NA" is a category."""
+    cells = [cell for _, row in (*heads, *rows) for cell in row if cell]
+    words = {cell for cell in cells if not isinstance(cell, Quoted) and not is_ordered(cell)}
+    marks = words - {"TRUE", "FALSE", "true", "false", "NaN", "?"} if cells else set()
+    has_quotes = any(isinstance(cell, Quoted) for _, row in rows for cell in row)
+    if not marks <= set(BARE_MISSING) or not any(isinstance(cell, Quoted) for cell in cells):
+        return ""
+    default = usual.bare_missing if usual else ""
+    return min(marks, default=default or "NA") if has_quotes else default

@@ -12,6 +12,8 @@ from roughsql.progress import Progress
 
 Names = str | Sequence[str]
 """A list of column names or globs, or one string of them with commas between."""
+Cuts = str | Sequence[str] | Mapping[str, Any]
+"""`age=18,40`, a list of such texts, or a mapping from a column's name to its cuts."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class Preparing(Options):
     nominal: Names = ()
     numeric: Names = ()
     bins: str | None = None
+    cuts: Cuts = ()
+    weight: str | None = None
+    group: str | None = None
+    time: str | None = None
 
     def without(self, column: str | None) -> Self:
         """These options, with one more column excluded."""

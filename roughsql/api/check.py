@@ -54,5 +54,7 @@ def check(
         if dry_run:
             return plan(request, data, workspace)
         table = prepare(data, preparing)
+        table.require_classes("check")
+        table.require_whole_weights("check")
         regions = neighborhood_regions(table, model, output, workspace) if model else None
         return inspect(table, binning, output, workspace, regions)

@@ -4,7 +4,7 @@ from roughsql.api.job import Request
 from roughsql.report.dry_run import DryRun
 from roughsql.search.costs import check_costs
 from roughsql.sources.fields import Source
-from roughsql.table.rehearsal import first_statements
+from roughsql.table.first_statements import first_statements
 from roughsql.table.roles import assign_roles
 from roughsql.workspace import Workspace
 

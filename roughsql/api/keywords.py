@@ -4,7 +4,7 @@ Type checkers, `inspect.signature`, the checks of values and the command line al
 classes. A keyword that is also a field of a group in `roughsql.options` reaches that group.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -85,9 +85,19 @@ class ForPreparing(ForReading, total=False):
     exclude: Annotated[Names, Option("A,B", "Leave these columns out.")]
     nominal: Annotated[Names, Option("A,B", "Treat these columns as categories.")]
     numeric: Annotated[Names, Option("A,B", "Treat these columns as numbers.")]
+    cuts: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option("A=1,2", "Your own bins for a column, such as age=18,40,65. May be repeated."),
+    ]
+    weight: Annotated[Column, Option("COLUMN", "How many rows each row stands for.")]
 
 
-class ForSearching(ForPreparing, total=False):
+class ForHoldingOut(ForPreparing, total=False):
+    group: Annotated[Column, Option("COLUMN", "Hold out rows with the same value together.")]
+    time: Annotated[Column, Option("COLUMN", "Hold out rows later than the training rows.")]
+
+
+class ForSearching(ForHoldingOut, total=False):
     keep: Keep
     bins: Bins
     method: Annotated[Text, Option("NAME", f"One of {', '.join(METHODS)}. Default: gain.")]
@@ -130,7 +140,7 @@ class ForReducts(ForPreparing, total=False):
     time_limit: TimeLimit
 
 
-class ForRank(ForPreparing, total=False):
+class ForRank(ForHoldingOut, total=False):
     reducts: Annotated[int, Option("N", "How many reducts to find.", 40, least=2, most=1000)]
     seed: Annotated[int, Option("N", "Chooses the random parts.", 0, least=0)]
     bins: Bins

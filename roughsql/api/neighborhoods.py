@@ -48,6 +48,8 @@ def _rows(request: Request, model: str, key: Column) -> tuple[NamedRows, float]:
     method = model_for(replace(request.searching, method=model), preparing)
     with request.opened() as (data, _):
         table = prepare(data, preparing)
+        table.require_classes("a neighborhood")
+        table.require_whole_weights("a neighborhood")
         refuse_too_many(table, method, table.relation, "rows")
         delta = choose_delta(load(table, method)) if method.delta is None else method.delta
         return NamedRows.of(table, key), delta

@@ -54,6 +54,8 @@ def rank(
         if dry_run:
             return plan(request, data, workspace)
         table = prepare(data, preparing)
+        table.require_classes("rank")
+        table.require_whole_weights("rank")
         sample = draw(code_table(table, binning), DEFAULT_SAMPLE, seed)
         tolerance = None if searching.tolerance is None else float(share)
         tallies, copies = rank_columns(sample, method.criterion, reducts, tolerance, seed)

@@ -18,7 +18,8 @@ from roughsql.search.method import Task
 from roughsql.table.binning import Binning
 from roughsql.table.coded import code, code_table
 from roughsql.table.decision_table import DecisionTable, value, value_name
-from roughsql.table.sample import content_hash, held_out, scramble
+from roughsql.table.hashing import scramble
+from roughsql.table.sample import content_hash, held_out
 
 ROWS_A_DECK = 1_000_000
 """A larger table is dealt from several decks, so that no one sort has to take all of it."""

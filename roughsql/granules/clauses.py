@@ -14,7 +14,7 @@ from roughsql.granules.rows import Rows, is_mixed, packed, same, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.coded import CodedTable
-from roughsql.table.sample import PRIME, scramble
+from roughsql.table.hashing import PRIME, scramble
 from roughsql.table.scans import batches
 
 ColumnSets = Sequence[Collection[int]]

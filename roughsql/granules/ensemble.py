@@ -10,7 +10,8 @@ from roughsql.granules.rows import Rows, packed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query, Relation
 from roughsql.table.coded import CodedTable
-from roughsql.table.sample import PRIME, deal, scramble
+from roughsql.table.hashing import PRIME, scramble
+from roughsql.table.sample import deal
 
 
 def real(column: int) -> int:

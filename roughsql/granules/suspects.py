@@ -10,8 +10,8 @@ from roughsql.granules.counts import GROUPS_A_STATEMENT, count
 from roughsql.granules.rows import Rows, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
+from roughsql.table.hashing import PRIME, scramble
 from roughsql.table.identifiers import DISTINCT_SHARE
-from roughsql.table.sample import PRIME, scramble
 from roughsql.table.scans import batches
 
 GIVEAWAY_SHARE = 0.9

@@ -57,6 +57,12 @@ class Task:
     assess: bool = True
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
 
+    def __post_init__(self) -> None:
+        if self.method.needs_classes:
+            self.table.require_classes(f"--method {self.method.name}")
+        if self.method.needs_whole_weights:
+            self.table.require_whole_weights(f"--method {self.method.name}")
+
     def select(self) -> Selection:
         if not self.method.may_fetch_rows:
             self.table.engine.keep_rows_in_place()

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Self
 
 from roughsql.errors import InputError
+from roughsql.sources.style import WORD_STEP
 from roughsql.table.codings import Bins, Dictionary
 from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable
 from roughsql.table.histogram import Cell, Resolution, merged, split, whole_range
@@ -50,9 +51,12 @@ def bin_columns(
 ) -> dict[int, Bins | Dictionary]:
     """Bins for each column, or its values if it turns out to have few."""
     resolution = (finest or FINE) if len(columns) <= WIDE else COARSE
-    cells = {column: whole_range(table.attributes[column], table.rows) for column in columns}
+    attributes = {column: table.attributes[column] for column in columns}
+    codings: dict[int, Bins | Dictionary] = {
+        column: _bins(a, a.cuts) for column, a in attributes.items() if a.cuts
+    }
+    cells = {column: whole_range(a, table.rows) for column, a in attributes.items() if not a.cuts}
     rough = dict(cells)
-    codings = {}
     while rough:
         for column, finer in split(table, rough, resolution).items():
             cells[column] = merged(cells[column], rough.pop(column), finer)
@@ -69,15 +73,24 @@ def _coding(
     """The coding that these cells give, and the cells that could change it if they were finer."""
     if len(cells) <= FEW_VALUES:
         return Dictionary(tuple(cell.low for cell in cells), attribute.missing), cells
+    cells = [cell for cell in cells if cell.low not in attribute.words.values()]
+    if len(cells) < 2:
+        return _bins(attribute, ()), cells
     if binning.rule == "width":
-        return Bins(_equal_widths(cells, binning.count), attribute.missing), []
+        return _bins(attribute, _equal_widths(cells, binning.count)), []
     places, unsure = _by_entropy(cells) if binning.rule == "mdlp" else ([], set())
     if not places:
         holders = _quantile_cells(cells, binning.count or 2)
         places = sorted({min(holder + 1, len(cells) - 1) for holder in holders})
         unsure |= holders
     cuts = tuple(between(cells[place - 1].high, cells[place].low) for place in places)
-    return Bins(cuts, attribute.missing), [cells[place] for place in sorted(unsure)]
+    return _bins(attribute, cuts), [cells[place] for place in sorted(unsure)]
+
+
+def _bins(attribute: Attribute, cuts: Sequence[float]) -> Bins:
+    """Bins at these cuts, and one more for each word among the numbers."""
+    apart = (x - math.copysign(WORD_STEP / 2, x) for x in attribute.words.values())
+    return Bins(tuple(sorted([*cuts, *apart])), attribute.missing)
 
 
 def _by_entropy(cells: list[Cell]) -> tuple[list[int], set[int]]:

@@ -1,19 +1,18 @@
 """A decision table with a coding for each attribute."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
-from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins, Coding, Dictionary, Range, Ranks, coded_select, size
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, value
 from roughsql.table.lookalikes import describe_lookalikes
-from roughsql.table.profile import count_distinct
+from roughsql.table.profile import count_distinct, measure
 from roughsql.table.scans import group_columns
 
 LONGEST_DICTIONARY = 200_000
@@ -36,7 +35,7 @@ class CodedTable:
         """`code(i)` for each of the columns, `y`, `w` and `others`, for every row."""
         coded = {code_name(column): (value(column), self.codings[column]) for column in columns}
         others = [*q.cols("yw"), *others]
-        relation = pruner(self.table.relation)([*(cell for cell, _ in coded.values()), *others])
+        relation = self.table.select([*(cell for cell, _ in coded.values()), *others])
         return coded_select(self.table.engine, relation, coded, others)
 
 
@@ -49,12 +48,17 @@ def code(column: int) -> Expr:
 
 
 def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
+    if table.estimated:  # A code for every value takes the ranges of all rows.
+        attributes = measure(table.engine, table.relation, table.rows, table.attributes)
+        table = replace(table, attributes=tuple(attributes), estimated=False)
     table.engine.progress.stage("Coding the values")
     codings: dict[int, Coding] = {}
     to_bin, to_list = [], []
     for column, attribute in enumerate(table.attributes):
         span = attribute.high - attribute.low
-        if attribute.whole and span < FEW_VALUES and abs(attribute.low) < 2**53:
+        if attribute.cuts:
+            to_bin.append(column)
+        elif attribute.whole and span < FEW_VALUES and abs(attribute.low) < 2**53:
             codings[column] = Range(int(attribute.low), int(span) + 1, attribute.missing)
         elif attribute.kind is Kind.NOMINAL or binning.rule == "none":
             to_list.append(column)

@@ -44,9 +44,8 @@ class Cell:
 def whole_range(attribute: Attribute, rows: int) -> list[Cell]:
     """Cells to split first. Their counts are only an upper bound."""
     finite = Cell(attribute.low, attribute.high, {0: rows})
-    if attribute.infinite:
-        return [Cell(-math.inf, -math.inf), finite, Cell(math.inf, math.inf)]
-    return [finite]
+    beyond = [-math.inf, math.inf, *attribute.words.values()] if attribute.infinite else []
+    return sorted([finite, *(Cell(x, x) for x in beyond)], key=lambda cell: cell.low)
 
 
 def split(

@@ -1,71 +1,179 @@
-"""The decision's labels, and the decisions that can't be explained."""
+"""Counts the decision's values in one scan, and tells classes from a number."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
 from roughsql.sources.fields import Field, Kind, Source
-from roughsql.table.decision_table import FEW_VALUES, Label
+from roughsql.sources.style import WORD_STEP
+from roughsql.table.decision_table import FEW_VALUES, Label, Total
 from roughsql.table.lookalikes import describe_lookalikes
+from roughsql.table.profile import EXACT_IN_A_DOUBLE, is_integer
+from roughsql.table.roles import Roles
+from roughsql.table.weights import Weights
 
 MAX_LABELS = 10_000
+BUCKETS = 251
+"""Enough to measure `Stratum.clumping` to within a tenth."""
+OTHER = "Choose another column with --decision"
 
 
-def read_labels(source: Source, field: Field, kind: Kind) -> tuple[tuple[Label, ...], int]:
-    """The labels in order, and the number of rows that have none."""
-    shown = [field.read(kind), field.read(Kind.NOMINAL)]
+@dataclass(frozen=True)
+class Stratum:
+    """The rows of one label, or all rows of a numeric decision, as a sampler must know them."""
+
+    copies: int
+    """The sum of `Weights.copies`."""
+    squares: float
+    """The sum, over hash buckets, of the squared distance of a bucket's copies from their mean."""
+
+    @property
+    def clumping(self) -> float:
+        """How many rows share a hash with the average row, itself included."""
+        return self.squares / (self.copies * (1 - 1 / BUCKETS))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: Kind
+    labels: tuple[Label, ...]
+    """Empty for a number."""
+    strata: Sequence[Stratum]
+    unlabelled: int
+    records: int
+    """The source's own rows that have a decision, whatever their weight."""
+    total: Total = field(default_factory=Total)
+
+
+def read_outcome(
+    source: Source, roles: Roles, weights: Weights, row_hash: Expr | None = None
+) -> Outcome:
+    """The labels in order, or the total of a number. Refuses a decision that can't be explained.
+
+    `Stratum.clumping` is that of `row_hash`, and means nothing without one.
+    """
+    decision, kind = roles.decision, roles.kind(roles.decision)
+    classes, number = _count(source, decision, kind, weights, row_hash)
+    if kind is Kind.NUMBER and classes.labels:
+        sizes = [abs(float(label.value)) for label in classes.labels]
+        too_long = any(size >= EXACT_IN_A_DOUBLE for size in sizes)
+        continuous = _looks_continuous(classes) and not (too_long and is_integer(decision))
+        if number and len(sizes) > 1 and (roles.numeric_decision or continuous):
+            return number
+        if too_long:
+            classes, _ = _count(source, decision, Kind.NOMINAL, weights, row_hash)
+    _check_classes(decision.name, classes, decision.name in roles.overrides)
+    texts = [label.text for label in classes.labels if classes.kind is Kind.NOMINAL]
+    if warning := describe_lookalikes({decision.name: texts}):
+        source.engine.progress.warn(warning)
+    return classes
+
+
+def is_finite(number: Expr) -> Expr:
+    """Whether a number is a measurement: not missing, infinite or the stand-in of a word."""
+    return exp.Abs(this=number) < q.lit(WORD_STEP)
+
+
+def count_values(
+    source: Source, decision: Field, kind: Kind, weights: Weights, row_hash: Expr | None = None
+) -> Query:
+    """A row for each of the decision's first values: `x`, `shown`, `w`, `copies`, `records` and
+    `squares`. Numbers may be too many to fetch, so each row adds their totals.
+
+    SELECT x, shown, SUM(w), … FROM (SELECT x, shown, bucket, SUM(w) … GROUP BY …) GROUP BY x, shown
+    """
+    x, w, copies = q.cols(["x", "w", "copies"])
+    keys = [q.named(decision.read(kind), "x"), q.named(decision.read(Kind.NOMINAL), "shown")]
     # Grouping a typed column as it is spares a cast to text in every row.
-    is_text = field.type.is_type(*exp.DataType.TEXT_TYPES)
-    group = [q.lit(1), q.lit(2)] if is_text else [field.raw]
-    limit = MAX_LABELS + 10
-    found = source.engine.fetch(
-        q.select([*shown, q.count()], source.relation, group=group, limit=limit)
+    is_text = decision.type.is_type(*exp.DataType.TEXT_TYPES)
+    group = [q.lit(1), q.lit(2)] if is_text else [decision.raw]
+    if row_hash is not None:
+        keys.append(q.named(row_hash % BUCKETS, "bucket"))
+        group.append(q.lit(3))
+    counts = {"w": q.total(weights.w), "copies": q.total(weights.copies), "records": q.count()}
+    buckets = q.select(
+        [*keys, *(q.named(count, name) for name, count in counts.items())],
+        source.relation,
+        group=group,
     )
+
+    everything = q.double(q.total(copies))
+    squares = exp.Sum(this=q.double(copies) * copies) - everything * everything * q.lit(1 / BUCKETS)
+    sums = [*(q.named(q.total(q.col(name)), name) for name in counts), q.named(squares, "squares")]
+    values = q.grouped([x, q.col("shown")], sums, buckets)
+
+    each = q.cols([*counts, "squares"])
+    totals = [q.over(exp.Sum(this=q.case((is_finite(x), item)))) for item in (*each, x * w)]
+    totals.append(q.over(exp.Sum(this=copies)))
+    items = [x, q.col("shown"), *each, *(totals if kind is Kind.NUMBER else [])]
+    return q.select(items, values, limit=MAX_LABELS + 10)
+
+
+def _count(
+    source: Source, decision: Field, kind: Kind, weights: Weights, row_hash: Expr | None
+) -> tuple[Outcome, Outcome | None]:
+    """The decision as classes, and as a number if it can be one."""
+    found = source.engine.fetch(count_values(source, decision, kind, weights, row_hash))
     if not found:
         raise InputError(f"{source.name} has no rows.")
     labels: dict[str | float, Label] = {}
-    for value, text, rows in sorted(row for row in found if row[0] is not None):
-        first = labels.get(value, Label(value, text, 0))
-        labels[value] = replace(first, rows=first.rows + rows)
-    texts = [label.text for label in labels.values() if kind is Kind.NOMINAL]
-    if len(texts) <= MAX_LABELS and (warning := describe_lookalikes({field.name: texts})):
-        source.engine.progress.warn(warning)
-    return tuple(labels.values()), sum(rows for value, _, rows in found if value is None)
+    strata: dict[str | float, Stratum] = {}
+    present = sorted(row[:6] for row in found if row[0] is not None)
+    for value, text, rows, copies, _, squares in present:  # 1 and 1.0 are one label.
+        label, stratum = labels.get(value, Label(value, text, 0)), strata.get(value, Stratum(0, 0))
+        labels[value] = replace(label, rows=label.rows + rows)
+        strata[value] = Stratum(stratum.copies + copies, stratum.squares + squares)
+    classes = Outcome(
+        kind,
+        tuple(labels.values()),
+        tuple(strata.values()),
+        unlabelled=sum(row[3] for row in found if row[0] is None),
+        records=sum(row[4] for row in present),
+    )
+    if kind is not Kind.NUMBER or found[0][6] is None:
+        return classes, None
+    rows, copies, records, squares, total, everything = found[0][6:]
+    stratum, left_out = Stratum(int(copies), squares), int(everything - copies)
+    return classes, Outcome(kind, (), [stratum], left_out, int(records), Total(int(rows), total))
 
 
-def check_labels(name: str, kind: Kind, labels: tuple[Label, ...], declared: bool) -> None:
-    """Refuse a decision that isn't a set of classes. `declared` is true under --nominal."""
-    other = "Choose another column with --decision"
+def _check_classes(name: str, outcome: Outcome, declared: bool) -> None:
+    """`declared` is true under --nominal."""
+    labels = outcome.labels
     if not labels:
-        raise InputError(f"The decision {name!r} is missing in every row. {other}.")
+        raise InputError(f"The decision {name!r} is missing in every row. {OTHER}.")
     if len(labels) == 1:
         raise InputError(
             f"The decision {name!r} has only one label, {labels[0].text!r}, so there is no other"
-            f" class to tell it from. {other}."
+            f" class to tell it from. {OTHER}."
         )
     count = f"{len(labels):,}" if len(labels) <= MAX_LABELS else f"more than {MAX_LABELS:,}"
-    if kind is not Kind.NOMINAL and _looks_continuous(labels):
+    if outcome.kind is not Kind.NOMINAL and _looks_continuous(outcome):
         raise InputError(
-            f"The decision {name!r} looks continuous: it has {count} values. {other}, turn it into"
-            " classes first, or pass it to --nominal if each value really is a class."
+            f"The decision {name!r} looks continuous: it has {count} values. {OTHER}, turn it into"
+            " classes with --cuts, or pass it to --nominal if each value really is a class."
         )
     if len(labels) > MAX_LABELS:
-        raise InputError(f"The decision {name!r} has {count} labels, which is the limit. {other}.")
-    rows = sum(label.rows for label in labels)
+        raise InputError(f"The decision {name!r} has {count} labels, which is the limit. {OTHER}.")
+    rows = sum(stratum.copies for stratum in outcome.strata)
     if not declared and len(labels) > 2 * FEW_VALUES and len(labels) >= 0.9 * rows:
         raise InputError(
             f"The decision {name!r} looks like an identifier: it has {count} labels in {rows:,}"
-            f" rows. {other}, or pass it to --nominal if each value really is a class."
+            f" rows. {OTHER}, or pass it to --nominal if each value really is a class."
         )
 
 
-def _looks_continuous(labels: tuple[Label, ...]) -> bool:
-    numbers = [float(label.value) for label in labels]
+def _looks_continuous(outcome: Outcome) -> bool:
+    if len(outcome.labels) > MAX_LABELS:
+        return True
+    numbers = [float(x.value) for x in outcome.labels if abs(float(x.value)) < WORD_STEP]
     if not all(number.is_integer() for number in numbers):
         return len(numbers) > FEW_VALUES
     # Whole numbers may be class codes. Those recur, and when they are many they have few gaps.
-    seldom = 4 * len(numbers) > sum(label.rows for label in labels)
+    seldom = 4 * len(numbers) > sum(stratum.copies for stratum in outcome.strata)
     scattered = len(numbers) > 100 and numbers[-1] - numbers[0] > 2 * len(numbers)
     return len(numbers) > 2 * FEW_VALUES and (seldom or scattered)

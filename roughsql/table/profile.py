@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
+from roughsql.engines.base import Engine, Row
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Kind
-from roughsql.table.decision_table import Attribute, value_name
+from roughsql.sources.style import WORD_STEP
+from roughsql.table.decision_table import Attribute, value
 from roughsql.table.scans import aggregate_columns, group_columns
+
+EXACT_IN_A_DOUBLE = 2**53
 
 
 def cell(field: Field, kind: Kind) -> Expr:
@@ -24,28 +27,31 @@ def is_integer(field: Field) -> bool:
 
 
 def measure(
-    engine: Engine, relation: Relation, rows: int, fields: Sequence[tuple[Field, Kind]]
+    engine: Engine, relation: Relation, rows: int, attributes: Sequence[Attribute]
 ) -> list[Attribute]:
-    """One attribute for each field. A column with no value at all gets `distinct` 0."""
-    cells = [q.named(cell(*pair), value_name(place)) for place, pair in enumerate(fields)]
-    summaries = [_summary(q.col(value_name(place)), *pair) for place, pair in enumerate(fields)]
-    found = aggregate_columns(engine, q.subquery(q.select(cells, relation)), summaries)
-    attributes = []
-    for (field, kind), (present, *rest) in zip(fields, found, strict=True):
-        attribute = Attribute(field.name, kind, present < rows, distinct=None if present else 0)
-        if present and kind is not Kind.NOMINAL:
-            low, high, *fraction = map(float, rest)
-            attribute = replace(
-                attribute,
-                low=low,
-                high=high,
-                whole=not any(fraction),
-                distinct=1 if low == high else None,
-            )
-            if math.isinf(low) or math.isinf(high):
-                attribute = _finite_range(engine, relation, attribute, field.read(kind))
-        attributes.append(attribute)
-    return attributes
+    """The attributes, with what about `rows` rows show. Attribute i is the column `value(i)`.
+
+    A column with no value at all gets `distinct` 0.
+    """
+    summaries = [summary(column, attribute) for column, attribute in enumerate(attributes)]
+    [(records,), *found] = aggregate_columns(engine, relation, [[q.count()], *summaries])
+    measured = [_measured(*pair, records) for pair in zip(attributes, found, strict=True)]
+    beyond = {
+        column: q.case((exp.Abs(this=value(column)) < q.lit(_limit(a)), value(column)))
+        for column, a in enumerate(measured)
+        if a.infinite
+    }
+    ranges = aggregate_columns(
+        engine, relation, [[q.minimum(x), q.maximum(x)] for x in beyond.values()]
+    )
+    for column, (low, high) in zip(beyond, ranges, strict=True):
+        measured[column] = replace(measured[column], low=low or 0.0, high=high or 0.0)
+    texts = {
+        c: value(c) for c, a in enumerate(measured) if a.kind is Kind.NOMINAL and a.distinct != 0
+    }
+    for column, distinct in count_distinct(engine, relation, rows, texts).items():
+        measured[column] = replace(measured[column], distinct=distinct)
+    return measured
 
 
 def count_distinct(
@@ -55,20 +61,32 @@ def count_distinct(
     return dict.fromkeys(cells, 0) | dict(counted)
 
 
-def _summary(value: Expr, field: Field, kind: Kind) -> list[Expr]:
-    if kind is Kind.NOMINAL:
-        return [q.count(value)]
-    summary = [q.count(value), q.minimum(value), q.maximum(value)]
-    if not is_integer(field):
-        summary.append(
-            q.maximum(q.case((value.eq(exp.Floor(this=value)), 0), (q.not_null(value), 1)))
-        )
-    return summary
+def summary(column: int, attribute: Attribute) -> list[Expr]:
+    """The count of values and, if they are ordered, the least, the greatest and any fraction."""
+    x = value(column)
+    if attribute.kind is Kind.NOMINAL:
+        return [q.count(x)]
+    fraction = [] if attribute.integer else [q.minimum(q.case((x.neq(exp.Floor(this=x)), x)))]
+    return [q.count(x), q.minimum(x), q.maximum(x), *fraction]
 
 
-def _finite_range(engine: Engine, relation: Relation, of: Attribute, value: Expr) -> Attribute:
-    finite = exp.Abs(this=value) < q.lit(math.inf)
-    [(low, high)] = engine.fetch(
-        q.select([q.minimum(value), q.maximum(value)], relation, where=finite)
+def _measured(attribute: Attribute, found: Row, records: int) -> Attribute:
+    present, *ordered = found
+    counted = replace(attribute, missing=present < records, distinct=None if present else 0)
+    if not (present and ordered):
+        return counted
+    low, high = map(float, ordered[:2])
+    infinite = max(-low, high) >= _limit(attribute)
+    return replace(
+        counted,
+        low=low,
+        high=high,
+        infinite=infinite,
+        whole=not infinite and not any(ordered[2:]),
+        distinct=1 if low == high else None,
     )
-    return replace(of, low=low or 0.0, high=high or 0.0, infinite=True, whole=False)
+
+
+def _limit(attribute: Attribute) -> float:
+    """The size from which a value is no measurement."""
+    return WORD_STEP if attribute.words else math.inf

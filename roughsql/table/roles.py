@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from roughsql.errors import InputError, unknown
 from roughsql.options import Names, Preparing
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.table.cuts import Classes, parse_cuts, written_cuts
 
 MAX_COLUMNS = 5000
 
@@ -20,13 +21,21 @@ class Roles:
     """Columns asked for by name. They are never taken for identifiers."""
     overrides: dict[str, Kind]
     set_aside: dict[str, str]
+    numeric_decision: bool
+    """Whether --numeric names the decision. A glob doesn't count."""
+    cuts: dict[str, tuple[float, ...]]
+    """Of conditions. A decision with cuts is read as `Classes`."""
+    weight: Field | None
+    group: Field | None
+    time: Field | None
 
     def kind(self, field: Field) -> Kind:
         return self.overrides.get(field.name) or field.kind or Kind.NOMINAL
 
 
 def assign_roles(source: Source, options: Preparing) -> Roles:
-    decision = _decision(source, options)
+    special = _special_columns(source, options)
+    decision = _decision(source, options, special)
     keep, exclude = match(options.keep, source), match(options.exclude, source)
     wanted = match(options.columns, source)
     nominal, numeric = match(options.nominal, source), match(options.numeric, source)
@@ -50,7 +59,10 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
     for field in source.fields:
         if field is decision:
             continue
-        if field.name in exclude:
+        flags = [flag for flag, other in special.items() if other is field]
+        if flags and field.name not in named:
+            set_aside[field.name] = flags[0]
+        elif field.name in exclude:
             set_aside[field.name] = "excluded"
         elif wanted and field.name not in wanted and field.name not in keep:
             set_aside[field.name] = "not in --columns"
@@ -68,7 +80,29 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
             " Choose some with --columns or --exclude."
         )
     overrides = dict.fromkeys(nominal, Kind.NOMINAL) | dict.fromkeys(numeric, Kind.NUMBER)
-    return Roles(decision, tuple(conditions), tuple(keep), frozenset(named), overrides, set_aside)
+    weight, group, time = (special.get(flag) for flag in ("--weight", "--group", "--time"))
+    if time and (overrides.get(time.name) or time.kind) is Kind.NOMINAL:
+        raise InputError(
+            f"--time names {time.name!r}, which holds categories. It takes dates, times or numbers."
+        )
+    cuts = _cuts(source, options, overrides)
+    numeric_decision = numeric.get(decision.name, False)
+    if decision.name in cuts:
+        kind = overrides.pop(decision.name, None) or decision.kind or Kind.NOMINAL
+        decision, numeric_decision = Classes.cut(decision, kind, cuts.pop(decision.name)), False
+    return Roles(
+        decision=decision,
+        conditions=tuple(conditions),
+        keep=tuple(keep),
+        named=frozenset(named),
+        overrides=overrides,
+        set_aside=set_aside,
+        numeric_decision=numeric_decision,
+        cuts=cuts,
+        weight=weight,
+        group=group,
+        time=time,
+    )
 
 
 def match(patterns: Names, source: Source) -> dict[str, bool]:
@@ -100,13 +134,43 @@ def _split(item: str, names: dict[str, None]) -> Iterator[str]:
         del parts[: end or 1]
 
 
-def _decision(source: Source, options: Preparing) -> Field:
+def _special_columns(source: Source, options: Preparing) -> dict[str, Field]:
+    """The columns that describe rows and don't explain them, by the option that names each."""
+    names = {"--weight": options.weight, "--group": options.group, "--time": options.time}
+    special = {flag: source.field(str(name)) for flag, name in names.items() if name is not None}
+    for flag, field in special.items():
+        if field.kind is None:
+            raise InputError(f"{flag} can't name {field.name!r}: {_ungroupable(field)}.")
+    if (weight := special.get("--weight")) and weight.kind not in (Kind.NUMBER, Kind.NOMINAL):
+        raise InputError(
+            f"--weight names {weight.name!r}, which holds {weight.kind}s, not numbers."
+        )
+    return special
+
+
+def _cuts(
+    source: Source, options: Preparing, overrides: dict[str, Kind]
+) -> dict[str, tuple[float, ...]]:
+    cuts = {}
+    for name, written in written_cuts(options.cuts):
+        if name in cuts:
+            raise InputError(f"--cuts names {name!r} twice. Give all its cuts at once.")
+        kind = overrides.get(name) or source.field(name).kind or Kind.NOMINAL
+        cuts[name] = parse_cuts(name, kind, written)
+    return cuts
+
+
+def _decision(source: Source, options: Preparing, special: dict[str, Field]) -> Field:
     if len(source.fields) < 2:
         raise InputError(
             f"{source.name} has only one column. It needs a decision and at least one other."
         )
     name = source.decision if options.decision is None else str(options.decision)
-    field = source.fields[-1] if name is None else source.field(name)
+    taken = {field.name: flag for flag, field in special.items()}
+    free = [field for field in source.fields if field.name not in taken] or source.fields
+    field = free[-1] if name is None else source.field(name)
+    if field.name in taken:
+        raise InputError(f"{field.name!r} is the decision, so {taken[field.name]} can't name it.")
     if field.kind is None:
         raise InputError(
             f"{field.name!r} can't be the decision: {_ungroupable(field)}."

@@ -15,9 +15,9 @@ from roughsql.queries.syntax import Expr, Query, Relation
 from roughsql.table.coded import CodedTable, code
 from roughsql.table.codings import Range, size
 from roughsql.table.decision_table import Attribute, value, value_name
+from roughsql.table.hashing import PRIME, chance, multiplier, scramble
 
 DEFAULT_SAMPLE = 20_000
-PRIME = 2**31 - 1
 STEPS = 2**20
 """A binned column enters the hash as one of this many steps of its range."""
 HASHED_BITS = 44
@@ -52,7 +52,9 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
         by_label = q.grouped([q.col("y")], [_weight()], held.relation)
         drawn: dict[int, int] = dict(held.engine.fetch(by_label))
         labels = tuple(replace(x, rows=drawn.get(y, 0)) for y, x in enumerate(labels))
-    sample = replace(table, engine=held.engine, relation=held.relation, labels=labels)
+    sample = replace(
+        table, engine=held.engine, relation=held.relation, labels=labels, group=None, time=None
+    )
     return CodedTable(sample, codings, coded.binning)
 
 
@@ -72,7 +74,7 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
 
     counted = q.grouped([q.col("b")], [_weight()], hashed)
     by_label = table.engine.constants(label=range(len(rates)), rate=rates)
-    start = q.double(scramble(q.col("b"), seed)) * q.lit(1 / PRIME)
+    start = chance(q.col("b"), seed)
     starts = q.select(
         [*q.cols(["b", "w", "rate"]), q.named(start, "u")],
         counted,
@@ -122,19 +124,10 @@ def content_hash(coded: CodedTable, seed: int) -> Expr:
     for column in sorted(bits, key=lambda column: (-bits[column], column)):
         attribute = coded.table.attributes[column]
         number = _step(value(column), attribute) if column in binned else value(column)
-        terms.append(number * _multiplier(rng))
+        terms.append(number * multiplier(rng))
         if (told := told + bits[column]) >= HASHED_BITS:
             break
     return exp.Paren(this=q.add(terms)) % PRIME
-
-
-def scramble(number: Expr, seed: int) -> Expr:
-    """A number below PRIME with no linear relation to `number`."""
-    rng = random.Random(seed + PRIME)
-    first, second = (
-        (number % PRIME * _multiplier(rng) + _multiplier(rng)) % PRIME for _ in range(2)
-    )
-    return first * second % PRIME
 
 
 def _step(number: Expr, attribute: Attribute) -> Expr:
@@ -145,10 +138,6 @@ def _step(number: Expr, attribute: Attribute) -> Expr:
     step = exp.Floor(this=(q.double(number) - low) * q.lit(STEPS / span))
     inside = exp.Between(this=number, low=low, high=high)
     return q.bigint(q.case((inside, step), default=STEPS + 1))
-
-
-def _multiplier(rng: random.Random) -> int:
-    return 1 + int(rng.random() * (PRIME - 1))
 
 
 def _weight() -> Expr:

@@ -1,0 +1,235 @@
+"""The one splitter: deals a table's rows into folds, as cards are dealt.
+
+A *unit* is a set of rows that must stay together: a group, or a row and its copies. Each unit is
+one card. Any other row is a card of its own, so a row of weight w may reach several folds. The deck
+is sorted by label and shuffled within each, so dealing it in turn gives stratified folds. With
+--time nothing is shuffled, and the folds are periods.
+
+The shuffle is by a hash of what the rows hold, so no order, thread or engine changes a fold.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sqlglot import exp
+
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.table.copies import Copies, find_copies, numbered, weights_of, with_patterns
+from roughsql.table.decision_table import GROUP, TIME, DecisionTable, Total
+from roughsql.table.hashing import PRIME, scramble
+
+FOLD = "fold"
+ROWS_A_DECK = 1_000_000
+"""A larger table is dealt from several decks, so that no one sort has to take all of it."""
+MOST_STRATA = 32
+"""A numeric decision is stratified by this many ranges of equal rows, if the rows are enough."""
+
+PILE = ("unit", "pile_label", "pile_weight")
+"""What is dealt as one run of cards: a unit, or the equal rows of a pattern that is none."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """Fold numbers to learn from, and to score on."""
+
+    train: frozenset[int]
+    test: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Folds:
+    table: DecisionTable
+    """All rows, with the column FOLD. Its `evidence` allows for copies and groups."""
+    splits: tuple[Split, ...]
+    """Fewer than asked, or none, if there are too few rows, groups or times to fill the folds.
+    With --time, the first period is never tested, and a row without a time is in no split."""
+    together: Literal["copies", "group", "identifier"] | None
+    """Which rows were kept together. For the last two, `table.group` is the column."""
+    copies: int
+    """The rows that are copies, not counting the first of each."""
+    totals: Mapping[int, Mapping[int, Total]]
+    """For each fold that has rows, as `DecisionTable.totals_by` gives them."""
+
+    @property
+    def evidence(self) -> float:
+        return self.table.evidence
+
+    def part(self, folds: Collection[int]) -> DecisionTable:
+        """The rows of these folds. It runs no statement, and may be dealt again."""
+        totals: dict[int, Total] = {}
+        for fold in sorted(folds):
+            for label, more in self.totals.get(fold, {}).items():
+                before = totals.get(label, Total())
+                totals[label] = Total(before.rows + more.rows, before.sum + more.sum)
+        inside = q.col(FOLD).isin(*sorted(folds) or [-1])
+        rows = q.subquery(q.select([q.star()], self.table.relation, where=inside))
+        return replace(self.table, relation=rows).with_totals(totals)
+
+
+def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
+    """Deal the rows into `folds` folds, or with --time into `folds` periods after a first one."""
+    engine = sample.engine
+    distinct = engine.materialize(_with_groups(sample))
+    decks = 1 + engine.count(distinct) // ROWS_A_DECK
+    copies = find_copies(sample, distinct)
+    piles = _in_piles(sample, distinct, copies, decks, folds)
+    if sample.time:
+        dealt = engine.materialize(_by_time(sample, distinct, folds))
+    else:
+        dealt = engine.materialize(_in_turn(sample, piles, copies, decks, folds, seed))
+    effect = _design_effect(sample, piles, copies) if sample.group or copies.rows else 1.0
+    engine.drop(distinct)
+
+    table = replace(sample, relation=dealt, design_effect=effect)
+    totals = {fold: found for (fold,), found in table.totals_by([q.col(FOLD)]).items()}
+    splits = _forward(totals, folds) if sample.time else _each_against_the_rest(totals)
+    if sample.group:
+        by_identifier = sample.group.name in sample.identifiers
+        return Folds(table, splits, "identifier" if by_identifier else "group", copies.rows, totals)
+    return Folds(table, splits, "copies" if copies.rows else None, copies.rows, totals)
+
+
+def _with_groups(table: DecisionTable) -> Query:
+    """`with_patterns`, with `member_of`: a number for each group."""
+    rows = with_patterns(table)
+    return numbered(rows, [(q.col(GROUP), table.group.kind)], "member_of") if table.group else rows
+
+
+def _in_piles(
+    table: DecisionTable, rows: Relation, copies: Copies, decks: int, folds: int
+) -> Query:
+    """The rows with their `stratum`, their PILE, and `whole`: 1 if that is a unit, else 0.
+
+    Units of groups are odd and the others even, so that their numbers never meet.
+    """
+    n, y, pattern = q.cols(["n", "y", "pattern"])
+    stratum: Expr = y
+    if table.numeric:
+        deck = [pattern % decks]
+        below = _sum(n, deck, [y]) - _sum(n, [*deck, y])
+        everything = _sum(n, deck)
+        # Ranges of fewer than two rounds of cards would leave nothing to chance.
+        strata = q.smaller(2 + q.whole_division(everything, 4 * folds), MOST_STRATA)
+        stratum = q.whole_division(below * strata, everything)
+    copied = _sum(n, [pattern]) <= copies.most
+    in_group = [(q.not_null(q.col(GROUP)), q.col("member_of") * 2 + 1)] if table.group else []
+    unit = q.case(*in_group, (copied, pattern * 2))
+    marked = q.select([q.star(), q.named(stratum, "stratum"), q.named(unit, "own_unit")], rows)
+
+    whole = q.not_null(q.col("own_unit"))
+    pile = [
+        q.case((whole, q.col("own_unit")), default=pattern * 2),
+        q.case((whole, 0), default=y),
+        q.case((whole, 0), default=q.col("row_weight") if table.fractional else 1),
+    ]
+    named = [q.named(item, name) for item, name in zip(pile, PILE, strict=True)]
+    return q.select([q.star(), *named, q.named(q.case((whole, 1), default=0), "whole")], marked)
+
+
+def _in_turn(
+    table: DecisionTable, rows: Query, copies: Copies, decks: int, folds: int, seed: int
+) -> Query:
+    """The columns of `table.relation` and FOLD, for each row and each fold that gets some of it."""
+    n, cards, stratum, unit = q.cols(["n", "cards", "stratum", "unit"])
+    whole = q.col("whole").eq(1)
+    summary = {
+        "least": q.minimum(stratum),
+        "greatest": q.maximum(stratum),
+        "unit_rows": q.case((whole, q.total(n)), default=0),
+        "cards": q.case((whole, 1), default=q.whole_division(q.total(n), copies.times)),
+    }
+    summed = [q.named(item, f"{name}_of_pile") for name, item in summary.items()]
+    piles = q.grouped(q.cols([*PILE, "whole"]), summed, rows)
+
+    # Units of like size lie side by side, so that the folds get about equal rows.
+    least, greatest, unit_rows, cards = q.cols(f"{name}_of_pile" for name in summary)
+    shuffled = scramble(unit % PRIME + least * 7919, seed)
+    deck = q.whole_division(unit, 2) % decks
+    order = [least, greatest, unit_rows, shuffled, *q.cols(PILE)]
+    keys = [q.named(q.col(name), f"dealt_{name}") for name in PILE]
+    last = q.named(_sum(cards, [deck], order) + deck, "last_card")
+    placed = q.select([*keys, cards, last], piles)
+
+    ahead = q.col("last_card") + q.col(FOLD)
+    got = q.whole_division(ahead, folds) - q.whole_division(ahead - cards, folds)
+    same_pile = q.all_of(q.col(name).eq(q.col(f"dealt_{name}")) for name in PILE)
+    return q.select(
+        [*weights_of(table, got * q.whole_division(n, cards)), q.col(FOLD)],
+        rows,
+        q.join(placed, "p", same_pile),
+        q.join(table.engine.constants(**{FOLD: range(folds)}), "f"),
+        where=got > 0,
+    )
+
+
+def _by_time(table: DecisionTable, rows: Relation, folds: int) -> Query:
+    """The columns of `table.relation` and FOLD: the row's period, from 0 to `folds`.
+
+    The rows of one time go where their middle row would. A row whose --group began in an earlier
+    period may be learnt from but never tested, and gets `folds + 1` more. A row without a time
+    gets the number after all these.
+    """
+    time, period, periods = q.col(TIME), q.col("period"), folds + 1
+    dated = q.case((q.not_null(time), q.col("n")), default=0)
+    twice_the_middle = _sum(dated, order=[time]) * 2 - _sum(dated, [time])
+    number = q.whole_division(twice_the_middle * periods, _sum(dated) * 2)
+    placed = q.select([q.star(), q.named(q.case((q.not_null(time), number)), "period")], rows)
+
+    branches = [(q.is_null(time), q.lit(2 * periods))]
+    # That a customer comes again next month is what a model will meet, unless the user objects.
+    if table.group and table.group.name not in table.identifiers:
+        began = q.over(q.minimum(period), [q.col("member_of")])
+        branches.append((q.all_of([q.not_null(q.col(GROUP)), began < period]), period + periods))
+    fold = q.bigint(q.case(*branches, default=period))
+    return q.select([*weights_of(table, q.col("n")), q.named(fold, FOLD)], placed)
+
+
+def _each_against_the_rest(filled: Collection[int]) -> tuple[Split, ...]:
+    every = frozenset(filled)
+    return tuple(
+        Split(every - {fold}, frozenset({fold})) for fold in sorted(every) if len(every) > 1
+    )
+
+
+def _forward(filled: Collection[int], folds: int) -> tuple[Split, ...]:
+    """Forward chaining, over the fold numbers of `_by_time`."""
+    periods = folds + 1
+    dated = [fold for fold in filled if fold < 2 * periods]
+    splits = (
+        Split(frozenset(fold for fold in dated if fold % periods < period), frozenset({period}))
+        for period in range(periods)
+    )
+    return tuple(split for split in splits if split.train and split.test <= set(filled))
+
+
+def _design_effect(table: DecisionTable, rows: Query, copies: Copies) -> float:
+    """Kish's design effect: the variance of the labels' shares when whole units are drawn, over
+    that when single rows are. It is k where each row is there k times, and 1 where the rows of a
+    unit are no more alike than any others. A number counts as above its mean or not.
+
+    The variances are sums of (n - N·p)² over units and labels, where a unit has N rows, n of them
+    with the label, whose share of the table is p.
+    """
+    n, size, label = q.cols(["n", "unit_rows", "label"])
+    high = q.case((q.col("y") > q.lit(table.mean), 1), default=0)
+    keys = [*q.cols([*PILE, "whole"]), q.named(high if table.numeric else q.col("y"), "label")]
+    counts = q.grouped(keys, [q.named(q.total(n), "n")], rows)
+    sized = q.select([q.star(), q.named(_sum(n, q.cols(PILE)), "unit_rows")], counts)
+    whole = q.col("whole").eq(1)
+    products = [q.double(n) * q.case((whole, other), default=copies.times) for other in (n, size)]
+    sums = [q.total(n), *(exp.Sum(this=product) for product in products)]
+    found = [row[1:] for row in sorted(table.engine.fetch(q.grouped([label], sums, sized)))]
+
+    total, sizes_squared = sum(row[0] for row in found), sum(row[2] for row in found)
+    of_units = of_rows = 0.0
+    for count, squared, by_size in found:
+        share = count / total
+        of_units += squared - 2 * share * by_size + share**2 * sizes_squared
+        of_rows += count * (1 - share)
+    return max(1.0, round(of_units / of_rows, 6)) if of_rows else 1.0
+
+
+def _sum(item: Expr, partition: Collection[Expr] = (), order: Collection[Expr] = ()) -> Expr:
+    return q.bigint(q.over(exp.Sum(this=item), list(partition), list(order)))

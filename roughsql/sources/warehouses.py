@@ -33,7 +33,8 @@ def open_warehouse(location: Any, workspace: Workspace) -> tuple[Engine, str] | 
         location, "SparkSession", *SPARK_MODULES
     ):
         return _open_spark(location, workspace), "Spark"
-    if is_address and re.search(r"(^|\s)password\s*=|://.*@", location):
+    is_file = is_address and re.match(r"(?i)(https?|s3a?|gc?s|file)://", location)
+    if is_address and not is_file and re.search(r"(^|\s)password\s*=|://.*@", location):
         raise InputError(
             "A database's address starts with postgresql:// or, for Spark Connect, sc://."
             " For any other source, pass a file."

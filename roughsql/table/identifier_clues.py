@@ -15,6 +15,8 @@ PEOPLE = _set(
     " participant passenger patient person player policyholder respondent seller student"
     " subscriber tenant user usuario visitor worker"
 )
+NUMBERED_PEOPLE = _set("client customer member participant patient person respondent subject user")
+"""As a number, `account` may be a balance, `emp` a head count and `address` the years there."""
 RECORDS = _set(
     "application booking card case claim contract device invoice job loan order policy receipt"
     " record reservation sample serial session shipment subject ticket tracking transaction txn"
@@ -110,12 +112,11 @@ def name_clue(name: str, *, text: bool) -> Clue | None:
         return Clue.PERSONAL
     if text and last == "name" and stem in PEOPLE - {"account"}:
         return Clue.PERSONAL
-    # As a number, `account` may be a balance, and `address` the years spent there.
-    if not stem and last in (PEOPLE if text else PEOPLE - {"account", "child", "household"}):
+    if not stem and last in (PEOPLE if text else NUMBERED_PEOPLE):
         return Clue.TOKEN
     if text and (last == "address" or last in ("email", "login")):
         return Clue.TOKEN
-    if not stem and (last == "subject" or (text and last in RECORDS | {"name"})):
+    if not stem and text and last in RECORDS | {"name"}:
         return Clue.KEY
     if last in KEY_ENDINGS and stem not in ("zip", "post", "postal"):
         return Clue.WEAK
@@ -135,6 +136,8 @@ def value_clue(name: str, examples: Sequence[str]) -> Clue | None:
     if share(sum(bool(CONTACT.search(text)) for text in texts)) >= SHAPE_SHARE:
         return Clue.CONTACT
     people = sum(map(_is_full_name, texts))
+    if _words(name)[-1:] == ["name"]:
+        people += sum(text.lower() in GIVEN_NAMES for text in texts)
     if people > 2 and share(people) >= GIVEN_NAME_SHARE:
         return Clue.CONTACT
     tokens = sum(bool(TOKEN.search(text)) for text in texts)

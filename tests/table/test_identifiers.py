@@ -59,7 +59,7 @@ def test_measurements_stay_though_all_their_values_differ():
         "luminosity": shuffled,
         **{
             name: rng.sample(range(10**7), 300)
-            for name in ["amountpaid", "maxbid", "reynolds_number", "DAYS_ID_PUBLISH", "account"]
+            for name in ["amountpaid", "maxbid", "reynolds_number", "DAYS_ID_PUBLISH", "account", "emp"]
         },
     }
     assert judge(columns, [value < 100 for value in shuffled]) == {}
@@ -118,6 +118,7 @@ def test_repeated_identifiers_are_known_by_their_values_or_names():
         "patient": repeated(lambda i: i),
         "Customer": repeated(lambda i: f"C{i}"),
         "order_id": repeated(lambda i: i, 200),
+        "name": repeated(lambda i: GIVEN[i % 6]),
         "surname": repeated(lambda i: FAMILY[i % 5]),
         "mobile_phone": repeated(lambda i: 4155550000 + i),
     }

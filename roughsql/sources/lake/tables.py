@@ -38,7 +38,12 @@ def open_table(table: Any, workspace: Workspace) -> Source:
     from roughsql.sources.scan import open_scan
 
     if _is(table, "deltalake", "DeltaTable"):
-        address, schema, batches = table.table_uri, pa.schema(table.schema().to_arrow()), table.scan
+        address, schema = table.table_uri, pa.schema(table.schema().to_arrow())
+
+        def batches(columns: list[str]) -> Any:
+            # The library's own reader would block every other thread while it waits.
+            return pa.RecordBatchReader.from_stream(table.scan(columns))
+
     else:
         address, schema = table.location(), table.schema().as_arrow()
 

@@ -59,7 +59,14 @@ def test_measurements_stay_though_all_their_values_differ():
         "luminosity": shuffled,
         **{
             name: rng.sample(range(10**7), 300)
-            for name in ["amountpaid", "maxbid", "reynolds_number", "DAYS_ID_PUBLISH", "account", "emp"]
+            for name in [
+                "amountpaid",
+                "maxbid",
+                "reynolds_number",
+                "DAYS_ID_PUBLISH",
+                "account",
+                "emp",
+            ]
         },
     }
     assert judge(columns, [value < 100 for value in shuffled]) == {}

@@ -47,6 +47,7 @@ grade: none
 """
 FILES = {
     "Orange": {"t.tab": ORANGE.replace("\t?\t", "\t~\t")},
+    "Orange with a title and a gap": {"t.tab": "Weather\n" + ORANGE.replace("meta", "\nmeta")},
     "Orange as CSV": {"t.csv": ORANGE.replace("\t", ",")},
     "Orange, one row": {"t.csv": "mS#note,cD#play,C#wind,D#grade\n" + ROWS.replace(" ", ",")},
     "C5.0": {"t.test": "| new\n" + ROWS.replace(" ", ", ").replace("\n", ".\n"), "t.names": NAMES},
@@ -127,6 +128,7 @@ def test_ignored_columns_are_set_aside_unless_named(tmp_path):
     ("text", "message"),
     [
         (ORANGE.replace("4.5", "calm"), "line 4: 'calm' is not a number"),
+        (ORANGE.replace("meta", "mtea"), "line 3: expected class, meta"),
         (ORANGE + "d\tno\n", "line 7: 2 values"),
         ("< a d >\n[ a b ]\n1\n2 x\n", "line 3: 1 values"),
         ("< a x d >\n[ a b ]\n1 x\n", "3 roles for 2 names"),

@@ -30,7 +30,8 @@ def parse_c45(header: Iterator[Line], body: Iterator[Line]) -> Declared:
         attributes.append(Attribute(name, Kind.NOMINAL, Role.DECISION))
     else:
         raise classes.unexpected("the classes, or the name of an attribute")
-    return Declared(attributes, ((line, _values(line.text)) for line in _uncommented(body)))
+    rows = ((line, _values(line.text)) for line in _uncommented(body))
+    return Declared(attributes, (row for row in rows if any(row[1])))
 
 
 def is_c45(names: list[str], rows: list[str]) -> bool:
@@ -40,7 +41,7 @@ def is_c45(names: list[str], rows: list[str]) -> bool:
     except InputError:
         return False
     width = len(declared.attributes)
-    return any(len(values) == width for _, values in declared.rows)
+    return any(len(values) >= width and not any(values[width:]) for _, values in declared.rows)
 
 
 def _uncommented(lines: Iterator[Line]) -> Iterator[Line]:
@@ -64,15 +65,15 @@ def _attribute(entry: Line) -> Attribute:
         return Attribute(name, Kind.NUMBER)
     if type_ in ("ignore", "label"):
         return Attribute(name, None, Role.IGNORED)
-    if type_ in ("date", "time", "timestamp"):
-        return Attribute(name, None)
     if not type_:
         raise entry.unexpected("a name, a colon and a type")
-    return Attribute(name, Kind.NOMINAL)
+    # Dates and times are known by their values.
+    return Attribute(name, Kind.NOMINAL if "," in type_ or type_.startswith("discrete") else None)
 
 
 def _values(row: str) -> list[str]:
-    return [_plain(value) for value in COMMA.split(re.sub(r"(?<!\\)\.$", "", row))]
+    values = COMMA.split(re.sub(r"(?<!\\)\.$", "", row))
+    return [re.sub(r'^"(.*)"$', r"\1", _plain(value)) for value in values]
 
 
 def _plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, dropwhile, islice, zip_longest
 
 from roughsql.errors import InputError
 from roughsql.sources.fields import Kind
@@ -21,65 +21,80 @@ ROLES = {
 }
 MISSING = frozenset({"~", ".", "NA", "nan"})
 PREFIXED = re.compile(r"(?=[^#])([cimw]?)([CDST]?)#(.+)")
+HEAD_ROWS = 12
+"""The header may follow a title, as in any delimited file."""
 
-Rows = Iterator[tuple[Line, list[str]]]
+Row = tuple[Line, list[str]]
 
 
 def is_orange(lines: Sequence[str], is_tab: bool) -> bool:
-    """Single letters might be data, so outside a .tab file some word must be spelled out."""
-    rows = _split(Line("", 0, line) for line in lines[:6])
     try:
-        names, *more = [cells for _, cells in islice(rows, 3)] or [[]]
+        head = list(islice(_split(Line("", 0, line) for line in lines), HEAD_ROWS))
     except InputError:
         return False
-    prefixes = [match for name in names if (match := PREFIXED.fullmatch(name))]
-    if any(match[2] and (is_tab or match[1]) for match in prefixes):
+    prefixes = (PREFIXED.fullmatch(name) for _, names in head[:1] for name in names)
+    if any(match and match[2] and (is_tab or match[1]) for match in prefixes):
         return True
-    if not _declares(more):
-        return False
-    types, flags = more
-    spelled = any(len(word) > 1 for word in _words(flags) if word in ROLES)
-    typed = any(type_ in KINDS for type_ in types if type_)
-    return spelled or (typed and is_tab) or "discrete" in types or "continuous" in types
+    return _find_header(head, is_tab) is not None
 
 
 def parse_orange(header: Iterator[Line], _: Iterator[Line]) -> Declared:
     rows = _split(header)
-    (_, names), *more = islice(rows, 3)
-    if _declares([cells for _, cells in more]):
-        columns = list(zip_longest(names, more[0][1], more[1][1], fillvalue=""))
+    head = list(islice(rows, HEAD_ROWS))
+    if places := _find_header(head, is_tab=True):
+        columns = list(zip_longest(*(head[place][1] for place in places), fillvalue=""))
     else:
-        columns, rows = [_unprefixed(name) for name in names], chain(more, rows)
+        places, columns = (0, 0, 0), [_unprefixed(name) for name in head[0][1]]
     while not any(columns[-1]):
         columns.pop()
-    attributes = [_attribute(*column) for column in columns]
-    return Declared(attributes, (row for row in rows if any(row[1])))
+    attributes = [_attribute(head[places[-1]][0], *column) for column in columns]
+    body = chain(head[places[-1] + 1 :], rows)
+    return Declared(attributes, (row for row in body if any(row[1])))
 
 
-def _split(lines: Iterator[Line]) -> Rows:
-    """An empty line stays, since the row of flags may be one."""
-    first = next((line for line in lines if line.text.strip()), None)
-    if first is None:
+def _split(lines: Iterator[Line]) -> Iterator[Row]:
+    """Empty lines stay after the first, since the row of flags may be one."""
+    head = list(islice(dropwhile(lambda line: not line.text.strip(), lines), HEAD_ROWS))
+    if not head:
         return
-    separator = "\t" if "\t" in first.text else max(",;", key=first.text.count)
-    texts = (line.text for line in chain([first], lines))
+    start = "".join(line.text for line in head)
+    separator = "\t" if "\t" in start else max(";,", key=start.count)
+    texts = (line.text for line in chain(head, lines))
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
-    line = first
+    line = head[0]
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
-            line = first._replace(number=first.number + reader.line_num)
+            line = line._replace(number=head[0].number + reader.line_num)
     except csv.Error as error:
         raise InputError(f"{line.place}: a quoted cell isn't closed where it ends.") from error
 
 
-def _declares(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether these are a row of types, where a list of values is one, and a row of flags."""
-    return (
-        len(rows) == 2
-        and all(type_ in KINDS or " " in type_ for type_ in rows[0])
-        and all(word in ROLES or "=" in word for word in _words(rows[1]))
-    )
+def _find_header(head: Sequence[Row], is_tab: bool) -> tuple[int, int, int] | None:
+    """The places of the names, the types and the flags.
+
+    Single letters might be data, so they count only in the second row of a .tab file.
+    """
+    rows = [cells for _, cells in head]
+    filled = [place for place, cells in enumerate(rows) if any(cells)]
+    for names, types, below in zip(filled, filled[1:], filled[2:], strict=False):
+        cells, words = [cell for cell in rows[types] if cell], _words(rows[below])
+        if not _mostly([cell in KINDS or " " in cell for cell in cells]):
+            continue
+        flagged = _mostly([word in ROLES or "=" in word for word in words])
+        if flagged and any(len(word) > 1 and word in ROLES for word in words):
+            return names, types, below
+        keywords = [cell for cell in cells if cell in KINDS]
+        if names == 0 and _mostly([cell in keywords for cell in cells]):
+            sure = is_tab or "discrete" in keywords or "continuous" in keywords
+            if sure and (flagged or 2 * sum(map(bool, rows[types + 1])) < len(cells)):
+                return names, types, types + 1
+    return None
+
+
+def _mostly(marks: Sequence[bool]) -> bool:
+    """A stray word in a header must not turn the header into data."""
+    return any(marks) and 2 * sum(marks) >= len(marks)
 
 
 def _words(cells: Sequence[str]) -> list[str]:
@@ -91,7 +106,9 @@ def _unprefixed(name: str) -> tuple[str, str, str]:
     return (match[3], match[2].lower(), match[1]) if match else (name, "", "")
 
 
-def _attribute(name: str, type_: str, flags: str) -> Attribute:
+def _attribute(line: Line, name: str, type_: str, flags: str) -> Attribute:
+    if not all(word in ROLES or "=" in word for word in _words([flags])):
+        raise line._replace(text=flags).unexpected("class, meta, ignore or weight")
     usual = Role.IGNORED if type_ in ("s", "string", "text") else Role.CONDITION
     role = next((ROLES[word] for word in _words([flags]) if word in ROLES), usual)
     return Attribute(name, KINDS.get(type_, Kind.NOMINAL), role, MISSING - set(type_.split()))

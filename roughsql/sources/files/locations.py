@@ -10,6 +10,9 @@ from roughsql.errors import InputError, unknown
 from roughsql.sources.lake.folders import Place, table_around
 from roughsql.sources.lake.remote import Bucket, Remote, is_address, remote_at
 
+DATA_SUFFIXES = (".parquet", ".orc", ".avro")
+"""The files in which the tables of a lake keep rows."""
+
 
 class Found(NamedTuple):
     file: Place
@@ -60,7 +63,7 @@ def _matches(pattern: Path | Bucket) -> list[Place]:
         found += map(Path, sorted(filter(os.path.isfile, glob.glob(str(pattern), recursive=True))))
     if not found:
         raise InputError(f"No file matches {str(pattern)!r}.")
-    if table := table_around(found):
+    if table := table_around(file for file in found if file.name.endswith(DATA_SUFFIXES)):
         raise InputError(f"{str(pattern)!r} matches files of {table.advice}")
     return found
 
@@ -68,8 +71,7 @@ def _matches(pattern: Path | Bucket) -> list[Place]:
 def _is_a_folder(folder: Path | Bucket) -> InputError:
     if table := table_around([folder]):
         return InputError(f"{folder} is a part of {table.advice}")
-    pattern = folder
-    inner = folder
+    inner = pattern = folder
     while True:
         children = sorted((c for c in inner.iterdir() if c.name[0] not in "._"), key=str)
         if not (children and re.fullmatch(r".+=.*", children[0].name) and children[0].is_dir()):

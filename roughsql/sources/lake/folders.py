@@ -36,6 +36,8 @@ def table_at(place: Place) -> TableFolder | None:
         folder = place.absolute().parent if isinstance(place, Path) else place.parent
         return TableFolder(ICEBERG, folder.parent, place)
     with suppress(OSError, InputError):  # One may be allowed to read a file, but not to list.
+        if not place.is_dir():
+            return None
         if (place / "_delta_log").is_dir():
             return TableFolder(DELTA, place)
         if metadata_files(place):

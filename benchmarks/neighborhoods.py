@@ -34,10 +34,11 @@ from roughsql.options import Preparing
 from roughsql.progress import Progress
 from roughsql.search.costs import Costs
 from roughsql.search.methods import METHODS, NRS
-from roughsql.search.neighborhood.folds import split
+from roughsql.search.neighborhood.folds import spaces
 from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
 from roughsql.search.neighborhood.reduct import load as load_space
 from roughsql.search.neighborhood.reduct import reduce_space
+from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare
 
 MODELS = ("all columns", "nrs", "vpnrs", "maxnrs", "nmcbrs")
@@ -68,6 +69,11 @@ def header(path):
 def load(data, name, **options):
     with opened(table(data, name), {}) as (source, _):
         return load_space(prepare(source, Preparing(**options)), NRS)
+
+
+def split(data, name, folds):
+    with opened(table(data, name), {}) as (source, _):
+        return list(spaces(deal(prepare(source, Preparing()), folds)))
 
 
 def orders(data):
@@ -118,7 +124,7 @@ def accuracy(data):
     def rows():
         figures = {model: [] for model in MODELS}
         for name, printed in PAPER.items():
-            folds = list(split(load(data, name), 10))
+            folds = split(data, name, 10)
             for model, paper in zip(MODELS, printed.split(", "), strict=True):
                 ours = np.mean([fold(model, *parts) for parts in folds], axis=0)
                 figures[model].append(
@@ -133,7 +139,7 @@ def accuracy(data):
 
 def delta(data):
     """Rules for δ under nrs: five folds of sixteen tables, scored by 3-NN."""
-    tables = [list(split(load(data, name), 5)) for name in (*PAPER, *MORE_TABLES)]
+    tables = [split(data, name, 5) for name in (*PAPER, *MORE_TABLES)]
     rules = {"all columns": None}
     rules |= {f"δ = {fixed}": lambda _, fixed=fixed: fixed for fixed in (0.05, 0.15, 0.3)}
     for share in (0.1, SHARE, 0.4):

@@ -4,7 +4,6 @@ import numpy as np
 
 from roughsql.api.inspection import Regions
 from roughsql.deadline import Deadline
-from roughsql.granules.conflicts import moved
 from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.rows import rows_at
 from roughsql.neighborhoods.space import Space
@@ -15,6 +14,7 @@ from roughsql.report.methods import describe_neighborhoods
 from roughsql.search.neighborhood.method import Nrs
 from roughsql.search.neighborhood.reduct import load, model_of, no_positive_rows
 from roughsql.table.decision_table import DecisionTable
+from roughsql.table.source_rows import carried
 from roughsql.workspace import Workspace
 
 
@@ -40,7 +40,8 @@ def neighborhood_regions(
     if output is not None:
         workspace.progress.stage("Writing the boundary rows")
         _write_rows(table, boundary, output)
-        notes.append(f"Wrote {plural(boundary.rows, 'boundary row')} to {output}.")
+        by_weight = ", by weight," if table.weight else ""
+        notes.append(f"Wrote {plural(boundary.rows, 'boundary row')}{by_weight} to {output}.")
     elif len(boundary):
         notes.append("To get the boundary rows, pass --output FILE.")
     return Regions(
@@ -53,9 +54,8 @@ def neighborhood_regions(
 
 
 def _write_rows(table: DecisionTable, points: Space, output: RowsFile) -> None:
-    named = {f"s{place}": field for place, field in enumerate(table.source.fields)}
-    rows = rows_at(table, points, {name: field.raw for name, field in named.items()})
-    fields = [moved(field, name) for name, field in named.items()]
+    cells, fields = carried(table.source.fields)
+    rows = rows_at(table, points, cells)
     order = [field.read(field.kind) for field in fields if field.kind is not None]
     in_order = q.subquery(q.select([q.star()], rows, order=order))
     output.write(table.source, fields, relation=in_order)

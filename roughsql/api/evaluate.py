@@ -13,6 +13,7 @@ from roughsql.report.evaluation import Evaluation
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
 from roughsql.table.binning import Binning
+from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare
 
 
@@ -62,5 +63,4 @@ def evaluate(
 def _by_neighbours(task: Task, folds: int, seed: int) -> list[Fold]:
     from roughsql.search.neighborhood.folds import cross_validate
 
-    results = cross_validate(task, folds, seed)
-    return [Fold(task.table.names(fold.selection.columns), fold.confusion) for fold in results]
+    return [Fold(*result) for result in cross_validate(task, deal(task.table, folds, seed))]

@@ -74,7 +74,8 @@ def _classical_regions(
     if output is not None:
         workspace.progress.stage("Writing the conflicting rows")
         _write_conflicts(coded, boundary, output)
-        notes.append(f"Wrote {plural(table.rows - found.positive, 'conflicting row')} to {output}.")
+        written = plural(table.rows - found.positive, "conflicting row")
+        notes.append(f"Wrote {written}{', by weight,' if table.weight else ''} to {output}.")
     elif found.conflicts:
         notes.append("To get the conflicting rows, pass --output FILE.")
     lower, upper = list(found.lower), list(found.upper)

@@ -5,14 +5,18 @@ from roughsql.outputs.destinations import TextFile
 from roughsql.report.proof import proof_text
 from roughsql.search.method import Task
 from roughsql.search.selection import GranuleSelection, Selection
+from roughsql.sources.fields import Source
 from roughsql.sources.standalone import STAND_IN, standalone
 
 
-def write_proof(file: TextFile, task: Task, selection: Selection, reading: Reading) -> None:
+def write_proof(
+    file: TextFile, data: Source, task: Task, selection: Selection, reading: Reading
+) -> None:
+    """`data` is the source as it was opened: the proof itself leaves rows out and cuts labels."""
     assert isinstance(selection, GranuleSelection)  # as `Method.check_proof` promises
     table, workspace = task.table, task.workspace
     workspace.progress.stage("Writing the proof")
-    source = standalone(table.source, table.decision, reading, workspace)
+    source = standalone(data, table.decision, reading, workspace)
     file.write(proof_text(selection, source))
     if source.needs_loading and table.source.files:
         workspace.progress.warn(

@@ -69,7 +69,7 @@ def reduce(
         if proof is not None:
             from roughsql.api.proof import write_proof
 
-            write_proof(proof, task, selection, request.reading)
+            write_proof(proof, data, task, selection, request.reading)
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
             kept = [field for field in data.fields if field.name in result.columns]

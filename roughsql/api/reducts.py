@@ -60,5 +60,8 @@ def reducts(
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace)
-        task = Task(prepare(data, preparing), binning, method, workspace)
+        table = prepare(data, preparing)
+        table.require_classes("reducts")
+        table.require_whole_weights("reducts")
+        task = Task(table, binning, method, workspace)
         return Reducts.of(list_reducts(task, limit or MOST_LISTED_REDUCTS, capped=limit is None))

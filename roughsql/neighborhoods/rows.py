@@ -1,7 +1,7 @@
 """Neighborhoods and maximal consistent blocks as lists of the user's own rows."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,28 +16,17 @@ from roughsql.neighborhoods.space import Integers, Space, cutoff
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.decision_table import DecisionTable, value_name
-from roughsql.table.profile import cell
+from roughsql.table.source_rows import with_cells
 
 MOST_MEMBERS = 20_000_000
 """The most rows that all the lists of one answer may hold together."""
 
 
-def scaled_source(table: DecisionTable, cells: Mapping[str, Expr]) -> Query:
-    """As `scaled`, with the label itself as `d` and further `cells` of the source. `y` is 0."""
-    source, items = table.source, {**cells, "y": q.bigint(0), "w": q.bigint(1)}
-    items["d"] = source.field(table.decision).read(table.decision_kind)
-    for column, attribute in enumerate(table.attributes):
-        items[value_name(column)] = cell(source.field(attribute.name), attribute.kind)
-    renamed = q.select([q.named(item, name) for name, item in items.items()], source.relation)
-    labelled = q.select([q.star()], renamed, where=q.not_null(q.col("d")))
-    return scaled(replace(table, relation=q.subquery(labelled)), ["d", *cells])
-
-
 def rows_at(table: DecisionTable, points: Space, cells: Mapping[str, Expr]) -> Query:
     """These cells of the source's rows that `points` stand for."""
     known = {value_name(c): points.coordinates[:, c].tolist() for c in table.columns}
-    known["d"] = [table.labels[label].value for label in points.labels]
-    rows = scaled_source(table, cells)
+    known["y"] = points.labels.tolist()
+    rows = scaled(with_cells(table, cells), list(cells))
     if not len(points):
         return q.select(q.cols(cells), rows, where=q.lit(False))
     same = q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in known)
@@ -55,10 +44,11 @@ class NamedRows:
     def of(cls, table: DecisionTable, key: str | None) -> Self:
         """Without a `key` column, a row is known by its position in the source, from 0."""
         source = table.source
-        if key is None and not source.engine.is_local:
-            raise InputError("A database's rows have no order. Name a column of ids with key=.")
+        if key is None and (table.weight or not source.engine.is_local):
+            whose = "Weighted" if table.weight else "A database's"
+            raise InputError(f"{whose} rows have no positions. Name a column of ids with key=.")
         name = q.row_id() - 1 if key is None else source.field(key).reuse()
-        rows = table.engine.fetch_arrow(scaled_source(table, {"k": name})).sort_by("k")
+        rows = table.engine.fetch_arrow(scaled(with_cells(table, {"k": name}), ["k"])).sort_by("k")
         keys = rows["k"].to_pylist()
         if None in keys or len(set(keys)) < len(keys):
             raise InputError(f"The key {key!r} must have a different value in every row.")
@@ -77,7 +67,7 @@ class NamedRows:
 
     def consistent_blocks(self, delta: float, deadline: Deadline) -> list[list[Any]]:
         merged, merged_into = self.space.project(self.space.columns)
-        rows = np.split(np.argsort(merged_into), merged.weights.cumsum()[:-1])
+        rows = np.split(np.argsort(merged_into), np.bincount(merged_into).cumsum()[:-1])
         cliques = neighbor_graph(merged, cutoff(delta), deadline).maximal_cliques()
         found = self._listed(
             np.sort(np.concatenate([rows[p] for p in members(c)])) for c in cliques

@@ -19,26 +19,24 @@ MISSING, MINUS_INFINITY, INFINITY, FIRST_CATEGORY = -2.0, -3.0, -4.0, 3.0
 """Coordinates that lie at least 1 from each other, and from any held-out number (-1..2)."""
 
 
-def distinct_points(table: DecisionTable) -> Query:
+def distinct_points(table: DecisionTable, others: Sequence[str] = ()) -> Query:
     """As `scaled`, with equal rows merged."""
-    keys = q.cols([*map(value_name, table.columns), "y"])
-    return q.grouped(keys, [q.named(q.total(q.col("w")), "w")], scaled(table))
+    keys = q.cols([*map(value_name, table.columns), "y", *others])
+    return q.grouped(keys, [q.named(q.total(q.col("w")), "w")], scaled(table, others))
 
 
-def fetch_space(table: DecisionTable, points: Query) -> Space:
-    """The result of `distinct_points`, in an order that depends on their content alone."""
+def fetch_points(table: DecisionTable, points: Query) -> pa.Table:
     rows = table.engine.fetch_arrow(points)
     if not table.engine.is_local:
         table.engine.progress.warn(
             f"Distances are computed outside the warehouse, so {len(rows):,} distinct rows of"
             f" {len(table.columns) + 1} columns were fetched from it."
         )
-    space = as_space(table, rows)
-    return space.project(space.columns)[0]
+    return rows
 
 
 def scaled(table: DecisionTable, others: Sequence[str] = ()) -> Query:
-    """Each row's coordinates under the attributes' own SQL names, with `y`, `w` and `others`."""
+    """(v0…, y, w, *others) → the same, with each value as its coordinate."""
     nominal = [c for c in table.columns if table.attributes[c].kind is Kind.NOMINAL]
     codes = {
         value_name(c): (value(c), coding) for c, coding in dictionaries(table, nominal).items()

@@ -81,6 +81,10 @@ class Space:
         )
         return projection, merged_into
 
+    def merged(self) -> Self:
+        """Equal points as one, in an order that depends on their content alone."""
+        return self.project(self.columns)[0]
+
     def rows_by_label(self) -> Floats:
         """For each point and label, the point's rows that have the label."""
         table = np.zeros((len(self), self.label_count))

@@ -15,6 +15,7 @@ from roughsql.sources.fields import Field, Kind
 from roughsql.sources.standalone import STAND_IN, Names, Standalone
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
+from roughsql.table.cuts import Classes
 from roughsql.table.profile import cell
 
 
@@ -31,6 +32,8 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         "Each query stands alone and changes nothing. Rows with no decision are left out, and a"
         " missing value counts as a value of its own.",
     ]
+    if table.weight:
+        header.append(f"Each row counts {table.weight} times, so one of weight 0 is left out.")
     if binned := table.names(coded.binned()):
         header.append(
             f"These columns are compared by their bins: {', '.join(binned)}."
@@ -100,7 +103,11 @@ class _Proof:
             self._key(source.fields[a.name], a.kind, coding if isinstance(coding, Bins) else None)
             for a, coding in zip(table.attributes, coded.codings, strict=True)
         ]
-        self.label = self._key(source.fields[table.decision], table.decision_kind, None)
+        decision, cut = source.fields[table.decision], table.source.field(table.decision)
+        if isinstance(cut, Classes):
+            decision = Classes.cut(decision, cut.ordered, cut.cuts)
+        self.label = self._key(decision, table.decision_kind, None)
+        self.weight = source.fields[table.weight].read(Kind.NUMBER) if table.weight else None
         helpers = ("certain", "certain_without", "votes", "votes_without", "place", "needed")
         self.certain, self.without, self.votes, self.votes_without, self.place, self.needed = (
             q.quoted(self.names.fresh(name)) for name in helpers
@@ -136,9 +143,10 @@ class _Proof:
     def lost_votes(self, others: Sequence[int], column: int) -> Query:
         """Two rows that win their votes, in granules that only `column` keeps apart."""
         coarse, fine = self._keys(others), self._keys([*others, column])
+        rows = q.count() if self.weight is None else exp.Sum(this=self.weight)
         counts = [
-            _as(q.over(q.count(), [*fine, self.label]), self.votes),
-            _as(q.over(q.count(), [*coarse, self.label]), self.without),
+            _as(q.over(rows, [*fine, self.label]), self.votes),
+            _as(q.over(rows, [*coarse, self.label]), self.without),
         ]
         wins = q.over(exp.RowNumber(), fine, [-self.votes, self.label]).eq(1)
         marks = [
@@ -197,7 +205,8 @@ class _Proof:
         names = [key.name for key in (*self._keys(columns), self.label)]
         added = [q.named(self.values[n], n, quote=True) for n in names if n in self.values]
         has_label = q.not_null(self.values.get(self.label.name, self.label))
-        return q.select([*self.shown, *added], self.source.relation, where=has_label)
+        counted = has_label if self.weight is None else q.all_of([has_label, self.weight > 0])
+        return q.select([*self.shown, *added], self.source.relation, where=counted)
 
     def _is_pure(self, columns: Sequence[int]) -> Expr:
         first, last = (

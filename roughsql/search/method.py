@@ -58,10 +58,11 @@ class Task:
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
 
     def __post_init__(self) -> None:
+        subject = f"--method {self.method.name}, unlike the default method,"
         if self.method.needs_classes:
-            self.table.require_classes(f"--method {self.method.name}")
+            self.table.require_classes(subject)
         if self.method.needs_whole_weights:
-            self.table.require_whole_weights(f"--method {self.method.name}")
+            self.table.require_whole_weights(subject)
 
     def select(self) -> Selection:
         if not self.method.may_fetch_rows:

@@ -17,10 +17,14 @@ from sklearn.datasets import load_wine
 
 import roughsql
 from roughsql import InputError
+from roughsql.api.job import opened
 from roughsql.neighborhoods import rows
 from roughsql.neighborhoods.radius import choose_delta
-from roughsql.search.neighborhood.folds import split
+from roughsql.options import Preparing
+from roughsql.search.neighborhood.folds import spaces
 from roughsql.sklearn import ReductSelector
+from roughsql.table.folds import deal
+from roughsql.table.prepare import prepare
 
 WINE = load_wine(as_frame=True).frame
 SMALL = pa.table({"a": [0.0, 0.1, 0.9, 1.0], "b": [0.0, 0.1, 0.9, 1.0], "y": list("AABB")})
@@ -167,17 +171,29 @@ def test_too_long_an_answer_is_refused(monkeypatch):
         roughsql.neighbors(WINE, delta=1)
 
 
+def split(columns, folds, **options):
+    with opened(pa.table(columns), {}) as (source, _):
+        return list(spaces(deal(prepare(source, Preparing("y", **options)), folds)))
+
+
 def test_folds_are_stratified_and_scaled_by_their_training_rows():
-    cells = np.column_stack([np.arange(60) % 15 / 14, np.arange(60) % 3 + 3])
-    space, _ = points(cells, np.arange(60) % 15 < 5).project([0, 1])
-    for training, held in split(space, 10):
+    row = np.arange(60)
+    folds = split({"a": row / 7, "b": np.array(list("pqr"))[row % 3], "y": row % 15 < 5}, 10)
+    assert len(folds) == 10
+    for training, held in folds:
         assert np.bincount(held.labels, held.weights).tolist() == [4, 2]
         assert training.rows == 54
         assert set(training.coordinates[:, 1]) == {3, 4, 5}
-    outlier = points([[0], [0.1], [0.2], [1]], list("ABAB"))
-    folds = list(split(outlier, 4))
+    folds = split({"a": [0, 0.1, 0.2, 1], "y": list("ABAB")}, 4)
     assert all(np.ptp(training.coordinates) == 1 for training, _ in folds)
     assert max(held.coordinates.max() for _, held in folds) == 2
+
+
+def test_a_row_is_not_scored_by_its_own_copies():
+    random = np.random.default_rng(0)
+    noise = {f"x{column}": random.random(80) for column in range(4)} | {"y": [0, 1] * 40}
+    thrice = pa.concat_tables([pa.table(noise)] * 3)
+    assert roughsql.evaluate(thrice, method="nrs", folds=4).accuracy < 0.65
 
 
 def test_importing_the_package_does_not_load_numpy():

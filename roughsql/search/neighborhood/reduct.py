@@ -14,7 +14,7 @@ from roughsql.neighborhoods.models import (
     VariablePrecision,
 )
 from roughsql.neighborhoods.radius import choose_delta
-from roughsql.neighborhoods.scaling import distinct_points, fetch_space
+from roughsql.neighborhoods.scaling import as_space, distinct_points, fetch_points
 from roughsql.neighborhoods.space import Space
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -41,7 +41,7 @@ def load(table: DecisionTable, method: Nrs) -> Space:
     table.engine.progress.stage("Scaling the columns")
     points = distinct_points(table)
     refuse_too_many(table, method, points, "distinct rows")
-    return fetch_space(table, points)
+    return as_space(table, fetch_points(table, points)).merged()
 
 
 def refuse_too_many(table: DecisionTable, method: Nrs, rows: Query | Relation, what: str) -> None:

@@ -29,7 +29,7 @@ class Brancher:
     ) -> None:
         """`occurring` are the codes that some row has, if not all do."""
         self.column, self.kind, self.full = attribute.name, attribute.kind, full
-        self.missing_code = coding.count
+        self.words, self.missing_code = attribute.words, coding.count
         self.binned = isinstance(coding, Bins)
         if isinstance(coding, Bins):
             cuts = [on_grid(cut, self.kind) for cut in coding.cuts]
@@ -72,4 +72,4 @@ class Brancher:
         self, codes: Sequence[int], interval: tuple[float, float], missing: bool
     ) -> Condition:
         known = [] if self.binned else [self.lows[codes[0]]] if self.full else self.known
-        return Condition.between(self.column, self.kind, *interval, missing, known)
+        return Condition.between(self.column, self.kind, *interval, missing, known, self.words)

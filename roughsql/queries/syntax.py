@@ -119,14 +119,19 @@ def switch(on: Expr, branches: Iterable[tuple[Term, Term]], default: Term | None
     )
 
 
-def bisect(value: Expr, cuts: Sequence[float], outcomes: Sequence[Expr]) -> Expr:
+def bisect(
+    value: Expr,
+    cuts: Sequence[float],
+    outcomes: Sequence[Expr],
+    written: Callable[[float], Expr] = lit,
+) -> Expr:
     """`outcomes[i]` where `cuts[i - 1] < value <= cuts[i]`, by nested halving."""
     if not cuts:
         return outcomes[0]
     middle = len(cuts) // 2
-    below = bisect(value, cuts[:middle], outcomes[: middle + 1])
-    above = bisect(value, cuts[middle + 1 :], outcomes[middle + 1 :])
-    return case((exp.LTE(this=value, expression=lit(cuts[middle])), below), default=above)
+    below = bisect(value, cuts[:middle], outcomes[: middle + 1], written)
+    above = bisect(value, cuts[middle + 1 :], outcomes[middle + 1 :], written)
+    return case((exp.LTE(this=value, expression=written(cuts[middle])), below), default=above)
 
 
 def is_null(value: Expr) -> Expr:

@@ -14,6 +14,8 @@ from roughsql.errors import InputError, listed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.sources.style import BLANKS
+from roughsql.sources.text.columns import text_field
 from roughsql.sources.text.shapes import NOT_AVAILABLE
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import (
@@ -61,7 +63,12 @@ class Draft:
             source, weights = read_weights(source, roles.weight, labelled)
         fields = tuple(decision if f.name == decision.name else f for f in source.fields)
         source = replace(source, fields=fields)
-        return cls(source, roles, weights, read_outcome(source, roles, weights, row_hash))
+        outcome = read_outcome(source, roles, weights, row_hash)
+        if any(label.value in BLANKS for label in outcome.labels):  # The first rows had none.
+            text = text_field(decision, source)
+            roles = replace(roles, decision=replace(text, marks=(*text.marks, *BLANKS)))
+            return cls.of(source, roles, row_hash)
+        return cls(source, roles, weights, outcome)
 
     @cached_property
     def table(self) -> DecisionTable:

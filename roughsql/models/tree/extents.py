@@ -21,7 +21,7 @@ def check_key(source: Source, key: str, options: Preparing, scan: bool) -> None:
         )
     if not scan:
         return
-    keys = q.grouped([field.raw], [], source.relation, where=q.not_null(field.raw))
+    keys = q.grouped([field.reuse()], [], source.relation, where=q.not_null(field.reuse()))
     distinct, rows = source.engine.count(q.subquery(keys)), source.engine.count(source.relation)
     if distinct < rows:
         source.engine.progress.warn(

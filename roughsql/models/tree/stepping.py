@@ -74,7 +74,7 @@ class _Codes:
             missing, present = cell.codes, cell.value
         else:
             missing = len(self.cuts) + 1
-            present = q.bisect(cell.value, self.cuts, list(map(q.lit, range(missing))))
+            present = q.bisect(cell.value, self.cuts, list(map(q.lit, range(missing))), cell.cut)
         self.code = q.case((q.is_null(cell.value), missing), default=present)
         self.count = missing + 1
 

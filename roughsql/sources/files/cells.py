@@ -76,7 +76,7 @@ class Cells:
     def adopt(self, style: Style, notes: Iterable[str]) -> None:
         """Record how a file was laid out, and tell what was skipped."""
         if self.style == Style():
-            self.style = style
+            self.style, self.ignored = style, (self.names[0],) * style.row_names
         self.warn(*dict.fromkeys(notes))
 
     def append(

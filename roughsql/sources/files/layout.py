@@ -116,7 +116,7 @@ def find_layout(file: str, every: Iterable[Record], cells: Cells, separator: str
         refuse_repeats(names, f"{file}, line {named.line}")
     style = Style(
         separator=separator,
-        header=header,
+        header=bool(heads),
         headings=tuple(sorted({c for h in heads if h is not named for c in h.cells if c})),
         row_names=row_names,
         bare_missing=bare_missing(heads, sample, usual),

@@ -60,7 +60,7 @@ def find_separator(name: str, lines: Sequence[str], given: str | None, usual: St
 def _is_spaced(spaced: Sequence[Record], lines: Sequence[str], rival: str) -> bool:
     """Whether the spaces part columns, and don't just stand inside some cells."""
     return (
-        len(spaced) >= 0.7 * len(lines)
+        len(spaced) + lines[0].startswith('"') >= 0.7 * len(lines)  # R's header is a cell short.
         and all(is_ordered(cell) for _, cells in spaced for cell in cells if rival in cell)
         and (spaced[0].line == 1 or len(spaced[0].cells) > 2)
     )

@@ -51,10 +51,10 @@ def judged(source: Source, declared: Mapping[str, Kind] | None = None) -> Source
         )
     _warn(source, verdicts)
     fields = {f.name: _field(f, verdicts[f], head, source) for f, (head, _) in columns.items()}
-    found = (fields.get(field.name, field) for field in source.fields)
+    every = (fields.get(field.name, field) for field in source.fields)
     return replace(
         source,
-        fields=tuple(replace(f, kind=kinds[f.name]) if f.name in kinds else f for f in found),
+        fields=tuple(replace(f, kind=kinds[f.name]) if f.name in kinds else f for f in every),
         layout=source.layout if source.layout != Style() else Style(missing=("?",)),
     )
 

@@ -120,7 +120,7 @@ def read_moment(text: Expr, kind: Kind, form: Form, has_strptime: bool) -> Expr:
         return iso
     if has_strptime:
         formats = exp.Array(expressions=[q.lit(f) for day in form.dates for f in with_clocks(day)])
-        local = [exp.TimeToUnix(this=q.call("try_strptime", text, formats))]
+        local: list[Expr] = [exp.TimeToUnix(this=q.call("try_strptime", text, formats))]
     else:
         local = [_rearranged(text, day) for day in form.dates]
     # A cast alone would read 13/02/24 as the year 13.

@@ -17,6 +17,8 @@ from roughsql.sources.text.shapes import CODE, FIGURES, IN_DOUBT, WHOLE, Figure,
 from roughsql.sources.text.verdict import Hints, Note, Verdict
 
 OTHER_MARK = {".": ",", ",": "."}
+MOST_NAMES = 5
+"""A unit after up to this many whole numbers makes labels, as in 36 months and 60 months."""
 PHONE_DIGITS = 9
 """A plus and this many digits are a telephone number. Amounts that large don't take a plus."""
 PLAIN_WHOLE = f"-?(?:{WHOLE.pattern})"
@@ -119,10 +121,8 @@ def _unit(amounts: Collection[Amount], hints: Hints) -> str:
         return hints.trained.unit or (unit if is_money else "")
     if is_money or unit == "%":
         return unit
-    # Letters after a few whole numbers make names, such as 2D and 3D, or 4 and 5more.
-    is_measured = units[unit] > 10 or any(
-        found.figure is not WHOLE or found.after != unit for found in amounts if found.unit
-    )
+    has_fraction = any(found.figure is not WHOLE for found in amounts if found.unit)
+    is_measured = units[unit] > MOST_NAMES or has_fraction
     return unit if 2 * units[unit] > len(amounts) and is_measured else ""
 
 

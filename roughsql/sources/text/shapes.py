@@ -66,7 +66,7 @@ UNIT = either(CURRENCY, "[%‰]", "[A-Za-zµμ°][A-Za-zµμłč/]{0,9}[²³]?")
 _GAP = "[ \xa0\u202f]?"
 _SIGN = f"[-+{MINUS_SIGNS}]"
 BEFORE = either(rf"(?:\(|{_SIGN})?(?:{CURRENCY}{_GAP})?", rf"{CURRENCY}{_GAP}(?:\(|{_SIGN})")
-AFTER = rf"[-)]?(?:{_GAP}{UNIT})?\)?"
+AFTER = rf"[-)]?(?:{_GAP}{UNIT})?[-)]?"
 """What may stand around a figure, as in -$3, ($3), 3- and 3 kg."""
 DIGITS = either(f"[.]?[0-9](?:[0-9.,{GROUP_MARKS}]*[0-9.])?(?:{_POWER})?", POWER.pattern)
 """Any of `FIGURES`, loosely."""

@@ -188,6 +188,8 @@ class ForRules(ForRunning, total=False):
         float, Option("SHARE", "The least share of rows that it gets right.", 0, least=0, most=1)
     ]
     limit: Annotated[int | None, Option("N", "Only the strongest N.", least=0)]
+    output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]
+    replace: Replace
 
 
 class ForScoring(ForReading, total=False):

@@ -12,7 +12,7 @@ from roughsql.api.signatures import public
 from roughsql.api.stores import open_store
 from roughsql.atomic import Draft
 from roughsql.models.store import table_name
-from roughsql.outputs.destinations import local_path, refuse_source
+from roughsql.outputs.destinations import Destinations, local_path, refuse_source
 from roughsql.report.rules import Rules
 
 
@@ -28,12 +28,19 @@ def load(store: Any, name: str = "rct", **options: Unpack[ForRunning]) -> Fitted
 @public
 def rules(store: Any, name: str = "rct", **options: Unpack[ForRules]) -> Rules:
     """A stored tree's rules, strongest first, or a scorecard's, column by column."""
-    return _load(store, name, options).rules(
-        options["label"],
-        min_support=options["min_support"],
-        min_confidence=options["min_confidence"],
-        limit=options["limit"],
-    )
+    with workspace_for(options) as workspace:
+        file = Destinations(workspace, options["replace"], files=_files(store)).rows(
+            options["output"]
+        )
+        found = _load(store, name, options).rules(
+            options["label"],
+            min_support=options["min_support"],
+            min_confidence=options["min_confidence"],
+            limit=options["limit"],
+        )
+        if file is not None:
+            file.write_for_people(found.to_arrow())
+        return found
 
 
 @public
@@ -45,8 +52,7 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
     """
     output, replace = options["output"], options["replace"]
     if output is not None:
-        is_file = isinstance(store, str | PathLike) and os.path.isfile(store)
-        refuse_source(Draft(local_path(output), replace), [Path(store)] if is_file else [])
+        refuse_source(Draft(local_path(output), replace), _files(store))
     return _load(store, name, options).export(
         options["format"],
         dialect=options["dialect"],
@@ -57,6 +63,10 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
         output=output,
         replace=replace,
     )
+
+
+def _files(store: Any) -> list[Path]:
+    return [Path(store)] if isinstance(store, str | PathLike) and os.path.isfile(store) else []
 
 
 def _load(store: Any, name: str, options: ForRunning) -> Fitted:

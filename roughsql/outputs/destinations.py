@@ -10,14 +10,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from roughsql.atomic import Draft
 from roughsql.errors import InputError
-from roughsql.outputs.files import NONE, table_suffix, write_table
+from roughsql.outputs.files import NONE, SEPARATORS, table_suffix, write_table
+from roughsql.outputs.sheet import without_formulas
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source
+from roughsql.sources.frames import open_frame
 from roughsql.sources.lineage import files_read
 from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Name = str | os.PathLike[str]
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".gz")
@@ -66,6 +72,13 @@ class RowsFile(File):
                 relation=relation,
                 as_read=as_read,
             )
+
+    def write_for_people(self, table: "pa.Table") -> None:
+        """A table that will be opened in a spreadsheet, where no cell may run as a formula."""
+        if table_suffix(self.draft.name) in SEPARATORS:
+            table = without_formulas(table)
+        source = open_frame(table, self.workspace.local)
+        self.write(source, source.fields)
 
 
 class Destinations:

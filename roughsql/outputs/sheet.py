@@ -1,6 +1,9 @@
 """Writes xlsx, the output meant for spreadsheets. Text stays text there, even `=1+1`."""
 
+import io
 import math
+import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -16,6 +19,19 @@ SHEET_ROWS = 1_048_575
 SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(?=\s*[=+@-]|[\t\r])")
+"""Matches at the start of text that a spreadsheet would run. A signed number is harmless."""
+
+
+def without_formulas(table: "pa.Table") -> "pa.Table":
+    """For CSV, which can't mark a cell as text: what looks like a formula gains a leading `'`."""
+    import pyarrow as pa
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+    columns = [pa.array(map(inert, column.to_pylist()), column.type) for column in table.columns]
+    return pa.table(columns, schema=table.schema)
 
 
 def write_sheet(table: "pa.Table", path: Path) -> None:
@@ -27,23 +43,36 @@ def write_sheet(table: "pa.Table", path: Path) -> None:
             " table has more. Write .csv or .parquet."
         )
     options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        formats = {type_: book.add_format({"num_format": f}) for type_, f in FORMATS.items()}
-        bold = book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for column, field in enumerate(table.schema):
-            wide = 20 if str(field.type).startswith("timestamp") else 11
-            sheet.set_column(column, column, min(max(len(field.name) + 2, wide), 40))
-            _write_text(sheet, 0, column, field.name, bold)
-        rows = (
-            values
-            for batch in table.to_batches(10_000)
-            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        )
-        for row, values in enumerate(rows, 1):
-            for column, value in enumerate(values):
-                _write_cell(sheet, row, column, value, formats)
+    # A zip file that meets a full disk fails once more when it is collected, so zip in memory.
+    book = xlsxwriter.Workbook(zipped := io.BytesIO(), options)
+    sheet = book.add_worksheet()
+    try:
+        _fill(book, sheet, table)
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError
+    finally:
+        with suppress(OSError):
+            sheet.row_data_fh.close()
+    path.write_bytes(zipped.getbuffer())
+
+
+def _fill(book: Any, sheet: Any, table: "pa.Table") -> None:
+    formats = {type_: book.add_format({"num_format": f}) for type_, f in FORMATS.items()}
+    bold = book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for column, field in enumerate(table.schema):
+        wide = 20 if str(field.type).startswith("timestamp") else 11
+        sheet.set_column(column, column, min(max(len(field.name) + 2, wide), 40))
+        _write_text(sheet, 0, column, field.name, bold)
+    rows = (
+        values
+        for batch in table.to_batches(10_000)
+        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    )
+    for row, values in enumerate(rows, 1):
+        for column, value in enumerate(values):
+            _write_cell(sheet, row, column, value, formats)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[Any, Any]) -> None:

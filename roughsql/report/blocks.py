@@ -7,7 +7,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rich.cells import cell_len
 
@@ -42,6 +42,17 @@ class Report(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
+
+    if not TYPE_CHECKING:  # A type checker should still find a misspelled attribute.
+
+        def __getattr__(self, name):
+            """Every key of the JSON is an attribute, also one that only some methods give."""
+            if not name.startswith("_") and name in (keys := self.to_dict()):
+                return keys[name]
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.to_dict()})
 
     def __str__(self) -> str:
         return as_text(self.blocks())

@@ -51,7 +51,7 @@ class Database:
 
 
 def open_database(
-    location: Any, workspace: Workspace, *, write: bool = False, patience: float = SECONDS_TO_OPEN
+    location: Any, workspace: Workspace, *, write: bool = False, patience: float = 0
 ) -> Database | None:
     """Open a database that exists, or return None if `location` is something else."""
     if isinstance(location, duckdb.DuckDBPyConnection):
@@ -63,9 +63,9 @@ def open_database(
 
 
 def attach_file(path: Path, workspace: Workspace, *, write: bool, patience: float = 0) -> Database:
-    """DuckDB lets one program write a file, or several read it. Waits up to `patience` seconds."""
+    """DuckDB lets one program write a file, or several read it. `patience` lengthens the wait."""
     engine = workspace.adopt(DuckDB(workspace.progress, memory_limit=workspace.memory_limit))
-    end = time.monotonic() + patience
+    end = time.monotonic() + max(patience, SECONDS_TO_OPEN)
     while True:
         try:
             engine.attach(path.resolve(), write)  # so that every link to it finds the same log

@@ -2,13 +2,14 @@
 
 import dataclasses
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
+from roughsql.engines.base import Engine, Row
 from roughsql.errors import InputError, unknown
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
@@ -82,6 +83,8 @@ class Source:
     """The decision column, where the source itself declares one."""
     sql: str = ""
     """The DuckDB table or query that it comes from, which may lead to further files."""
+    definitions: Callable[[], list[Row]] | None = None
+    """Gives the views and macros that `sql` may use, if they are not those of `engine`."""
     ignored: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
     """The columns that the source itself declares to be no conditions."""
     reading: Reading = dataclasses.field(default=Reading(), kw_only=True)

@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 from sqlglot import exp
 
 from roughsql.engines.duckdb import DuckDB, first_lines
+from roughsql.engines.duckdb.engine import definitions_beside
 from roughsql.errors import InputError
 from roughsql.sources.fields import Kind, Source, describe
 from roughsql.sources.files.layout import refuse_repeats
@@ -35,8 +37,12 @@ def open_frame(frame: Any, engine: DuckDB) -> Source:
         if hasattr(column.type, "ordered") and field.type.is_type(*exp.DataType.TEXT_TYPES):
             field = replace(field, type=exp.DataType(this=exp.DType.ENUM))
         fields.append(replace(field, name=column.name or f"c{position}", kind=kind))
-    sql = frame.sql_query() if isinstance(frame, duckdb.DuckDBPyRelation) else ""
-    return Source(engine, relation, tuple(fields), "the table", sql=sql)
+    source = Source(engine, relation, tuple(fields), "the table")
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        return replace(
+            source, sql=frame.sql_query(), definitions=partial(definitions_beside, frame)
+        )
+    return source
 
 
 def as_arrow(frame: Any) -> "pa.Table":

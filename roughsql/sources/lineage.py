@@ -25,7 +25,7 @@ def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Ta
         return []
     sql = source.sql or reading.query or ""
     names = {reading.table} if reading.table else set()
-    for schema, statement in _statements(sql, engine):
+    for schema, statement in _statements(sql, source):
         read = _names_read(statement, engine)
         names |= read | {f"{schema}.{name}" for name in read if schema}
     if reading.table or reading.query:
@@ -40,7 +40,7 @@ def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Ta
 
 def files_read(source: Source) -> list[Path]:
     """The source's own files, the one on standard input, and the files and folders in its SQL."""
-    statements = [sql for _, sql in _statements(source.sql, source.engine)]
+    statements = [sql for _, sql in _statements(source.sql, source)]
     words = (os.path.expanduser(word) for sql in statements for word in _words(sql) if "." in word)
     found = (path for word in ("/dev/stdin", *words) for path in glob.glob(word, recursive=True))
     read = (name for sql in statements for name in _function_inputs(sql, source.engine))
@@ -48,11 +48,11 @@ def files_read(source: Source) -> list[Path]:
     return [*source.files, *map(Path, [*filter(os.path.isfile, found), *folders])]
 
 
-def _statements(sql: str, engine: Engine) -> list[tuple[str, str]]:
+def _statements(sql: str, source: Source) -> list[tuple[str, str]]:
     """`sql`, then the schema and definition of each view and macro that it may lead to."""
     if not sql:
         return []
-    statements, others = [("", sql)], engine.definitions()
+    statements, others = [("", sql)], (source.definitions or source.engine.definitions)()
     for _, statement in statements:  # The list grows meanwhile.
         words = {word.lower().rpartition(".")[2] for word in _words(statement)}
         statements += [(schema, body) for schema, name, body in others if name.lower() in words]

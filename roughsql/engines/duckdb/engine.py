@@ -33,6 +33,11 @@ if TYPE_CHECKING:
 INLINE_CONSTANTS = 2000
 """A longer constant table is sent once, not with each statement that reads it."""
 FAILED_WRITE = re.compile("Could not (write|fsync|truncate)|No space left|quota exceeded")
+DEFINITIONS = (
+    "SELECT schema_name, view_name, sql FROM duckdb_views() WHERE NOT internal UNION ALL"
+    " SELECT schema_name, function_name, macro_definition FROM duckdb_functions()"
+    " WHERE NOT internal AND macro_definition IS NOT NULL"
+)
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -141,11 +146,7 @@ class DuckDB(Engine):
             raise InputError(f"The query failed. {first_lines(error)}") from error
 
     def definitions(self) -> list[Row]:
-        return self.execute(
-            "SELECT schema_name, view_name, sql FROM duckdb_views() WHERE NOT internal UNION ALL"
-            " SELECT schema_name, function_name, macro_definition FROM duckdb_functions()"
-            " WHERE NOT internal AND macro_definition IS NOT NULL"
-        )
+        return self.execute(DEFINITIONS)
 
     def fetch(self, query: Query) -> list[Row]:
         rows = self.execute(self.sql(query))
@@ -246,6 +247,13 @@ class DuckDB(Engine):
                 self.connection.interrupt()
                 raise KeyboardInterrupt from None
             raise
+
+
+def definitions_beside(relation: duckdb.DuckDBPyRelation) -> list[Row]:
+    """`DuckDB.definitions` of a relation's connection, which only the relation can reach."""
+    every = f"(SELECT list([a, b, c]) FROM ({DEFINITIONS}) AS t(a, b, c))"
+    [(_, found)] = relation.limit(0).aggregate(f"count(*), {every}").fetchall()
+    return list(map(tuple, found or ()))
 
 
 def first_lines(error: Exception) -> str:

@@ -106,6 +106,9 @@ def _scannable(column: "pa.ChunkedArray") -> "pa.ChunkedArray":
 
     if pa.types.is_null(column.type):
         return column.cast(pa.string())
+    if pa.types.is_timestamp(column.type) and column.type.unit in ("s", "ms"):
+        # DuckDB would compute with them in nanoseconds, which end in 1677 and 2262.
+        return column.cast(pa.timestamp("us", column.type.tz))
     if pa.types.is_float16(column.type) or pa.types.is_decimal256(column.type):
         return column.cast(pa.float64())
     return column

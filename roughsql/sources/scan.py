@@ -9,7 +9,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.dataset
 
-from roughsql.errors import RoughSQLError
 from roughsql.sources.fields import Source
 from roughsql.sources.frames import as_arrow, open_frame
 from roughsql.sources.lake.secrecy import reading
@@ -52,10 +51,19 @@ class _Scan(pyarrow.dataset.Dataset):  # type: ignore[misc]
     def scanner(self, columns: list[str] | None = None, filter: Any = None) -> Any:
         wanted = columns or self._schema.names
         needed = {*wanted, *re.findall(r"\w+", str(filter))}
-        tables = self._tables([cell for cell in self._names if cell in needed])
-        kept = tables if filter is None else (table.filter(filter) for table in tables)
-        batches = (batch for table in kept for batch in table.select(wanted).to_batches())
-        reader = pa.RecordBatchReader.from_batches(self._schema_of(wanted), batches)
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            try:
+                for table in self._tables([cell for cell in self._names if cell in needed]):
+                    kept = table if filter is None else table.filter(filter)
+                    yield from kept.select(wanted).to_batches()
+            except GeneratorExit:
+                raise
+            except BaseException as failure:
+                self._failure = failure
+                raise
+
+        reader = pa.RecordBatchReader.from_batches(self._schema_of(wanted), batches())
         return SimpleNamespace(to_reader=lambda: reader)
 
     def raise_failure(self, kind: Any, error: BaseException | None, trace: Any) -> None:
@@ -69,18 +77,14 @@ class _Scan(pyarrow.dataset.Dataset):  # type: ignore[misc]
             return
         names, schema = [self._names[cell] for cell in cells], self._schema_of(cells)
         tables, size = [schema.empty_table()], 0
-        try:
-            with reading(self._name):
-                for batch in self._batches(names):
-                    table = pa.table(batch).select(names).rename_columns(cells).cast(schema)
-                    size += table.nbytes
-                    tables.append(table)
-                    if size > KEPT_BYTES:
-                        tables.clear()
-                    yield table
-        except (RoughSQLError, KeyboardInterrupt, SystemExit) as failure:
-            self._failure = failure
-            raise
+        with reading(self._name):
+            for batch in self._batches(names):
+                table = pa.table(batch).select(names).rename_columns(cells).cast(schema)
+                size += table.nbytes
+                tables.append(table)
+                if size > KEPT_BYTES:
+                    tables.clear()
+                yield table
         if tables and (self._kept is None or len(cells) >= self._kept.num_columns):
             self._kept = pa.concat_tables(tables)
 

@@ -13,6 +13,9 @@ import pytest
 
 import roughsql
 from roughsql.errors import InputError
+from roughsql.queries import syntax as q
+from roughsql.sources.scan import open_scan
+from roughsql.workspace import Workspace
 
 TEXT = b"a,d\n1,x\n2,y\n"
 ROWS = [(1, "x"), (2, "y")]
@@ -78,6 +81,24 @@ def test_arrow_files(read, load, tmp_path, write):
     assert roughsql.reduce(path).columns == ["a"]
     with pytest.raises(InputError, match="damaged"):
         load(path.read_bytes()[:-30], "cut.arrow")
+
+
+def test_a_scan_too_large_to_keep_is_read_again_and_can_be_stopped(monkeypatch):
+    monkeypatch.setattr("roughsql.sources.scan.KEPT_BYTES", 1)
+    asked = []
+
+    def batches(columns):
+        asked.append(columns)
+        yield TABLE
+        if len(asked) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), Workspace() as workspace:
+        source = open_scan("t", TABLE.schema, batches, workspace)
+        for _ in range(3):
+            labels = source.engine.fetch(q.select([source.field("d").raw], source.relation))
+            assert labels == [("x",), ("y",)]
+    assert asked == [["d"]] * 3
 
 
 def test_arrow_files_are_matched_by_column_name(read, tmp_path):

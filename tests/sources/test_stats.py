@@ -64,7 +64,7 @@ def test_declared_missing_values_are_missing(pyreadstat, read, tmp_path):
 def test_dates_and_times(pyreadstat, read, tmp_path, format_):
     moments = {
         "DAY": [date(1955, 3, 4), None],
-        "MOMENT": [datetime(2024, 12, 31, 23, 59, 58), None],
+        "MOMENT": [datetime(9999, 12, 31, 23, 59, 58), None],
         "CLOCK": [time(10, 30), None],
     }
     getattr(pyreadstat, f"write_{format_}")(
@@ -73,7 +73,7 @@ def test_dates_and_times(pyreadstat, read, tmp_path, format_):
     opened = read(path)
     assert opened.kinds == ["date", "timestamp", "time"]
     assert opened.rows == [
-        (seconds(1955, 3, 4), seconds(2024, 12, 31, 23, 59, 58), 37_800),
+        (seconds(1955, 3, 4), seconds(9999, 12, 31, 23, 59, 58), 37_800),
         (None, None, None),
     ]
 

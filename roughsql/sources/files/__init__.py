@@ -43,6 +43,7 @@ OPTIONS: dict[Format, tuple[str, ...]] = {
     Format.ARROW: TEXT_OPTIONS,
     **dict.fromkeys(PARSERS, ("encoding", "missing")),
     **dict.fromkeys(STATISTICAL, ("encoding", *TEXT_OPTIONS)),
+    Format.SPSS_PORTABLE: TEXT_OPTIONS,
 }
 
 

@@ -13,7 +13,8 @@ Source = Annotated[
     str,
     Argument(
         metavar="SOURCE",
-        help="A file or glob (CSV, TSV, Parquet, JSON Lines, xlsx, ARFF), - for standard input,"
+        help="A file or glob (CSV, Parquet, xlsx, JSON Lines, Arrow, SPSS, ARFF and more), here or"
+        " at s3://, gs:// or https://; a Delta or Iceberg folder; - for standard input;"
         " or a database: a DuckDB file, postgresql://… or sc://…",
     ),
 ]

@@ -120,9 +120,10 @@ class _File(NamedTuple):
     def beside(self, *names: str) -> "_File | None":
         """The first of these files that its folder has. `*` stands for its own stem."""
         own = plain_name(self.place.name)
+        folder: Any = self.place.parent  # The stubs give a zip archive's folders no methods.
         for pattern in (*names, *(name.upper() for name in names if own.suffix.isupper())):
             name = pattern.replace("*", own.stem)
-            if (other := self.place.parent / name).is_file():
+            if (other := folder / name).is_file():
                 origin = other if isinstance(other, Path) else self.origin
                 return _File(other, self.name.removesuffix(self.place.name) + name, origin)
         return None

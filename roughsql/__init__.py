@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from roughsql.errors import EngineError, InputError, RoughSQLError
+from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
 
 if TYPE_CHECKING:
     from roughsql.api.check import check
     from roughsql.api.evaluate import evaluate
     from roughsql.api.fit import fit
+    from roughsql.api.monitor import monitor
     from roughsql.api.neighborhoods import consistent_blocks, neighbors
     from roughsql.api.predict import predict
     from roughsql.api.rank import rank
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from roughsql.api.stored import export, load, rules
 
 __all__ = [
+    "AlertError",
     "EngineError",
     "InputError",
     "RoughSQLError",
@@ -26,6 +28,7 @@ __all__ = [
     "export",
     "fit",
     "load",
+    "monitor",
     "neighbors",
     "predict",
     "rank",

@@ -16,6 +16,14 @@ class EngineError(RoughSQLError):
     """The engine failed: a lost connection, a full disk. The command exits with status 1."""
 
 
+class AlertError(RoughSQLError):
+    """`monitor --fail` raised an alert. The command prints `result`, and exits with status 3."""
+
+    def __init__(self, message: str, result: object = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
 def unknown(what: str, name: str, known: Iterable[str], where: str = "") -> InputError:
     """The error for a name that is not among `known`, with the nearest names suggested."""
     names = list(known)

@@ -10,6 +10,7 @@ from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
 from roughsql.fitting.fit import fit_model
+from roughsql.models.profile import profiled
 from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
 from roughsql.options import Preparing, Reading, Searching
@@ -20,6 +21,7 @@ from roughsql.search.method import Task
 from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database, same_database
 from roughsql.table.binning import Binning
+from roughsql.table.cuts import written_cuts
 from roughsql.table.prepare import prepare
 
 
@@ -69,7 +71,7 @@ def fit(
         table = prepare(data, preparing)
         task = Task(table, binning, method, workspace, assess=False)
         model, selection = fit_model(task, full, recorded)
-        model = model.read_from(data)
+        model = profiled(model, table).read_from(data)
 
         query = None if key is None else extents(model, table, key)
         fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
@@ -90,6 +92,8 @@ def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> d
     if searching.costs is not None:
         files = searching.files
         searching = changed(searching, costs=files[0].name if files else "a table")
+    cuts = [f"{name}={','.join(map(str, some))}" for name, some in written_cuts(preparing.cuts)]
+    preparing = changed(preparing, cuts=cuts or ())
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
     return {name: _plain(value) for name, value in given.items()}
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
-from roughsql.api.keywords import ForPredict, ForRunning, ForScoring
+from roughsql.api.keywords import ForMonitor, ForPredict, ForRunning, ForScoring
+from roughsql.api.monitor import monitor
 from roughsql.api.predict import predict
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
@@ -15,6 +16,7 @@ from roughsql.errors import InputError, unknown
 from roughsql.models.store import table_name
 from roughsql.outputs.destinations import Destinations
 from roughsql.report.model import ModelReport
+from roughsql.report.monitoring import Monitoring
 from roughsql.report.prediction import Prediction
 from roughsql.report.rules import Rules
 from roughsql.workspace import Workspace
@@ -51,6 +53,11 @@ class Fitted(ModelReport):
     def predict(self, source: Any, **options: Unpack[ForPredict]) -> "pa.Table | Prediction":
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
         return predict(self, source, **options)
+
+    @public
+    def monitor(self, source: Any, **options: Unpack[ForMonitor]) -> Monitoring:
+        """Compare the rows of `source` with the training rows. See `roughsql.monitor`."""
+        return monitor(self, source, **options)
 
     @public
     def save(

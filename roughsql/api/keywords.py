@@ -209,6 +209,16 @@ class ForPredict(ForScoring, total=False):
     replace: Replace
 
 
+class ForMonitor(ForReading, total=False):
+    name: Name
+    by: Annotated[Column, Option("COLUMN", "Check each of its values, or each month of a date.")]
+    label: Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the model's.")]
+    weight: Annotated[
+        Column, Option("COLUMN", "How many rows each row stands for. Default: as in fit.")
+    ]
+    fail: Annotated[bool, Option(help="Exit with status 3 if there is an alert.")]
+
+
 class ForExport(ForRunning, total=False):
     format: Annotated[Text, Option("sql|html", "Default: sql, or html for --output X.html.")]
     dialect: Annotated[

@@ -1,22 +1,24 @@
 """`roughsql.predict`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForPredict, ForScoring
 from roughsql.api.signatures import public
-from roughsql.api.stores import TableDestination, open_store
+from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
-from roughsql.models.model import Model
+from roughsql.evaluation.monitoring.watch import glance
+from roughsql.models.cells import source_cells
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
 from roughsql.outputs.destinations import Destinations, RowsFile
 from roughsql.outputs.files import SEPARATORS, to_arrow
-from roughsql.queries import syntax as q
+from roughsql.report.alerts import unlike_text
 from roughsql.report.prediction import Prediction
-from roughsql.sources.database import open_database, same_database
+from roughsql.sources.database import open_database
 from roughsql.sources.open import open_source
 
 if TYPE_CHECKING:
@@ -45,18 +47,13 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
     with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
-        home, files = Store(database) if database else None, []
-        if isinstance(getattr(store, "model", None), Model):
-            model = store.model
-        elif home and same_database(store, source):
-            model = home.load(name)
-        elif target is not None and home is None:
+        files: Sequence[Path]
+        home = Store(database) if database else None
+        if target is not None and home is None and not hasattr(store, "model"):
             home = open_store(store, workspace, write=True)
-            model = home.load(name)
+            model, files = home.load(name), ()
         else:
-            with workspace.nested() as briefly:  # so that a model can be stored there meanwhile
-                opened = open_store(store, briefly)
-                model, files = opened.load(name), [*opened.database.files]
+            model, files = model_in(store, name, source, database, workspace)
         if database:
             data = database.source(reading, judge=False)
         else:
@@ -74,13 +71,16 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             ask, options["prefix"], (field.name for field in data.fields), data.name
         )
         workspace.progress.stage("Scoring the rows")
-        scored = Scored.of_source(model, data, ask)
+        cells = source_cells(model, data)
+        scored = Scored.of(model, data.engine, data.relation, cells, ask)
         relation, extra = scored.relation, {names[x]: scored.added[x] for x in names}
+        counted, alerts = glance(model, data, cells)
+        if alerts:
+            workspace.progress.warn(unlike_text(alerts))
         if destination is None:
             return to_arrow(data, data.fields, extra=extra, relation=relation)
-        status = dict.fromkeys(("certain", "vote", "fallback"), 0)
-        status.update(data.engine.fetch(q.grouped([scored.added["status"]], [q.count()], relation)))
         destination.write(data, data.fields, extra=extra, relation=relation)
+        status = dict.fromkeys(("certain", "vote", "fallback"), 0) | counted
         return Prediction(str(destination), sum(status.values()), list(extra), status)
 
 

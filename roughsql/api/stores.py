@@ -11,12 +11,12 @@ from sqlglot import exp
 
 from roughsql.atomic import Appeared, Draft
 from roughsql.errors import InputError
-from roughsql.models.store import Extents, Model, Store
+from roughsql.models.store import Extents, Model, Store, table_name
 from roughsql.options import Reading
 from roughsql.outputs.destinations import TABLE_SUFFIXES, check_place, refuse_source
 from roughsql.outputs.files import NONE, to_arrow
 from roughsql.queries import syntax as q
-from roughsql.sources.database import Database, attach_file, open_database
+from roughsql.sources.database import Database, attach_file, open_database, same_database
 from roughsql.sources.fields import Field, Source
 from roughsql.sources.lineage import tables_read
 from roughsql.workspace import Workspace
@@ -36,6 +36,20 @@ def open_store(location: Any, workspace: Workspace, *, write: bool = False) -> S
     raise InputError(
         f"There is no file {path}. Store a model with: roughsql fit SOURCE --into {path}"
     )
+
+
+def model_in(
+    store: Any, name: str, source: Any, database: Database | None, workspace: Workspace
+) -> tuple[Model, Sequence[Path]]:
+    """A stored or a fitted model, and the files of its store. `database` is the open `source`."""
+    name = table_name(name, "--name")
+    if isinstance(getattr(store, "model", None), Model):
+        return store.model, ()
+    if database and same_database(store, source):
+        return Store(database).load(name), ()
+    with workspace.nested() as briefly:  # so that a model can be stored there meanwhile
+        opened = open_store(store, briefly)
+        return opened.load(name), opened.database.files
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import typer
 from roughsql import signals
 from roughsql.api.signatures import Keyword, Option, keywords_of
 from roughsql.cli.progress import TerminalProgress, say
-from roughsql.errors import EngineError, InputError, RoughSQLError
+from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
 from roughsql.report.blocks import Report, as_text, inert
 
 Command = Callable[..., object]
@@ -41,7 +41,7 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
                 if has_json:  # It has a report, so find out now whether that can be printed.
                     _show("")
                 with TerminalProgress(options["show_sql"]) as progress:
-                    result = function(**options, progress=progress)
+                    result, status = _outcome(function, **options, progress=progress)
                     text = None if result is None else _rendered(result, as_json)
                 if text is not None:
                     _show(f"{text}\n")
@@ -52,6 +52,8 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
                 signals.check()
                 say("Interrupted.\n")
                 raise typer.Exit(130) from None
+            if status:
+                raise typer.Exit(status)
 
         *own, _ = inspect.signature(function).parameters.values()
         keywords = [keyword for keyword in keywords_of(declared).values() if keyword.option.help]
@@ -62,6 +64,14 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
         return run
 
     return decorate
+
+
+def _outcome(function: Command, /, **options: Any) -> tuple[object, int]:
+    """What to print, and the exit status."""
+    try:
+        return function(**options), 0
+    except AlertError as alerted:
+        return alerted.result, 3
 
 
 def _parameter(keyword: Keyword) -> inspect.Parameter:

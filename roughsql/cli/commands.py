@@ -117,6 +117,18 @@ def predict(store: Store, source: Source, **options: Any) -> object:
     return roughsql.predict(store, source, **options)
 
 
+@command(keywords.ForMonitor)
+def monitor(store: Store, source: Source, **options: Any) -> object:
+    """Check new rows against a stored model: have its columns, rules or quality moved?
+
+    \b
+    Examples:
+      roughsql monitor models.duckdb this_month.csv
+      roughsql monitor shop.duckdb shop.duckdb --table orders --by placed_on --fail
+    """
+    return roughsql.monitor(store, source, **options)
+
+
 @command(keywords.ForExport, has_json=False)
 def export(store: Store, name: Name = "rct", **options: Any) -> object:
     """Write a stored model as one SELECT that scores a table, or as one offline HTML page.
@@ -142,5 +154,5 @@ def evaluate(source: Source, decision: Decision = None, **options: Any) -> objec
     return roughsql.evaluate(source, decision, **options)
 
 
-COMMANDS = [reduce, reducts, check, rank, fit, rules, predict, export, evaluate]
+COMMANDS = [reduce, reducts, check, rank, fit, rules, predict, monitor, export, evaluate]
 """In the order that `--help` lists them."""

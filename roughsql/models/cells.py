@@ -1,7 +1,7 @@
 """How SQL reads a source's columns for a model, so that they compare as in training."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
@@ -34,11 +34,18 @@ from roughsql.table.profile import is_integer
 
 def source_cells(model: Model, source: Source) -> dict[str, Cell]:
     """Cells for a source whose types are known. What can't be read as in training is refused."""
-    fields = _needed_fields(model, source)
+    return cells_of(model, source, {x: model.categories[x.name] for x in model.needed})
+
+
+def cells_of(
+    model: Model, source: Source, columns: Mapping[Column, Collection[str]]
+) -> dict[str, Cell]:
+    """Cells for some columns of the training table, each given with its categories."""
+    fields = _needed_fields([column.name for column in columns], source)
     cells, texts, misfits = {}, {}, []
-    for column in model.needed:
-        field, categories = fields[column.name], model.categories[column.name]
-        marks = _marks(model, column, field, source)
+    for column, categories in columns.items():
+        field = fields[column.name]
+        marks = _marks(model, column, categories, field, source)
         if field.kind is None or not _comparable(field, column):
             cells[column.name] = Cell(q.double(q.lit(None)), lambda category: None)
             misfits.append((column, field))
@@ -55,12 +62,14 @@ def source_cells(model: Model, source: Source) -> dict[str, Cell]:
         read_as_trained(source, trained, model.style), texts.values(), strict=True
     ):
         cells[column.name] = _ordered_cell(text, column, text.marks)
-    return {column.name: cells[column.name] for column in model.needed}
+    return {column.name: cells[column.name] for column in columns}
 
 
-def _marks(model: Model, column: Column, field: Field, source: Source) -> list[str]:
+def _marks(
+    model: Model, column: Column, categories: Collection[str], field: Field, source: Source
+) -> list[str]:
     """The texts that are missing in a column: the training's, and any that the user adds."""
-    categories, is_loaded = model.categories[column.name], getattr(field, "loaded", False)
+    is_loaded = getattr(field, "loaded", False)
     given = [] if source.reading.missing is None else list(source.layout.missing)
     if model.style.recorded:
         return [*missing_in(column, model.missing_marks, categories), *given]
@@ -73,10 +82,9 @@ def _ordered_cell(field: Field, column: Column, marks: Sequence[str]) -> Cell:
     return Cell(unless(field.read(column.kind), declared), cut=cut_of(column.form))
 
 
-def _needed_fields(model: Model, source: Source) -> dict[str, Field]:
+def _needed_fields(names: Sequence[str], source: Source) -> dict[str, Field]:
     """The fields by the model's names. A name may differ in case, where that leaves no doubt."""
     exact = {field.name: field for field in source.fields}
-    names = [column.name for column in model.needed]
     found = {}
     for name in names:
         alike = [f for f in source.fields if f.name.lower() == name.lower() and f.name not in names]

@@ -100,7 +100,7 @@ class Model(ABC):
     """How the training table was read, as a JSON value."""
     findings: Findings | None = None
     profile: Mapping[str, tuple[Share, ...]] = field(default_factory=dict)
-    """How the training rows are spread over each needed column. No row is in two shares."""
+    """The rows of evidence, in training, in groups that part the values of each needed column."""
     unit_weight: float = 1.0
     """The weight that is worth one independent row: Σw²/Σw for survey weights, 1 for counts."""
 
@@ -137,22 +137,38 @@ class Model(ABC):
     @cached_property
     def needed(self) -> list[Column]:
         """The columns that new rows must have."""
-        tested = (column for column in self.columns if column.name in self.tests)
-        return [replace(column, form=self.style.forms[column.name]) for column in tested]
+        return [self.with_form(column) for column in self.columns if column.name in self.tests]
+
+    def with_form(self, column: Column) -> Column:
+        """A column, with how it was written in training."""
+        return replace(column, form=self._whole_style.forms.get(column.name, Form()))
 
     @cached_property
     def categories(self) -> dict[str, set[str]]:
-        """The categories that the model names in each needed column."""
-        return {name: {v for x in tests for v in x.values} for name, tests in self.tests.items()}
+        """The categories that the model or its profile names in each needed column."""
+        return {name: {v for x in self.watched(name) for v in x.values} for name in self.tests}
+
+    def watched(self, column: str) -> list[Condition]:
+        """The model's conditions on a needed column, and its profile's."""
+        return [*self.tests[column], *(share.condition for share in self.profile.get(column, ()))]
+
+    @property
+    def rated_label(self) -> str | None:
+        """The label that rates speak of: that of the findings, or else the rarest."""
+        if self.findings:
+            return self.findings.label
+        return min(self.counts.by_label, key=lambda x: (self.counts.share(x), x), default=None)
 
     @cached_property
     def style(self) -> Style:
-        """How the training table was written, with a form for each needed column.
+        """How the training table was written, with a form for each needed column."""
+        return self._whole_style.only(self.tests)
 
-        A model of the first format has no record of that, only the options that it was given.
-        """
+    @cached_property
+    def _whole_style(self) -> Style:
+        """A model of the first format has no record, only the options that it was given."""
         if self.reading is not None:
-            return Style.from_json(self.reading).only(self.tests)
+            return Style.from_json(self.reading)
         dates = self.options.get("date_format")
         form = Form(decimal=self.options.get("decimal") or "", dates=(dates,) if dates else ())
         marks = tuple(self.options.get("missing", ()))
@@ -165,21 +181,27 @@ class Model(ABC):
 
     def read_from(self, source: Source) -> Self:
         """The model, with the record of how its training table was read."""
-        names = (column.name for column in self.columns)
+        names = [*(column.name for column in self.columns), self.decision]
         return replace(self, reading=source.style.only(names).to_json())
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
-        return table_cells(self.needed, self.conditions(), self.missing_marks, dialect, table)
+        return table_cells(self.needed, self._read_for(), self.missing_marks, dialect, table)
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
-        return ConditionSQL(self.needed, self.conditions(), self.missing_marks, dialect)
+        return ConditionSQL(self.needed, self._read_for(), self.missing_marks, dialect)
+
+    def _read_for(self) -> list[Condition]:
+        """How a cell is read depends on its column's categories, so exported SQL must know the same
+        ones as `predict`: those of the profile too."""
+        shares = (share.condition for some in self.profile.values() for share in some)
+        return [*self.conditions(), *(test for test in shares if test.values and not test.negated)]
 
     def findings_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the conditions of its drivers and segments."""
         found = self.findings.conditions() if self.findings else ()
-        return ConditionSQL(self.columns, found, self.missing_marks, dialect)
+        return ConditionSQL(map(self.with_form, self.columns), found, self.missing_marks, dialect)
 
     def ask(self, label: Any, reasons: int, as_text: bool = False) -> Ask:
         """What a user's --label and --reasons ask for."""

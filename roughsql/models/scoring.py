@@ -44,18 +44,26 @@ class Scored:
 
     @classmethod
     def of(
-        cls, model: Model, engine: Engine, rows: Relation, cells: Mapping[str, Cell], ask: Ask
+        cls,
+        model: Model,
+        engine: Engine,
+        rows: Relation,
+        cells: Mapping[str, Cell],
+        ask: Ask,
+        with_profile: bool = False,
     ) -> Self:
-        """Each cell is read once, each category becomes a small code, and the model tests those."""
+        """Each cell is read once, each category becomes a small code, and the model tests those.
+
+        With `with_profile`, the codes also tell apart what the profile's conditions do.
+        """
         names = {column.name: f"roughsql_cell_{k}" for k, column in enumerate(model.needed)}
         rows = with_steps(engine, rows, [{names[name]: cells[name].value for name in names}])
         read = {x: replace(cells[x], value=q.col(names[x]), bare=None) for x in names}
         codes = {}
         for name in (column.name for column in model.needed if column.kind is Kind.NOMINAL):
             code = f"{names[name]}_code"
-            rows, codes[code], read[name] = _coded(
-                engine, rows, read[name], model.tests[name], code
-            )
+            tests = model.watched(name) if with_profile else model.tests[name]
+            rows, codes[code], read[name] = _coded(engine, rows, read[name], tests, code)
         scoring = model.scoring(read, ask, engine.dialect.has_lists)
         rows = _with_lookup(engine, with_steps(engine, rows, [codes, *scoring.steps]), scoring)
         return cls(rows, typed(model, scoring.added, ask), read)

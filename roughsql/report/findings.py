@@ -56,9 +56,8 @@ def quality_text(quality: Quality, label: str | None) -> str:
         return (
             f"R² {quality.r2:.2f} (a guess gets 0), off by {amount(quality.mae or 0)} on average."
         )
-    text = (
-        f"AUC {quality.value:.2f} (a guess gets 0.50), right on {percent(quality.accuracy or 0)}."
-    )
+    text = "" if quality.auc is None else f"AUC {quality.auc:.2f} (a guess gets 0.50), "
+    text += f"right on {percent(quality.accuracy or 0)}."
     if quality.lift and quality.signal:
         text += f" The top tenth has {quality.lift:.1f} times the usual rate of {label}."
     return text

@@ -11,7 +11,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural, rows_text
 from roughsql.report.findings import drivers_list, quality_dict, quality_text, segments_list
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
-from roughsql.report.rules import rated_label, rule_blocks
+from roughsql.report.rules import rule_blocks, shown_label
 
 RULES_SHOWN = {"tree": 10, "scorecard": 20}
 """A scorecard's lines are short, and several of them make one column's table."""
@@ -102,7 +102,7 @@ class ModelReport(Report):
 
     def _shown(self) -> tuple[list[int], str]:
         """A tree that ranks rows shows its highest rules, which its strongest seldom are."""
-        model, label, most = self.model, rated_label(self.model), RULES_SHOWN[self.model.kind]
+        model, label, most = self.model, shown_label(self.model), RULES_SHOWN[self.model.kind]
         rules, which = list(model.rules), f"The {most} strongest rules"
         if not isinstance(model, Tree):
             which = f"The first {most} rules"

@@ -148,10 +148,10 @@ def rule_blocks(
     if isinstance(model, Scorecard):
         return _scorecard_blocks(model, ids, label, title)
     assert isinstance(model, Tree)
-    return [_tree_grid(model, ids, label or rated_label(model), title)]
+    return [_tree_grid(model, ids, label or shown_label(model), title)]
 
 
-def rated_label(model: Model) -> str | None:
+def shown_label(model: Model) -> str | None:
     """The label whose rate a rule's line shows. With more than two, none stands out."""
     return model.findings.label if model.findings and len(model.labels) == 2 else None
 

@@ -1,0 +1,43 @@
+"""`roughsql.monitor`."""
+
+from typing import Any, Unpack
+
+from roughsql.api.job import workspace_for
+from roughsql.api.keywords import ForMonitor
+from roughsql.api.signatures import public
+from roughsql.api.stores import model_in
+from roughsql.errors import AlertError
+from roughsql.evaluation.monitoring.watch import watch
+from roughsql.options import Reading
+from roughsql.report.monitoring import Monitoring
+from roughsql.sources.database import open_database
+from roughsql.sources.open import open_source
+
+
+@public
+def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitoring:
+    """Compare the rows of `source` with those that a model was fitted on.
+
+    The model is in `store`, or is one that `fit` returned. Where `source` has the decision, rates
+    and quality are compared too. With `fail`, an alert raises `AlertError`, which has the result.
+
+    >>> roughsql.monitor("models.duckdb", "orders.parquet", by="placed").alerts  # doctest: +SKIP
+    """
+    reading, by, weight = Reading.of(options), options["by"], options["weight"]
+    with workspace_for(options) as workspace:
+        workspace.progress.stage("Reading the model")
+        database = open_database(source, workspace)
+        model, _ = model_in(store, options["name"], source, database, workspace)
+        label = options["label"]
+        label = model.rated_label if label is None else model.label_named(label)
+        workspace.progress.stage("Reading the table")
+        if database:
+            data = database.source(reading, judge=by is not None)
+        else:
+            data = open_source(source, reading, workspace, model.style)
+        if weight is None and model.options.get("weight") in [x.name for x in data.fields]:
+            weight = model.options["weight"]
+        result = Monitoring(model, watch(model, data, label, by, weight), label, by, weight)
+    if options["fail"] and result.watch.alerts:
+        raise AlertError(str(result), result)
+    return result

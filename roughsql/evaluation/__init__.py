@@ -1,0 +1,1 @@
+"""How models do on rows that they have not seen."""

@@ -1,0 +1,206 @@
+"""The result of `monitor`."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from roughsql.concepts.condition import conjunction_text
+from roughsql.concepts.counts import whole
+from roughsql.concepts.findings import Quality
+from roughsql.evaluation.monitoring.alerts import Alert, Figures
+from roughsql.evaluation.monitoring.columns import ColumnShift
+from roughsql.evaluation.monitoring.rules import RuleShift
+from roughsql.evaluation.monitoring.watch import Watch
+from roughsql.models.model import Model
+from roughsql.report.alerts import alert_text
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
+from roughsql.report.findings import quality_dict, quality_text, rate_text
+
+ALERTS_SHOWN, COLUMNS_SHOWN, RULES_SHOWN = 12, 15, 8
+
+
+@dataclass(frozen=True, repr=False)
+class Monitoring(Report):
+    model: Model
+    watch: Watch
+    label: str | None
+    """The label that rates speak of. None for a number."""
+    by: str | None
+    weight: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        found = self.model.findings
+        periods = self.watch.periods.items()
+        return {
+            "decision": self.model.decision,
+            "label": self.label,
+            "by": self.by,
+            "weight": self.weight,
+            **self._figures(self.watch.overall),
+            "expected_rate": self.model.counts.rate(self.label),
+            "expected_quality": found and found.quality and quality_dict(found.quality),
+            "periods": [{"period": name, **self._figures(figures)} for name, figures in periods],
+            "alerts": list(map(self._alert, self.watch.alerts)),
+        }
+
+    def _figures(self, figures: Figures) -> dict[str, Any]:
+        quality = self._quality(figures)
+        return {
+            "rows": self._rows(figures.rows),
+            "observed_rate": self._rate(figures.rules[0]),
+            "quality": quality and quality_dict(quality),
+            "columns": list(map(self._column, figures.columns)),
+            "rules": [
+                {
+                    "rule_id": x.rule.id,
+                    "conditions": conjunction_text(x.rule.conditions),
+                    "rows": self._rows(x.seen.rows),
+                    "expected_share": x.share.expected,
+                    "observed_share": x.share.observed,
+                    "expected_rate": x.rule.counts.rate(self.label),
+                    "observed_rate": self._rate(x),
+                }
+                for x in figures.rules[1:]
+            ],
+        }
+
+    def _column(self, shift: ColumnShift) -> dict[str, Any]:
+        groups = [
+            {
+                "condition": group.text,
+                "within": spread.within,
+                "expected_share": change.expected,
+                "observed_share": change.observed,
+            }
+            for spread in shift.spreads
+            for group, change in spread.changes()
+            if spread.rows and (group.expected or group.observed)
+        ]
+        return {"column": shift.column, "psi": shift.psi, "unseen": shift.unseen, "groups": groups}
+
+    def _alert(self, alert: Alert) -> dict[str, Any]:
+        period = None if alert.period is None else self._period_names[alert.period]
+        text = alert_text(alert, self.watch.examples.get(alert.column or "", ()))
+        return {
+            "kind": alert.what.value,
+            "column": alert.column,
+            "rule_id": alert.rule and alert.rule.id,
+            "period": period,
+            "expected": alert.change.expected,
+            "observed": alert.change.observed,
+            "message": text if period is None else f"{period}: {text}",
+        }
+
+    @cached_property
+    def _period_names(self) -> list[str]:
+        return list(self.watch.periods)
+
+    def _rows(self, evidence: float) -> float:
+        return whole(round(evidence * self.watch.weight, 6))
+
+    def _rate(self, shift: RuleShift) -> float | None:
+        change = shift.rate(self.label)
+        return change and change.observed
+
+    def _quality(self, figures: Figures) -> Quality | None:
+        quality = figures.measured and figures.measured.quality
+        return quality and replace(quality, rows=self._rows(quality.rows))
+
+    def blocks(self) -> list[Block]:
+        alerts, overall = self.watch.alerts, self.watch.overall
+        rows = rows_text(self._rows(overall.rows)) + (f" by {self.weight}" if self.weight else "")
+        count = plural(len(alerts), "alert") if alerts else "No alert"
+        lines = [f"- {self._alert(alert)['message']}" for alert in alerts[:ALERTS_SHOWN]]
+        if len(alerts) > ALERTS_SHOWN:
+            lines.append(f"And {len(alerts) - ALERTS_SHOWN:,} more: see --json.")
+        return [
+            Paragraph(
+                [f"{count} in {rows}, for the {self.model.kind} of {self.model.decision}."], True
+            ),
+            Paragraph(lines),
+            Paragraph(self._outcome_lines()),
+            *([self._periods_grid()] if self.watch.periods else []),
+            *([self._columns_grid()] if overall.columns else []),
+            *([self._rules_grid()] if len(overall.rules) > 2 else []),
+        ]
+
+    def _outcome_lines(self) -> list[str]:
+        model, overall, label = self.model, self.watch.overall, self.label
+        quality, rate = self._quality(overall), self._rate(overall.rules[0])
+        if quality is None or rate is None:
+            return [f"These rows have no {model.decision}, so rates and quality can't be checked."]
+        now, then = rate_text(rate, label), rate_text(model.counts.rate(label), label)
+        lines = [f"The {self._rate_name} is {now}, against {then} in training."]
+        lines.append(f"On these rows: {quality_text(quality, label)}")
+        if (found := model.findings) and found.quality:
+            lines.append(f"Held out in training: {quality_text(found.quality, found.label)}")
+        return lines
+
+    @property
+    def _rate_name(self) -> str:
+        return "mean" if self.label is None else f"rate of {self.label}"
+
+    def _rate_cell(self, shift: RuleShift) -> str:
+        rate = self._rate(shift)
+        return "" if rate is None else rate_text(rate, self.label)
+
+    def _periods_grid(self) -> Grid:
+        rows = []
+        for place, (name, x) in enumerate(self.watch.periods.items()):
+            alerts = sum(alert.period == place for alert in self.watch.alerts)
+            others = [c for c in x.columns if c.column != self.by and c.psi is not None]
+            most = max(others, key=lambda column: column.psi or 0, default=None)
+            quality = x.measured and x.measured.quality
+            is_known = quality and (quality.auc, quality.r2) != (None, None)
+            rows.append(
+                [
+                    *(name, f"{self._rows(x.rows):,.0f}", str(alerts or "")),
+                    self._rate_cell(x.rules[0]),
+                    f"{quality.value:.2f}" if quality and is_known else "",
+                    f"{most.psi:.2f} {most.column}" if most else "",
+                ]
+            )
+        metric = "R²" if self.model.is_numeric else "AUC"
+        header = [self.by or "", "rows", "alerts", self._rate_name, metric, "highest PSI"]
+        return _without_empty_columns(Grid(header, rows, "<>>>><", "Periods"))
+
+    def _columns_grid(self) -> Grid:
+        shifts = sorted(self.watch.overall.columns, key=lambda shift: -(shift.psi or 0))
+        rows = [
+            [
+                x.column,
+                "" if x.psi is None else f"{x.psi:.2f}",
+                percent(x.unseen) if x.unseen else "",
+            ]
+            for x in shifts[:COLUMNS_SHOWN]
+        ]
+        title = (
+            "Columns" if len(rows) == len(shifts) else f"The {len(rows)} columns that moved most"
+        )
+        title += " (a PSI below 0.10 is stable)"
+        return _without_empty_columns(Grid(["column", "PSI", "unseen"], rows, "<>>", title))
+
+    def _rules_grid(self) -> Grid:
+        def surprise(shift: RuleShift) -> float:
+            rate = shift.rate(self.label)
+            return max(shift.share.surprise, rate.surprise if rate else 0)
+
+        shifts = sorted(self.watch.overall.rules[1:], key=surprise, reverse=True)
+        rows = []
+        for x in shifts[:RULES_SHOWN]:
+            now = self._rate_cell(x)
+            then = now and rate_text(x.rule.counts.rate(self.label), self.label)
+            shares = percent(x.share.observed), percent(x.share.expected)
+            rows.append([str(x.rule.id), *shares, now, then, conjunction_text(x.rule.conditions)])
+        title = "Rules" if len(rows) == len(shifts) else f"The {len(rows)} rules that moved most"
+        header = ["rule", "rows", "was", self._rate_name, "was", "when"]
+        return _without_empty_columns(Grid(header, rows, ">>>>><", title))
+
+    def __repr__(self) -> str:
+        return f"<Monitoring of {self.model.decision!r}: {plural(len(self.watch.alerts), 'alert')}>"
+
+
+def _without_empty_columns(grid: Grid) -> Grid:
+    kept = [k for k in range(len(grid.headers)) if any(row[k] for row in grid.rows)]
+    header, *rows = ([row[k] for k in kept] for row in (grid.headers, *grid.rows))
+    return Grid(header, rows, "".join(grid.align[k] for k in kept), grid.title)

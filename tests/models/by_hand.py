@@ -22,12 +22,14 @@ def meets(test, row):
     return (text in test["values"]) != (test["test"] == "other_values")
 
 
-def from_model(model):
-    def plain(x):
-        test = "interval" if x.interval else "other_values" if x.negated else "values"
-        cells = {"low": x.low, "high": x.high, "values": x.values, "takes_missing": x.missing}
-        return {"column_name": x.column, "test": test, **cells}
+def plain(x):
+    """A condition as a row of the stored tables."""
+    test = "interval" if x.interval else "other_values" if x.negated else "values"
+    cells = {"low": x.low, "high": x.high, "values": x.values, "takes_missing": x.missing}
+    return {"column_name": x.column, "test": test, **cells}
 
+
+def from_model(model):
     if model.kind == "tree":
         nodes = [
             (plain(x.branch) if x.branch else {})

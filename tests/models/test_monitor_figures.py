@@ -54,9 +54,7 @@ def check_figures(found, fitted, rows, label):
     areas = [metrics.roc_auc_score([y == x for y in actual], p[x]) for x in ranked]
     losses = [-math.log(max(p[y][k] if y in p else 0, 1e-6)) for k, y in enumerate(actual)]
     assert quality["accuracy"] == pytest.approx(metrics.accuracy_score(actual, predicted))
-    assert quality["auc"] == pytest.approx(
-        sum(areas) / len(areas), abs=1e-3 * (len(labels) - 2) + 1e-9
-    )
+    assert quality["auc"] == pytest.approx(sum(areas) / len(areas))
     assert quality["log_loss"] == pytest.approx(sum(losses) / len(losses))
 
 
@@ -74,5 +72,6 @@ def check_monitor(fitted, rows, source, **reading):
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_rules_and_quality(kind, outcome, monkeypatch):
     monkeypatch.setattr("roughsql.evaluation.monitoring.watched.MOST_SUMS", 20)
+    monkeypatch.setattr("roughsql.evaluation.monitoring.quality.STEPS_OF_MORE", 2**16)
     rows = with_outcomes(probes(1), OUTCOMES[outcome], 2)
-    check_monitor(random_model(kind, outcome, 21), rows, rows)
+    check_monitor(random_model(kind, outcome, 24), rows, rows)

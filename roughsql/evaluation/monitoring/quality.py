@@ -14,7 +14,7 @@ from roughsql.models.lookup import looked_up
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
-STEPS_OF_TWO_LABELS, STEPS_OF_MORE = 2**16, 2**7
+STEPS_OF_TWO_LABELS, STEPS_OF_MORE = 2**16, 2**9
 """Steps in a unit of log odds, within which probabilities count as tied. With two labels a model
 gives few different ones, and the steps part them all. With more, they bound what is fetched."""
 TINY = 1e-290

@@ -11,8 +11,10 @@ training rows): how far it moves this row from the average row.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from sqlglot import exp
@@ -67,10 +69,22 @@ class _Sums:
         self.model, self.card = model, card
         self.steps: list[dict[str, Expr]] = []
         self.sides = range(len(model.labels) or 2)
+        cells = self._read_once(cells)
         tests = [q.all_of(x.test(cells[x.column]) for x in rule.conditions) for rule in card.rules]
         if len(card.base) > 1 and tests:  # Each label has a sum, so test each rule only once.
             tests = [met.eq(1) for met in self.step("met", [_side(test, 1, 0) for test in tests])]
         self.met = {rule.id: test for rule, test in zip(card.rules, tests, strict=True)}
+
+    def _read_once(self, cells: Mapping[str, Cell]) -> Mapping[str, Cell]:
+        """The cells as working columns that are named after their own, unless they already are."""
+        if all(isinstance(cell.value, exp.Column) for cell in cells.values()):
+            return cells
+        names = {
+            x: f"roughsql_{k}_{re.sub('[^a-z0-9]+', '_', x.lower())[:30]}"
+            for k, x in enumerate(cells)
+        }
+        self.steps.append({names[x]: cell.value for x, cell in cells.items()})
+        return {x: replace(cell, value=q.col(names[x]), bare=None) for x, cell in cells.items()}
 
     def step(self, name: str, values: Sequence[Expr]) -> list[Expr]:
         """Compute `values` once, and return the working columns that hold them."""

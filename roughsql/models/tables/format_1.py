@@ -30,6 +30,7 @@ COLUMNS = {
     "counts": "node_id label row_count",
 }
 """What is read. Format 2 has the same columns, and more."""
+FORMATS = ("decimal", "date_format")
 PLAIN_WORD = re.compile(r"(?!missing$|and$|or$)[^\s,()\"]+")
 MOST_VALUES_SHOWN = 20
 """How the format wrote categories in a condition's text."""
@@ -83,14 +84,11 @@ def _check_summary(tree: Tree, records: Records) -> None:
     require(are_texts(json.loads(summary["labels"])), "labels is not a list")
     require(set(tree.labels) == set(tree.counts.by_label), "labels are missing")
     require(len(set(map(tree.label_value, tree.labels))) == len(tree.labels), "labels clash")
+    require(isinstance(options, dict), "options is not an object")
+    marks, formats = options.get("missing", []), [options.get(x, "") for x in FORMATS]
     require(
-        isinstance(options, dict) and are_texts(_as_list(options.get("missing", []))),
-        "options are wrong",
+        (isinstance(marks, str) or are_texts(marks)) and are_texts(formats), "options are wrong"
     )
-
-
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
 
 
 def _adds_up(node: Node) -> bool:
@@ -117,7 +115,7 @@ def _parts_values(node: Node) -> bool:
 
 def _is_as_said(branch: Condition, column: Column, sql: str) -> bool:
     """Whether a branch's cells agree with its column, its text and its SQL."""
-    if branch.negated or column.name not in branch.text:
+    if branch.negated or column.name not in branch.text or branch.missing is None:
         return False
     if not branch.values and not branch.interval:
         return branch.missing and branch.text == f"{column.name} is missing"
@@ -132,7 +130,8 @@ def _is_as_said(branch: Condition, column: Column, sql: str) -> bool:
         return (
             is_number and not branch.values and all(shown(abs(x), Kind.NUMBER) in sql for x in ends)
         )
-    return not branch.values and column.type.startswith(column.kind)
+    is_written = all(shown(x, column.kind) in sql for x in ends)
+    return is_written and not branch.values and column.type.startswith(column.kind)
 
 
 def _lists_its_values(branch: Condition) -> bool:

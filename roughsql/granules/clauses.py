@@ -74,8 +74,9 @@ def _count_groups(
     for batch in _batches(rows, sets):
         each_set, keys = mask_table(rows, [(0, columns) for columns in batch])
         groups = q.grouped([q.col("s"), *keys, *by], aggregates, rows.relation, each_set)
-        counted = rows.engine.fetch(q.grouped([q.col("s")], [q.count()], groups, having=having))
-        found += map(dict(counted).get, range(len(batch))) if rows.size else [0] * len(batch)
+        totals = q.grouped([q.col("s")], [q.count()], groups, having=having)
+        counted: dict[int, int] = dict(rows.engine.fetch(totals))
+        found += [counted.get(s) if rows.size else 0 for s in range(len(batch))]
     return found
 
 

@@ -13,7 +13,7 @@ from roughsql.table.scans import batches
 # These change only the speed.
 GROUPS_A_STATEMENT = 4_000_000
 """Work is split so that one statement builds about this many groups at most: a few hundred MB."""
-WORTH_NARROWING = 1_500_000
+WORTH_NARROWING = 400_000
 """Rows times sets from which it pays to make a smaller table first."""
 
 

@@ -158,6 +158,6 @@ def test_no_file_is_lost(tmp_path):
         roughsql.reduce(source, proof=proof)
     with pytest.raises(InputError, match="source of this run"):
         roughsql.reduce(source, proof=source, replace=True)
-    with pytest.raises(InputError, match="both name"):
+    with pytest.raises(InputError, match=r"a\.csv"):
         roughsql.reduce(source, proof=tmp_path / "a.csv", output=tmp_path / "a.csv")
     assert (source.read_text(), proof.read_text()) == (XOR, "mine")

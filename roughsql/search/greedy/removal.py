@@ -5,6 +5,7 @@ from itertools import compress
 
 from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
+from roughsql.queries import syntax as q
 from roughsql.search.greedy.criteria import Goal
 
 # These change only the speed.
@@ -12,6 +13,8 @@ SMALL = 200_000
 """Rows times columns up to which the columns are tried side by side, in fewer statements."""
 ROWS_A_MIXED_GRANULE = 200
 """With this many rows a granule, even 1% of noise leaves most rows in the boundary."""
+SLICES = 8
+"""At 1% of noise, about 50 pairs of rows need a true column. A slice should hold a few."""
 
 
 def remove_redundant(
@@ -32,6 +35,9 @@ def _redundant(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> s
         return _redundant_side_by_side(rows, kept, doubtful, goal)
     gone: set[int] = set()
     for half in (doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]):
+        needed = _plainly_needed(rows, kept - gone, half, goal)
+        if not (half := [column for column in half if column not in needed]):
+            continue
         others = kept - gone - set(half)
         if rows.layout.capacity(others) * ROWS_A_MIXED_GRANULE < rows.size:
             gone |= _redundant(rows, kept - gone, half, goal)
@@ -42,6 +48,26 @@ def _redundant(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> s
         gone |= _redundant(boundary, kept - gone, half, rest)
         boundary.drop()
     return gone
+
+
+def _plainly_needed(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> set[int]:
+    """Which of the columns that define the exceptions are needed, going by a slice of the rows.
+
+    They matter to so many rows that a slice shows a loss, and the other rows can't make up for it.
+    The rest of `doubtful` can then be tried by way of the exceptions.
+    """
+    if not (rows.exceptions and (tried := sorted(rows.exceptions.columns & set(doubtful)))):
+        return set()
+    fixed: list[int] = []
+    others = sorted(kept - rows.exceptions.columns)
+    while others and rows.layout.capacity(fixed) < SLICES:
+        fixed.append(others.pop())
+    zeros = q.all_of(key.eq(0) for key in rows.keys({0: fixed}))
+    part = rows.derive(q.select([q.star()], rows.relation, where=zeros))
+    counted = count(part, [kept - {column} for column in tried])
+    part.drop()
+    at_best = (counts.with_pure(rows.weight - counts.rows) for counts in counted)
+    return {c for c, counts in zip(tried, at_best, strict=True) if not goal.met_by(counts)}
 
 
 def _redundant_side_by_side(

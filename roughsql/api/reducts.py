@@ -10,8 +10,8 @@ from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reducts import Reducts
-from roughsql.search.exact.listing import list_reducts
 from roughsql.search.exact.method import Exact
+from roughsql.search.exact.reducts import list_reducts
 from roughsql.search.method import Task
 from roughsql.search.selection import Objective
 from roughsql.table.binning import Binning
@@ -64,4 +64,6 @@ def reducts(
         table.require_classes("reducts")
         table.require_whole_weights("reducts")
         task = Task(table, binning, method, workspace)
-        return Reducts.of(list_reducts(task, limit or MOST_LISTED_REDUCTS, capped=limit is None))
+        return Reducts.of(
+            *list_reducts(task, method, limit or MOST_LISTED_REDUCTS, capped=limit is None)
+        )

@@ -28,12 +28,11 @@ def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
     total, found = sum(labels), {}
     for batch in _batches(rows):
         cells = _by_value(rows, batch, [q.col("y")], [weight()])
-        values = q.grouped(
-            q.cols(["attribute", "code"]), [q.named(q.maximum(q.col("w")), "votes")], cells
-        )
-        totals = q.grouped([q.col("attribute")], [q.total(q.col("votes")), q.count()], values)
-        for column, votes, granules in rows.engine.fetch(totals):
-            errors = total - votes + max(0, granules - len(labels))
+        largest = q.named(q.maximum(q.col("w")), "votes")
+        granules = q.grouped(q.cols(["attribute", "code"]), [largest], cells)
+        totals = q.grouped([q.col("attribute")], [q.total(q.col("votes")), q.count()], granules)
+        for column, votes, values in rows.engine.fetch(totals):
+            errors = total - votes + max(0, values - len(labels))
             if errors <= round((1 - GIVEAWAY_SHARE) * (total - max(labels)), 6):
                 found[column] = votes
     return dict(sorted(found.items(), key=lambda pair: (-pair[1], pair[0])))
@@ -54,15 +53,9 @@ def stand_ins(rows: Rows) -> list[list[int]]:
     part, code = q.col("hash"), q.col("code")
     for batch in _batches(marked):
         values = _by_value(marked, batch, [], [q.named(q.total(part) % PRIME, "hash")])
-        sums = [
-            q.total(scramble(part, 0)),
-            q.total(part),
-            q.total(code * part % PRIME),
-            q.maximum(code),
-        ]
-        for column, size, parts, flat, sloped, top in marked.engine.fetch(
-            q.grouped([q.col("attribute")], [q.count(), *sums], values)
-        ):
+        sums = map(q.total, [scramble(part, 0), part, code * part % PRIME])
+        signatures = q.grouped([q.col("attribute")], [q.count(), *sums, q.maximum(code)], values)
+        for column, size, parts, flat, sloped, top in marked.engine.fetch(signatures):
             in_order = size >= DISTINCT_SHARE * rows.size
             slope = min(sloped % PRIME, (top * flat - sloped) % PRIME) if in_order else None
             candidates[size, parts, slope].append(column)
@@ -93,9 +86,8 @@ def _by_value(
     word = q.switch(q.col("word"), [(n, q.col(rows.layout.words[n])) for n in words])
     shifted = q.shift_right(word, q.cast(q.col("shift"), exp.DType.INT))
     code = q.named(q.bit_and(shifted, q.col("mask")), "code")
-    return q.grouped(
-        [q.col("attribute"), code, *keys], aggregates, rows.relation, q.join(table, "m")
-    )
+    each_column = q.join(table, "m")
+    return q.grouped([q.col("attribute"), code, *keys], aggregates, rows.relation, each_column)
 
 
 def _batches(rows: Rows) -> Iterator[Sequence[int]]:

@@ -11,7 +11,7 @@ from roughsql.report.table_report import TableReport, table_fields
 from roughsql.search.selection import Objective
 
 if TYPE_CHECKING:
-    from roughsql.search.exact.listing import Listing
+    from roughsql.search.exact.reducts import Listing
 
 MOST_LINES = 1000
 """A report shows this many reducts at most. The JSON has them all."""
@@ -36,15 +36,15 @@ class Reducts(TableReport):
     dependency: float = field(repr=False)
 
     @classmethod
-    def of(cls, listing: "Listing") -> Self:
-        coded, table, costs = listing.coded, listing.coded.table, listing.costs
+    def of(cls, listing: "Listing", core: list[int], complete: bool) -> Self:
+        coded, table, costs = listing.known.coded, listing.known.table, listing.costs
         lower_bound: float = listing.lower_bound
         if costs and listing.order == "cost":
             lower_bound = costs.amount(listing.lower_bound)
         return cls(
             reducts=[table.names(reduct) for reduct in listing.reducts],
-            core=table.names(listing.core),
-            complete=not (listing.more or listing.stopped_by),
+            core=table.names(core),
+            complete=complete,
             sizes=[len(reduct) for reduct in listing.reducts],
             granules=list(listing.reducts.values()),
             costs=[costs.amount(costs.total(one)) for one in listing.reducts] if costs else None,

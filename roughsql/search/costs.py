@@ -51,9 +51,9 @@ class Costs:
         )
 
     @classmethod
-    def uniform(cls, columns: int) -> Self:
-        """Every column costs 1, so that the cheapest set is the shortest."""
-        return cls((1,) * columns, (1,) * columns, (None,) * columns)
+    def uniform(cls, columns: int, price: int = 1) -> Self:
+        """Every column has one price. At 1, the cheapest set is the shortest."""
+        return cls((price,) * columns, (price,) * columns, (None,) * columns)
 
     def total(self, columns: Collection[int]) -> int:
         return sum(self.discounted[column] for column in columns) + self._shared(columns)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from roughsql.bitsets import mask_of
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
+from roughsql.granules.approximations import core_among
 from roughsql.granules.clauses import positive_rows
 from roughsql.granules.rows import Rows
 from roughsql.search.costs import Costs, costs_of
@@ -21,43 +22,68 @@ from roughsql.table.coded import CodedTable, code_table
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Listing:
+    known: Discernibility
+    positive: int
+    order: Objective
+    costs: Costs | None
     reducts: dict[tuple[int, ...], int]
     """The granules of each reduct, best first."""
     lower_bound: int
     """No reduct that the search missed has a lower size, granule count or cost than this."""
-    positive: int
+    stopped_by: str | None
     greedy: GreedySelection | None
-    """The default method's result, unless a short listing did without it."""
-    known: Discernibility
+    """The search that gave a first reduct, unless a short listing did without one."""
 
 
 def best_reduct(task: Task, method: Exact) -> ExactSelection:
-    deadline, costs = (
-        Deadline(method.time_limit),
-        costs_of(method.costs, task.table, task.workspace),
-    )
-    outcome = best_reducts(task, method.objective, costs, 1, deadline)
-    [(columns, granules)] = outcome.reducts.items()
-    found = costs.total(columns) if costs else len(columns)
-    if method.objective == "granules":
-        found = granules
-    bound = Bound(method.objective, found, min(found, outcome.lower_bound), deadline.stopped_by)
-    return _measured(outcome, columns, bound, costs)
+    """The reduct with its steps: first the columns that the greedy search added, in its order."""
+    best = _best_reducts(task, method, 1)
+    [(columns, granules)], greedy, known = best.reducts.items(), best.greedy, best.known
+    assert greedy is not None
+    found = best.costs.total(columns) if best.costs else len(columns)
+    found = granules if best.order == "granules" else found
+    bound = Bound(best.order, found, min(found, best.lower_bound), best.stopped_by)
+    order, steps, kept = greedy.columns, greedy.steps, greedy.kept
+    # On a large table, steps that it later undid are not worth measuring everything again.
+    if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
+        task.table.engine.progress.stage("Measuring the reduct")
+        order = [column for column, _ in steps if column in columns]
+        order += [column for column in columns if column not in order]
+        steps, kept = measure_steps(Rows.of(known.coded, order), order, columns)
+    return ExactSelection(order, kept, greedy.full, steps, known.coded, bound, best.costs)
 
 
-def best_reducts(
-    task: Task, order: Objective, costs: Costs | None, wanted: int, deadline: Deadline
-) -> Outcome:
-    """The first `wanted` reducts in that order, or the best found before the deadline or Ctrl-C.
+def list_reducts(
+    task: Task, method: Exact, most: int, capped: bool
+) -> tuple[Listing, list[int], bool]:
+    """The first `most` reducts, the core, and whether they are all. `capped` expects them to be."""
+    # A* counts the granules of every node, which pays only if most reducts aren't wanted.
+    resort = method.objective == "granules" and capped
+    found = _best_reducts(task, replace(method, objective="size") if resort else method, most + 1)
+    table, complete = task.table, len(found.reducts) <= most and not found.stopped_by
+    core = set(table.columns).intersection(*found.reducts)
+    if not complete and (doubtful := core - set(table.keep)):
+        table.engine.progress.stage("Finding the core")
+        core = {*table.keep, *core_among(found.known.whole, doubtful, table.rows)}
+    first = list(found.reducts.items())[:most]
+    if resort:
+        first.sort(key=lambda reduct: reduct[1])
+        stopped_by = found.stopped_by or (None if complete else f"the limit of {most:,} reducts")
+        found = replace(found, order="granules", lower_bound=0, stopped_by=stopped_by)
+    return replace(found, reducts=dict(first)), sorted(core), complete
 
-    Ties go to the smaller reduct, then to the first by name. The default method supplies a first
-    reduct, and the deadline doesn't cut that short.
+
+def _best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
+    """The first `wanted` reducts, or the best found before the deadline or Ctrl-C.
+
+    Ties go to the smaller reduct, then to the first by name. `gain` supplies a first reduct, and
+    the deadline doesn't cut that short.
     """
-    table, width = task.table, len(task.table.columns)
-    if order == "granules":
-        costs = Costs((0,) * width, (0,) * width, (None,) * width)
-    prices = Prices(costs if costs and order != "size" else Costs.uniform(width))
+    table, width, order = task.table, len(task.table.columns), method.objective
+    deadline, costs = Deadline(method.time_limit), costs_of(method.costs, table, task.workspace)
+    plain = Costs.uniform(width, price=int(order == "size"))
+    prices = Prices(costs if costs and order == "cost" else plain)
 
     def rank(reduct: int, granules: int) -> int:
         return prices.exact(members(reduct)) + (order == "granules") * granules * prices.unit
@@ -80,7 +106,7 @@ def best_reducts(
             search = fewest_granules_first if order == "granules" else cheapest_first
             lower_bound = search(known, leaders, deadline)
     reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
-    return Outcome(reducts, lower_bound, positive, greedy, known)
+    return Listing(known, positive, order, costs, reducts, lower_bound, deadline.stopped_by, greedy)
 
 
 def _shorter_on_noise(task: Task, greedy: GreedySelection) -> GreedySelection:
@@ -113,19 +139,3 @@ def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
         reduct ^= 1 << dearest
         granules = spare[reduct]
     return {reduct: granules}
-
-
-def _measured(
-    outcome: Outcome, columns: tuple[int, ...], bound: Bound, costs: Costs | None
-) -> ExactSelection:
-    """The reduct with its steps: first the columns that the greedy search added, in its order."""
-    greedy, known = outcome.greedy, outcome.known
-    assert greedy is not None
-    order, steps, kept = greedy.columns, greedy.steps, greedy.kept
-    # On a large table, steps that it later undid are not worth measuring everything again.
-    if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
-        known.table.engine.progress.stage("Measuring the reduct")
-        order = [column for column, _ in steps if column in columns]
-        order += [column for column in columns if column not in order]
-        steps, kept = measure_steps(Rows.of(known.coded, order), order, columns)
-    return ExactSelection(order, kept, greedy.full, steps, known.coded, bound, costs)

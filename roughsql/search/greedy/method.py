@@ -117,7 +117,7 @@ class Greedy(Method):
 def measure_steps(
     rows: Rows, order: Sequence[int], columns: Sequence[int]
 ) -> tuple[list[tuple[int, Measures]], Measures]:
-    """What each step of `order` measures, and what `columns` do."""
+    """What each step of `order` achieves, and what `columns` do."""
     measures = [Measures.of(counts) for counts in count_prefixes(rows, order)]
     same = bool(order) and set(order) == set(columns)
     kept = measures[-1] if same else Measures.of(count(rows, [columns])[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from roughsql import signals
 from roughsql.errors import InputError
 
 DEFAULT_SECONDS = 60.0
@@ -48,4 +49,5 @@ class Deadline:
         except OutOfTime:
             self.stopped_by = "the time limit"
         except KeyboardInterrupt:
+            signals.check()
             self.stopped_by = "Ctrl-C"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
-from roughsql.api.keywords import ForMonitor, ForPredict, ForRunning, ForScoring
+from roughsql.api.keywords import ForListing, ForMonitor, ForPredict, ForRunning, ForScoring
 from roughsql.api.monitor import monitor
 from roughsql.api.predict import predict
 from roughsql.api.signatures import public
@@ -32,18 +32,16 @@ class Fitted(ModelReport):
     extents: "pa.Table | None" = None
     """`node_id` and `row_key` of each training row, after `fit(key=…)` without `into`."""
 
-    def rules(
-        self,
-        label: Any = None,
-        *,
-        min_support: int = 0,
-        min_confidence: float = 0.0,
-        limit: int | None = None,
-    ) -> Rules:
+    @public
+    def rules(self, label: Any = None, **options: Unpack[ForListing]) -> Rules:
         """A tree's rules, strongest first, or a scorecard's, column by column."""
-        return Rules.of(
-            self.model, dialect_named(self.dialect), label, min_support, min_confidence, limit
-        )
+        filters = options["min_support"], options["min_confidence"], options["limit"]
+        with workspace_for(options) as workspace:
+            file = Destinations(workspace, options["replace"]).rows(options["output"])
+            rules = Rules.of(self.model, dialect_named(self.dialect), label, *filters)
+            if file is not None:
+                file.write_for_people(rules.to_arrow())
+            return rules
 
     @overload
     def predict(self, source: Any, **options: Unpack[ForScoring]) -> "pa.Table": ...

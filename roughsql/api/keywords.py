@@ -181,8 +181,9 @@ class ForEvaluate(ForSearching, total=False):
     seed: Annotated[int, Option("N", "Another seed deals other folds.", 0, least=0)]
 
 
-class ForRules(ForRunning, total=False):
-    label: Annotated[Any, Option("LABEL", "Only the rules for this label.")]
+class ForListing(ForRunning, total=False):
+    """`rules` as a method of a model, which takes the label first."""
+
     min_support: Annotated[int, Option("ROWS", "The fewest rows of a rule.", 0, least=0)]
     min_confidence: Annotated[
         float, Option("SHARE", "The least share of rows that it gets right.", 0, least=0, most=1)
@@ -190,6 +191,10 @@ class ForRules(ForRunning, total=False):
     limit: Annotated[int | None, Option("N", "Only the strongest N.", least=0)]
     output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]
     replace: Replace
+
+
+class ForRules(ForListing, total=False):
+    label: Annotated[Any, Option("LABEL", "Only the rules for this label.")]
 
 
 class ForScoring(ForReading, total=False):

@@ -79,6 +79,7 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             workspace.progress.warn(unlike_text(alerts))
         if destination is None:
             return to_arrow(data, data.fields, extra=extra, relation=relation)
+        workspace.progress.stage("Writing the scored rows")
         destination.write(data, data.fields, extra=extra, relation=relation)
         status = dict.fromkeys(("certain", "vote", "fallback"), 0) | counted
         return Prediction(str(destination), sum(status.values()), list(extra), status)

@@ -72,7 +72,8 @@ def reduce(
             write_proof(proof, data, task, selection, request.reading)
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
-            kept = [field for field in data.fields if field.name in result.columns]
+            names = {*result.columns, preparing.weight, preparing.group, preparing.time}
+            kept = [field for field in data.fields if field.name in names - {result.decision}]
             output.write(data, [*kept, data.field(result.decision)], as_read=True)
         return result
 

@@ -27,7 +27,6 @@ def main() -> None:
     finally:
         gc.freeze()
         _drop_unwritten()
-        signals.check()
 
 
 def _drop_unwritten() -> None:

@@ -49,7 +49,6 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
                 say(f"Error: {inert(str(error)) or 'There is no memory left.'}\n")
                 raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
             except KeyboardInterrupt:
-                signals.check()
                 say("Interrupted.\n")
                 raise typer.Exit(130) from None
             if status:
@@ -98,7 +97,7 @@ def _show(text: str) -> None:
     except BrokenPipeError:
         raise typer.Exit(READER_LEFT) from None
     except OSError as error:
-        rest = " The run's other results were written." * signals.is_held()
+        rest = " The run's other results were written." * signals.state.held
         raise EngineError(f"Can't write to standard output: {error.strerror}.{rest}") from error
 
 

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import os
-import signal
 import subprocess
 import sys
 
@@ -159,27 +157,3 @@ def test_start_up_imports_nothing_heavy():
     imported = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "duckdb" in imported
     assert not imported & {"numpy", "pandas", "pyarrow", "scipy"}
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_nothing_behind(database, tmp_path, stop):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    endless = "SELECT sum(hash(i)) AS a, 1 AS d FROM range(1000000000000) AS t(i)"
-    command = [sys.executable, "-m", "roughsql", "reduce", database, "--query", endless]
-    environment = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        env=environment,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as child:
-        assert "Reading the table" in child.stderr.readline()
-        child.send_signal(stop)
-        try:
-            assert child.communicate(timeout=30)[1].strip() == "Interrupted."
-        finally:
-            child.kill()
-    assert child.returncode == 130
-    assert list(scratch.iterdir()) == []

@@ -168,7 +168,7 @@ class ForCheck(ForPreparing, total=False):
 
 
 class ForFit(ForSearching, total=False):
-    into: Annotated[Any, Option("STORE", f"Where to store the model: {STORES}")]
+    into: Annotated[Any, Option("STORE", f"Required. Where to store the model: {STORES}")]
     name: Name
     full: Full
     key: Annotated[Column, Option("COLUMN", "Also store each row's leaf, under this id.")]

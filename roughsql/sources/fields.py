@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
 from sqlglot import exp
 
@@ -62,6 +63,10 @@ class Field:
         if self.kind is not Kind.NOMINAL:
             return reading(self.type, exp.TimeToUnix(this=self.raw))
         return parsed(q.text(self.raw), kind)
+
+    def moved(self, name: str) -> Self:
+        """The field, once its cells are copied to the column `name` of another relation."""
+        return dataclasses.replace(self, raw=q.quoted(name))
 
     def reuse(self) -> Expr:
         """The cell for a typed output such as Parquet or Arrow. It reads back as the same value."""

@@ -15,7 +15,7 @@ from sqlglot import exp
 from roughsql.errors import InputError, listed
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.sources.files.records import Record
@@ -76,7 +76,8 @@ class Cells:
     def adopt(self, style: Style, notes: Iterable[str]) -> None:
         """Record how a file was laid out, and tell what was skipped."""
         if self.style == Style():
-            self.style, self.ignored = style, (self.names[0],) * style.row_names
+            self.style = replace(style, encoding=self.reading.encoding or "")
+            self.ignored = (self.names[0],) * style.row_names
         self.warn(*dict.fromkeys(notes))
 
     def append(
@@ -120,8 +121,9 @@ class Cells:
         with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
             csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
         self.expect([cells for _, cells in islice(records(), 20)], path)
-        rows = read_csv(path_literal(path), len(names), Style(","), new_line=q.lit(r"\r\n"))
-        self.append(file, names, [cell(p) for p in range(len(names))], rows)
+        texts = [cell(position) for position in range(len(names))]
+        rows = read_csv(path_literal(path), (x.name for x in texts), Style(","), new_line=r"\r\n")
+        self.append(file, names, texts, rows)
         path.unlink()
         self.finders.append(lambda position, value: find(file, records(), position, value))
 
@@ -241,25 +243,15 @@ def is_utf8(path: Path) -> bool:
     return False
 
 
-def read_csv(files: Expr, names: int | Sequence[str], style: Style, **more: Expr) -> Relation:
+def read_csv(files: Expr, names: Iterable[str], style: Style, **more: Constant) -> Relation:
     """Files as columns of text. DuckDB guesses nothing, and fails on any irregular row."""
+    more |= {"delim": style.separator, "quote": '"', "escape": '"'}
+    more |= dict.fromkeys(("auto_detect", "header", "hive_partitioning"), False)
+    options = {name: q.lit(value) for name, value in more.items()}
     if style.bare_missing:
-        more["nullstr"] = exp.Array(expressions=[q.lit(""), q.lit(style.bare_missing)])
-        more["allow_quoted_nulls"] = q.lit(False)
-    return reader(
-        "read_csv",
-        files,
-        columns=text_columns(
-            [cell(p).name for p in range(names)] if isinstance(names, int) else names
-        ),
-        delim=q.lit(style.separator),
-        quote=q.lit('"'),
-        escape=q.lit('"'),
-        auto_detect=q.lit(False),
-        header=q.lit(False),
-        hive_partitioning=q.lit(False),
-        **more,
-    )
+        nulls = exp.Array(expressions=[q.lit(""), q.lit(style.bare_missing)])
+        options |= {"nullstr": nulls, "allow_quoted_nulls": q.lit(False)}
+    return reader("read_csv", files, columns=text_columns(names), **options)
 
 
 def text_columns(names: Iterable[str]) -> Expr:

@@ -9,10 +9,12 @@ from roughsql.sources.style import Style
 from roughsql.sources.text.shapes import NOT_AVAILABLE, is_ordered
 
 TYPE_NAME = re.compile(
-    r"(?i)<?(?:[cdst]|class|meta|ignore|discrete|continuous|nominal|categor(?:y|ical)|factor|fct"
+    r"(?i)<?(?:discrete|continuous|nominal|categor(?:y|ical)|factor|fct"
     r"|str(?:ing)?|text|object|chr|(?:var)?char(?:acter)?|(?:big)?int(?:eger)?|num(?:ber|eric)?"
     r"|float|double|dbl|real|decimal|bool(?:ean)?|date(?:time)?|time(?:stamp)?)[0-9(,)]*>?"
 )
+LIMIT = re.compile("[<>≤≥] ?(?:[0-9.]|LO)")
+"""A measurement beyond what an instrument can tell, such as <0.5."""
 BARE_MISSING = ("NA", "NULL", "\\N")
 """How R and databases write a missing value."""
 
@@ -71,24 +73,23 @@ def is_heading(
     None of its cells is a value, and it takes two columns to show that, since a row of data may
     have one odd cell.
     """
-    filled = {p: cell for p, cell in enumerate(row.cells) if cell and cell not in missing}
-    if usual and filled and set(filled.values()) <= set(usual.headings):
-        return True
-    known = {word for form in usual.forms.values() for word in form.words} if usual else set()
-    are_types = all(map(TYPE_NAME.fullmatch, filled.values()))
-    shown = 0
-    for position, cell in enumerate(row.cells):
-        column = [cells[position] for _, cells in below if cells[position : position + 1] > [""]]
-        is_limit = re.match("[<>≤≥] ?(?:[0-9.]|LO)", cell) or cell.upper() in NOT_AVAILABLE
-        if cell and (cell in column or cell in known or is_limit or is_ordered(cell)):
+    filled = set(row.cells) - {"", *missing}
+    if not filled or (usual and filled <= set(usual.headings)):
+        return bool(filled)
+    words = [word for form in usual.forms.values() for word in form.words] if usual else []
+    if any(
+        is_ordered(c) or LIMIT.match(c) or c.upper() in NOT_AVAILABLE or c in words for c in filled
+    ):
+        return False
+    over_numbers = over_labels = 0
+    for cell, *column in zip(row.cells, *(cells for _, cells in below), strict=False):
+        if cell and cell in column:
             return False
-        if sum(map(is_ordered, column)) * 2 > len(column):
-            shown += 2 if re.fullmatch(r"\[.+\]|\(.+\)", cell) else position in filled
-        else:
-            # In a column of few categories, a gap or a type is unlike all the rows below.
-            is_full = len(column) == len(below) >= 4 * len(set(column)) > 0
-            shown += is_full and (are_types or not cell) and (are_types or shown > 0)
-    return bool(filled) and shown >= 2
+        if sum(map(is_ordered, column)) * 2 > sum(map(bool, column)):
+            over_numbers += (cell in filled) + cell.startswith(("[", "("))
+        elif all(column) and len(column) >= 4 * len(set(column)) > 0:
+            over_labels += not cell or TYPE_NAME.fullmatch(cell) is not None
+    return over_numbers + over_labels >= 2 and (over_numbers > 0 or all(row.cells))
 
 
 def has_row_names(
@@ -109,7 +110,7 @@ def bare_missing(heads: Sequence[Record], rows: Sequence[Record], usual: Style |
     """Where all other text has quotes, a bare NA is missing, and "NA" is a category."""
     cells = [cell for _, row in (*heads, *rows) for cell in row if cell]
     words = {cell for cell in cells if not isinstance(cell, Quoted) and not is_ordered(cell)}
-    marks = words - {"TRUE", "FALSE", "true", "false", "NaN", "?"} if cells else set()
+    marks = words - {"TRUE", "FALSE", "true", "false", "NaN", "?"}
     has_quotes = any(isinstance(cell, Quoted) for _, row in rows for cell in row)
     if not marks <= set(BARE_MISSING) or not any(isinstance(cell, Quoted) for cell in cells):
         return ""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from roughsql.errors import InputError
@@ -13,8 +12,10 @@ from roughsql.sources.files.records import Quoted, Record
 from roughsql.sources.style import Style
 from roughsql.sources.text.shapes import is_ordered
 
-SAMPLE_RECORDS = 200
+SAMPLE_RECORDS, FEWEST_RECORDS, WIDE = 200, 20, 500
+"""Each cell of the sample is looked at, so a table of many columns shows fewer rows."""
 LONGEST_TITLE = 50
+GAPS = ("", "?", "NA")
 
 
 @dataclass(frozen=True)
@@ -31,28 +32,39 @@ class Layout:
     keeps_empty_rows: bool
     notes: list[str]
 
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
     def rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """The rows of data among all of a file's records, each as wide as the table."""
-        width, short, mark = len(self.names), [], self.style.bare_missing
-        fewest = max(_extent(cells) for cells in [self.names, *(r.cells for r in self.sample)])
+        width, short, mark = self.width, [], self.style.bare_missing
+        full = [cells for _, cells in self.sample[:20] if len(cells) >= width]
+        ordered = [set(map(is_ordered, filter(None, some))) for some in zip(*full, strict=False)]
+        fewest = max(map(_extent, [self.names, *full]))
         for line, cells in records:
-            is_lone_gap = width == 1 and isinstance(cells[0], Quoted)
-            if line < self.start or not (any(cells) or self.keeps_empty_rows or is_lone_gap):
+            is_kept = (
+                any(cells) or self.keeps_empty_rows or (width == 1 and type(cells[0]) is Quoted)
+            )
+            if line < self.start or not is_kept:
                 continue
-            is_short = len(cells) < min(width, fewest) and any(cells)
-            if any(cells[width:]) or (is_short and self._is_shifted(cells)):
+            is_wrong = any(cells[width:])
+            if len(cells) < min(width, fewest) and any(cells):
+                short.append(line)
+                # A remark, or a row that lacks another cell than its last ones, is unlike the rest.
+                pairs = (pair for pair in zip(cells, ordered, strict=False) if pair[0] not in GAPS)
+                is_wrong = len(cells) == 1 < width - 1 or any(
+                    o == {not is_ordered(c)} for c, o in pairs
+                )
+            if is_wrong:
                 raise InputError(
                     f"{self.file}, line {line}: {len(cells)} cell{'s' * (len(cells) > 1)}, but the"
                     f" table has {width} columns. Complete or delete the row, put quotes around"
                     " any cell that holds the separator, or pass the right --separator."
                 )
             if cells == self.header:
-                raise InputError(
-                    f"{self.file}, line {line}: this row repeats the header. Delete it, or pass"
-                    " --header to keep it as data."
-                )
-            if is_short:
-                short.append(line)
+                advice = "Delete it, or pass --header to keep it as data."
+                raise InputError(f"{self.file}, line {line}: this row repeats the header. {advice}")
             if mark:
                 cells = ["" if cell == mark and type(cell) is str else cell for cell in cells]
             yield Record(line, (cells + [""] * width)[:width] if len(cells) != width else cells)
@@ -61,71 +73,53 @@ class Layout:
             note = f"this row lacks cells{more}. Its last cells are read as missing."
             self.notes.append(f"{self.file}, line {short[0]}: {note}")
 
-    def _is_shifted(self, cells: Sequence[str]) -> bool:
-        """Whether a short row is a remark, or lacks another cell than its last ones."""
-        unlike = (
-            self._ordered[p] == {not is_ordered(c)}
-            for p, c in enumerate(cells)
-            if c not in ("", "?", "NA")
-        )
-        return len(cells) == 1 < len(self.names) - 1 or any(unlike)
-
-    @cached_property
-    def _ordered(self) -> list[set[bool]]:
-        """For each column, whether its cells in the first full rows are numbers or dates."""
-        full = (cells for _, cells in self.sample if len(cells) >= len(self.names))
-        columns = list(zip(*full, strict=False)) or [()] * len(self.names)
-        return [{is_ordered(cell) for cell in column if cell} for column in columns]
-
 
 def find_layout(file: str, every: Iterable[Record], cells: Cells, separator: str = "") -> Layout:
     """The user says whether there is a header, or a model's names do, or else the evidence."""
     usual, missing, header = cells.usual, cells.missing, cells.header()
-    records = list(islice((record for record in every if any(record.cells)), SAMPLE_RECORDS))
+    filled = (record for record in every if any(record.cells))
+    records = list(islice(filled, FEWEST_RECORDS))
+    records += islice(filled, SAMPLE_RECORDS * all(len(r.cells) < WIDE for r in records))
     if not records:
         raise InputError(f"{file} is empty.")
+    title = _title_length(records, usual_length(records), missing)
     if usual and header is not False and (found := names_row(records, usual)):
         title, header = records.index(found), True
     elif usual and not usual.header and not header:
         title, header = 0, False
-    else:
-        title = _title_length(records, usual_length(records), missing)
-    first, *rest = records[title:]
-    notes = [_skipped(file, records[:title], "above the table")] if title else []
-    if header is None and not (header := is_header(file, first, rest, missing)):
+    first, *rows = records[title:]
+    notes = _skipped(file, records[:title], "above the table")
+    if header is None and not (header := is_header(file, first, rows, missing)):
         notes.append(
             f"{file} has no header, since line {first.line} looks like data. The columns are"
             " named c1, c2 and so on. If that line holds names, pass --header."
         )
-    heads = [first] if header else []
-    while header and rest and is_heading(rest[0], rest[1:], missing, usual):
-        heads.append(rest.pop(0))
-    sample = rest if header else [first, *rest]
-    if not (sample or usual):
+    heads, rows = ([first], rows) if header else ([], [first, *rows])
+    while heads and rows and is_heading(rows[0], rows[1:], missing, usual):
+        heads.append(rows.pop(0))
+    if not (rows or usual):
         raise InputError(f"{file} has a header but no rows.")
+    # Units and types leave gaps and repeat themselves, so the fullest row has the names.
+    named = first if usual else max(heads, key=lambda h: len(set(h.cells) - {""}), default=first)
+    others, width = [head for head in heads if head is not named], usual_length(rows or heads)
+    row_names = bool(heads) and has_row_names(named, rows, separator, usual)
+    names = ["row_id"] * row_names + list(map(str, named.cells)) if heads else [""] * width
+    names = names[: max(_extent(names), width)]
+    refuse_repeats(names, f"{file}, line {named.line}")
 
-    names, row_names = [""] * usual_length(sample or heads), False
-    if heads:
-        # Units and types leave gaps and repeat themselves, so the fullest row has the names.
-        named = first if usual else max(heads, key=lambda head: len(set(head.cells) - {""}))
-        if others := [head for head in heads if head is not named]:
-            notes.append(_skipped(file, others, "as part of the header"))
-        row_names = has_row_names(named, sample, separator, usual)
-        names = ["row_id"] * row_names + list(map(str, named.cells))
-        names = names[: max(_extent(names), min(len(names), usual_length(sample or heads)))]
-        refuse_repeats(names, f"{file}, line {named.line}")
+    breaks = ["".join(record.cells).count("\n") for record in (*records[:title], *heads)]
+    start = heads[-1].line + breaks[-1] + 1 if heads else first.line
     style = Style(
         separator=separator,
+        skipped=start - 1 - sum(breaks),
         header=bool(heads),
-        headings=tuple(sorted({c for h in heads if h is not named for c in h.cells if c})),
+        headings=tuple(sorted({cell for head in others for cell in head.cells if cell})),
         row_names=row_names,
-        bare_missing=bare_missing(heads, sample, usual),
-        skipped=_records_above(records, sample),
+        bare_missing=bare_missing(heads, rows, usual),
     )
-    repeated = named.cells if heads and not cells.reading.header else []
-    last = heads[-1] if heads else None
-    start = last.line + 1 + "".join(last.cells).count("\n") if last else first.line
-    return Layout(file, names, repeated, start, sample, style, usual is not None, notes)
+    once = named.cells if heads and not cells.reading.header else []
+    notes += _skipped(file, others, "as part of the header")
+    return Layout(file, names, once, start, rows, style, usual is not None, notes)
 
 
 def names_row(records: Sequence[Record], usual: Style) -> Record | None:
@@ -133,12 +127,6 @@ def names_row(records: Sequence[Record], usual: Style) -> Record | None:
     wanted = {name.lower() for name in usual.forms}
     having = (r for r in records[:LONGEST_TITLE] if wanted <= {cell.lower() for cell in r.cells})
     return next(having, None) if wanted else None
-
-
-def _records_above(records: Sequence[Record], sample: Sequence[Record]) -> int:
-    """The lines above the first row, but for those that a quoted cell runs on to."""
-    start = sample[0].line if sample else 1
-    return start - 1 - sum("".join(cells).count("\n") for line, cells in records if line < start)
 
 
 def usual_length(records: Sequence[Record]) -> int:
@@ -182,11 +170,12 @@ def _title_length(records: Sequence[Record], usual: int, missing: Collection[str
     return start
 
 
-def _skipped(file: str, records: Sequence[Record], why: str) -> str:
+def _skipped(file: str, records: Sequence[Record], why: str) -> list[str]:
+    if not records:
+        return []
     first, last = records[0].line, records[-1].line
-    text = " ".join(filter(None, records[0].cells))
     lines = f"line {first}" if first == last else f"lines {first}-{last}"
-    return f"{file}: skipped {lines}, {why}: {text[:60]!r}."
+    return [f"{file}: skipped {lines}, {why}: {' '.join(filter(None, records[0].cells))[:60]!r}."]
 
 
 def _extent(cells: Sequence[str]) -> int:

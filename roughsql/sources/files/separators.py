@@ -28,33 +28,32 @@ def find_separator(name: str, lines: Sequence[str], given: str | None, usual: St
         return mark
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
         return hint[1]
-    if usual:
-        records = _split(lines, usual.separator or ",")
-        found = names_row(records, usual) or (None if usual.header else next(iter(records), None))
-        if found and len(found.cells) > 1:
-            return usual.separator or ","
-        if found and usual.header:  # There is one column, so a comma is part of its cell.
-            return ";" if usual.separator == ";" else "\t"
+    if usual and (records := _split(lines, own := usual.separator or ",")):
+        found = names_row(records, usual) if usual.header else records[0]
+        if found and (usual.header or len(found.cells) > 1):
+            # With one column, a comma is part of its cell.
+            return own if len(found.cells) > 1 or own == ";" else "\t"
     splits = {mark: _split(lines, mark) for mark in SEPARATORS.values() if mark in "".join(lines)}
-    evens = {mark: _even(records) for mark, records in splits.items()}
-    # A short row still counts for the separator that splits it.
-    rank = {m: len(evens[m]) + sum(len(r.cells) > 1 for r in splits[m]) for m in evens if evens[m]}
-    best = max(rank, key=rank.__getitem__, default=",")
-    even = evens.get(best, [])
+    merits = {mark: _merit(records, mark) for mark, records in splits.items() if _even(records)}
+    best = max(merits, key=merits.__getitem__, default=",")
+    even = _even(splits.get(best, []))
     spaced = _even(_split(lines, SPACES)) if len(even) < len(lines) else []
     if len(spaced) > len(even) and _is_spaced(spaced, lines, best):
         return SPACES
-    for rival in (mark for mark in rank if mark != best != "\t" and rank[mark] == rank[best]):
-        if all(is_ordered(c) for _, cells in even[1:] or even for c in cells if rival in c):
-            continue
-        if "," in (best, rival) and len(evens[rival][0].cells) > len(even[0].cells):
-            best, even = rival, evens[rival]
-        elif len(evens[rival][0].cells) == len(even[0].cells):
-            raise InputError(
-                f"{name}, line {even[0].line}: both {best!r} and {rival!r} split every row evenly."
-                " Say which parts the cells with --separator."
-            )
+    for rival in (mark for mark in merits if mark != best != "\t" and merits[mark] == merits[best]):
+        raise InputError(
+            f"{name}, line {even[0].line}: both {best!r} and {rival!r} split every row evenly."
+            " Say which parts the cells with --separator."
+        )
     return best
+
+
+def _merit(records: Sequence[Record], mark: str) -> tuple[int, bool, int]:
+    """The rows split, twice if evenly. Then whether all commas left are in numbers. Then width."""
+    even = _even(records)
+    commas = [cell for _, cells in even[1:] or even for cell in cells if "," in cell]
+    is_clean = mark == "\t" or (mark != "," and bool(commas) and all(map(is_ordered, commas)))
+    return len(even) + sum(len(cells) > 1 for _, cells in records), is_clean, len(even[0].cells)
 
 
 def _is_spaced(spaced: Sequence[Record], lines: Sequence[str], rival: str) -> bool:

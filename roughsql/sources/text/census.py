@@ -17,7 +17,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
 from roughsql.sources.fields import Kind, Source
 from roughsql.sources.style import BLANKS, Form
-from roughsql.sources.text.field import TextField
+from roughsql.sources.text.field import TextField, like
 from roughsql.sources.text.kinds import MOST_WORDS
 from roughsql.sources.text.numbers import PLAIN, PLAIN_WHOLE
 from roughsql.sources.text.shapes import NOT_AVAILABLE, ORDERED, whole_cell
@@ -68,7 +68,7 @@ class Head:
 def heads(engine: Engine, rows: Relation, fields: Sequence[TextField]) -> list[Head]:
     """From a warehouse, a column of words is not fetched: a few of its cells stand for it."""
     if engine.is_local:
-        return _joined_heads(engine, rows, fields)
+        return [head for batch in _batches(fields) for head in _joined_heads(engine, rows, batch)]
     found = _words(engine, rows, fields)
     wanted = [place for place, head in enumerate(found) if head is None]
     fetched = iter(_fetched_heads(engine, rows, [fields[place] for place in wanted]))
@@ -102,8 +102,12 @@ def _is_new(field: TextField, verdict: Verdict) -> Expr:
     """Whether a cell might change the verdict. The quickest tests come first."""
     text, form = _text(field), verdict.form
     known = [q.is_null(text)]
-    if verdict.settled == PLAIN_WHOLE:
-        known.append(q.all_of([exp.Length(this=text).eq(1), text.between("0", "9")]))
+    if field.number and verdict.kind is Kind.NUMBER and form.decimal != ",":
+        # It casts, and starts with no sign or zero. Comparing is far quicker than matching.
+        plain = [text >= q.lit("1"), text < q.lit(":"), field.number < 10**15]
+        if form.whole or not form.decimal or verdict.by_custom:
+            plain += ~like(text, "%.%"), ~like(text, "%-%")
+        known += q.all_of(plain), text.eq(q.lit("0"))
     fits = [q.matches(text, whole_cell(verdict.settled or ""))]
     if verdict.kind not in (Kind.NUMBER, Kind.NOMINAL):
         for one in filter(None, (form, verdict.rival)):
@@ -130,8 +134,6 @@ def _first_rows(rows: Relation, fields: Sequence[TextField]) -> tuple[Query, lis
 
 def _joined_heads(engine: Engine, rows: Relation, fields: Sequence[TextField]) -> list[Head]:
     """One string for each column, which is many times quicker to fetch and match than its cells."""
-    if not fields:
-        return []
     first = q.select([field.raw for field in fields], rows, limit=FIRST_ROWS)
     cells = q.call("left", q.text(exp.Columns(this=q.star())), LONGEST_CELL)
     joined = q.call("string_agg", cells, q.lit(JOINT))

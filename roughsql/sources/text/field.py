@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from sqlglot import exp
 
@@ -58,6 +59,9 @@ class TextField(Field):
         # A cast makes NULL of any other mark.
         marks = [m for m in (*self.marks, *self.form.missing) if re.search("(?i)[0-9]|nan|inf", m)]
         return with_words(text, marks, self.form, number)
+
+    def moved(self, name: str) -> Self:
+        return dataclasses.replace(super().moved(name), number=None)
 
     def reuse(self) -> Expr:
         if not self.loaded:

@@ -177,6 +177,8 @@ class _Judge:
         rises, falls = sum(x < y for x, y in steps), sum(x > y for x, y in steps)
         if max(rises, falls) >= DISTINCT_SHARE * len(steps):
             return True
+        if not self.source.engine.is_local:  # A warehouse may have lost the order.
+            return spread.values >= DISTINCT_SHARE * (a.high - a.low + 1)
         from_one = 0 <= a.low <= max(1, a.high / 1000)  # A sample misses the first numbers.
         fills = spread.values >= DISTINCT_SHARE * a.high
         return from_one and fills and not self._follows_label(cell, repeats=False)

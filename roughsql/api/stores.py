@@ -1,13 +1,11 @@
 """Opens stores, and writes to databases: each destination is checked first, and written last."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-
-from sqlglot import exp
 
 from roughsql.atomic import Appeared, Draft
 from roughsql.errors import InputError
@@ -16,7 +14,13 @@ from roughsql.options import Reading
 from roughsql.outputs.destinations import TABLE_SUFFIXES, check_place, refuse_source
 from roughsql.outputs.files import NONE, to_arrow
 from roughsql.queries import syntax as q
-from roughsql.sources.database import Database, attach_file, open_database, same_database
+from roughsql.sources.database import (
+    Database,
+    attach_file,
+    is_duckdb_file,
+    open_database,
+    same_database,
+)
 from roughsql.sources.fields import Field, Source
 from roughsql.sources.lineage import tables_read
 from roughsql.workspace import Workspace
@@ -105,12 +109,13 @@ class ModelDestination:
         with self.workspace.nested() as workspace:
             database = self.shared or open_database(self.location, workspace)
             if database is None:
-                refuse_source(self._new_file(), data.files)
+                with suppress(Appeared):
+                    refuse_source(self._new_file(), data.files)
                 return
             for file in database.files:
                 if not os.access(file, os.W_OK):
                     raise InputError(f"Can't write {file}: it is read-only.")
-            sources: Collection[exp.Table] = tables_read(data, reading, database.engine)
+            sources = tables_read(data, reading, database.engine)
             Store(database).check_room(self.name, has_extents, self.replace, sources)
 
     def save(self, model: Model, extents: Extents) -> tuple[Database, list[str]]:
@@ -152,7 +157,7 @@ class ModelDestination:
         if path.suffix.lower() in (*TABLE_SUFFIXES, ".html", ".sql") or str(path) == ":memory:":
             raise self._no_database()
         if path.exists() and not _is_empty(path):
-            raise self._no_database(Appeared)
+            raise Appeared() if is_duckdb_file(path) else self._no_database()
         if (log := Path(f"{draft.target}.wal")).exists() and not path.exists():
             raise InputError(
                 f"{log} is the log of a database that is gone, and would spoil a new one. Delete"
@@ -160,8 +165,8 @@ class ModelDestination:
             )
         return draft
 
-    def _no_database(self, kind: type[InputError] = InputError) -> InputError:
-        return kind(f"{self.location} is not a database. A store is {DATABASES}")
+    def _no_database(self) -> InputError:
+        return InputError(f"{self.location} is not a database. A store is {DATABASES}")
 
 
 def _is_empty(path: Path) -> bool:

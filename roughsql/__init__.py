@@ -40,11 +40,13 @@ _MODULES = {"consistent_blocks": "neighborhoods", "neighbors": "neighborhoods"}
 _MODULES |= dict.fromkeys(["export", "load", "rules"], "stored")
 
 
-def __getattr__(name: str) -> object:
-    """A function is imported when it is first used, so that each command starts quickly."""
-    if name not in __all__:
-        raise AttributeError(f"module 'roughsql' has no attribute {name!r}")
-    return getattr(import_module(f"roughsql.api.{_MODULES.get(name, name)}"), name)
+if not TYPE_CHECKING:  # A type checker should still find a misspelled name.
+
+    def __getattr__(name: str) -> object:
+        """A function is imported when it is first used, so that each command starts quickly."""
+        if name not in __all__:
+            raise AttributeError(f"module 'roughsql' has no attribute {name!r}")
+        return getattr(import_module(f"roughsql.api.{_MODULES.get(name, name)}"), name)
 
 
 def __dir__() -> list[str]:

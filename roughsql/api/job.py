@@ -1,33 +1,16 @@
 """What every function does first: gather its keywords into a request, and open its source."""
 
-import sys
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from roughsql.api.progress import PythonProgress
 from roughsql.options import Preparing, Reading, Running, Searching
-from roughsql.progress import Progress
-from roughsql.report.blocks import inert
 from roughsql.sources.database import Database, open_database
 from roughsql.sources.fields import Source
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
-
-
-class PythonProgress(Progress):
-    """Warns through `warnings`, and can print each statement on standard error."""
-
-    def __init__(self, show_sql: bool) -> None:
-        self.show_sql = show_sql
-
-    def statement(self, sql: str, seconds: float) -> None:
-        if self.show_sql:
-            print(f"-- {seconds:.3f} s\n{inert(sql)};", file=sys.stderr)
-
-    def warn(self, text: str) -> None:
-        warnings.warn(inert(text), stacklevel=2)
 
 
 def workspace_for(options: Mapping[str, object]) -> Workspace:

@@ -2,6 +2,7 @@
 
 Type checkers, `inspect.signature`, the checks of values and the command line all read these
 classes. A keyword that is also a field of a group in `roughsql.options` reaches that group.
+Nothing heavy is imported here, so that `--help` and a mistyped option are answered at once.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,10 +11,12 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from roughsql.api.signatures import Option
 from roughsql.progress import Progress
-from roughsql.search.methods import METHODS
-from roughsql.table.sample import DEFAULT_SAMPLE
 
 MOST_LISTED_REDUCTS = 100_000
+METHODS = (
+    "gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs, nmcbrs,"
+    " test-cost"
+)
 STORES = "a DuckDB file, postgresql://… or sc://…"
 
 Off = Literal[False]
@@ -100,13 +103,13 @@ class ForHoldingOut(ForPreparing, total=False):
 class ForSearching(ForHoldingOut, total=False):
     keep: Keep
     bins: Bins
-    method: Annotated[Text, Option("NAME", f"One of {', '.join(METHODS)}. Default: gain.")]
+    method: Annotated[Text, Option("NAME", f"One of {METHODS}. Default: gain.")]
     tolerance: Annotated[
         float | str | None,
         Option("SHARE", "Accuracy to give up for fewer columns, such as 0.02, or auto."),
     ]
     sample: Annotated[
-        int | str | None, Option("ROWS", f"Rows to search on, or all. Default: {DEFAULT_SAMPLE}.")
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: 20000.")
     ]
     costs: Costs
     delta: Delta

@@ -11,7 +11,7 @@ from typing import Self
 from rich.cells import cell_len, set_cell_size
 
 from roughsql import signals
-from roughsql.api.job import PythonProgress
+from roughsql.api.progress import PythonProgress
 from roughsql.report.blocks import inert, plural
 
 QUIET_SECONDS = 1.0

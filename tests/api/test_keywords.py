@@ -3,6 +3,8 @@
 import dataclasses
 import inspect
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ import roughsql
 from roughsql.api.fitted import Fitted
 from roughsql.cli.app import app
 from roughsql.options import GROUPS
+from roughsql.search import methods as search
 
 ZOO = DATASETS / "zoo.csv"
 COMMANDS = typer.main.get_command(app).commands
@@ -59,6 +62,16 @@ def test_the_reference_gives_each_command_its_options_and_no_others():
         assert flags(row) - real[name] == set(), name
         assert real[name] - flags(row) - shared == set(), name
     assert shared - set().union(*real.values()) == set()
+
+
+def test_the_help_lists_every_method():
+    [method] = [p for p in COMMANDS["reduce"].params if p.name == "method"]
+    assert set(search.METHODS) <= set(re.findall(r"[\w-]+", method.help))
+
+
+def test_the_help_needs_no_engine():
+    script = "import sys, roughsql.cli.app; assert not {'duckdb', 'sqlglot'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_every_field_of_a_group_is_a_keyword():

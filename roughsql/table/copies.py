@@ -1,8 +1,8 @@
 """Tells whether rows that are equal in every attribute are copies, or different people.
 
-A *pattern* is one combination of values. Where the columns allow few patterns, many people share
-each, and a new row will have one that was seen. Where the columns could tell all rows apart, equal
-rows are one row written several times, and a model that has seen one has seen the others.
+Where the columns allow few patterns, many people share each, and a new row will have one that was
+seen. Where the columns could tell all rows apart, equal rows are one row written several times, and
+a model that has seen one has seen the others.
 """
 
 import math
@@ -11,10 +11,8 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query, Relation
-from roughsql.sources.fields import Kind
-from roughsql.table.decision_table import RECORDS, TIME, DecisionTable, value
-from roughsql.table.hashing import MOST_CELLS, PRIME, hash_cells
+from roughsql.table.decision_table import TIME, DecisionTable, value
+from roughsql.table.patterns import Patterns, copies_in_row
 from roughsql.table.scans import batches
 
 FEWEST_PATTERNS = 20
@@ -41,51 +39,9 @@ class Copies:
     """The rows that are copies, not counting the first of each."""
 
 
-def distinct_rows(table: DecisionTable) -> Query:
-    """Each different row once, with `n`, how often it is there, in place of its weight.
-
-    With fractional weights, rows differ by their weight too, which is the column `row_weight`.
-    """
-    keys = _content(table)
-    if table.fractional:
-        keys.append(q.named(q.whole_division(q.col("w"), q.col(RECORDS)), "row_weight"))
-    n = q.total(q.col(RECORDS if table.fractional else "w"))
-    return q.grouped(keys, [q.named(n, "n")], table.relation)
-
-
-def weights_of(table: DecisionTable, n: Expr) -> list[Expr]:
-    """The columns of `table.relation` for a row of `distinct_rows` that is there `n` times."""
-    if table.fractional:
-        return [*_content(table), q.named(n * q.col("row_weight"), "w"), q.named(n, RECORDS)]
-    return [*_content(table), q.named(n, "w")]
-
-
-def with_patterns(table: DecisionTable) -> Query:
-    """`distinct_rows`, with `pattern`: a number above 0 that only rows of one pattern share.
-
-    Rows at different times are different events, so the time is part of a pattern.
-    """
-    by_variety = sorted(table.columns, key=lambda c: -(table.attributes[c].distinct or math.inf))
-    cells = [(value(column), table.attributes[column].kind) for column in by_variety]
-    if table.time:
-        cells.insert(0, (q.col(TIME), table.time.kind))
-    return numbered(distinct_rows(table), cells, "pattern")
-
-
-def numbered(rows: Query | Relation, cells: list[tuple[Expr, Kind]], name: str) -> Query:
-    """`rows`, with a number for each different value of `cells`. Its remainder by PRIME is their
-    hash, and its quotient tells apart the values that share one."""
-    h = q.col(f"{name}_hash")
-    hashed = q.select([q.star(), q.named(hash_cells(cells[:MOST_CELLS], seed=0), h.name)], rows)
-    rank = q.bigint(q.over(exp.DenseRank(), [h], [cell for cell, _ in cells]))
-    return q.select([q.star(), q.named(rank * PRIME + h, name)], hashed)
-
-
-def find_copies(table: DecisionTable, rows: Relation, drawn_from: int | None = None) -> Copies:
-    """`rows` holds `with_patterns(table)`.
-
-    If `table` is a sample, equal rows that chance explains among `drawn_from` rows are no copies.
-    """
+def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
+    """In a sample, equal rows that chance explains among `drawn_from` rows don't count."""
+    table, rows = of.table, of.keys
     n, m = q.cols("nm")
     sized = q.select([n, q.named(q.bigint(q.over(exp.Sum(this=n), [q.col("pattern")])), "m")], rows)
     found: list[tuple[int, int, int]] = table.engine.fetch(q.grouped([n, m], [q.count()], sized))
@@ -98,7 +54,7 @@ def find_copies(table: DecisionTable, rows: Relation, drawn_from: int | None = N
         return Copies()
 
     population = drawn_from or total
-    agreeing = _chance_of_agreeing(table, rows, total, negligible=1e-3 / population)
+    agreeing = _chance_of_agreeing(table, total, negligible=1e-3 / population)
     filled = patterns * agreeing
     times = _common_factor({count for count, _, _ in found}, total / cells, filled)
 
@@ -124,22 +80,16 @@ def _common_factor(counts: set[int], mean_count: float, filled: float) -> int:
     return 1 if replicated_design or rounded_counts else factor
 
 
-def _chance_of_agreeing(
-    table: DecisionTable, rows: Relation, total: int, negligible: float
-) -> float:
+def _chance_of_agreeing(table: DecisionTable, total: int, negligible: float) -> float:
     """That two rows would be equal in every attribute, were the attributes independent."""
     chance, n = 1.0, q.double(q.col("n"))
+    copies = q.named(q.total(copies_in_row(table)), "n")
     cells = [*map(value, table.columns), *q.cols([TIME] if table.time else [])]
     for some in batches(cells, COLUMNS_A_STEP):
-        counts = [q.grouped([cell], [q.named(q.total(q.col("n")), "n")], rows) for cell in some]
+        counts = [q.grouped([cell], [copies], table.select([cell, copies])) for cell in some]
         squares = [q.select([exp.Sum(this=n * n)], by_value) for by_value in counts]
         for (pairs,) in sorted(table.engine.fetch(q.union_all(squares))):
             chance *= pairs / total**2
         if chance < negligible:
             break
     return chance
-
-
-def _content(table: DecisionTable) -> list[Expr]:
-    others = ["y", *(name for name in table.carried if name != RECORDS)]
-    return [*map(value, table.columns), *q.cols(others)]

@@ -16,9 +16,10 @@ from sqlglot import exp
 
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
-from roughsql.table.copies import Copies, find_copies, numbered, weights_of, with_patterns
+from roughsql.table.copies import Copies, find_copies
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, Total
 from roughsql.table.hashing import PRIME, scramble
+from roughsql.table.patterns import ROW_WEIGHT, Patterns, as_table_row
 
 FOLD = "fold"
 ROWS_A_DECK = 1_000_000
@@ -70,17 +71,17 @@ class Folds:
 
 def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
     """Deal the rows into `folds` folds, or with --time into `folds` periods after a first one."""
-    engine = sample.engine
-    distinct = engine.materialize(_with_groups(sample))
-    decks = 1 + engine.count(distinct) // ROWS_A_DECK
-    copies = find_copies(sample, distinct)
-    piles = _in_piles(sample, distinct, copies, decks, folds)
+    patterns = Patterns.of(sample)
+    decks = 1 + sample.engine.count(patterns.keys) // ROWS_A_DECK
+    copies = find_copies(patterns)
+    piles = _in_piles(sample, patterns.keys, copies, decks, folds)
     if sample.time:
-        dealt = engine.materialize(_by_time(sample, distinct, folds))
+        shares = _by_time(patterns, folds)
     else:
-        dealt = engine.materialize(_in_turn(sample, piles, copies, decks, folds, seed))
+        shares = _in_turn(patterns, piles, copies, decks, folds, seed)
+    dealt = sample.engine.materialize(_with_folds(patterns, shares))
     effect = _design_effect(sample, piles, copies) if sample.group or copies.rows else 1.0
-    engine.drop(distinct)
+    patterns.drop()
 
     table = replace(sample, relation=dealt, design_effect=effect)
     totals = {fold: found for (fold,), found in table.totals_by([q.col(FOLD)]).items()}
@@ -91,10 +92,16 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
     return Folds(table, splits, "copies" if copies.rows else None, copies.rows, totals)
 
 
-def _with_groups(table: DecisionTable) -> Query:
-    """`with_patterns`, with `member_of`: a number for each group."""
-    rows = with_patterns(table)
-    return numbered(rows, [(q.col(GROUP), table.group.kind)], "member_of") if table.group else rows
+def _with_folds(patterns: Patterns, shares: Query) -> Query:
+    """The columns of the table's relation, and FOLD. `shares` has those of `_share`."""
+    items = [*as_table_row(patterns.table, q.col("share")), q.named(q.col("share_fold"), FOLD)]
+    return q.select(items, patterns.rows, q.join(shares, "s", patterns.same_row("share_")))
+
+
+def _share(patterns: Patterns, n: Expr, fold: Expr) -> list[Expr]:
+    """Says that `n` copies of a row of `patterns.keys` go to `fold`."""
+    key = (q.named(q.col(name), f"share_{name}") for name in patterns.key)
+    return [*key, q.named(n, "share"), q.named(q.bigint(fold), "share_fold")]
 
 
 def _in_piles(
@@ -122,17 +129,21 @@ def _in_piles(
     pile = [
         q.case((whole, q.col("own_unit")), default=pattern * 2),
         q.case((whole, 0), default=y),
-        q.case((whole, 0), default=q.col("row_weight") if table.fractional else 1),
+        q.case((whole, 0), default=q.col(ROW_WEIGHT) if table.fractional else 1),
     ]
     named = [q.named(item, name) for item, name in zip(pile, PILE, strict=True)]
     return q.select([q.star(), *named, q.named(q.case((whole, 1), default=0), "whole")], marked)
 
 
 def _in_turn(
-    table: DecisionTable, rows: Query, copies: Copies, decks: int, folds: int, seed: int
+    patterns: Patterns, rows: Query, copies: Copies, decks: int, folds: int, seed: int
 ) -> Query:
-    """The columns of `table.relation` and FOLD, for each row and each fold that gets some of it."""
-    n, cards, stratum, unit = q.cols(["n", "cards", "stratum", "unit"])
+    """A `_share` for each row of `_in_piles` and each fold that gets some of it.
+
+    The cards of a pile have the places after `last_card - cards` up to `last_card`. A fold gets
+    those whose place, plus the fold's number, is a multiple of `folds`.
+    """
+    n, stratum, unit = q.cols(["n", "stratum", "unit"])
     whole = q.col("whole").eq(1)
     summary = {
         "least": q.minimum(stratum),
@@ -145,7 +156,8 @@ def _in_turn(
 
     # Units of like size lie side by side, so that the folds get about equal rows.
     least, greatest, unit_rows, cards = q.cols(f"{name}_of_pile" for name in summary)
-    shuffled = scramble(unit % PRIME + least * 7919, seed)
+    # Units that share a hash differ in the quotient, and each stratum is shuffled in its own way.
+    shuffled = scramble(unit + q.whole_division(unit, PRIME) + least, seed)
     deck = q.whole_division(unit, 2) % decks
     order = [least, greatest, unit_rows, shuffled, *q.cols(PILE)]
     keys = [q.named(q.col(name), f"dealt_{name}") for name in PILE]
@@ -156,21 +168,22 @@ def _in_turn(
     got = q.whole_division(ahead, folds) - q.whole_division(ahead - cards, folds)
     same_pile = q.all_of(q.col(name).eq(q.col(f"dealt_{name}")) for name in PILE)
     return q.select(
-        [*weights_of(table, got * q.whole_division(n, cards)), q.col(FOLD)],
+        _share(patterns, got * q.whole_division(n, cards), q.col(FOLD)),
         rows,
         q.join(placed, "p", same_pile),
-        q.join(table.engine.constants(**{FOLD: range(folds)}), "f"),
+        q.join(patterns.table.engine.constants(**{FOLD: range(folds)}), "f"),
         where=got > 0,
     )
 
 
-def _by_time(table: DecisionTable, rows: Relation, folds: int) -> Query:
-    """The columns of `table.relation` and FOLD: the row's period, from 0 to `folds`.
+def _by_time(patterns: Patterns, folds: int) -> Query:
+    """A `_share` for each row. Its fold is its period, from 0 to `folds`.
 
     The rows of one time go where their middle row would. A row whose --group began in an earlier
     period may be learnt from but never tested, and gets `folds + 1` more. A row without a time
     gets the number after all these.
     """
+    table, rows = patterns.table, patterns.keys
     time, period, periods = q.col(TIME), q.col("period"), folds + 1
     dated = q.case((q.not_null(time), q.col("n")), default=0)
     twice_the_middle = _sum(dated, order=[time]) * 2 - _sum(dated, [time])
@@ -182,8 +195,7 @@ def _by_time(table: DecisionTable, rows: Relation, folds: int) -> Query:
     if table.group and table.group.name not in table.identifiers:
         began = q.over(q.minimum(period), [q.col("member_of")])
         branches.append((q.all_of([q.not_null(q.col(GROUP)), began < period]), period + periods))
-    fold = q.bigint(q.case(*branches, default=period))
-    return q.select([*weights_of(table, q.col("n")), q.named(fold, FOLD)], placed)
+    return q.select(_share(patterns, q.col("n"), q.case(*branches, default=period)), placed)
 
 
 def _each_against_the_rest(filled: Collection[int]) -> tuple[Split, ...]:

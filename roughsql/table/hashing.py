@@ -5,29 +5,31 @@ engines round alike. Different rows may share a hash, so none is ever used as a 
 """
 
 import random
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
+from roughsql.table.scans import batches
+
+Cells: TypeAlias = Sequence[tuple[Expr, Kind]]
 
 PRIME = 2**31 - 1
-MOST_CELLS = 64
-"""A hash reads no more cells than this. Their terms then sum to less than 2**63."""
+CELLS_A_SUM = 48
+"""The terms of so many cells sum to less than 2**63, and PostgreSQL can join their text."""
 
 
-def hash_cells(cells: Iterable[tuple[Expr, Kind]], seed: int) -> Expr:
-    """A number below PRIME, from a random linear combination of the first MOST_CELLS cells.
+def hash_cells(cells: Cells, seed: int) -> Expr:
+    """A number below PRIME, from a random linear combination of the cells.
 
     Near values give related hashes, so pass it through `scramble` before using it as chance.
     """
     rng = random.Random(seed)
-    terms = [
-        _term(cell, kind, rng) for (cell, kind), _ in zip(cells, range(MOST_CELLS), strict=False)
-    ]
-    return q.bigint(exp.Floor(this=exp.Abs(this=q.add(terms)))) % PRIME
+    sums = [_hash_of_sum(some, rng) for some in batches(cells, CELLS_A_SUM)]
+    return sums[0] if len(sums) == 1 else exp.Paren(this=q.add(sums)) % PRIME
 
 
 def scramble(number: Expr, seed: int) -> Expr:
@@ -46,12 +48,19 @@ def multiplier(rng: random.Random) -> int:
     return 1 + int(rng.random() * (PRIME - 1))
 
 
-def _term(cell: Expr, kind: Kind, rng: random.Random) -> Expr:
+def _hash_of_sum(cells: Cells, rng: random.Random) -> Expr:
+    terms = [_term(cell, rng) for cell, kind in cells if kind is not Kind.NOMINAL]
+    if texts := [cell for cell, kind in cells if kind is Kind.NOMINAL]:
+        # One hash of all the text costs a fraction of one for each cell.
+        parts = (exp.Coalesce(this=q.text(cell), expressions=[q.lit("?")]) for cell in texts)
+        joined = exp.Concat(expressions=[x for part in parts for x in (part, q.lit(","))])
+        terms.append(q.double(q.text_hash(joined)) * q.lit(1e6 * (1 + rng.random())))
+    return q.bigint(exp.Floor(this=exp.Abs(this=q.add(terms)))) % PRIME
+
+
+def _term(cell: Expr, rng: random.Random) -> Expr:
     """A DOUBLE below 1e16 in size. Small numbers are magnified, to keep their decimals."""
     factor, otherwise = 0.5 + rng.random() / 2, q.lit(rng.random() * 1e15)
-    if kind is Kind.NOMINAL:
-        hashed = q.double(q.text_hash(q.text(cell))) * q.lit(factor * 1e7)
-        return exp.Coalesce(this=hashed, expressions=[otherwise])
     number = q.double(cell)
     size = exp.Abs(this=number)
     return q.case(

@@ -56,6 +56,14 @@ def group_columns(
         long = q.select([*cells, *carried], prune([*cells, *carried]), *joins)
         return q.grouped(q.cols(["c", "k", *by]), aggregates, long, where=q.not_null(q.col("k")))
 
+    def unnested(columns: Sequence[int]) -> Query:
+        lists = {"c": [q.lit(column) for column in columns]} | {
+            name: [q.text(of[c]) if count_only else of[c] for c in columns]
+            for name, of in stacked.items()
+        }
+        arrays = {name: exp.Array(expressions=cells) for name, cells in lists.items()}
+        return groups([q.named(q.call("UNNEST", array), name) for name, array in arrays.items()])
+
     def one_scan(columns: Sequence[int]) -> Query:
         number = q.col("c", "m")
         cells = [
@@ -82,7 +90,9 @@ def group_columns(
         return q.select([q.star()], found, where=q.not_null(q.col("c")))
 
     for batch in batches(list(keys), COLUMNS_A_STATEMENT):
-        if rows <= FEW_ROWS or engine.dialect.grouping is Grouping.ONE_SCAN:
+        if rows <= FEW_ROWS and engine.dialect.has_lists:
+            query = unnested(batch)
+        elif rows <= FEW_ROWS or engine.dialect.grouping is Grouping.ONE_SCAN:
             query = one_scan(batch)
         elif engine.dialect.grouping is Grouping.GROUPING_SETS and not (by or aggregates):
             query = grouping_sets(batch)

@@ -4,7 +4,8 @@ The source is scanned twice, to count the labels and to draw the rows, and once 
 Which rows are drawn depends only on what they hold, so not on their order or their engine.
 """
 
-from collections.abc import Sequence
+import random
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -12,13 +13,15 @@ from sqlglot import exp
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
-from roughsql.sources.fields import Kind, Source
-from roughsql.table.copies import MOST_COPIES, distinct_rows, weights_of
+from roughsql.sources.fields import Field, Kind, Source
+from roughsql.table.copies import MOST_COPIES
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, value, value_name
-from roughsql.table.draft import Draft, read_as, unmeasured_conditions
+from roughsql.table.draft import Draft, read_as
 from roughsql.table.hashing import chance, hash_cells
+from roughsql.table.identifier_clues import Clue, name_clue
 from roughsql.table.labels import Stratum
-from roughsql.table.profile import cell
+from roughsql.table.patterns import ROW_WEIGHT, as_table_row, distinct_rows
+from roughsql.table.profile import cell, is_integer
 from roughsql.table.roles import Roles, assign_roles
 
 FILTER_FROM = 10
@@ -27,8 +30,11 @@ Grouping a smaller one costs little."""
 MOST_CLUMPING = 2.0
 """A filter takes all rows of one hash or none. Beyond this many, it would halve the sample's
 worth, or miss a large set of equal rows."""
-FILTERED_CELLS = 32
-"""The most columns that the filter reads. So many flags can tell four billion rows apart."""
+MOST_KEYS = 3
+"""So many columns with names like `order_id` are hashed too. One of them often names the row."""
+FILTER_BITS, FINE_BITS, COARSE_BITS = 48, 8, 2
+"""The filter reads columns until they promise FILTER_BITS, well over what a billion rows need. A
+column with fractions or times of day is trusted for FINE_BITS, and any other for COARSE_BITS."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,12 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
     """`sample` has about `rows` rows, and all if there are no more or `rows` is None."""
     source.engine.progress.stage("Counting the labels")
     roles = assign_roles(source, preparing)
-    draft = Draft.of(source, roles, None if rows is None else filter_hash(roles, seed))
+    telling = telling_fields(roles)
+    draft = Draft.of(source, roles, None if rows is None else filter_hash(telling, roles, seed))
 
     source.engine.progress.stage("Drawing a sample")
-    held = source.engine.hold(_drawn(draft.table, draft.outcome.strata, rows, seed))
+    names = {field.name for field in telling}
+    held = source.engine.hold(_drawn(draft.table, draft.outcome.strata, names, rows, seed))
     drawn = draft.table.recounted(held.relation, held.engine)
 
     source.engine.progress.stage("Measuring the columns")
@@ -55,11 +63,35 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
     return Survey(table, _as_judged(drawn, table))
 
 
-def filter_hash(roles: Roles, seed: int) -> Expr | None:
-    """A hash of a source's row that is cheap enough for every row, since it reads no text."""
-    fields = {field.name: field for field in roles.conditions}
-    ordered = [a for a in unmeasured_conditions(roles) if a.kind is not Kind.NOMINAL]
-    cells = [(cell(fields[a.name], a.kind), a.kind) for a in ordered[:FILTERED_CELLS]]
+def telling_fields(roles: Roles) -> list[Field]:
+    """A few columns, sorted by name, that are cheap to hash and likely to tell the rows apart.
+
+    They are chosen before any row is read. Hashing text is slow, so it gets in only as a key.
+    """
+    fields = sorted(roles.conditions, key=lambda field: field.name)
+    random.Random(0).shuffle(fields)  # Neighbours by name tend to be missing or 0 together.
+
+    def is_text(field: Field) -> bool:
+        return roles.kind(field) is Kind.NOMINAL
+
+    def bits(field: Field) -> int:
+        whole = is_integer(field) or field.form.whole or field.kind is Kind.DATE
+        return COARSE_BITS if whole else FINE_BITS
+
+    clues = [(field, name_clue(field.name, text=is_text(field))) for field in fields]
+    keys = [field for field, clue in clues if clue and clue is not Clue.WEAK]
+    chosen = {field.name: field for field in sorted(keys, key=is_text)[:MOST_KEYS]}
+    promised = 0
+    for field in sorted((f for f in fields if not is_text(f)), key=bits, reverse=True):
+        if promised < FILTER_BITS:
+            chosen[field.name] = field
+            promised += bits(field)
+    return [chosen[name] for name in sorted(chosen)]
+
+
+def filter_hash(telling: Sequence[Field], roles: Roles, seed: int) -> Expr | None:
+    """The hash of these columns in a row of the source."""
+    cells = [(cell(field, roles.kind(field)), roles.kind(field)) for field in telling]
     return hash_cells(cells, seed) if cells else None
 
 
@@ -74,7 +106,13 @@ def sampling_rates(sizes: Sequence[int], wanted: int) -> list[float]:
     return [min(1.0, share / size) for size in sizes]
 
 
-def _drawn(table: DecisionTable, strata: Sequence[Stratum], wanted: int | None, seed: int) -> Query:
+def _drawn(
+    table: DecisionTable,
+    strata: Sequence[Stratum],
+    telling: Collection[str],
+    wanted: int | None,
+    seed: int,
+) -> Query:
     """The sample, with the columns of `table.relation`."""
     sizes = [stratum.copies for stratum in strata]
     if wanted is None or sum(sizes) <= wanted:
@@ -83,16 +121,14 @@ def _drawn(table: DecisionTable, strata: Sequence[Stratum], wanted: int | None, 
     rate = _of_label(rates)
     thinned = (stratum for stratum, share in zip(strata, rates, strict=True) if share < 1)
     if sum(sizes) >= FILTER_FROM * wanted and all(s.clumping <= MOST_CLUMPING for s in thinned):
-        return _filtered(table, rate, seed)
+        return _filtered(table, telling, rate, seed)
     return _grouped_and_thinned(table, rate, seed)
 
 
-def _filtered(table: DecisionTable, rate: Expr, seed: int) -> Query:
-    """SELECT v0, …, y, w FROM (SELECT *, hash(ordered columns, y) AS h …) WHERE chance(h) < rate"""
-    ordered = [
-        (value(c), a.kind) for c, a in enumerate(table.attributes) if a.kind is not Kind.NOMINAL
-    ]
-    h = hash_cells([*ordered[:FILTERED_CELLS], (q.col("y"), Kind.NUMBER)], seed)
+def _filtered(table: DecisionTable, telling: Collection[str], rate: Expr, seed: int) -> Query:
+    """SELECT v0, …, y, w FROM (SELECT *, hash(y, telling) AS h …) WHERE chance(h) < rate"""
+    cells = [(value(c), a.kind) for c, a in enumerate(table.attributes) if a.name in telling]
+    h = hash_cells([(q.col("y"), Kind.NUMBER), *cells], seed)
     hashed = q.select([q.star(), q.named(h, "h")], table.relation)
     columns = [*map(value, table.columns), *q.cols(["y", "w", *table.carried])]
     return q.select(columns, hashed, where=chance(q.col("h"), seed) < rate)
@@ -105,7 +141,7 @@ def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:
     """
     cells = [(q.col("y"), Kind.NUMBER)]
     cells += [(q.col(name), a.kind) for name, a in ((GROUP, table.group), (TIME, table.time)) if a]
-    cells += [(q.col("row_weight"), Kind.NUMBER)] * table.fractional
+    cells += [(q.col(ROW_WEIGHT), Kind.NUMBER)] * table.fractional
     cells += [(value(column), a.kind) for column, a in enumerate(table.attributes)]
     hashed = q.select([q.star(), q.named(hash_cells(cells, seed), "h")], distinct_rows(table))
 
@@ -113,7 +149,7 @@ def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:
     share = q.bigint(exp.Floor(this=n * rate + luck))
     taken = q.case((n > MOST_COPIES, share), (luck < rate, n), default=0)
     counted = q.select([q.star(), q.named(taken, "taken")], hashed)
-    return q.select(weights_of(table, q.col("taken")), counted, where=q.col("taken") > 0)
+    return q.select(as_table_row(table, q.col("taken")), counted, where=q.col("taken") > 0)
 
 
 def _of_label(rates: Sequence[float]) -> Expr:
@@ -134,8 +170,7 @@ def _as_judged(drawn: DecisionTable, table: DecisionTable) -> DecisionTable:
         items.append(q.named(read_as(drawn, place[table.group.name], table.group), GROUP))
     relation = drawn.relation
     if [(a.name, a.kind) for a in drawn.attributes] != [(a.name, a.kind) for a in table.attributes]:
-        relation = drawn.engine.materialize(q.select(items, drawn.relation))
-        drawn.engine.drop(drawn.relation)
+        relation = q.subquery(q.select(items, drawn.relation))
     return replace(
         table,
         engine=drawn.engine,

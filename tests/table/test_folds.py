@@ -12,7 +12,7 @@ from table.support import prepared, weights
 from tables import decision_tables
 
 from roughsql import InputError
-from roughsql.table import copies, folds
+from roughsql.table import folds, patterns
 from roughsql.table.folds import deal
 
 
@@ -71,7 +71,7 @@ def test_no_order_of_rows_or_columns_changes_a_fold(monkeypatch, options, rows_a
 
 
 def test_rows_that_share_a_hash_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(copies, "MOST_CELLS", 1)
+    monkeypatch.setattr(patterns, "HASHED_CELLS", 1)
     with prepared(people(60, values=4, columns=6) * 2) as table:
         dealt = deal(table, 3, 0)
         assert dealt.copies == 120 - len(folds_of(dealt, pattern))
@@ -197,3 +197,13 @@ def test_a_fractional_weight_is_never_split():
         assert dealt.evidence == table.evidence
         for (*_, w, records), _ in weights(dealt.table, "w", "records").items():
             assert w * table.scale / records in (0.5, 1.5, 2.5)
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "g"}, {"weight": "g"}])
+def test_a_wide_table_is_dealt_alike_without_grouping_it(monkeypatch, options):
+    rows = [{"g": 0.5 + place % 9} | row for place, row in enumerate(people(50, columns=4))]
+    monkeypatch.setattr(patterns, "HASHED_CELLS", 3)
+    with prepared(rows, **options) as table:
+        quick = weights(deal(table, 3, 0).table, "fold")
+        monkeypatch.setattr(patterns, "_if_hashes_differ", lambda *_: None)
+        assert weights(deal(table, 3, 0).table, "fold") == quick

@@ -37,6 +37,8 @@ class Copies:
     """The rows of a pattern are copies if they are no more than this many."""
     rows: int = 0
     """The rows that are copies, not counting the first of each."""
+    inflation: float = 1.0
+    """All rows, over those that are left without the copies."""
 
 
 def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
@@ -69,7 +71,7 @@ def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
     originals = sum(
         count // (size if size <= most * times else times) for size, count in rows_by_size.items()
     )
-    return Copies(times, most * times, total - originals)
+    return Copies(times, most * times, total - originals, total / originals)
 
 
 def _common_factor(counts: set[int], mean_count: float, filled: float) -> int:

@@ -29,6 +29,7 @@ from roughsql.table.decision_table import (
 )
 from roughsql.table.identifiers import Identifier, find_identifiers
 from roughsql.table.labels import Outcome, is_finite, read_outcome
+from roughsql.table.patterns import copies_in_row
 from roughsql.table.profile import (
     EXACT_IN_A_DOUBLE,
     cell,
@@ -39,6 +40,8 @@ from roughsql.table.profile import (
 from roughsql.table.roles import Roles
 from roughsql.table.weights import Weights, read_weights
 
+FEWEST_LINES = 20
+"""In a shorter table of counts, an ordinary column often differs in every line."""
 FEWEST_GROUPS = 20
 """A repeated identifier with fewer values can't fill the folds, so it doesn't group rows."""
 
@@ -154,15 +157,26 @@ class Draft:
     def _identifiers(
         self, seen: DecisionTable, suspects: Mapping[int, Attribute]
     ) -> dict[str, Identifier]:
-        cells = [(read_as(seen, column, a), a) for column, a in suspects.items()]
-        label = (
-            q.case((q.col("y") > q.lit(seen.mean), 1), default=0) if seen.numeric else q.col("y")
-        )
-        everything = self.outcome.records
-        rows = everything if seen is self.table else seen.engine.count(seen.relation)
-        return find_identifiers(
-            self.source, seen.engine, seen.relation, rows, max(rows, everything), cells, label
-        )
+        columns = [(read_as(seen, column, a), a) for column, a in suspects.items()]
+        label = q.col("y")
+        if seen.numeric:
+            label = q.case((label > q.lit(seen.mean), 1), default=0)
+
+        def find(weight: q.Term, total: int) -> dict[str, Identifier]:
+            rows = total
+            if seen is not self.table:
+                counted = q.select([q.total(weight)], seen.select(q.cols(["w", *seen.carried])))
+                [(rows,)] = seen.engine.fetch(counted)
+            return find_identifiers(
+                self.source, seen.engine, seen.relation, rows, total, columns, label, weight
+            )
+
+        found = find(copies_in_row(seen), self.outcome.copies)
+        # A column that names each line of a table of counts would explain any label too.
+        if FEWEST_LINES <= self.outcome.records < self.outcome.copies:
+            lines = {name: x for name, x in find(1, self.outcome.records).items() if not x.repeats}
+            found |= lines if len(found | lines) < len(columns) else {}
+        return found
 
     def _relation(self, columns: Mapping[str, Attribute]) -> Relation:
         """SELECT code of d AS y, v0, …, w FROM (SELECT age AS v0, …, churn AS d FROM source)"""
@@ -225,12 +239,11 @@ def _repeated(
     Of those that the label follows, the coarsest: customers hold their orders. Failing that, the
     finest, which costs the folds least.
     """
-    found = [(identifiers[a.name], a) for a in attributes if a.name in identifiers]
-    repeated = [(i, a) for i, a in found if i.repeats and i.values >= FEWEST_GROUPS]
-    ranked = sorted(
-        repeated, key=lambda p: (0, p[0].values) if p[0].follows_label else (1, -p[0].values)
-    )
-    return ranked[0][1] if ranked else None
+    sizes = {n: x.values for n, x in identifiers.items() if x.repeats and x.values >= FEWEST_GROUPS}
+    repeated = [attribute for attribute in attributes if attribute.name in sizes]
+    if followed := [a for a in repeated if identifiers[a.name].follows_label]:
+        return min(followed, key=lambda a: sizes[a.name])
+    return max(repeated, key=lambda a: sizes[a.name], default=None)
 
 
 def _check_group_and_time(seen: DecisionTable) -> None:

@@ -81,6 +81,8 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
         shares = _in_turn(patterns, piles, copies, decks, folds, seed)
     dealt = sample.engine.materialize(_with_folds(patterns, shares))
     effect = _design_effect(sample, piles, copies) if sample.group or copies.rows else 1.0
+    if not sample.group:  # Equal rows also agree because the attributes explain them.
+        effect = min(effect, copies.inflation)
     patterns.drop()
 
     table = replace(sample, relation=dealt, design_effect=effect)

@@ -40,6 +40,7 @@ MEASURES = _set(
     " hour hours income length level mass minute minutes month months percent percentile period"
     " points price quantity rank rate rating salary score second seconds size speed temp"
     " temperature tenure time timestamp total value volume week weeks weight width year years"
+    " bytes fee gain loss profit revenue sales spend"
 )
 
 CONTACT = re.compile(
@@ -98,7 +99,7 @@ class Clue(Enum):
 
 def name_clue(name: str, *, text: bool) -> Clue | None:
     """What a name says, if the column holds text or else whole numbers."""
-    words = _words(name)
+    words = words_of(name)
     if not words:
         return None
     if words[0] == "id" and len(words) == 2 and words[1] not in MEASURES:  # id_cliente
@@ -136,7 +137,7 @@ def value_clue(name: str, examples: Sequence[str]) -> Clue | None:
     if share(sum(bool(CONTACT.search(text)) for text in texts)) >= SHAPE_SHARE:
         return Clue.CONTACT
     people = sum(map(_is_full_name, texts))
-    if _words(name)[-1:] == ["name"]:
+    if words_of(name)[-1:] == ["name"]:
         people += sum(text.lower() in GIVEN_NAMES for text in texts)
     if people > 2 and share(people) >= GIVEN_NAME_SHARE:
         return Clue.CONTACT
@@ -146,11 +147,11 @@ def value_clue(name: str, examples: Sequence[str]) -> Clue | None:
 
 def names_a_personal_number(name: str) -> bool:
     """True for `phone` and `ssn`. It takes long numbers too: `phone` may hold yes or no."""
-    return bool(PERSONAL_NUMBER.search("".join(_words(name))))
+    return bool(PERSONAL_NUMBER.search("".join(words_of(name))))
 
 
 def names_a_measurement(name: str) -> bool:
-    return not MEASURES.isdisjoint(_words(name))
+    return not MEASURES.isdisjoint(words_of(name))
 
 
 def has_id_name(name: str) -> bool:
@@ -158,7 +159,7 @@ def has_id_name(name: str) -> bool:
     return name_clue(name, text=False) is not None
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     """The words of a name in lower case. `customerid` and `EMPNO` are two."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     words = re.findall(r"[^\W\d_]+", spaced.replace("#", " no ").lower())

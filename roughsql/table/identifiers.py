@@ -15,6 +15,7 @@ from sqlglot import exp
 
 from roughsql.engines.base import Engine
 from roughsql.queries import syntax as q
+from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr, Query, Relation
 from roughsql.sources.fields import Kind, Source
 from roughsql.table.decision_table import Attribute
@@ -78,6 +79,7 @@ def find_identifiers(
     total_rows: int,
     columns: Sequence[tuple[Expr, Attribute]],
     label: Expr,
+    weight: q.Term = 1,
 ) -> dict[str, Identifier]:
     """The identifiers among `columns`, by name.
 
@@ -85,7 +87,7 @@ def find_identifiers(
     them, or a uniform sample in any order. Each column is its cell in `relation` and what was
     measured there. The source itself is asked only for the first cells of a possible counter.
     """
-    judge = _Judge(source, engine, relation, rows, total_rows, label)
+    judge = _Judge(source, engine, relation, rows, total_rows, label, weight)
     suspects = [*judge.suspect_texts(columns), *filter(judge.is_suspect_number, columns)]
     verdicts = {attribute.name: judge.verdict(cell, attribute) for cell, attribute in suspects}
     return {a.name: found for _, a in columns if (found := verdicts.get(a.name))}
@@ -99,6 +101,8 @@ class _Judge:
     rows: int
     total_rows: int
     label: Expr
+    weight: q.Term
+    """How many rows a row of `relation` stands for."""
 
     def suspect_texts(
         self, columns: Sequence[tuple[Expr, Attribute]]
@@ -141,7 +145,9 @@ class _Judge:
 
     def _spread(self, cell: Expr) -> Spread:
         n, v = q.col("n"), q.col("v")
-        values = q.grouped([v], [q.named(q.count(), "n")], self._cells(cell), where=q.not_null(v))
+        values = q.grouped(
+            [v], [q.named(q.total(q.col("w")), "n")], self._cells(cell), where=q.not_null(v)
+        )
         tile = q.named(q.over(exp.Ntile(this=q.lit(EXAMPLES)), order=[v]), "tile")
         seen = [q.total(q.case((n.eq(times), 1), default=0)) for times in (1, 2)]
         totals = [q.minimum(v), q.maximum(n), q.total(n), q.count(), *seen]
@@ -186,11 +192,12 @@ class _Judge:
     def _follows_label(self, cell: Expr, repeats: bool) -> bool:
         """An analysis of variance of the label, by value or by tenths of the sorted values."""
         g, y, n, v = q.cols("gynv")
-        rank = q.over(exp.Rank(), order=[v]) - 1
+        w = q.col("w")
+        rank = q.bigint(q.over(exp.Sum(this=w), order=[v]) - q.over(exp.Sum(this=w), [v]))
         tenth = q.whole_division(rank * min(10, max(2, self.rows // 10)), self.rows)
         group = v if repeats else q.case((q.is_null(v), -1), default=tenth)
-        grouped = q.select([q.named(group, "g"), y], self._cells(cell))
-        counts = q.grouped([g, y], [q.named(q.count(), "n")], grouped)
+        grouped = q.select([q.named(group, "g"), y, w], self._cells(cell))
+        counts = q.grouped([g, y], [q.named(q.total(w), "n")], grouped)
         size = q.named(q.double(q.over(exp.Sum(this=n), [g])), "size")
         within = q.double(n) / q.col("size")
         sums = [q.total(n), exp.Sum(this=within), exp.Sum(this=within * n)]
@@ -205,7 +212,8 @@ class _Judge:
         return bool(explained - mean > max(SIGMAS * deviation, LEAST_EXPLAINED * (1 - mean)))
 
     def _cells(self, cell: Expr) -> Query:
-        return q.select([q.named(cell, "v"), q.named(self.label, "y")], self.relation)
+        cells = [q.named(cell, "v"), q.named(self.label, "y"), q.named(self.weight, "w")]
+        return q.select(cells, pruner(self.relation)(cells))
 
 
 def _is_enough(clue: Clue, spread: Spread) -> bool:

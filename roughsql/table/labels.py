@@ -48,6 +48,10 @@ class Outcome:
     """The source's own rows that have a decision, whatever their weight."""
     total: Total = field(default_factory=Total)
 
+    @property
+    def copies(self) -> int:
+        return sum(stratum.copies for stratum in self.strata)
+
 
 def read_outcome(
     source: Source, roles: Roles, weights: Weights, row_hash: Expr | None = None
@@ -159,7 +163,7 @@ def _check_classes(name: str, outcome: Outcome, declared: bool) -> None:
         )
     if len(labels) > MAX_LABELS:
         raise InputError(f"The decision {name!r} has {count} labels, which is the limit. {OTHER}.")
-    rows = sum(stratum.copies for stratum in outcome.strata)
+    rows = outcome.copies
     if not declared and len(labels) > 2 * FEW_VALUES and len(labels) >= 0.9 * rows:
         raise InputError(
             f"The decision {name!r} looks like an identifier: it has {count} labels in {rows:,}"
@@ -174,6 +178,6 @@ def _looks_continuous(outcome: Outcome) -> bool:
     if not all(number.is_integer() for number in numbers):
         return len(numbers) > FEW_VALUES
     # Whole numbers may be class codes. Those recur, and when they are many they have few gaps.
-    seldom = 4 * len(numbers) > sum(stratum.copies for stratum in outcome.strata)
+    seldom = 4 * len(numbers) > outcome.copies
     scattered = len(numbers) > 100 and numbers[-1] - numbers[0] > 2 * len(numbers)
     return len(numbers) > 2 * FEW_VALUES and (seldom or scattered)

@@ -10,7 +10,7 @@ from table.support import arrow, prepared, surveyed, weights
 from roughsql.api.job import opened
 from roughsql.options import Preparing
 from roughsql.progress import Progress
-from roughsql.table import survey
+from roughsql.table import hashing, survey
 from roughsql.table.binning import Binning
 from roughsql.table.coded import code_table
 from roughsql.table.folds import deal
@@ -116,3 +116,16 @@ def test_the_source_is_scanned_twice_and_once_more_for_weights(options, scans):
         survey.survey(source, Preparing(**options), 300)
         name = re.search(r"roughsql_\w+", source.engine.sql(source.relation))[0] + " "
     assert sum(name in sql for sql in ran) == scans
+
+
+def test_a_category_with_one_line_in_the_sample_is_no_identifier():
+    data = {"state": [f"s{i % 40}" for i in range(8000)], "d": [i % 40 < 15 for i in range(8000)]}
+    with surveyed(data, 800) as found:
+        assert (found.table.set_aside, len(weights(found.sample))) == ({}, 40)
+
+
+def test_rows_that_differ_only_in_late_columns_are_drawn_apart(monkeypatch):
+    monkeypatch.setattr(hashing, "CELLS_A_SUM", 2)
+    rows = [{"a": 0, "aa": 0} | row for row in orders(2000, rare=0.5)]
+    with surveyed(rows, 400) as found:
+        assert [label.rows for label in found.sample.labels] == pytest.approx([200, 200], rel=0.2)

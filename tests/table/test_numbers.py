@@ -87,6 +87,7 @@ def test_bad_options_are_refused(options, message):
         pass
 
 
+@pytest.mark.filterwarnings("ignore:.*is not a number")
 @pytest.mark.parametrize("bins", ["mdlp", "width:2", "quantile:2"])
 def test_a_word_among_numbers_has_a_bin_of_its_own(bins):
     level = [str(i / 2) for i in range(100)] + ["<LOD"] * 5 + ["oops"]

@@ -100,7 +100,8 @@ def test_fractional_weights_are_worth_kishs_rows_in_any_unit(unit):
         kish = sum(given) ** 2 / sum(x * x for x in given)
         assert table.rows * table.evidence == pytest.approx(kish, rel=1e-4)
         assert sample.rows * sample.evidence == pytest.approx(kish / 6, rel=0.25)
-        assert weights(sample, "w") <= weights(table, "w")
+        each = {(*row, w // records) for *row, w, records in weights(sample, "w", "records")}
+        assert each <= set(weights(table, "w"))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_fractional_weights_are_worth_kishs_rows_in_any_unit(unit):
         ([1.0, float("inf"), 1.0], "too large"),
         ([0, 0, 0], "0 in every row"),
         ([10**13, 1, 1], "limit"),
-        ([0.5, 1, 1], "has fractions, and --method gain counts whole rows"),
+        ([0.5, 1, 1], "has fractions, and --method gain.* counts whole rows"),
     ],
 )
 def test_bad_weights_are_refused(n, message):

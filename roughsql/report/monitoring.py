@@ -165,11 +165,11 @@ class Monitoring(Report):
         return _without_empty_columns(Grid(header, rows, "<>>>><", "Periods"))
 
     def _columns_grid(self) -> Grid:
-        shifts = sorted(self.watch.overall.columns, key=lambda shift: -(shift.psi or 0))
+        shifts = sorted(self.watch.overall.columns, key=lambda x: 1 if x.psi is None else -x.psi)
         rows = [
             [
                 x.column,
-                "" if x.psi is None else f"{x.psi:.2f}",
+                "unknown" if x.psi is None else f"{x.psi:.2f}",
                 percent(x.unseen) if x.unseen else "",
             ]
             for x in shifts[:COLUMNS_SHOWN]

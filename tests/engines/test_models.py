@@ -2,8 +2,12 @@
 
 import pytest
 from engines.backends import new_name
-from models.random_models import probes, random_model
+from models.random_models import OUTCOMES, probes, random_model
 from models.routes import check_every_route
+from models.test_monitor_alerts import customers, rescaled
+from models.test_monitor_figures import check_monitor, with_outcomes
+
+import roughsql
 
 
 def selecting(backend):
@@ -38,3 +42,23 @@ def test_every_route_agrees(backend, kind, outcome, seeds, monkeypatch):
     for seed in seeds[:1] if backend.dialect == "spark" else seeds:
         fitted = random_model(kind, outcome, seed)
         check_every_route(fitted, rows, backend.address, table, new_name("m"), selecting(backend))
+
+
+@pytest.mark.parametrize("backend", ["postgres", "spark"], indirect=True)
+@pytest.mark.parametrize(("kind", "outcome"), [("tree", "number"), ("scorecard", "four")])
+def test_monitor_counts_in_the_engine(backend, kind, outcome):
+    rows = with_outcomes(probes(1), OUTCOMES[outcome], 2)
+    check_monitor(random_model(kind, outcome, 24), rows, backend.reader, table=backend.load(rows))
+
+
+@pytest.mark.parametrize("backend", ["postgres", "spark"], indirect=True)
+def test_monitor_raises_the_same_alerts_by_month(backend):
+    fitted = roughsql.fit(customers(1500, 0), exclude="day")
+    rows = customers(600, 1, lambda row: rescaled(row) | {"plan": row["plan"].title()})
+    found = fitted.monitor(backend.reader, table=backend.load(rows), by="day").to_dict()
+    expected = fitted.monitor(rows, by="day").to_dict()
+    assert (
+        {x["message"] for x in found["alerts"]}
+        == {x["message"] for x in expected["alerts"]}
+        != set()
+    )

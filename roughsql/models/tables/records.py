@@ -18,6 +18,7 @@ Schema: TypeAlias = Mapping[str, Callable[[Any], Any]]
 """Each column's type: `str`, `int`, `float`, `bool`, or `whole` for a number of rows."""
 Reader: TypeAlias = Callable[[str], "pa.Table"]
 """Fetches one of a model's tables, by the end of its name."""
+ARROW_TYPES: dict[object, str] = {int: "int64", float: "double", bool: "bool", str: "string"}
 
 
 class Damaged(ValueError):
@@ -35,24 +36,26 @@ def conformed(records: Iterable[Record], schema: Schema) -> list[Record]:
 
 
 def read_records(read: Reader, part: str, schema: Schema) -> list[Record]:
-    table = read(part)
-    for name in schema:
+    """Conformed. A column that the engine kept in its type is taken as it is."""
+    table, columns = read(part), []
+    for name, type_ in schema.items():
         require(name in table.column_names, f"the column {name} of {part} is gone")
-    return conformed(table.select(list(schema)).to_pylist(), schema)
+        cells, is_kept = table[name].to_pylist(), str(table[name].type) == ARROW_TYPES.get(type_)
+        columns.append(cells if is_kept else [_cell(x, type_) for x in cells])
+    return [dict(zip(schema, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def to_arrow(records: Sequence[Record], schema: Schema) -> "pa.Table":
     """A number of rows is an integer, unless weights made one in its column fractional."""
     import pyarrow as pa
 
-    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
     columns = {}
     for name, type_ in schema.items():
         cells = [record[name] for record in records]
         if type_ is whole:
             type_ = float if any(isinstance(x, float) or x >= 2**53 for x in cells if x) else int
             cells = [x if x is None else type_(x) for x in cells]
-        columns[name] = pa.array(cells, types[type_])  # type: ignore[index]
+        columns[name] = pa.array(cells, ARROW_TYPES[type_])
     return pa.table(columns)
 
 

@@ -13,8 +13,7 @@ from roughsql.report.findings import drivers_list, quality_dict, quality_text, s
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import rule_blocks, shown_label
 
-RULES_SHOWN = {"tree": 10, "scorecard": 20}
-"""A scorecard's lines are short, and several of them make one column's table."""
+RULES_SHOWN = 15
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,7 +101,7 @@ class ModelReport(Report):
 
     def _shown(self) -> tuple[list[int], str]:
         """A tree that ranks rows shows its highest rules, which its strongest seldom are."""
-        model, label, most = self.model, shown_label(self.model), RULES_SHOWN[self.model.kind]
+        model, label, most = self.model, shown_label(self.model), RULES_SHOWN
         rules, which = list(model.rules), f"The {most} strongest rules"
         if not isinstance(model, Tree):
             which = f"The first {most} rules"

@@ -9,6 +9,8 @@ from models.test_monitor_figures import check_monitor, with_outcomes
 
 import roughsql
 
+pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
+
 
 def selecting(backend):
     def select(sql):

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import pyarrow as pa
@@ -10,6 +11,8 @@ from roughsql.api.fitted import Fitted
 from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.condition import Condition
 from roughsql.concepts.counts import Counts
+from roughsql.concepts.findings import Decile, Driver, Findings, Group, Quality, Segment
+from roughsql.models.model import Share
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
@@ -129,6 +132,20 @@ def common(labels):
 def random_model(kind, outcome, seed):
     build = {"tree": random_tree, "scorecard": random_scorecard}[kind]
     return Fitted(build(random.Random(seed), OUTCOMES[outcome]))
+
+
+def with_findings(fitted):
+    few = Condition.between("items", Kind.NUMBER, high=2.5, known=[0, 2, 3])
+    plans = Condition.other_than("Plan", ["a", "it's"], missing=True)
+    findings = Findings(
+        "yes",
+        0.25,
+        Quality(90.5, True, (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)), 0.7, 0.5, 0.8, 2.0),
+        (Driver("items", 1.0, (Group(few, 40, 0.5), Group(few & few, 9.5, 0.1)), ("spent",)),),
+        (Segment((few, plans), 12, 0.9, 3.6, 0.4, None),),
+    )
+    profile = {name: (Share(tests[0], 7.25),) for name, tests in fitted.model.tests.items()}
+    return replace(fitted, model=replace(fitted.model, findings=findings, profile=profile))
 
 
 def probes(seed, size=150):

@@ -1,34 +1,15 @@
 """A store that was changed by hand gets one message, and never gives other predictions."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
 import pytest
-from models.random_models import random_model
+from models.random_models import random_model, with_findings
 
 import roughsql
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.findings import Decile, Driver, Findings, Group, Quality, Segment
-from roughsql.models.model import Share
-from roughsql.sources.fields import Kind
 
 FORMAT_1 = (Path(__file__).parents[1] / "tree/format_1.sql").read_text("utf-8")
 CHANGES = {"VARCHAR": "{} || 'x'", "BOOLEAN": "NOT {}", "BIGINT": "{} + 1", "DOUBLE": "{} * 2 + 1"}
-
-
-def with_findings(fitted):
-    few = Condition.between("items", Kind.NUMBER, high=2.5, known=[0, 2, 3])
-    plans = Condition.other_than("Plan", ["a", "it's"], missing=True)
-    findings = Findings(
-        "yes",
-        0.25,
-        Quality(90.5, True, (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)), 0.7, 0.5, 0.8, 2.0),
-        (Driver("items", 1.0, (Group(few, 40, 0.5), Group(few & few, 9.5, 0.1)), ("spent",)),),
-        (Segment((few, plans), 12, 0.9, 3.6, 0.4, None),),
-    )
-    profile = {name: (Share(tests[0], 7.25),) for name, tests in fitted.model.tests.items()}
-    return replace(fitted, model=replace(fitted.model, findings=findings, profile=profile))
 
 
 def edits(con):

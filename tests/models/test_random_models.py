@@ -9,13 +9,15 @@ import sqlglot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from models import by_hand
-from models.random_models import OUTCOMES, probes, random_model
+from models.random_models import OUTCOMES, probes, random_model, with_findings
 from models.routes import check_every_route
+from tables import ROOT
 from tree.walker import records
 
 import roughsql
 from roughsql.engines.registry import DIALECTS
 
+pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 every_model = pytest.mark.parametrize(
     ("kind", "outcome"), [(kind, x) for kind in ("tree", "scorecard") for x in OUTCOMES]
 )
@@ -78,3 +80,17 @@ def test_a_scorecard_is_one_statement_in_every_dialect():
     for dialect in DIALECTS:
         [statement] = sqlglot.parse(fitted.export(dialect=dialect, label="yes", reasons=1), dialect)
         assert {table.name for table in statement.find_all(sqlglot.exp.Table)} == {"new_rows"}
+
+
+def test_the_recipes_for_points_and_drivers():
+    fitted = with_findings(random_model("scorecard", "two", 11))
+    with duckdb.connect() as con:
+        fitted.save(con)
+        points, drivers = (
+            records(con, (ROOT / "sql/recipes" / name).read_text("utf-8"))
+            for name in ("scorecard/points_by_bin.sql", "driver_rates.sql")
+        )
+    bins = [x for x in fitted.model.rules if len(x.conditions) == 1]
+    expected = [(x.conditions[0].column, x.points[0]) for x in bins]
+    assert [(row["column_name"], row["points"]) for row in points] == expected != []
+    assert [row["above_all"] for row in drivers] == pytest.approx([0.25, -0.15])

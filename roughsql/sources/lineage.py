@@ -75,7 +75,7 @@ def _function_inputs(sql: str, engine: Engine) -> set[str]:
     return {
         text.name
         for table in (tree.find_all(exp.Table) if tree else ())
-        for text in table.this.find_all(exp.Literal)
+        for text in table.find_all(exp.Literal)
         if text.is_string and text.find_ancestor(exp.EQ, exp.PropertyEQ, exp.Table) is table
     }
 

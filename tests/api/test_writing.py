@@ -6,10 +6,13 @@ import signal
 from functools import cached_property
 
 import pytest
+import typer
 
 pytest.importorskip("resource")
 
 from api.writers import WRITERS, Run, contents, make_inputs
+
+from roughsql.cli.app import app
 
 
 class Writer:
@@ -65,6 +68,13 @@ def inputs(tmp_path_factory):
 @pytest.fixture(scope="module", params=WRITERS)
 def writer(request, inputs, tmp_path_factory):
     return Writer(request.param, inputs, tmp_path_factory)
+
+
+def test_every_option_that_writes_is_listed():
+    writing = {"--output", "--output-table", "--into", "--proof", "--html"}
+    for name, command in typer.main.get_command(app).commands.items():
+        listed = {word for line in WRITERS if line.split()[0] == name for word in line.split()}
+        assert {flag for p in command.params for flag in p.opts} & writing <= listed, name
 
 
 @pytest.mark.parametrize(("before", "share"), [("none", 0.5), ("none", 0.99), ("old", 0)])

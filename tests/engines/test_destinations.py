@@ -1,5 +1,7 @@
 """Tables of results, in each kind of database."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pyarrow as pa
 import pytest
 from engines.backends import new_name
@@ -30,3 +32,17 @@ def test_a_table_that_another_run_made_meanwhile_is_kept(postgres):
     with pytest.raises(roughsql.InputError, match="Another run made"):
         roughsql.reduce(postgres.address, table=table, output_table=small, progress=Theirs())
     assert postgres.run(f"TABLE {small}") == [(7,)]
+
+
+def test_of_two_first_fits_at_once_the_later_is_told_why(postgres):
+    name, model = new_name(), roughsql.fit(ROWS)
+    with ThreadPoolExecutor(1) as pool, postgres.connect() as first:
+        first.execute("SELECT 1")  # Its open transaction keeps the first model uncommitted.
+        model.save(first, name)
+        second = pool.submit(model.save, postgres.address, name)
+        while not (second.done() or postgres.run("SELECT 1 FROM pg_locks WHERE NOT granted")):
+            wait([second], timeout=0.05)
+        first.commit()
+        with pytest.raises(roughsql.InputError, match="Another run made"):
+            second.result()
+    assert roughsql.load(postgres.address, name).columns == model.columns

@@ -6,7 +6,6 @@ from dataclasses import replace
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind
-from roughsql.sources.text.field import TextField
 from roughsql.table.codings import Dictionary, coded_select
 from roughsql.table.cuts import Classes
 from roughsql.table.decision_table import DecisionTable, value_name
@@ -35,6 +34,6 @@ def carried(fields: Sequence[Field]) -> tuple[dict[str, Expr], list[Field]]:
     cells, moved = {}, []
     for place, field in enumerate(fields):
         cells[f"s{place}"] = field.raw
-        own = replace(field.of if isinstance(field, Classes) else field, raw=q.col(f"s{place}"))
-        moved.append(replace(own, number=None) if isinstance(own, TextField) else own)
+        own = field.of if isinstance(field, Classes) else field
+        moved.append(own.moved(f"s{place}"))
     return cells, moved

@@ -27,6 +27,8 @@ from roughsql.workspace import Workspace
 
 MOST_COLUMNS = 20_000
 LARGE_BYTES = 5_000_000
+LOADING: dict[str, Constant] = {"compression": "none", "buffer_size": 4 << 20}
+"""A buffer holds two of the longest rows. DuckDB's own 32 MB a thread can't spill to disk."""
 Finder = Callable[[int, str], str | None]
 """Given a column's position and a value, the file and line where it first stands."""
 
@@ -122,7 +124,9 @@ class Cells:
             csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
         self.expect([cells for _, cells in islice(records(), 20)], path)
         texts = [cell(position) for position in range(len(names))]
-        rows = read_csv(path_literal(path), (x.name for x in texts), Style(","), new_line=r"\r\n")
+        rows = read_csv(
+            path_literal(path), (x.name for x in texts), Style(","), new_line=r"\r\n", **LOADING
+        )
         self.append(file, names, texts, rows)
         path.unlink()
         self.finders.append(lambda position, value: find(file, records(), position, value))

@@ -9,7 +9,7 @@ from pathlib import Path
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-from roughsql.sources.files.cells import Cells, cell, find, read_csv
+from roughsql.sources.files.cells import LOADING, Cells, cell, find, read_csv
 from roughsql.sources.files.inputs import Input, path_literal
 from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout
 from roughsql.sources.files.records import PADDING, SPACES, Record, Splitter
@@ -56,7 +56,7 @@ def _stream(file: Input, layout: Layout, cells: Cells) -> bool:
     held = _held(file.path, len("".join(above).encode()), [*padding, *by_quotes, *cells.missing])
     texts: list[Expr] = [cell(position) for position in range(layout.width)]
     names = (text.name for text in texts)
-    rows = read_csv(path_literal(file.path), names, style, skip=len(above), compression="none")
+    rows = read_csv(path_literal(file.path), names, style, skip=len(above), **LOADING)
     named = [
         text.eq(q.lit(name)) for text, name in zip(texts, layout.header[:20], strict=False) if name
     ]

@@ -1,6 +1,7 @@
 """How SQL reads a source's columns for a model, so that they compare as in training."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -25,9 +26,10 @@ from roughsql.models.model import Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.sources.style import Style
 from roughsql.sources.text.census import aggregated
 from roughsql.sources.text.columns import read_as_trained, text_field
-from roughsql.sources.text.field import TextField
+from roughsql.sources.text.field import TextField, try_cast
 from roughsql.sources.text.shapes import NOT_AVAILABLE
 from roughsql.table.profile import is_integer
 
@@ -50,7 +52,8 @@ def cells_of(
             cells[column.name] = Cell(q.double(q.lit(None)), lambda category: None)
             misfits.append((column, field))
         elif column.kind is Kind.NOMINAL:
-            field = replace(field, marks=()) if isinstance(field, TextField) else field
+            if isinstance(field, TextField):
+                field = _as_codes(field, categories, model.style)
             cells[column.name] = _category_cell(field, column, categories, marks)
         elif _is_text(field) and type(field) in (Field, TextField):
             texts[replace(text_field(field, source), marks=tuple(marks))] = column
@@ -75,6 +78,23 @@ def _marks(
         return [*missing_in(column, model.missing_marks, categories), *given]
     usual = ["", "?"] if is_loaded and "missing" not in model.options else [""] * is_loaded
     return [*model.missing_marks, *(mark for mark in usual if mark not in categories), *given]
+
+
+def _as_codes(field: TextField, categories: Collection[str], style: Style) -> Field:
+    """A column of text that is to match categories. The model's own marks say what is missing.
+
+    The numbers of a sheet or of JSON match as those of a table do: 1234 is the code 01234. A file's
+    accents match whether they are letters of their own, as on macOS, or not.
+    """
+    field, words = replace(field, marks=()), "".join(categories)
+    if not style.recorded:
+        return field
+    if field.native_type in ("BIGINT", "DOUBLE") and field.kind is Kind.NOMINAL:
+        type_ = exp.DataType.build(field.native_type)
+        return Field(field.name, try_cast(field.raw, type_.this), type_, Kind.NUMBER)
+    if field.loaded and not words.isascii() and unicodedata.is_normalized("NFC", words):
+        return replace(field, raw=q.call("nfc_normalize", field.raw))
+    return field
 
 
 def _ordered_cell(field: Field, column: Column, marks: Sequence[str]) -> Cell:

@@ -177,7 +177,8 @@ class Model(ABC):
     @property
     def missing_marks(self) -> list[str]:
         """The cells that were missing in every column in training."""
-        return [*BLANKS * self.style.recorded, *self.style.missing]
+        bare = filter(None, [self.style.bare_missing])
+        return [*BLANKS * self.style.recorded, *self.style.missing, *bare]
 
     def read_from(self, source: Source) -> Self:
         """The model, with the record of how its training table was read."""

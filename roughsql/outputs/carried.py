@@ -24,8 +24,9 @@ SHAPES = {
     "TIMESTAMP": f"{DATE} {CLOCK}",
     "TIME": CLOCK,
 }
-NATIVE = {"BIGINT": {"BIGINT", "UBIGINT"}, "DOUBLE": {"BIGINT", "UBIGINT", "DOUBLE"}}
-"""The type for a column of JSON or of a sheet, and the types that its cells may then have."""
+DECIMAL_DIGITS = 18
+GAPS = (*NOT_AVAILABLE, "NaN", "nan", "null", "n/a")
+"""In a column that gets a type, these become its missing value."""
 
 
 def as_written(field: Field, as_read: bool = False) -> Expr:
@@ -39,37 +40,39 @@ def as_written(field: Field, as_read: bool = False) -> Expr:
 
 
 def carried(
-    source: Source, fields: Sequence[Field], relation: Relation | None = None
+    source: Source, fields: Sequence[Field], relation: Relation | None, has_decimals: bool = True
 ) -> list[Expr]:
-    """Each cell for a typed output. `relation` stands in for the source's own."""
+    """Each cell for a typed output. `relation` stands in for the source's own.
+
+    Unless the output `has_decimals` that keep their last zero, 12.50 stays text.
+    """
     rows = source.relation if relation is None else relation
     texts = [f for f in fields if isinstance(f, TextField) and f.loaded and f.types != {"VARCHAR"}]
-    firsts = zip(texts, heads(source.engine, rows, texts), strict=True)
-    guesses = {field.name: found for field, head in firsts if (found := _guess(field, head.cells))}
+    guesses = {}
+    for field, head in zip(texts, heads(source.engine, rows, texts), strict=True):
+        marks = [*field.marks, *GAPS]
+        if name := _type_name(field, head.cells - set(marks), has_decimals):
+            guesses[field.name] = _typed(unless_among(field.raw, marks), name, field)
     tests = [[q.count(q.case((differs, 1)))] for _, differs in guesses.values()]
     changed = zip(guesses.items(), aggregated(source.engine, rows, tests), strict=True)
     typed = {name: value for (name, (value, _)), (count,) in changed if not count}
     return [typed.get(field.name, field.raw) for field in fields]
 
 
-def _guess(field: TextField, cells: set[str]) -> tuple[Expr, Expr] | None:
-    """The cell in the type that its first cells have, and a test for one that this would change."""
-    marks = [*field.marks, *NOT_AVAILABLE, "NaN", "nan", "null", "n/a"]
-    text, cells = unless_among(field.raw, marks), cells - set(marks)
-    if field.types == {"TRUTH"}:
-        return q.cast(text, exp.DType.BOOLEAN), q.lit(False)
-    scale = len(min(cells, default="").partition(".")[2])
-    shapes = (
-        SHAPES | {f"DECIMAL(18, {scale})": rf"-?[0-9]+\.[0-9]{{{scale}}}"} if scale < 18 else SHAPES
-    )
+def _type_name(field: TextField, cells: set[str], has_decimals: bool) -> str | None:
+    """The type that the file gives the column, or else the one that its first cells have."""
+    if field.native_type or not cells:
+        return field.native_type
+    shapes, scale = dict(SHAPES), len(min(cells).partition(".")[2])
+    if has_decimals and scale < DECIMAL_DIGITS:
+        shapes[f"DECIMAL({DECIMAL_DIGITS}, {scale})"] = rf"-?[0-9]+\.[0-9]{{{scale}}}"
     fitting = (name for name, shape in shapes.items() if all(re.fullmatch(shape, c) for c in cells))
-    native = (name for name, types in NATIVE.items() if field.types and field.types <= types)
-    name = next(native, None) or (next(fitting, None) if cells else None)
-    if name is None:
-        return None
-    value = exp.TryCast(this=text, to=exp.DataType.build(name, dialect="duckdb"))
-    spelled = q.call("COALESCE", q.text(value), q.lit(""))
-    if name == "DOUBLE" and field.types and field.types <= NATIVE[name]:
-        return value, q.lit(False)
-    with_point = [q.call("concat", text, q.lit(".0"))] * (name == "DOUBLE")
-    return value, q.all_of([q.not_null(text), ~spelled.isin(text, *with_point)])
+    return next(fitting, None)
+
+
+def _typed(text: Expr, type_name: str, field: TextField) -> tuple[Expr, Expr]:
+    """The cell in a type, and a test for a cell that this would change."""
+    value = exp.TryCast(this=text, to=exp.DataType.build(type_name, dialect="duckdb"))
+    spellings = [text, q.call("concat", text, q.lit(".0"))][: 1 + (type_name == "DOUBLE")]
+    is_kept = q.call("COALESCE", q.text(value), q.lit("")).isin(*spellings)
+    return value, q.all_of([q.not_null(text), q.is_null(value) if field.native_type else ~is_kept])

@@ -48,7 +48,7 @@ def write_table(
     elif as_read:
         cells = [field.reuse() for field in fields]
     else:
-        cells = carried(source, fields, relation)
+        cells = carried(source, fields, relation, has_decimals=suffix not in JSON_LINES)
     names, query = _select(source, fields, cells, extra, relation)
     if suffix == ".xlsx":
         query = q.select([exp.Star()], query, limit=SHEET_ROWS + 1)

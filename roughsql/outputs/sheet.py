@@ -63,7 +63,9 @@ def _fill(book: Any, sheet: Any, table: "pa.Table") -> None:
     sheet.freeze_panes(1, 0)
     for column, field in enumerate(table.schema):
         wide = 20 if str(field.type).startswith("timestamp") else 11
-        sheet.set_column(column, column, min(max(len(field.name) + 2, wide), 40))
+        places = getattr(field.type, "scale", 0)  # A decimal shows its last zeros.
+        style = book.add_format({"num_format": "0." + "0" * places}) if places > 0 else None
+        sheet.set_column(column, column, min(max(len(field.name) + 2, wide), 40), style)
         _write_text(sheet, 0, column, field.name, bold)
     rows = (
         values

@@ -78,7 +78,8 @@ class Style:
 
     def only(self, columns: Iterable[str]) -> Self:
         """The record that a model of these columns needs."""
-        return replace(self, forms={name: self.forms.get(name, Form()) for name in columns})
+        forms = {name: self.forms.get(name, Form()) for name in columns}
+        return replace(self, skipped=0, untidy=False, forms=forms)
 
     def to_json(self) -> dict[str, Any]:
         """A value for `json.dumps`. Whatever has its default is left out."""

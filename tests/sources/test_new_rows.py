@@ -1,6 +1,7 @@
 """New rows are read as the training rows were, and come back as they went in."""
 
 import csv
+import dataclasses
 import json
 import random
 from datetime import UTC, date, datetime, timedelta
@@ -17,6 +18,8 @@ from roughsql import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CARRIED = ["1,2", "+4900000000001", "1.10", "12E3", "123 456", "007", "?", "NA", "03/04/2024"]
+NOTES = [cell for cell in CARRIED if cell != "1.10"]
+"""None of them has a type, even alone."""
 
 
 def fitted(path, text, **options):
@@ -100,7 +103,7 @@ def test_any_few_rows_are_scored_as_in_the_whole_table(tmp_path, seed):
     amounts = [-1500, -2.25, 0.5, 7.5, 950, 1001.25, 7500, 12000, None]
     days = [date(2024, 3, 9), date(2024, 9, 3), date(2024, 9, 13), date(2025, 1, 2)]
     true = [
-        {"amount": x, "day": day, "member": member, "note": rng.choice(CARRIED)}
+        {"amount": x, "day": day, "member": member, "note": rng.choice(NOTES)}
         for x in amounts
         for day in days
         for member in (False, True)
@@ -195,6 +198,28 @@ def test_a_carried_column_is_typed_if_that_changes_no_cell(tmp_path):
     first, *_, last = model.predict(tmp_path / "new.csv").to_pylist()
     assert list(first.values())[:6] == ["u", 1, 0.5, Decimal("2.50"), date(2024, 1, 2), "1"]
     assert list(last.values())[:6] == ["v", None, 2.0, Decimal("3.25"), None, "01"]
+
+
+def test_json_keeps_a_last_zero(tmp_path):
+    model = fitted(tmp_path, "x,d\nu,a\nv,b\n")
+    (tmp_path / "new.csv").write_text("x,version,n\nu,1.10,2\n")
+    model.predict(tmp_path / "new.csv", output=tmp_path / "out.jsonl")
+    assert list(rows_of(tmp_path / "out.jsonl")[0].values())[:3] == ["u", "1.10", 2]
+
+
+def test_categories_match_as_other_programs_save_them(tmp_path):
+    model = fitted(tmp_path, "x,d\nK\xf6ln,a\nBonn,b\nUlm,b\n")
+    assert predicted(model, tmp_path, "x\nKo\u0308ln\n") == ["a"]
+    model = fitted(tmp_path, "x,d\n01234,a\n90210,b\n10001,b\n")
+    (tmp_path / "new.jsonl").write_text('{"x": 1234.0}')
+    assert model.predict(tmp_path / "new.jsonl")["prediction"].to_pylist() == ["a"]
+
+
+def test_a_model_with_no_record_reads_each_file_by_itself(tmp_path):
+    model = fitted(tmp_path, "x;d\n0,5;a\n7,25;b\n2.000,5;c\n")
+    model.model = dataclasses.replace(model.model, reading=None, options={"missing": ["?"]})
+    assert predicted(model, tmp_path, "x;n\n7.500;u\n") == ["b"]
+    assert predicted(model, tmp_path, "x;n\n7.500;0,5\n") == ["c"]
 
 
 def test_a_blank_line_is_a_row_of_a_lone_column(tmp_path):

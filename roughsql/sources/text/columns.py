@@ -82,6 +82,11 @@ def read_as_trained(
                 f" {found.kind} there{_as_in_training(form)}. Correct it{place and f' ({place})'},"
                 " or for a text file list it in --missing."
             )
+        if trained[field][1].unit == "%" and "DOUBLE" in field.types and not found.form.unit:
+            source.engine.progress.warn(
+                f"{source.name}: {field.name!r} had percent signs in training and has none here."
+                " 0.9 is read as 0.9%, so write 90% as 90."
+            )
     _warn(source, verdicts)
     return [replace(field, kind=v.kind, form=v.form) for field, v in verdicts.items()]
 

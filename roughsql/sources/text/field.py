@@ -17,6 +17,11 @@ from roughsql.sources.text.dates import with_clocks
 from roughsql.sources.text.shapes import MINUS_SIGNS, MONTHS, NUMBER, whole_cell
 
 TYPES = {Kind.DATE: exp.DType.DATE, Kind.TIMESTAMP: exp.DType.TIMESTAMP, Kind.TIME: exp.DType.TIME}
+NATIVE = {
+    "BOOLEAN": {"TRUTH"},
+    "BIGINT": {"BIGINT", "UBIGINT"},
+    "DOUBLE": {"BIGINT", "UBIGINT", "DOUBLE"},
+}
 HALF_A_DAY = 43_200
 
 
@@ -41,6 +46,12 @@ class TextField(Field):
     """Whether its numbers, such as 1.250, could be misread away from their file."""
     doubt: str | None = None
     """Why its cells can't be read as numbers or dates."""
+
+    @property
+    def native_type(self) -> str | None:
+        """The type of all its cells, if a sheet or JSON holds them as numbers or truth values."""
+        fitting = (name for name, types in NATIVE.items() if self.types and self.types <= types)
+        return next(fitting, None)
 
     def read(self, kind: Kind) -> Expr:
         text = self.raw if self.loaded else q.exact(q.text(self.raw))

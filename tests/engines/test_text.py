@@ -1,0 +1,65 @@
+"""Numbers and dates that a warehouse holds as text are read as a file's are."""
+
+import datetime as dt
+
+import pyarrow as pa
+import pytest
+
+import roughsql
+from roughsql.api.job import opened
+from roughsql.queries import syntax as q
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+TEXTS = {
+    "amount": ["1.001,50 €", "(2,25 €)", "7.500 €", "−3 €", "<LOD", " "],
+    "day": ["13/03/24 1:05 PM", "3/9/24 12:00 AM", "31/12/99", "2024-01-02", "NA", "01/02/03"],
+    "named": ["2 Feb 2024", "March 3, 2024", "30-Dec-23", "", None, "1 May 2020"],
+    "at": ["2024-03-10T02:30:00Z", "2024-03-10 02:30:00-08:00", "2024-03-10", "?", None, None],
+    "word": ["ja", "nein", "", "ja", "?", "ja"],
+    "code": ["01234", "00501", "90210", "01234", "00501", "90210"],
+}
+
+
+def values(source, **options):
+    with opened(source, options) as (data, _):
+        cells = [field.read(field.kind) for field in data.fields]
+        rows = data.engine.fetch(q.select(cells, data.relation))
+        return [field.kind for field in data.fields], data.style, sorted(rows)
+
+
+def test_text_is_judged_alike(backend):
+    table = pa.table({"place": range(6), **TEXTS})
+    kinds, _, _ = expected = values(table)
+    assert kinds[1:] == ["number", "timestamp", "date", "timestamp", "nominal", "nominal"]
+    assert values(backend.reader, table=backend.load(table)) == expected
+
+
+def test_words_stay_in_the_warehouse(postgres):
+    table = pa.table({"email": [f"u{k}@example.org" for k in range(3000)]})
+    with opened(postgres.reader, {"table": postgres.load(table)}) as (data, _):
+        assert data.engine.rows_fetched == 1
+
+
+def test_exported_sql_reads_text_and_typed_columns_alike(backend):
+    moments = [dt.datetime(2024, 3, 9, hour, tzinfo=dt.UTC) for hour in (1, 3)]
+    typed = {
+        "amount": [7.125, 7125.5],
+        "day": [dt.date(2024, 9, 3), dt.date(2024, 9, 13)],
+        "at": moments,
+        "code": [1234.0, 501.0],
+    }
+    texts = {
+        "amount": ["7,125", "7.125,5"],
+        "day": ["03/09/2024", "13/09/2024"],
+        "at": [f"{moment:%Y-%m-%dT%H:%M}:00Z" for moment in moments],
+        "code": ["01234", "00501"],
+    }
+    tables = [backend.load(pa.table(cells | {"d": [*"ab"]})) for cells in (texts, typed)]
+    for name in texts:
+        model = roughsql.fit({name: texts[name], "d": [*"ab"]}, method="gain", full=True)
+        for table in tables:
+            sql = model.export(dialect=backend.dialect, table=table)
+            with opened(backend.reader, {"query": sql}) as (data, _):
+                cells = [data.field(column).raw for column in ("d", "prediction")]
+                found = data.engine.fetch(q.select(cells, data.relation))
+            assert sorted(found) == [("a", "a"), ("b", "b")], (name, table)

@@ -100,7 +100,7 @@ def test_arithmetic_is_alike(backend):
 def test_text_is_hashed_alike(backend):
     table = padded({"word": pa.array(HOSTILE)})
     with opened(backend.reader, table=backend.load(table)) as source:
-        hashed = q.text_hash(source.field("word").read(Kind.NOMINAL))
+        hashed = q.text_hash(source.field("word").raw)
         found = source.engine.fetch(q.select([source.field("place").raw, hashed], source.relation))
     wanted = [int(hashlib.md5(word.encode()).hexdigest()[:7], 16) for word in HOSTILE]
     assert sorted(found) == list(enumerate([*wanted, None]))

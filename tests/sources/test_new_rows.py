@@ -217,7 +217,8 @@ def test_categories_match_as_other_programs_save_them(tmp_path):
 
 def test_a_model_with_no_record_reads_each_file_by_itself(tmp_path):
     model = fitted(tmp_path, "x;d\n0,5;a\n7,25;b\n2.000,5;c\n")
-    model.model = dataclasses.replace(model.model, reading=None, options={"missing": ["?"]})
+    first_format = dataclasses.replace(model.model, reading=None, options={"missing": ["?"]})
+    model = dataclasses.replace(model, model=first_format)
     assert predicted(model, tmp_path, "x;n\n7.500;u\n") == ["b"]
     assert predicted(model, tmp_path, "x;n\n7.500;0,5\n") == ["c"]
 

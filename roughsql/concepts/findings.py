@@ -4,7 +4,8 @@ A *rate* is the share of rows that have the label of interest, or the mean of a 
 Rows are sums of weights, so they are whole numbers unless the weights are not.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from roughsql.concepts.condition import Condition
 
@@ -61,6 +62,8 @@ class Group:
     condition: Condition
     rows: float
     rate: float
+    shares: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """Of every label. A stored model doesn't keep them."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from roughsql.errors import unknown
 from roughsql.sources.fields import Kind
 
 EPOCH = datetime(1970, 1, 1)
@@ -47,6 +49,18 @@ def as_number(text: str) -> float | None:
     except ValueError:
         return None
     return None if math.isnan(number) or "_" in text or not text.isascii() else number
+
+
+def label_named(labels: Sequence[str], wanted: object) -> str:
+    """The label that is spelled so, or else the one that is the same number or truth value."""
+    text = str(wanted)
+    if text in labels:
+        return text
+    number = as_number(text)
+    for label in labels:
+        if label == text.lower() in ("true", "false") or as_number(label) == number is not None:
+            return label
+    raise unknown("label", text, labels)
 
 
 def _microseconds(seconds: float) -> int:

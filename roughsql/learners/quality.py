@@ -8,7 +8,7 @@ from typing import NamedTuple
 from roughsql.concepts.findings import Decile, Quality
 
 LEAST_PROBABILITY = 1e-6
-"""A label that was given less is charged as if it had this, so one row can't make the loss infinite."""
+"""A label that was given less is charged for this, so one row can't make the loss infinite."""
 CONFIDENCES = (0.98, 0.99, 0.995, 0.999)
 CERTAIN = 0.98
 """The share of held-out `certain` predictions that must be right. It leaves a point for chance."""

@@ -14,9 +14,9 @@ from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.condition import Condition, ConditionSQL, by_column, table_cells
 from roughsql.concepts.counts import Counts
 from roughsql.concepts.findings import Findings
-from roughsql.concepts.values import as_number
+from roughsql.concepts.values import label_named
 from roughsql.engines.dialect import Dialect
-from roughsql.errors import InputError, unknown
+from roughsql.errors import InputError
 from roughsql.queries.syntax import Constant, Expr
 from roughsql.sources.fields import Source
 from roughsql.sources.style import BLANKS, Form, Style
@@ -211,17 +211,9 @@ class Model(ABC):
         return Ask(None if label is None else self.label_named(label), reasons, as_text)
 
     def label_named(self, wanted: Any) -> str:
-        """The label that is spelled so, or else the one that is the same number or truth value."""
         if self.is_numeric:
             raise InputError(f"--label doesn't apply: {self.decision!r} is a number. Leave it out.")
-        text = str(wanted)
-        if text in self.labels:
-            return text
-        number = as_number(text)
-        for label in self.labels:
-            if label == text.lower() in ("true", "false") or as_number(label) == number is not None:
-                return label
-        raise unknown("label", text, self.labels)
+        return label_named(self.labels, wanted)
 
     def label_value(self, label: str) -> str | int | float | bool:
         """A label in the decision's type. A date stays text, for SQL to cast."""

@@ -155,6 +155,7 @@ def _chain(operator: type[exp.Binary], identity: Constant) -> Callable[[Iterable
 
 
 add = _chain(exp.Add, 0)
+product = _chain(exp.Mul, 1)
 all_of = _chain(exp.And, True)
 any_of = _chain(exp.Or, False)
 bit_or = _chain(exp.BitwiseOr, 0)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
+from roughsql.concepts.values import as_number, shown
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.style import WORD_STEP
-from roughsql.table.decision_table import FEW_VALUES, Label, Total
+from roughsql.table.decision_table import FEW_VALUES, DecisionTable, Label, Total
 from roughsql.table.lookalikes import describe_lookalikes
 from roughsql.table.profile import EXACT_IN_A_DOUBLE, is_integer
 from roughsql.table.roles import Roles
@@ -181,3 +182,14 @@ def _looks_continuous(outcome: Outcome) -> bool:
     seldom = 4 * len(numbers) > outcome.copies
     scattered = len(numbers) > 100 and numbers[-1] - numbers[0] > 2 * len(numbers)
     return len(numbers) > 2 * FEW_VALUES and (seldom or scattered)
+
+
+def label_texts(table: DecisionTable) -> tuple[str, ...]:
+    """Each label as the user writes it, but a number always in a form that SQL can cast."""
+
+    def text(label: Label) -> str:
+        if table.decision_kind is Kind.NUMBER and as_number(label.text) != label.value:
+            return shown(float(label.value), Kind.NUMBER)
+        return label.text
+
+    return tuple(map(text, table.labels))

@@ -24,6 +24,10 @@ from roughsql.table.patterns import ROW_WEIGHT, as_table_row, distinct_rows
 from roughsql.table.profile import cell, is_integer
 from roughsql.table.roles import Roles, assign_roles
 
+USUAL_ROWS, MOST_ROWS = 20_000, 90_000
+"""A sample has between these. The second stays below the rows that may leave a warehouse."""
+MOST_CELLS, FEWEST_ROWS = 4_000_000, 2000
+"""A very wide table gets fewer rows, so that its cells fit in memory."""
 FILTER_FROM = 10
 """A table with at least this many times the wanted rows is filtered, if its hash allows.
 Grouping a smaller one costs little."""
@@ -87,6 +91,13 @@ def telling_fields(roles: Roles) -> list[Field]:
             chosen[field.name] = field
             promised += bits(field)
     return [chosen[name] for name in sorted(chosen)]
+
+
+def sample_rows(source: Source, cells: int) -> int:
+    """The rows that make about so many cells, within limits that suit any width."""
+    columns = len(source.fields)
+    usual = min(USUAL_ROWS, max(MOST_CELLS // columns, FEWEST_ROWS))
+    return min(max(cells // columns, usual), MOST_ROWS) // 1000 * 1000
 
 
 def filter_hash(telling: Sequence[Field], roles: Roles, seed: int) -> Expr | None:

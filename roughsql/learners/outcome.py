@@ -1,0 +1,106 @@
+"""The decision as learners see it, and how the sample's rows relate to the table's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from sqlglot import exp
+
+from roughsql.learners.quality import Prediction
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+from roughsql.table.decision_table import DecisionTable
+
+USUAL_SHARE = 0.98
+"""A number's `spread` is the distance from the median that holds this share of the other rows."""
+FEWEST_BEYOND = 2
+"""However short the table, this many rows lie beyond the spread, so that they can't set it."""
+WILD = 4.0
+"""A value more spreads than this from the median is taken as if it were only so far."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    labels: int
+    """0 for a number."""
+    focus: int | None
+    """The label that rates speak of."""
+    evidence: float
+    """The independent rows that a unit of the sample's weight is worth."""
+    stands_for: tuple[float, ...]
+    """The table's rows that a unit of the sample's weight stands for: by label, or one for all."""
+    center: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def of(
+        cls, table: DecisionTable, sample: DecisionTable, evidence: float, focus: int | None
+    ) -> Self:
+        if not table.numeric:
+            pairs = zip(table.labels, sample.labels, strict=True)
+            scales = tuple(table.scale * whole.rows / max(part.rows, 1) for whole, part in pairs)
+            return cls(len(table.labels), focus, evidence, scales)
+        center = _quantile(sample, q.col("y"), 0.5, spare=0)
+        distance = exp.Abs(this=q.col("y") - q.lit(center))
+        beyond = round(FEWEST_BEYOND / sample.evidence)
+        spread = _quantile(sample, q.case((distance > 0, distance)), USUAL_SHARE, spare=beyond)
+        scale = table.scale * table.rows / sample.rows
+        return cls(0, None, evidence, (scale,), center, spread or 1.0)
+
+    @property
+    def numeric(self) -> bool:
+        return not self.labels
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """A number outside these is wild."""
+        return self.center - WILD * self.spread, self.center + WILD * self.spread
+
+    def tamed(self) -> Expr:
+        """The number `y`, with wild values moved to the limits."""
+        return clamped(q.col("y"), *self.limits)
+
+    def tamed_predictions(self, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
+        """For judging a model by more than its luck with a few wild values."""
+        if not self.numeric:
+            return predictions
+        low, high = self.limits
+        return [x._replace(actual=min(max(x.actual, low), high)) for x in predictions]
+
+    def scaled(self) -> Expr:
+        """The tamed number in spreads from the median."""
+        return exp.Paren(this=self.tamed() - q.lit(self.center)) / q.lit(self.spread)
+
+    def table_rows(self) -> Expr:
+        """The rows of the table that a row of the sample stands for."""
+        first, *others = map(q.lit, self.stands_for)
+        return q.col("w") * (q.switch(q.col("y"), enumerate(others, 1), first) if others else first)
+
+    def weight(self, actual: float, units: int) -> float:
+        """The rows of the table that `units` of the sample's weight with this outcome stand for."""
+        return units * self.stands_for[0 if self.numeric else int(actual)]
+
+
+def clamped(number: Expr, low: float, high: float) -> Expr:
+    bottom, top = q.lit(low), q.lit(high)
+    return q.case((number < bottom, bottom), (number > top, top), default=number)
+
+
+def fixed(number: Expr) -> Expr:
+    """The nearest whole number. Sums of those don't depend on their order."""
+    return q.bigint(exp.Floor(this=q.add([number, q.lit(0.5)])))
+
+
+def _quantile(sample: DecisionTable, number: Expr, share: float, spare: int) -> float:
+    """The least value that `share` of the weight reaches, or if sooner all but `spare` units."""
+    v, w = q.col("v"), q.col("w")
+    values: Query = q.select([q.named(number, "v"), w], sample.relation)
+    values = q.grouped([v], [q.named(q.total(w), "w")], values, where=q.not_null(v))
+    sums = [
+        q.named(q.over(exp.Sum(this=w), order=[v]), "passed"),
+        q.named(q.over(exp.Sum(this=w)), "whole"),
+    ]
+    passed, whole = q.col("passed"), q.col("whole")
+    reached = q.any_of([passed >= whole * q.lit(share), passed >= whole - spare])
+    found = q.select([q.minimum(v)], q.select([v, *sums], values), where=reached)
+    return float(sample.engine.fetch(found)[0][0] or 0.0)

@@ -1,0 +1,1 @@
+"""Learns a scorecard by boosting, as in Freund and Mason's alternating decision tree."""

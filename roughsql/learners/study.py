@@ -1,0 +1,100 @@
+"""A table made ready for learners: its sample, dealt into folds and binned."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from roughsql.concepts.column import Column
+from roughsql.concepts.values import label_named
+from roughsql.errors import InputError
+from roughsql.learners.binned import Binned
+from roughsql.learners.outcome import Outcome
+from roughsql.learners.validation import FOLDS
+from roughsql.sources.fields import Kind
+from roughsql.table.binning import Binning, bin_columns
+from roughsql.table.codings import Bins
+from roughsql.table.decision_table import DecisionTable
+from roughsql.table.folds import Folds, deal
+from roughsql.table.labels import label_texts
+from roughsql.table.survey import Survey
+
+ENOUGH_FOR_A_RATE = 30
+"""Of many labels, reports speak of the rarest that has this many rows."""
+
+
+@dataclass(frozen=True)
+class Study:
+    table: DecisionTable
+    """All rows, in the source's engine."""
+    folds: Folds
+    binned: Binned
+
+    @classmethod
+    def of(
+        cls, survey: Survey, label: Any, binning: Binning, folds: int = FOLDS, seed: int = 0
+    ) -> Self:
+        """`label` is the user's --label. Learners choose their own cuts, unless `binning` has a
+        number of bins."""
+        focus = focus_label(survey.table, label)
+        survey.sample.engine.progress.stage("Dealing the folds")
+        dealt = deal(_with_cuts(survey.sample, binning), folds, seed)
+        outcome = Outcome.of(survey.table, survey.sample, dealt.evidence, focus)
+        return cls(survey.table, dealt, Binned.of(dealt, outcome))
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.binned.outcome
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.folds.table.rows != self.table.rows
+
+    @property
+    def whole(self) -> DecisionTable:
+        """All rows, where they are cheapest to read."""
+        return self.table if self.is_sampled else self.folds.table
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return label_texts(self.table)
+
+    @property
+    def label(self) -> str | None:
+        """The label that rates speak of. None for a number."""
+        return None if self.outcome.focus is None else self.labels[self.outcome.focus]
+
+    def described(self, names: Iterable[str]) -> tuple[Column, ...]:
+        axes = (self.binned.axes[self.binned.column(name)] for name in dict.fromkeys(names))
+        return tuple(Column.of(self.table.source.field(a.name), a.kind, a.categories) for a in axes)
+
+
+def focus_label(table: DecisionTable, label: Any) -> int | None:
+    """The label that rates speak of: the user's, or else the rarest that has enough rows."""
+    if table.numeric:
+        if label is not None:
+            raise InputError(
+                f"--label doesn't apply: {table.decision!r} is a number. Leave it out."
+            )
+        return None
+    if label is not None:
+        texts = label_texts(table)
+        return texts.index(label_named(texts, label))
+    # Of two as rare, the later: 1 after 0, true after false, and yes after no.
+    by_size = sorted(range(len(table.labels)), key=lambda y: (table.labels[y].rows, -y))
+    enough = min(ENOUGH_FOR_A_RATE / table.evidence, table.rows / (2 * len(by_size)))
+    return (
+        by_size[0]
+        if len(by_size) == 2
+        else next(y for y in by_size if table.labels[y].rows >= enough)
+    )
+
+
+def _with_cuts(sample: DecisionTable, binning: Binning) -> DecisionTable:
+    if not binning.count:
+        return sample
+    ordered = [c for c in sample.columns if sample.attributes[c].kind is not Kind.NOMINAL]
+    attributes = list(sample.attributes)
+    for column, coding in bin_columns(sample, ordered, binning).items():
+        if isinstance(coding, Bins):
+            attributes[column] = replace(attributes[column], cuts=coding.cuts)
+    return replace(sample, attributes=tuple(attributes))

@@ -1,0 +1,1 @@
+"""Learns a tree whose nodes choose their own columns, pruned on held-out loss."""

@@ -1,0 +1,166 @@
+"""Grows a tree in each run, and lets the folds choose how far to prune it and to shrink its rates.
+
+    for each floor, from high to low:
+        take every split that gains more than the floor
+        for each price of a leaf and each shrinkage, find the held-out loss of the pruned trees
+        stop if the smallest price is clearly not the best
+
+So a noisy table never pays for the deep nodes that pruning would cut off.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from roughsql.learners.binned import Binned, Run
+from roughsql.learners.impurity import Estimate, impurity_for
+from roughsql.learners.limits import Limits
+from roughsql.learners.quality import Prediction
+from roughsql.learners.tree.growth import Growth
+from roughsql.learners.tree.nodes import Node
+from roughsql.learners.validation import Curve, Learnt, choices, pooled, smallest_within
+
+PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.5, 0.2, 0.05)
+"""The nats that a leaf must gain. The first leaves only the root."""
+FLOORS = (8, 4.5, 2.4, 1.1, 0.2, 0.05)
+SHRINKAGES = (8.0, 2.0, 32.0, 0.5)
+"""Rows like its parent's that a node's rates count. A tie goes to the first."""
+NEAR_THE_BEST = 0.01
+"""Leaves that add less than this share of the fall in held-out loss aren't worth reading."""
+UNTESTED = PRICES.index(1.1), 0.5
+"""The price and shrinkage of a table too short to hold rows out: nearly every split is kept."""
+
+
+@dataclass(frozen=True)
+class Pruned:
+    root: Node
+    inner: Collection[Node]
+    """The nodes whose splits are kept."""
+    shrinkage: float
+    gains: Mapping[int, float]
+    """The nats that each of its columns gains."""
+
+    @property
+    def leaves(self) -> int:
+        return len(self.inner) + 1
+
+
+def learn_tree(
+    binned: Binned, runs: Sequence[Run], limits: Limits, eager: bool = False
+) -> Learnt[Pruned]:
+    impurity = impurity_for(binned.outcome, limits.min_rows or 0)
+    with closing(Growth(binned, runs, impurity, limits, eager)) as growth:
+        for floor in FLOORS:
+            growth.grow(floor)
+            prices = PRICES if eager or not growth.frontier else PRICES[: PRICES.index(floor) + 1]
+            kept = [_prunings(growth, root, prices, limits.max_rules) for root in growth.roots]
+            curves = {m: [*map(partial(_curve, growth, m), growth.roots, kept)] for m in SHRINKAGES}
+            shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(curves[m])), 6))
+            curve = pooled(curves[shrinkage])
+            is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
+            if not growth.frontier or is_capped or _is_past_the_best(curve):
+                break
+        sizes = choices(runs, curves[shrinkage], partial(smallest_within, share=NEAR_THE_BEST))
+        if not any(run.test for run in runs):
+            sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
+        trees = [
+            Pruned(root, own[size], shrinkage, _gains(growth, root, own[size]))
+            for root, own, size in zip(growth.roots, kept, sizes, strict=True)
+        ]
+        return Learnt(trees, _predictions(growth, trees), max(curve))
+
+
+def _is_past_the_best(curve: Curve) -> bool:
+    """Whether the smallest price has lost more than chance would, and more than can be spared."""
+    return max(curve) - curve[-1] > max(2.0, NEAR_THE_BEST * max(curve) / 2)
+
+
+def _prunings(
+    growth: Growth, root: Node, prices: Sequence[float], most: int | None
+) -> list[set[Node]]:
+    """For each price, the inner nodes of the subtree that gains most, less its leaves' price."""
+    gains = {node: growth.gain(node) for node in root.walk() if node.children}
+    prunings = []
+    for price in prices:
+        profit: dict[Node, float] = {}
+        for node in reversed(gains):
+            below = sum(profit.get(child, 0.0) for child in node.children)
+            profit[node] = max(0.0, gains[node] - price + below)
+        inner: set[Node] = set()
+        for node in gains:
+            if profit[node] > 0 and (node is root or node.parent in inner):
+                inner.add(node)
+        prunings.append(inner if most is None else _capped(inner, gains, most))
+    return prunings
+
+
+def _capped(inner: set[Node], gains: Mapping[Node, float], leaves: int) -> set[Node]:
+    """Undo the weakest split into two leaves, again and again."""
+
+    def is_twig(node: Node) -> bool:
+        return inner.isdisjoint(node.children)
+
+    twigs = [(gains[node], node.id, node) for node in inner if is_twig(node)]
+    heapq.heapify(twigs)
+    while len(inner) >= leaves:
+        *_, node = heapq.heappop(twigs)
+        inner.remove(node)
+        if node.parent and is_twig(node.parent):
+            heapq.heappush(twigs, (gains[node.parent], node.parent.id, node.parent))
+    return inner
+
+
+def _gains(growth: Growth, root: Node, inner: Collection[Node]) -> dict[int, float]:
+    """A split keeps two thirds of its gain. The rest is owed to the columns above it."""
+    gains: dict[int, float] = defaultdict(float)
+    for node in root.walk():
+        if node in inner and node.split:
+            gain, above = max(growth.gain(node), 0.0), sorted(node.tested - {node.split.column})
+            gains[node.split.column] += gain * (2 / 3 if above else 1)
+            for column in above:
+                gains[column] += gain / 3 / len(above)
+    return dict(gains)
+
+
+def _curve(growth: Growth, shrinkage: float, root: Node, prunings: Sequence[set[Node]]) -> Curve:
+    estimates = _estimates(growth, root, set().union(*prunings), shrinkage)
+    loss = {
+        node: growth.impurity.loss(node.held_out, rates, root.training)
+        for node, rates in estimates.items()
+    }
+    falls = {
+        node: loss[node] - sum(loss[child] for child in node.children)
+        for node in loss
+        if node.children and node.children[0] in loss
+    }
+    return [sum(fall for node, fall in falls.items() if node in inner) for inner in prunings]
+
+
+def _estimates(
+    growth: Growth, root: Node, inner: Collection[Node], shrinkage: float
+) -> dict[Node, Estimate]:
+    estimates, nodes = {root: growth.impurity.estimate(root.training, None, shrinkage)}, [root]
+    for node in nodes:
+        for child in node.children if node in inner else ():
+            estimates[child] = growth.impurity.estimate(child.training, estimates[node], shrinkage)
+            nodes.append(child)
+    return estimates
+
+
+def _predictions(growth: Growth, trees: Sequence[Pruned]) -> list[Prediction]:
+    predicted: dict[Node | None, tuple[float, ...]] = {}
+    for tree in trees:
+        estimates = _estimates(growth, tree.root, tree.inner, tree.shrinkage)
+        for node in tree.root.walk():
+            is_kept = node in estimates
+            predicted[node] = (
+                growth.impurity.predict(estimates[node]) if is_kept else predicted[node.parent]
+            )
+    weight, nodes = growth.binned.outcome.weight, growth.nodes
+    return [
+        Prediction(nodes[leaf].run, predicted[nodes[leaf]], y, weight(y, w))
+        for leaf, y, w in growth.held_out()
+    ]

@@ -84,10 +84,13 @@ class Preparing(Options):
 class Searching(Options):
     """How columns are chosen. Each method takes only some of these."""
 
-    method: str = "gain"
+    method: str | None = None
     tolerance: float | str | None = None
     sample: int | str | None = None
+    label: Any = None
+    max_columns: int | None = None
     costs: Any = None
+    budget: float | None = None
     delta: float | str | None = None
     beta: float | None = None
     rho: float | None = None
@@ -98,6 +101,19 @@ class Searching(Options):
         """The cost file, if there is one. No output may replace it."""
         is_file = isinstance(self.costs, str | os.PathLike) and os.path.isfile(self.costs)
         return [Path(self.costs)] if is_file else []
+
+
+@dataclass(frozen=True)
+class Modelling(Options):
+    """Which model is fitted, and in what shape."""
+
+    model: str = "tree"
+    full: bool = False
+    key: str | None = None
+    max_rules: int | None = None
+    max_conditions: int | None = None
+    min_rows: int | None = None
+    monotone: Names | Mapping[str, Any] = ()
 
 
 @dataclass(frozen=True)

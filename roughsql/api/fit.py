@@ -9,20 +9,21 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
-from roughsql.fitting.fit import fit_model
+from roughsql.fitting.fit import Training, fit_model
+from roughsql.fitting.full_tree.fit import fit_full_tree
+from roughsql.fitting.learners import learner_for, monotone_columns
+from roughsql.models.model import Model
 from roughsql.models.profile import profiled
 from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
-from roughsql.options import Preparing, Reading, Searching
+from roughsql.models.tree.model import Tree
+from roughsql.options import Modelling, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.report.dry_run import DryRun
 from roughsql.report.methods import explain
-from roughsql.search.method import Task
 from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database, same_database
-from roughsql.table.binning import Binning
 from roughsql.table.cuts import written_cuts
-from roughsql.table.prepare import prepare
 
 
 @overload
@@ -41,10 +42,11 @@ def fit(
 def fit(
     source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForFit]
 ) -> Fitted | DryRun:
-    """Grow a rough concept tree for `decision`, and with `into`, store it there as tables.
+    """Fit a tree or a scorecard for `decision`, and with `into`, store it there as tables.
 
-    `source` and `options` are those of `reduce`. `full` keeps the whole tree, with no pruning or
-    merging. `key` is a column that names the rows: each row's leaf is then recorded under it.
+    `source` and `options` are those of `reduce`. `model` is "tree" or "scorecard". `full` grows
+    the paper's whole tree. `key` is a column that names the rows: each row's leaf is then recorded
+    under it.
 
     >>> tree = roughsql.fit("churn.parquet", decision="churned")  # doctest: +SKIP
     >>> tree.rules(limit=5)  # doctest: +SKIP
@@ -54,8 +56,12 @@ def fit(
     preparing, searching = request.preparing, request.searching
     into, full, key, replace = options["into"], options["full"], options["key"], options["replace"]
     reading, name = request.reading, table_name(options["name"], "--name")
-    method, binning = method_for(searching, preparing, tree=True), Binning.parse(preparing.bins)
-    recorded = _recorded(preparing, searching, reading) | {"full": full, "key": key}
+    learner = learner_for(Modelling.of(options))
+    method = method_for(searching, preparing, tree=True, full=full)
+    recorded = _recorded(preparing, searching, reading, learner.options) | {
+        "full": full,
+        "key": key,
+    }
     with request.workspace() as workspace:
         is_shared = into is not None and same_database(source, into)
         database = open_database(source, workspace, write=is_shared and not dry_run)
@@ -68,26 +74,32 @@ def fit(
             preparing = preparing.without(key)
         if dry_run:
             return plan(changed(request, preparing=preparing), data, workspace)
-        table = prepare(data, preparing)
-        task = Task(table, binning, method, workspace, assess=False)
-        model, selection = fit_model(task, full, recorded)
-        model = profiled(model, table).read_from(data)
+        if full:
+            task = changed(method.task(data, preparing, workspace), assess=False)
+            tree, selection = fit_full_tree(task, recorded)
+            model: Model = profiled(tree, task.table)
+        else:
+            training = Training.of(data, preparing, method, workspace, searching.label)
+            task, (model, selection) = training.task, fit_model(training, learner, recorded)
+        model, table = model.read_from(data), task.table
 
-        query = None if key is None else extents(model, table, key)
+        query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
         fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
-        notes = explain(task, selection).notes
+        notes = explain(task, selection).notes if selection else []
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:
             return Fitted(model, set_aside, notes, extents=fetched)
-        workspace.progress.stage("Storing the tree")
+        workspace.progress.stage("Storing the model")
         database, tables = store.save(model, query if is_shared else fetched)
         notes.append(f"Stored in {database.name}: {', '.join(tables)}")
         return Fitted(model, set_aside, notes, tables, database.engine.dialect.name, fetched)
 
 
-def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> dict[str, Any]:
+def _recorded(
+    preparing: Preparing, searching: Searching, reading: Reading, modelling: Modelling
+) -> dict[str, Any]:
     """The options as a model keeps them. An address or a query could hold a password."""
     if searching.costs is not None:
         files = searching.files
@@ -95,6 +107,10 @@ def _recorded(preparing: Preparing, searching: Searching, reading: Reading) -> d
     cuts = [f"{name}={','.join(map(str, some))}" for name, some in written_cuts(preparing.cuts)]
     preparing = changed(preparing, cuts=cuts or ())
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
+    monotone = [
+        f"{x}={'up' if way > 0 else 'down'}" for x, way in monotone_columns(modelling).items()
+    ]
+    given |= changed(modelling, monotone=monotone or ()).given()
     return {name: _plain(value) for name, value in given.items()}
 
 

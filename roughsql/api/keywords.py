@@ -14,8 +14,8 @@ from roughsql.progress import Progress
 
 MOST_LISTED_REDUCTS = 100_000
 METHODS = (
-    "gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs, nmcbrs,"
-    " test-cost"
+    "auto, gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs,"
+    " nmcbrs, test-cost"
 )
 STORES = "a DuckDB file, postgresql://… or sc://…"
 
@@ -29,7 +29,7 @@ File = str | PathLike[str] | None
 
 Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
 Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
-Full = Annotated[bool, Option(help="Keep the whole tree: no pruning, no merged rules.")]
+RatedLabel = Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the rarest.")]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
 ScoredLabel = Annotated[Any, Option("LABEL", "Add the column probability, of this label.")]
 Reasons = Annotated[
@@ -103,15 +103,23 @@ class ForHoldingOut(ForPreparing, total=False):
 class ForSearching(ForHoldingOut, total=False):
     keep: Keep
     bins: Bins
-    method: Annotated[Text, Option("NAME", f"One of {METHODS}. Default: gain.")]
+    method: Annotated[Text, Option("NAME", f"One of {METHODS}. Default: auto.")]
+    label: RatedLabel
+    max_columns: Annotated[int | None, Option("N", "Keep the best N columns, or fewer.", least=1)]
     tolerance: Annotated[
         float | str | None,
-        Option("SHARE", "Accuracy to give up for fewer columns, such as 0.02, or auto."),
+        Option(
+            "SHARE", "For gain and the like: accuracy to give up for fewer columns, such as 0.02."
+        ),
     ]
     sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: 20000.")
+        int | str | None,
+        Option("ROWS", "Rows to search on, or all. Default: 20000, and more for a model."),
     ]
     costs: Costs
+    budget: Annotated[
+        float | None, Option("COST", "With --costs: the most that the columns may cost.", least=0)
+    ]
     delta: Delta
     beta: Beta
     rho: Annotated[
@@ -126,6 +134,7 @@ class ForReduce(ForSearching, total=False):
     proof: Annotated[
         File, Option("FILE", "Write plain SQL that proves the result on your own table.")
     ]
+    verbose: Annotated[bool, Option(help="Show every group of values, and the steps and granules.")]
     replace: Replace
 
 
@@ -170,17 +179,27 @@ class ForCheck(ForPreparing, total=False):
     time_limit: TimeLimit
 
 
-class ForFit(ForSearching, total=False):
+class ForModelling(ForSearching, total=False):
+    model: Annotated[str, Option("KIND", "tree or scorecard.", "tree")]
+    full: Annotated[bool, Option(help="Grow the paper's whole tree, one column a level.")]
+    max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
+    max_conditions: Annotated[int | None, Option("N", "At most N columns in a rule.", least=1)]
+    min_rows: Annotated[int | None, Option("N", "At least N training rows in a rule.", least=1)]
+    monotone: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option("A=up,B=down", "For a scorecard: columns that may move the score only one way."),
+    ]
+
+
+class ForFit(ForModelling, total=False):
     into: Annotated[Any, Option("STORE", f"Required. Where to store the model: {STORES}")]
     name: Name
-    full: Full
     key: Annotated[Column, Option("COLUMN", "Also store each row's leaf, under this id.")]
     replace: Replace
 
 
-class ForEvaluate(ForSearching, total=False):
+class ForEvaluate(ForModelling, total=False):
     folds: Annotated[int, Option("N", "The number of stratified folds.", 10, least=2)]
-    full: Full
     seed: Annotated[int, Option("N", "Another seed deals other folds.", 0, least=0)]
 
 

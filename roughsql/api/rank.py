@@ -6,7 +6,7 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForRank, Off, On
 from roughsql.api.signatures import public
-from roughsql.errors import InputError, unknown
+from roughsql.errors import unknown
 from roughsql.report.dry_run import DryRun
 from roughsql.report.ranking import RankedColumn, Ranking
 from roughsql.search.greedy.method import Greedy
@@ -43,12 +43,10 @@ def rank(
     request = Request.of(source, options, decision, dry_run)
     preparing, searching = request.preparing, request.searching
     reducts, seed = options["reducts"], options["seed"]
-    method = method_for(searching, preparing)
+    method = method_for(searching, preparing, full=True)
     if not isinstance(method, Greedy):
         forward = [name for name, other in METHODS.items() if isinstance(other, Greedy)]
         raise unknown("method", method.name, forward, "rank")
-    if (share := method.tolerance) == "auto":
-        raise InputError("rank takes a number for --tolerance, not auto.")
     binning = Binning.parse(preparing.bins)
     with request.opened() as (data, workspace):
         if dry_run:
@@ -57,7 +55,7 @@ def rank(
         table.require_classes("rank")
         table.require_whole_weights("rank")
         sample = draw(code_table(table, binning), DEFAULT_SAMPLE, seed)
-        tolerance = None if searching.tolerance is None else float(share)
+        tolerance = None if searching.tolerance is None else float(method.tolerance)
         tallies, copies = rank_columns(sample, method.criterion, reducts, tolerance, seed)
     best = max(copies, key=lambda tally: tally.importance)
     ranked = [

@@ -12,10 +12,9 @@ from roughsql.report.dry_run import DryRun
 from roughsql.report.reduction import Reduction
 from roughsql.search.method import Task
 from roughsql.search.methods import method_for
+from roughsql.search.selection import Selection
 from roughsql.sources.database import Database, open_database
 from roughsql.sources.fields import Source
-from roughsql.table.binning import Binning
-from roughsql.table.prepare import prepare
 
 if TYPE_CHECKING:
     from roughsql.api.stores import TableDestination
@@ -37,7 +36,7 @@ def reduce(
 def reduce(
     source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForReduce]
 ) -> Reduction | DryRun:
-    """Find a few columns that decide `decision` as well as all columns do.
+    """Find the few columns that matter for `decision`, and how they move it.
 
     `source` is a path, a database address, a pandas, Polars or Arrow table, a DuckDB relation, or
     an open connection with `table=` or `query=`. `decision` defaults to the last column. The kept
@@ -55,7 +54,6 @@ def reduce(
     if table is not None and options["output"] is not None:
         raise InputError("Pass --output or --output-table, not both.")
     method = method_for(searching, preparing, proof=options["proof"] is not None)
-    binning = Binning.parse(preparing.bins)
     with request.workspace() as workspace:
         database = open_database(source, workspace, write=table is not None and not dry_run)
         data = request.read(database, workspace)
@@ -64,8 +62,8 @@ def reduce(
         proof = files.text(options["proof"], "SQL")
         if dry_run:
             return plan(request, data, workspace)
-        task = Task(prepare(data, preparing), binning, method, workspace)
-        result = Reduction.of(task, selection := task.select())
+        selection = (task := method.task(data, preparing, workspace)).select()
+        result = _report(task, selection, options["verbose"])
         if proof is not None:
             from roughsql.api.proof import write_proof
 
@@ -76,6 +74,15 @@ def reduce(
             kept = [field for field in data.fields if field.name in names - {result.decision}]
             output.write(data, [*kept, data.field(result.decision)], as_read=True)
         return result
+
+
+def _report(task: Task, selection: Selection, verbose: bool) -> Reduction:
+    from roughsql.report.answer import AnswerReport
+    from roughsql.search.auto.answer import Answer
+
+    if isinstance(selection, Answer):
+        return AnswerReport.of_answer(task, selection, verbose)
+    return Reduction.of(task, selection)
 
 
 def _table(

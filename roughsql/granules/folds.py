@@ -1,5 +1,6 @@
 """Cross-validation folds of a sample, as the runs of one working table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from roughsql.granules.layout import Layout
@@ -9,26 +10,39 @@ from roughsql.table.binning import MEDIUM, bin_columns
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Coding, size
 from roughsql.table.decision_table import DecisionTable, value
-from roughsql.table.sample import deal, held_out
+from roughsql.table.folds import FOLD, Folds, Split
 
 
 @dataclass(frozen=True)
-class Folds:
+class FoldRows:
     both: Rows
     """Training weight in `w`, held-out weight in `t`."""
     training: Rows
 
+    def of_run(self, run: int) -> Rows:
+        """One run's training rows."""
+        own = q.select([q.star()], self.training.relation, where=q.col("r").eq(run))
+        return replace(self.training, relation=q.subquery(own), runs=1)
 
-def fold_rows(sample: CodedTable, folds: int, runs: int) -> Folds:
-    """The first `runs` of `folds` stratified folds, each binned on its training rows alone."""
-    dealt = deal(sample)
-    alike: dict[tuple[Coding, ...], list[int]] = {}
-    for fold in range(runs):
-        alike.setdefault(_codings(sample, _split(sample, dealt, [fold], folds)), []).append(fold)
-    layout = Layout({c: max(size(codings[c]) for codings in alike) for c in sample.table.columns})
+
+def fold_rows(
+    coded: CodedTable, folds: Folds, splits: Sequence[Split], columns: Sequence[int]
+) -> FoldRows:
+    """A run for each split, binned on its training rows alone. `coded` is the folds' table."""
+    binned = [column for column in coded.binned() if column in columns]
+    alike: dict[tuple[Coding, ...], dict[int, Split]] = {}
+    for run, split in enumerate(splits):
+        own = (
+            bin_columns(folds.part(split.train), binned, coded.binning, MEDIUM)
+            if split.test
+            else {}
+        )
+        codings = tuple(own.get(column, coding) for column, coding in enumerate(coded.codings))
+        alike.setdefault(codings, {})[run] = split
+    layout = Layout({c: max(size(codings[c]) for codings in alike) for c in columns})
     each = [
         packed(
-            CodedTable(_split(sample, dealt, some, folds), codings, sample.binning),
+            CodedTable(_runs(folds.table, some, columns), codings, coded.binning),
             layout,
             ["r", "t"],
         )
@@ -36,27 +50,23 @@ def fold_rows(sample: CodedTable, folds: int, runs: int) -> Folds:
     ]
     weights = [weight(), q.named(q.total(q.col("t", "t")), "t")]
     merged = q.grouped(q.cols(["r", *layout.words, "y"]), weights, q.union_all(each))
-    engine, relation, rows = sample.table.engine.hold(merged)
-    sample.table.engine.drop(dealt)
-    both = Rows(engine, relation, layout, len(sample.table.labels), rows, runs)
+    engine, relation, rows = folds.table.engine.hold(merged)
+    both = Rows(engine, relation, layout, len(folds.table.labels), rows, len(splits))
     training = q.subquery(q.select([q.star()], relation, where=q.col("w") > 0))
-    return Folds(both, replace(both, relation=training))
+    return FoldRows(both, replace(both, relation=training))
 
 
-def _split(sample: CodedTable, dealt: q.Relation, some: list[int], folds: int) -> DecisionTable:
-    """The sample once for each of `some` folds, with its number `r` and both weights."""
-    table, tested = sample.table, held_out(q.col("r"), folds)
-    items = [*map(value, table.columns), *q.cols("yr"), q.named(tested, "t")]
+def _runs(table: DecisionTable, splits: dict[int, Split], columns: Sequence[int]) -> DecisionTable:
+    """The rows once for each of these runs, with its number `r` and both weights."""
+    uses = [
+        (run, fold, int(fold in split.test))
+        for run, split in splits.items()
+        for fold in sorted(split.train | split.test)
+    ]
+    r, used, held = zip(*uses, strict=True)
+    parts = table.engine.constants(r=r, used=used, held=held)
+    tested = q.col("w") * q.col("held")
+    items = [*map(value, columns), *q.cols(["y", "r"]), q.named(tested, "t")]
     items.append(q.named(q.col("w") - tested, "w"))
-    each_fold = q.join(table.engine.constants(r=some), "f")
-    return replace(table, relation=q.subquery(q.select(items, dealt, each_fold)))
-
-
-def _codings(sample: CodedTable, fold: DecisionTable) -> tuple[Coding, ...]:
-    training = q.select(
-        q.cols(fold.relation.this.named_selects), fold.relation, where=q.col("w") > 0
-    )
-    bins = bin_columns(
-        replace(fold, relation=q.subquery(training)), sample.binned(), sample.binning, MEDIUM
-    )
-    return tuple(bins.get(column, coding) for column, coding in enumerate(sample.codings))
+    in_run = q.join(parts, "p", q.col(FOLD).eq(q.col("used")))
+    return replace(table, relation=q.subquery(q.select(items, table.relation, in_run)))

@@ -1,128 +1,115 @@
 """How well granules of training rows predict held-out rows, as columns are added."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sqlglot import exp
 
 from roughsql.granules.counts import mask_table
 from roughsql.granules.rows import Rows, weight
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Query
+from roughsql.queries.syntax import Expr, Query, Relation
 
-MICRO = 1_000_000
-LEVEL = 2**32
-"""A verdict is one number: its priority times this, then its loss and whether it is right."""
-DEEPEST = 2**20
+PARTS = 2**16
+"""Losses, and what a sampled row is worth in the table, are summed in these parts of 1."""
 PRIOR_ROWS = 2
 """A granule's odds count this many further rows, with labels as in the whole sample."""
+
+Chain: TypeAlias = Mapping[int, Sequence[Collection[int]]]
+"""For each run, sets of columns from the empty one on. Each holds the one before it."""
 
 
 @dataclass(frozen=True)
 class Score:
-    rows: int
-    right: int
-    changed: int
-    """Rows that the last column turned from wrong to right, or back."""
     loss: float
-    """Log loss summed over the rows, in nats."""
+    """Log loss summed over the held-out rows, in nats."""
     accuracy: float
     """With each label weighted as in the whole table."""
-
-
-Chain = Mapping[int, Sequence[int]]
-"""Each run's columns, in the order in which they are added."""
 
 
 def score_chains(
     rows: Rows, chains: Sequence[Chain], sampled: Sequence[int], population: Sequence[int]
 ) -> list[list[Score]]:
-    """For each chain, the scores with none of its columns, one, two… summed over the runs.
+    """For each chain, the score of its first sets, its second… over all runs.
 
     `rows` have a further column `t`, the held-out weight; `w` is the training weight. `sampled` and
-    `population` are each label's rows here and in the whole table. As in a tree, a row is judged by
-    the first pure granule on its way, or else by the last that has training rows.
+    `population` are each label's rows here and in the whole table. As in a tree, a row whose
+    granule has no training rows is judged by the last one on its way that has.
     """
-    scores: list[list[Score]] = [[] for _ in chains]
-    found = rows.engine.fetch(chains_query(rows, chains, sampled, population))
-    for chain, _, tested, right, changed, loss, weighted, weights in sorted(found):
-        scores[chain].append(Score(tested, right, changed, loss / MICRO, weighted / weights))
+    found = rows.engine.fetch(_changes(rows, chains, _labels(rows, sampled, population)))
+    changes = {(chain, depth): sums for chain, depth, *sums in found}
+    scores: list[list[Score]] = []
+    for number, chain in enumerate(chains):
+        loss, right, whole = 0, 0, changes[number, 0][2]
+        scores.append([])
+        for depth in range(max(map(len, chain.values()))):
+            more_loss, more_right, _ = changes.get((number, depth), (0, 0, 0))
+            loss, right = loss + more_loss, right + more_right
+            scores[-1].append(Score(loss / PARTS, right / whole))
     return scores
 
 
-def chains_query(
-    rows: Rows, chains: Sequence[Chain], sampled: Sequence[int], population: Sequence[int]
-) -> Query:
-    levels = [
-        (number, level, run, order[:level])
-        for number, chain in enumerate(chains)
-        for run, order in chain.items()
-        for level in range(max(map(len, chain.values())) + 1)
-    ]
-    each_set, keys = mask_table(
-        rows,
-        [(run, columns) for _, _, run, columns in levels],
-        chain=[level[0] for level in levels],
-        depth=[level[1] for level in levels],
-    )
-    names = ["s", *(key.alias for key in keys)]
-    y, t = q.col("y", "t"), q.col("t", "t")
-    each_label = q.join(_labels(rows, sampled, population), "l", y.eq(q.col("label")))
+def _changes(rows: Rows, chains: Sequence[Chain], labels: Relation) -> Query:
+    """(r, k0…, y, w, t) → (chain, depth, change in loss, change in worth that is right, worth).
 
-    used = rows.layout.masks({column for *_, columns in levels for column in columns})
-    words = [rows.layout.words[word] for word in used]
-    kept = [q.named(q.bit_and(q.col(w), m), w) for w, m in zip(words, used.values(), strict=True)]
-    totals = [weight(), q.named(q.total(t), "t")]
-    merged = q.grouped([*rows.run_key, *kept, y], totals, rows.relation)
-    base = q.select([q.star(), q.named(q.row_id(), "id")], merged)
+    A held-out row meets one granule at each depth, until there is none. Summing what each depth
+    changes, and not what it scores, lets such a row keep its last verdict.
+    """
+    levels = [
+        (number, depth, run, columns)
+        for number, chain in enumerate(chains)
+        for run, sets in chain.items()
+        for depth, columns in enumerate(sets)
+    ]
+    numbers, depths, runs, sets = zip(*levels, strict=True)
+    each_set, keys = mask_table(rows, [*zip(runs, sets, strict=True)], chain=numbers, depth=depths)
+    granule = ["s", *(key.alias for key in keys)]
+    y, t, n = q.col("y", "t"), q.col("t", "t"), q.col("n")
+    each_label = q.join(labels, "l", y.eq(q.col("label")))
 
     trained = q.col("w") > 0
-    cells = q.grouped(
-        [q.col("s"), *keys, y], [weight("n")], q.table("base"), each_set, where=trained
-    )
-    ballot = q.col("n") * q.col("worth") * rows.labels + q.col("standing")
-    vote = [q.named(q.total(q.col("n")), "size"), q.named(q.count(), "labels")]
-    vote.append(q.named(q.maximum(ballot) % rows.labels, "vote"))
-    granules = q.grouped(q.cols(names), vote, q.table("cells"), each_label)
+    cells = q.grouped([q.col("s"), *keys, y], [weight("n")], rows.relation, each_set, where=trained)
+    # The label with most worth wins, and on a tie the one with the higher standing.
+    vote = q.maximum(n * q.col("worth") * rows.labels + q.col("standing")) % rows.labels
+    sizes = [q.named(q.total(n), "size"), q.named(vote, "vote")]
+    granules = q.grouped(q.cols(granule), sizes, q.table("cells"), each_label)
 
-    tested = q.select(
-        [*q.cols(["s", "chain", "depth", "id"]), y, t, *keys],
-        q.table("base"),
-        each_set,
-        where=t > 0,
-    )
-    seen = exp.Coalesce(this=q.col("n", "c"), expressions=[q.lit(0)])
-    chance = exp.Div(
-        this=exp.Paren(this=seen + q.col("prior")), expression=q.double(q.col("size") + PRIOR_ROWS)
-    )
-    loss = q.bigint(exp.Floor(this=exp.Ln(this=chance) * q.lit(-MICRO)))
-    right = q.case((q.col("vote").eq(q.col("standing")), 1), default=0)
-    depth = q.bigint(q.col("depth"))
-    priority = q.case((q.col("labels").eq(1), q.lit(DEEPEST) - depth), default=depth)
-    way = q.cols(["chain", "id"]), [q.col("depth")]
-    verdict = q.over(q.maximum(priority * LEVEL + loss * 2 + right), *way)
-
-    def same(alias: str, columns: Sequence[str]) -> q.Expr:
-        return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in columns)
-
+    held_out = q.select([q.star(), q.named(q.row_id(), "id")], rows.relation, where=t > 0)
+    placed = q.select([*q.cols(["s", "chain", "depth", "id"]), y, t, *keys], held_out, each_set)
+    alike = exp.Coalesce(this=q.col("n", "c"), expressions=[q.lit(0)])
+    chance = q.double(alike + q.col("prior")) / q.double(q.col("size") + PRIOR_ROWS)
+    verdict = [
+        q.named(q.bigint(exp.Floor(this=exp.Ln(this=chance) * -PARTS)), "loss"),
+        q.named(q.case((q.col("vote").eq(q.col("standing")), q.col("worth")), default=0), "hit"),
+    ]
     judged = q.select(
-        [*q.cols(["chain", "depth", "id", "worth"]), t, q.named(verdict % LEVEL, "v")],
-        tested,
+        [*q.cols(["chain", "depth", "id", "worth"]), t, *verdict],
+        placed,
         each_label,
-        q.join(granules, "g", same("g", names), left=True),
-        q.join(q.table("cells"), "c", same("c", [*names, "y"]), left=True),
+        q.join(granules, "g", _same("g", granule)),
+        q.join(q.table("cells"), "c", _same("c", [*granule, "y"]), left=True),
     )
-    is_right = q.col("v") % 2
-    before = q.named(q.over(exp.Lag(this=is_right), *way), "earlier")
-    compared = q.select([q.star(), before], judged)
-    changed = q.case((is_right.neq(q.col("earlier")), t), default=0)
-    sums = [t, t * is_right, changed, t * q.shift_right(q.col("v"), 1)]
-    sums += [t * q.col("worth") * is_right, t * q.col("worth")]
-    summed = q.grouped(q.cols(["chain", "depth"]), map(q.total, sums), compared)
-    return q.with_tables(summed, base=base, cells=cells)
+
+    def change(name: str) -> Expr:
+        before = q.over(exp.Lag(this=q.col(name)), q.cols(["chain", "id"]), [q.col("depth")])
+        return q.named(
+            q.col(name) - exp.Coalesce(this=before, expressions=[q.lit(0)]), f"more_{name}"
+        )
+
+    changed = q.select(
+        [*q.cols(["chain", "depth", "worth"]), t, change("loss"), change("hit")], judged
+    )
+    sums = (q.total(t * q.col(name)) for name in ("more_loss", "more_hit", "worth"))
+    return q.with_tables(q.grouped(q.cols(["chain", "depth"]), sums, changed), cells=cells)
 
 
-def _labels(rows: Rows, sampled: Sequence[int], population: Sequence[int]) -> q.Relation:
+def _same(alias: str, columns: Sequence[str]) -> Expr:
+    return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in columns)
+
+
+def _labels(rows: Rows, sampled: Sequence[int], population: Sequence[int]) -> Relation:
     """A sampled row's `worth` in the whole table, and the `standing` that breaks a tied vote."""
     labels = range(rows.labels)
     stands_for = [population[y] / max(sampled[y], 1) for y in labels]
@@ -131,7 +118,7 @@ def _labels(rows: Rows, sampled: Sequence[int], population: Sequence[int]) -> q.
     total, most = sum(sampled), max(stands_for)
     return rows.engine.constants(
         label=labels,
-        worth=[max(1, round(MICRO * share / most)) for share in stands_for],
+        worth=[math.ceil(PARTS * share / most) for share in stands_for],
         standing=[standing[y] for y in labels],
         prior=[PRIOR_ROWS * max(sampled[y], 1) / (total + rows.labels) for y in labels],
     )

@@ -48,7 +48,7 @@ class Report(ABC):
         def __getattr__(self, name):
             """Every key of the JSON is an attribute, also one that only some methods give."""
             if not name.startswith("_") and name in (keys := self.to_dict()):
-                return keys[name]
+                return _with_records(keys[name])
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __dir__(self) -> list[str]:
@@ -59,6 +59,27 @@ class Report(ABC):
 
     def _repr_html_(self) -> str:
         return as_html(self.blocks())
+
+
+class Record(dict[str, Any]):
+    """An object of the JSON, whose keys are also attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+def _with_records(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Record({key: _with_records(inner) for key, inner in value.items()})
+    return list(map(_with_records, value)) if isinstance(value, list) else value
+
+
+def bar(share: float, width: int) -> str:
+    """A bar of up to `width` characters, in eighths of one."""
+    full, rest = divmod(round(8 * width * min(max(share, 0.0), 1.0)), 8)
+    return "█" * full + " ▏▎▍▌▋▊▉"[rest].strip()
 
 
 def inert(text: str) -> str:

@@ -1,25 +1,29 @@
 """The result of `evaluate`."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from roughsql.concepts.counts import whole
+from roughsql.concepts.findings import Decile, Quality
 from roughsql.errors import listed
-from roughsql.fitting.fit import label_texts
-from roughsql.fitting.folds import Fold
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.evaluation.cross_validation import Validation
+from roughsql.learners.quality import Prediction, quality_of
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
+from roughsql.report.findings import folds_text, quality_text, rate_text
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
-from roughsql.search.method import Task
+from roughsql.table.labels import label_texts
 
 WIDEST_CONFUSION = 10
 """With more labels, a report lists the commonest mistakes. The JSON has the whole table."""
+HELD_OUT = ("auc", "r2", "log_loss", "lift", "mae", "signal", "calibration")
 
 
 @dataclass(frozen=True)
 class ClassScore:
-    rows: int
+    rows: float
     recall: float
     precision: float | None
     """None for a label that was never predicted."""
@@ -27,93 +31,148 @@ class ClassScore:
 
 @dataclass(frozen=True)
 class Evaluation(Report):
+    """The figures of labels are None for a number, and `r2` and `mae` are None for labels."""
+
     method: str
     classifier: str
     decision: str
-    rows: int
-    accuracy: float
-    """The share of all rows that were predicted right while held out."""
+    rows: float
+    accuracy: float | None
+    """The share of rows that were predicted right while held out."""
+    auc: float | None
+    r2: float | None
     std: float
-    """The standard deviation of the folds' accuracies."""
-    baseline: float
+    """The standard deviation of `folds`."""
+    baseline: float | None
     """The share of the commonest label."""
+    log_loss: float | None = field(repr=False)
+    lift: float | None = field(repr=False)
+    mae: float | None = field(repr=False)
+    label: str | None = field(repr=False)
+    """The label that `lift` and `calibration` speak of."""
+    signal: bool | None = field(repr=False)
+    calibration: Sequence[Decile] | None = field(repr=False)
     folds: list[float] = field(repr=False)
-    """Each fold's accuracy."""
+    """Each fold's accuracy, or R²."""
     per_class: dict[str, ClassScore] = field(repr=False)
-    confusion: dict[str, dict[str, int]] = field(repr=False)
+    confusion: dict[str, dict[str, float]] = field(repr=False)
     """Rows by actual, then predicted label. Pairs with no rows are left out."""
     columns: dict[str, int] = field(repr=False)
     """The number of folds that used each column."""
     rules: float | None = field(repr=False)
     """The median over the folds."""
+    sample: int | None = field(repr=False)
+    """The rows that were dealt into folds, unless all were."""
     set_aside: dict[str, str] = field(repr=False)
     rows_without_decision: int = field(repr=False)
+    quality: Quality | None = field(repr=False)
+    how: str = field(repr=False)
+    """How the rows were dealt."""
 
     @classmethod
-    def of(cls, task: Task, classifier: str, folds: Sequence[Fold]) -> Self:
-        table, labels = task.table, label_texts(task.table)
-        pairs = sum((fold.confusion for fold in folds), Counter[tuple[int, int]]())
-        confusion: dict[str, dict[str, int]] = {label: {} for label in labels}
-        predicted: Counter[int] = Counter()
+    def of(cls, method: str, classifier: str, found: Validation) -> Self:
+        table, labels, quality = found.table, label_texts(found.table), found.quality
+        by_fold = defaultdict(list)
+        for prediction in found.predictions:
+            by_fold[prediction.fold].append(prediction)
+        if table.numeric:
+            pairs, scores = {}, [quality_of(own, None, True).value for own in by_fold.values()]
+        else:
+            pairs, scores = _pairs(found.predictions), [_accuracy(own) for own in by_fold.values()]
+        confusion: dict[str, dict[str, float]] = {label: {} for label in labels}
         for (actual, guess), rows in sorted(pairs.items()):
-            confusion[labels[actual]][labels[guess]] = rows
-            predicted[guess] += rows
-        shares = [_accuracy(fold.confusion) for fold in folds if fold.confusion]
-        used = Counter(column for fold in folds for column in fold.columns)
-        rules = [fold.rules for fold in folds if fold.rules is not None]
+            confusion[labels[actual]][labels[guess]] = whole(
+                round(rows, 3 if table.fractional else 0)
+            )
+        used = Counter(column for columns in found.columns for column in columns)
+        dealt = found.folds.table
+        held_out: dict[str, Any] = {key: quality and getattr(quality, key) for key in HELD_OUT}
         return cls(
-            method=task.method.name,
+            method=method,
             classifier=classifier,
             decision=table.decision,
-            rows=table.rows,
-            accuracy=_accuracy(pairs),
-            std=statistics.pstdev(shares),
-            baseline=max(label.rows for label in table.labels) / table.rows,
-            folds=shares,
-            per_class={
-                labels[y]: ClassScore(
-                    label.rows,
-                    pairs[y, y] / label.rows,
-                    pairs[y, y] / predicted[y] if predicted[y] else None,
-                )
-                for y, label in enumerate(table.labels)
-            },
+            rows=whole(round(table.rows * table.scale, 3)),
+            accuracy=None if table.numeric else _accuracy(found.predictions),
+            std=statistics.pstdev(scores),
+            baseline=max((label.rows / table.rows for label in table.labels), default=None),
+            **held_out,
+            label=None if found.focus is None else labels[found.focus],
+            folds=scores,
+            per_class={label: _class_score(label, confusion) for label in labels},
             confusion=confusion,
             columns=dict(sorted(used.items(), key=lambda pair: (-pair[1], pair[0]))),
-            rules=statistics.median(rules) if rules else None,
+            rules=statistics.median(found.rules) if found.rules else None,
+            sample=None
+            if dealt.rows == table.rows
+            else round(dealt.rows * dealt.evidence_of_weights),
             set_aside=dict(table.set_aside),
             rows_without_decision=table.unlabelled,
+            quality=quality,
+            how=folds_text(found.folds, len(scores)),
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        plain = asdict(self) | {"calibration": [asdict(x) for x in self.calibration or ()]}
+        return {part.name: plain[part.name] for part in fields(self)[:-2]}
 
     def blocks(self) -> list[Block]:
-        headline = [
-            f"Accuracy {percent(self.accuracy)} ± {100 * self.std:.1f} on held-out rows, against"
-            f" {percent(self.baseline)} for always guessing the commonest label."
-        ]
-        if self.accuracy <= self.baseline:
-            headline.append("That is no better than the guess.")
-        facts = [plural(self.rows, "row"), f"{len(self.folds)} stratified folds"]
-        facts += [f"method {self.method}", self.classifier]
+        facts = [rows_text(self.rows), self.how, f"method {self.method}", self.classifier]
         if self.rules is not None:
             facts.append(f"{plural(round(self.rules), 'rule')} at the median")
         summary = [f"Decision {self.decision}: {', '.join(facts)}."]
+        if self.sample:
+            summary.append(
+                f"The folds hold a sample of {self.sample:,} rows; counts are scaled to all."
+            )
         if self.rows_without_decision:
             summary.append(
                 f"Left out: {plural(self.rows_without_decision, 'row')} with no decision."
             )
         used = listed((f"{name} ({folds})" for name, folds in self.columns.items()), MOST_NAMES)
-        return [
-            Paragraph(headline, bold=True),
-            Paragraph(summary),
+        by_label = [
             self._classes(),
             self._confusion() if len(self.confusion) <= WIDEST_CONFUSION else self._mistakes(),
+        ]
+        return [
+            Paragraph(self._headline(), bold=True),
+            Paragraph(summary),
+            *self._calibration(),
+            *(by_label if self.confusion else []),
             Paragraph(
                 [f"Columns used (folds): {used or 'none'}", *set_aside_lines(self.set_aside)]
             ),
         ]
+
+    def _headline(self) -> list[str]:
+        lines = (
+            [f"On held-out rows: {quality_text(self.quality, self.label)}"] if self.quality else []
+        )
+        if self.accuracy is not None and self.baseline is not None:
+            lines.append(
+                f"Accuracy {percent(self.accuracy)} ± {100 * self.std:.1f} over the folds, against"
+                f" {percent(self.baseline)} for always guessing the commonest label."
+                + (f" Log loss {self.log_loss:.3f}." if self.log_loss is not None else "")
+            )
+        if self.signal is False or (
+            self.signal is None and (self.accuracy or 0) <= (self.baseline or 0)
+        ):
+            lines.append("That is no better than the guess.")
+        return lines
+
+    def _calibration(self) -> list[Block]:
+        if not self.signal or not self.calibration or len(self.calibration) < 2:
+            return []
+        rows = [
+            [
+                percent(x.share),
+                rate_text(x.predicted, self.label),
+                rate_text(x.observed, self.label),
+            ]
+            for x in self.calibration
+        ]
+        subject = f"rate of {self.label}" if self.label else self.decision
+        title = f"Calibration: rows from the highest predicted {subject} to the lowest"
+        return [Grid(["rows", "predicted", "observed"], rows, ">>>", title)]
 
     def _classes(self) -> Grid:
         scores, title = list(self.per_class.items()), "By label"
@@ -123,7 +182,7 @@ class Evaluation(Report):
         rows = [
             [
                 label,
-                f"{s.rows:,}",
+                f"{s.rows:,.0f}",
                 percent(s.recall),
                 "-" if s.precision is None else percent(s.precision),
             ]
@@ -134,7 +193,7 @@ class Evaluation(Report):
     def _confusion(self) -> Grid:
         labels = list(self.confusion)
         rows = [
-            [actual, *(f"{row[guess]:,}" if guess in row else "." for guess in labels)]
+            [actual, *(f"{row[guess]:,.0f}" if guess in row else "." for guess in labels)]
             for actual, row in self.confusion.items()
         ]
         title = "Confusion: actual labels down, predicted across"
@@ -146,11 +205,26 @@ class Evaluation(Report):
         )
         if not wrong:
             return Paragraph([])
-        rows = [[*pair, f"{rows:,}"] for pair, rows in wrong.most_common(2 * WIDEST_CONFUSION)]
+        rows = [[*pair, f"{rows:,.0f}"] for pair, rows in wrong.most_common(2 * WIDEST_CONFUSION)]
         title = "Confusion: the commonest mistakes (--json has them all)"
         return Grid(["actual", "predicted", "rows"], rows, "<<>", title)
 
 
-def _accuracy(confusion: Counter[tuple[int, int]]) -> float:
-    right = sum(rows for (actual, guess), rows in confusion.items() if actual == guess)
-    return right / confusion.total()
+def _pairs(predictions: Sequence[Prediction]) -> dict[tuple[int, int], float]:
+    """The rows of each actual and predicted label."""
+    pairs: dict[tuple[int, int], float] = defaultdict(float)
+    for x in predictions:
+        pairs[int(x.actual), x.label] += x.weight
+    return pairs
+
+
+def _accuracy(predictions: Sequence[Prediction]) -> float:
+    return sum(x.weight for x in predictions if x.label == x.actual) / sum(
+        x.weight for x in predictions
+    )
+
+
+def _class_score(label: str, confusion: dict[str, dict[str, float]]) -> ClassScore:
+    rows, right = sum(confusion[label].values()), confusion[label].get(label, 0)
+    predicted = sum(row.get(label, 0) for row in confusion.values())
+    return ClassScore(rows, right / rows if rows else 0.0, right / predicted if predicted else None)

@@ -5,7 +5,10 @@ from typing import Any
 
 from roughsql.concepts.condition import ConditionSQL, conjunction_text
 from roughsql.concepts.findings import Findings, Quality
-from roughsql.report.blocks import amount, percent
+from roughsql.report.blocks import amount, percent, plural
+from roughsql.table.folds import Folds
+
+METRICS = {"auc": "AUC", "r2": "R²"}
 
 
 def quality_dict(quality: Quality) -> dict[str, Any]:
@@ -63,6 +66,11 @@ def quality_text(quality: Quality, label: str | None) -> str:
     return text
 
 
+def score_text(quality: Quality) -> str:
+    """`AUC 0.846` or `R² 0.712`."""
+    return f"{METRICS[quality.metric]} {quality.value:.3f}"
+
+
 def rate_text(rate: float, label: str | None) -> str:
     """A share of `label`, or without one a mean."""
     return amount(rate) if label is None else percent(rate)
@@ -70,3 +78,14 @@ def rate_text(rate: float, label: str | None) -> str:
 
 def _rate_key(findings: Findings) -> str:
     return "mean" if findings.label is None else "rate"
+
+
+def folds_text(folds: Folds, count: int) -> str:
+    """`10 stratified folds, each customer_id in one`."""
+    table = folds.table
+    if table.time:
+        return f"{plural(count, 'period')} of {table.time.name}, each predicted from those before"
+    text = plural(count, "stratified fold")
+    if table.group:
+        return f"{text} that keep each {table.group.name} together"
+    return f"{text} that keep copies together" if folds.together else text

@@ -47,7 +47,7 @@ def explain(task: Task, selection: Selection) -> Explanation:
     match selection:
         case GreedySelection(tolerance=tolerance):
             said.stopped = _why_greedy_stopped(selection)
-            said.figures["tolerance"] = tolerance if tolerance == "auto" else float(tolerance)
+            said.figures["tolerance"] = float(tolerance)
             said.figures["sample"] = selection.sample
         case ExactSelection():
             binned = bool(selection.coded.binned())
@@ -80,10 +80,7 @@ def describe_neighborhoods(method: Nrs, delta: float) -> tuple[str, dict[str, An
 def _why_greedy_stopped(selection: GreedySelection) -> str:
     rows, binned = selection.coded.table.rows, selection.coded.binned()
     on_bins = ON_BINS if binned else ""
-    if selection.tolerance == "auto":
-        if selection.holdout:
-            return "Further columns don't help on held-out rows."
-    elif selection.tolerance:
+    if selection.tolerance:
         return f"Accuracy is within {float(selection.tolerance):g} of that of all columns{on_bins}."
     if not selection.columns:
         return (

@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 from roughsql.errors import listed
+from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 from roughsql.report.methods import explain
-from roughsql.search.holdout import FEWEST_ROWS
 from roughsql.search.method import Task
 from roughsql.search.selection import GranuleSelection, GreedySelection, Measures, Selection
+from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
 
 MOST_NAMES = 60
@@ -73,44 +74,49 @@ class Reduction(Report):
 
     @classmethod
     def of(cls, task: Task, selection: Selection) -> Self:
+        coded = selection.coded if isinstance(selection, GranuleSelection) else None
+        return cls(**cls._fields(task, selection, coded, task.table.rows))
+
+    @staticmethod
+    def _fields(
+        task: Task, selection: Selection, coded: CodedTable | None, searched: int
+    ) -> dict[str, Any]:
+        """The steps and the figures of all columns were counted on `searched` rows."""
         table, said = task.table, explain(task, selection)
         held = selection.holdout if isinstance(selection, GreedySelection) else None
-        coded = selection.coded if isinstance(selection, GranuleSelection) else None
         kept = set(selection.columns)
 
         def name(column: int) -> str:
             return table.attributes[column].name
 
-        def accuracy(reach: Measures) -> float | None:
-            return None if reach.votes is None else reach.votes / table.rows
+        def accuracy(reach: Measures, rows: int = searched) -> float | None:
+            return None if reach.votes is None else reach.votes / rows
 
         spare = {name(column) for column in table.columns if column not in kept}
         codings = enumerate(coded.codings if coded else ())
         binned = {name(c): coding.count for c, coding in codings if isinstance(coding, Bins)}
-        details = dict(said.figures)
+        details = {"exact": not said.figures.get("tolerance")} | said.figures
         if held:
             details |= {"holdout_rows": held.rows, "holdout_folds": held.folds}
-        return cls(
+        return dict(  # noqa: C408
             method=task.method.name,
             decision=table.decision,
             rows=table.rows,
             columns=table.names(selection.columns),
             dependency=selection.kept.positive / table.rows,
-            full_dependency=selection.full.positive / table.rows,
+            full_dependency=selection.full.positive / searched,
             granules=selection.kept.granules,
             cost=said.cost,
             optimal=said.optimal,
             steps=[
-                Step(
-                    name(c), reach.positive / table.rows, reach.granules, accuracy(reach), c in kept
-                )
+                Step(name(c), reach.positive / searched, reach.granules, accuracy(reach), c in kept)
                 for c, reach in selection.steps
             ],
             set_aside=dict(table.set_aside),
             redundant=[field.name for field in table.source.fields if field.name in spare],
-            accuracy=accuracy(selection.kept),
+            accuracy=accuracy(selection.kept, table.rows),
             full_accuracy=accuracy(selection.full),
-            baseline=max(label.rows for label in table.labels) / table.rows,
+            baseline=max((label.rows / table.rows for label in table.labels), default=None),
             labels=len(table.labels),
             rows_without_decision=table.unlabelled,
             binned=binned,
@@ -131,7 +137,7 @@ class Reduction(Report):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {part.name: getattr(self, part.name) for part in fields(self)}
+        shown = {part.name: getattr(self, part.name) for part in fields(Reduction)}
         shown["steps"] = [asdict(step) for step in self.steps]
         shown["holdout"] = None if self.holdout is None else [asdict(s) for s in self.holdout]
         return {key: value for key, value in shown.items() if key != "details"} | dict(self.details)
@@ -224,21 +230,25 @@ class Reduction(Report):
         title = f"A separate run, scored on {self.details['holdout_rows']:,} held-out rows"
         title += f" in {folds} folds" if folds > 1 else ""
         blocks: list[Block] = [Grid(["#", "column", "accuracy", ""], rows, "><><", title)]
-        if self.signal and self.useful and set(self.useful) != set(self.columns):
-            blocks.append(Paragraph([f"--tolerance auto would keep: {', '.join(self.useful)}"]))
+        if self.signal and self.useful and len(self.useful) < len(self.columns):
+            blocks.append(
+                Paragraph(["For the columns that matter on new rows, use --method auto."])
+            )
         return blocks
 
     def _other_columns(self) -> list[str]:
         lines = [f"Redundant: {listed(self.redundant, MOST_NAMES)}"] if self.redundant else []
         lines += set_aside_lines(self.set_aside)
-        if self.binned:
-            kept_first = sorted(self.binned, key=lambda name: name not in self.columns)
-            names = (f"{name} ({self.binned[name]})" for name in kept_first)
-            lines.append(
-                f"Binned by {self.bins} (bins): {listed(names, max(len(self.columns), 12))}"
-            )
+        return [*lines, *self._binned(), self._cost()]
+
+    def _binned(self) -> list[str]:
+        kept_first = sorted(self.binned, key=lambda name: name not in self.columns)
+        names = listed((f"{x} ({self.binned[x]})" for x in kept_first), max(len(self.columns), 12))
+        return [f"Binned by {self.bins} (bins): {names}"] if self.binned else []
+
+    def _cost(self) -> str:
         fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
-        return [*lines, f"SQL: {fetched} fetched."]
+        return f"SQL: {fetched} fetched."
 
 
 def set_aside_lines(set_aside: Mapping[str, str]) -> list[str]:

@@ -1,14 +1,24 @@
 """What every method is, and what it is asked."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from roughsql.options import Searching
+from roughsql.errors import InputError
+from roughsql.options import Preparing, Searching
 from roughsql.search.selection import Selection
+from roughsql.sources.fields import Source
 from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable
+from roughsql.table.doubts import Doubts, find_doubts
+from roughsql.table.prepare import prepare
+from roughsql.table.survey import Survey, sample_rows
 from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    from roughsql.learners.binned import Run
+    from roughsql.learners.study import Study
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,28 @@ class Method(ABC):
     def select(self, task: "Task") -> Selection:
         """Choose columns. Import here whatever is slow to import, so that start-up stays quick."""
 
+    def task(self, source: Source, preparing: Preparing, workspace: Workspace) -> "Task":
+        """Read of the source what this method needs."""
+        return Task(prepare(source, preparing), Binning.parse(preparing.bins), self, workspace)
+
+    def sample_size(self, source: Source, cells: int) -> int | None:
+        """The rows that a learner works on, where so many cells are usual. None is all."""
+        return sample_rows(source, cells) if self.may_fetch_rows else None
+
+    def columns_of_runs(
+        self, task: "Task", study: "Study", runs: "Sequence[Run]"
+    ) -> "tuple[Sequence[Run], Selection | None]":
+        """The runs of a learner, each on the columns that this method finds in its training rows.
+
+        `task` has all rows, which serve the run that tests none. The selection is the last run's.
+        """
+        chosen, selection = [], None
+        for run in runs:
+            table = study.folds.part(run.train) if run.test else task.table
+            selection = replace(task, table=table, assess=False).select()
+            chosen.append(run.on(selection.columns))
+        return chosen, selection
+
     def check_proof(self) -> None:  # noqa: B027
         """Refuse `--proof`, unless the result is a `GranuleSelection` that is a reduct."""
 
@@ -56,6 +88,16 @@ class Task:
     workspace: Workspace
     assess: bool = True
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
+    sample: DecisionTable | None = None
+    """Of `table`, if the method's own `task` drew one."""
+    preparing: Preparing = field(default_factory=Preparing)
+
+    @property
+    def survey(self) -> Survey:
+        return Survey(self.table, self.sample or self.table)
+
+    def doubts(self) -> Doubts:
+        return find_doubts(self.survey, self.preparing)
 
     def __post_init__(self) -> None:
         subject = f"--method {self.method.name}, unlike the default method,"
@@ -68,3 +110,13 @@ class Task:
         if not self.method.may_fetch_rows:
             self.table.engine.keep_rows_in_place()
         return self.method.select(self)
+
+
+def parse_sample(given: int | str | None) -> int | Literal["all"] | None:
+    if given is None:
+        return None
+    if given == "all":
+        return "all"
+    if not str(given).isdecimal() or int(given) < 1:
+        raise InputError(f"--sample takes all, or a number of rows above 0, not {given!r}.")
+    return int(given)

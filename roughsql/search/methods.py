@@ -1,13 +1,18 @@
 """The list of methods, and the choice of one from the user's options."""
 
+from dataclasses import replace
+
 from roughsql.errors import InputError, unknown
 from roughsql.options import Preparing, Searching
+from roughsql.search.auto.method import Auto
 from roughsql.search.exact.method import Exact
 from roughsql.search.greedy import criteria
 from roughsql.search.greedy.method import Greedy
 from roughsql.search.method import Method
 from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.table.binning import Binning
 
+AUTO = Auto("auto")
 GAIN = Greedy("gain", criteria.GAIN)
 NRS, NMCBRS = Nrs("nrs"), Nmcbrs("nmcbrs")
 NEIGHBORHOOD_MODELS = (NRS, VpNrs("vpnrs"), MaxNrs("maxnrs"), NMCBRS)
@@ -16,6 +21,7 @@ NEIGHBORHOOD_MODELS = (NRS, VpNrs("vpnrs"), MaxNrs("maxnrs"), NMCBRS)
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        AUTO,
         GAIN,
         Greedy("rslrs", criteria.RELATIVE_IMPORTANCE),
         Greedy("quickreduct", criteria.DEPENDENCY),
@@ -31,24 +37,43 @@ METHODS: dict[str, Method] = {
 
 
 def method_for(
-    searching: Searching, preparing: Preparing, *, tree: bool = False, proof: bool = False
+    searching: Searching,
+    preparing: Preparing,
+    *,
+    tree: bool = False,
+    full: bool = False,
+    proof: bool = False,
 ) -> Method:
     """The method that the options ask for. Refuses all that can be refused before any reading.
 
-    `tree` says that a tree will be grown, which needs bins under any method. `proof` says that
-    `--proof` was given.
+    `tree` says that a model will be fitted, which may use bins under any method. `full` and `proof`
+    say that those options were given.
     """
-    if searching.method not in METHODS:
-        raise unknown("method", searching.method, METHODS)
-    plain, subject = METHODS[searching.method], f"--method {searching.method}"
-    searching.refuse_all_but(("method", *plain.options), subject)
-    method = plain.given(searching)
+    Binning.parse(preparing.bins)
+    name = _name(searching, tree=tree, needs_a_reduct=full or proof)
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    plain, subject = METHODS[name], f"--method {name}"
+    searching.refuse_all_but(("method", *["label"] * tree, *plain.options), subject)
+    method = plain.given(replace(searching, method=name))
     if method.on_neighborhoods and preparing.bins is not None and not tree:
         where = f"to {subject}" if plain.on_neighborhoods else "with --delta"
         raise InputError(f"--bins doesn't apply {where}, which compares raw numbers.")
     if proof:
         method.check_proof()
     return method
+
+
+def _name(searching: Searching, tree: bool, needs_a_reduct: bool) -> str:
+    """Without --method, an option that only makes sense of an exact reduct asks for `gain`."""
+    if searching.tolerance == "auto" and isinstance(
+        METHODS.get(searching.method or GAIN.name), Greedy
+    ):
+        return AUTO.name
+    if searching.method is not None:
+        return searching.method
+    in_place = searching.sample == "all" and not tree
+    return GAIN.name if needs_a_reduct or in_place or searching.tolerance is not None else AUTO.name
 
 
 def model_for(searching: Searching, preparing: Preparing) -> Nrs:

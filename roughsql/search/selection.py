@@ -80,7 +80,7 @@ class GranuleSelection(Selection):
 
 @dataclass(frozen=True)
 class GreedySelection(GranuleSelection):
-    tolerance: Fraction | Literal["auto"]
+    tolerance: Fraction
     sample: int | None
     """The rows that were searched on, unless all were."""
     holdout: Holdout | None

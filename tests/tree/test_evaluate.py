@@ -4,11 +4,11 @@ from collections import Counter
 
 import pyarrow as pa
 import pytest
+from roughsql.fitting.folds import split
 from tables import DATASETS
 
 import roughsql
 from roughsql.api.job import opened
-from roughsql.fitting.folds import split
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.table.prepare import prepare

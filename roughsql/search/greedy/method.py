@@ -19,8 +19,7 @@ from roughsql.search.greedy.criteria import Criterion
 from roughsql.search.greedy.forward import MANY_ROWS, forward
 from roughsql.search.greedy.removal import remove_redundant
 from roughsql.search.greedy.verification import Forward, announcer, verify
-from roughsql.search.holdout import hold_out
-from roughsql.search.method import Method, Task
+from roughsql.search.method import Method, Task, parse_sample
 from roughsql.search.selection import GreedySelection, Holdout, Measures
 from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.sample import DEFAULT_SAMPLE, draw
@@ -31,23 +30,21 @@ class Greedy(Method):
     """Adds the best column by `criterion` until the goal is met, then removes redundant ones."""
 
     criterion: Criterion
-    tolerance: Fraction | Literal["auto"] = Fraction(0)
+    tolerance: Fraction = Fraction(0)
     sample: int | Literal["all"] = DEFAULT_SAMPLE
     """The rows to search on. A criterion that counts positive rows needs all of them."""
 
     options = ("tolerance", "sample")
 
     def given(self, searching: Searching) -> Self:
-        tolerance, sample = _tolerance(searching.tolerance), searching.sample
-        if sample is None or sample == "all":
-            return replace(self, tolerance=tolerance, sample="all" if sample else self.sample)
-        if not self.criterion.by_entropy:
+        sample = parse_sample(searching.sample)
+        if isinstance(sample, int) and not self.criterion.by_entropy:
             raise InputError(
                 f"--sample doesn't apply to --method {self.name}, which scores every row."
             )
-        if not str(sample).isdecimal() or int(sample) < 1:
-            raise InputError(f"--sample takes all, or a number of rows above 0, not {sample!r}.")
-        return replace(self, tolerance=tolerance, sample=int(sample))
+        return replace(
+            self, tolerance=_tolerance(searching.tolerance), sample=sample or self.sample
+        )
 
     def check_proof(self) -> None:
         if self.tolerance:
@@ -62,27 +59,23 @@ class Greedy(Method):
 
     def select(self, task: Task, coded: CodedTable | None = None) -> GreedySelection:
         """`coded` is the task's table, if an earlier search has already coded it."""
-        table, criterion, auto = task.table, self.criterion, self.tolerance == "auto"
-        share = Fraction(0) if self.tolerance == "auto" else self.tolerance
+        table, criterion, share = task.table, self.criterion, self.tolerance
         size = DEFAULT_SAMPLE if self.sample == "all" else self.sample
         coded = coded or code_table(table, task.binning)
         samples = criterion.by_entropy and self.sample != "all" and size < table.rows
-        holds_out = auto or task.assess
-        sample = draw(coded, size) if samples or holds_out else coded
+        sample = draw(coded, size) if samples or task.assess else coded
 
-        with _held_out(task, sample, criterion) if holds_out else nullcontext(lambda: None) as wait:
-            if auto and (holdout := wait()):
-                order, rows, full = verify(coded, holdout.useful, criterion, slack=table.rows)
-                columns = order
-            else:
-                slack = math.floor(share * table.rows) if share else None
-                order, rows, full = _search(sample if samples else coded, criterion, share)
-                if samples:
-                    merge = _rows_repeat(rows, order, table.rows)
-                    order, rows, full = verify(coded, order, criterion, slack, merge)
-                self._refuse_empty_goal(coded, full, share)
-                table.engine.progress.stage("Removing redundant columns")
-                columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
+        with (
+            _held_out(task, sample, criterion) if task.assess else nullcontext(lambda: None) as wait
+        ):
+            slack = math.floor(share * table.rows) if share else None
+            order, rows, full = _search(sample if samples else coded, criterion, share)
+            if samples:
+                merge = _rows_repeat(rows, order, table.rows)
+                order, rows, full = verify(coded, order, criterion, slack, merge)
+            self._refuse_empty_goal(coded, full, share)
+            table.engine.progress.stage("Removing redundant columns")
+            columns = remove_redundant(rows, order, criterion.goal(full, slack), table.keep)
             steps, kept = measure_steps(rows, order, columns)
             if task.assess:
                 table.engine.progress.stage("Scoring on held-out rows")
@@ -105,7 +98,7 @@ class Greedy(Method):
             raise InputError(
                 f"--tolerance {float(share):g} is met with no columns at all: all of them together"
                 f" are only {room / table.rows:.4g} more accurate{on_bins} than the commonest"
-                " label. Use a smaller tolerance, or --tolerance auto."
+                " label. Use a smaller tolerance, or the default method."
             )
         if not share and not self.criterion.by_entropy and not full.positive:
             raise InputError(
@@ -127,6 +120,8 @@ def measure_steps(
 def _held_out(
     task: Task, sample: CodedTable, criterion: Criterion
 ) -> AbstractContextManager[Callable[[], Holdout | None]]:
+    from roughsql.search.greedy.holdout import hold_out
+
     def job(engine: Engine, relation: Relation) -> Holdout | None:
         there = replace(sample, table=replace(sample.table, engine=engine, relation=relation))
         return hold_out(there, [label.rows for label in task.table.labels], criterion)
@@ -155,9 +150,7 @@ def _rows_repeat(sample: Rows, columns: Sequence[int], rows: int) -> bool:
     return (counts.rows - counts.cells) * rows > counts.rows**2
 
 
-def _tolerance(given: float | str | None) -> Fraction | Literal["auto"]:
-    if given == "auto":
-        return "auto"
+def _tolerance(given: float | str | None) -> Fraction:
     try:
         share = Fraction(0 if given is None else str(given))
     except (ValueError, ZeroDivisionError):

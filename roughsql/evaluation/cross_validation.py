@@ -1,0 +1,126 @@
+"""Cross-validates any learner on the one splitter's folds. No fold learns from its own rows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from roughsql.concepts.findings import Quality
+from roughsql.errors import InputError
+from roughsql.fitting.fit import Training
+from roughsql.fitting.full_tree.fit import fit_full_tree
+from roughsql.fitting.learners import Learner
+from roughsql.learners.binned import Run
+from roughsql.learners.census import cells_of
+from roughsql.learners.quality import Prediction, quality_of
+from roughsql.learners.study import focus_label
+from roughsql.models.tree.routing import end_node
+from roughsql.progress import Progress
+from roughsql.queries import syntax as q
+from roughsql.search.method import Task
+from roughsql.table.decision_table import DecisionTable
+from roughsql.table.folds import Folds, deal
+
+
+@dataclass(frozen=True)
+class Validation:
+    table: DecisionTable
+    """All rows."""
+    folds: Folds
+    """The rows that were dealt: all, or a sample."""
+    predictions: Sequence[Prediction]
+    """Weighted as in the table. Neighbours give a label all of the probability."""
+    columns: Sequence[Sequence[str]]
+    """Those that each fold used."""
+    rules: Sequence[int] = ()
+    quality: Quality | None = None
+    focus: int | None = None
+
+
+def cross_validate(training: Training, learner: Learner, count: int) -> Validation:
+    """The folds are the runs of one fit, so they share its statements."""
+    study = training.study
+    folds, every = _enough(study.folds, count), tuple(study.table.columns)
+    runs, _ = training.on_chosen_columns([Run(x.train, x.test, every) for x in folds.splits])
+    draft = learner.learn(study, runs, training.task.binning)
+    quality = quality_of(draft.predictions, study.outcome.focus, draft.signal)
+    columns = list(map(study.table.names, draft.columns))
+    return Validation(
+        study.table, folds, draft.predictions, columns, draft.sizes, quality, study.outcome.focus
+    )
+
+
+def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> Validation:
+    """The paper's tree is grown on all rows, so its folds take turns."""
+    table, predictions, columns, rules = task.table, [], [], []
+    focus = focus_label(table, label)
+    if not task.method.may_fetch_rows:
+        table.engine.keep_rows_in_place()
+    held = table.engine.hold(q.select([q.star()], table.relation))
+    folds = _enough(
+        deal(replace(table, engine=held.engine, relation=held.relation), count, seed), count
+    )
+    for number, split in enumerate(folds.splits):
+        training, tested, engine = folds.part(split.train), folds.part(split.test), held.engine
+        with engine.reporting_to(_InFold(engine.progress, f"Fold {number + 1} of {count}")):
+            tree, _ = fit_full_tree(replace(task, table=training), {})
+        rates = {x.id: _shares(x.rates, tree.labels, x.label) for x in tree.nodes}
+        node = q.named(end_node(tree.root, cells_of(tested)), "node")
+        ends = q.select([node, *q.cols(["y", "w"])], tested.relation)
+        found = engine.fetch(q.grouped(q.cols(["node", "y"]), [q.total(q.col("w"))], ends))
+        predictions += [Prediction(number, rates[end], y, rows) for end, y, rows in sorted(found)]
+        columns.append([column.name for column in tree.needed])
+        rules.append(len(tree.leaves))
+    quality = quality_of(predictions, focus, signal=True)
+    return Validation(table, folds, predictions, columns, rules, quality, focus)
+
+
+def cross_validate_neighbours(task: Task, count: int, seed: int) -> Validation:
+    from roughsql.search.neighborhood.folds import cross_validate
+
+    folds, labels = _enough(deal(task.table, count, seed), count), range(len(task.table.labels))
+    results: list[tuple[list[str], Counter[tuple[int, int]]]] = list(cross_validate(task, folds))
+    predictions = [
+        Prediction(number, tuple(float(y == guess) for y in labels), actual, rows)
+        for number, (_, confusion) in enumerate(results)
+        for (actual, guess), rows in sorted(confusion.items())
+    ]
+    return Validation(task.table, folds, predictions, [columns for columns, _ in results])
+
+
+def _shares(
+    rates: Mapping[str, float], labels: Sequence[str], vote: str | None
+) -> tuple[float, ...]:
+    """The node's vote wins a tie."""
+    return tuple(rates.get(label, 0.0) + 1e-12 * (label == vote) for label in labels)
+
+
+def _enough(folds: Folds, count: int) -> Folds:
+    table = folds.table
+    if count > table.rows:
+        raise InputError(
+            f"{count:,} folds need as many rows, and {table.source.name} has {table.rows:,} with"
+            " a decision. Lower --folds."
+        )
+    if not folds.splits:
+        apart = table.time or table.group
+        why = f"{apart.name!r} has too few values" if apart else "there are too few different rows"
+        raise InputError(f"No rows can be held out: {why}.")
+    return folds
+
+
+@dataclass
+class _InFold(Progress):
+    """Says which fold each stage and warning belongs to."""
+
+    outer: Progress
+    fold: str
+
+    def stage(self, text: str) -> None:
+        self.outer.stage(f"{self.fold}. {text}")
+
+    def statement(self, sql: str, seconds: float) -> None:
+        self.outer.statement(sql, seconds)
+
+    def warn(self, text: str) -> None:
+        self.outer.warn(f"{self.fold}. {text}")

@@ -1,0 +1,118 @@
+"""The default tree: learnt on the sample, then counted on all rows."""
+
+from collections.abc import Mapping, Sequence
+
+from roughsql.concepts.counts import Counts
+from roughsql.learners.binned import Run
+from roughsql.learners.census import Census, Sums
+from roughsql.learners.limits import Limits
+from roughsql.learners.study import Study
+from roughsql.learners.tree.learn import Pruned, learn_tree
+from roughsql.learners.validation import Learnt
+from roughsql.models.tree.node import Node, number_nodes
+from roughsql.search.auto.witnesses import Granules
+from roughsql.table.binning import Binning
+
+ALL_BUT_PERFECT = 0.002
+"""A tree that gets no more of its held-out rows wrong needs no rival."""
+IN_THE_RACE = 0.7
+"""The rival is grown if its granules, whose odds are rough, reach this share of the tree's fall."""
+MARGIN = 0.01
+"""It must then win by this share, or it has only been lucky."""
+
+
+def best_tree(
+    study: Study, runs: Sequence[Run], limits: Limits, binning: Binning
+) -> Learnt[Pruned]:
+    """Nodes that choose for themselves miss a parity rule, in which no one column gains anything.
+
+    So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
+    """
+    free = learn_tree(study.binned, runs, limits)
+    rows = sum(x.weight for x in free.predictions)
+    if (
+        study.table.numeric
+        or sum(x.weight for x in free.predictions if x.label != x.actual) <= ALL_BUT_PERFECT * rows
+    ):
+        return free
+    if (coded := Granules.coded(study, binning)) is None:
+        return free
+    every = {column for run in runs for column in run.columns}
+    granules = Granules(study, [run.on(every) for run in runs], coded)
+    if len(granules.runs) < len(runs):
+        return free
+    best, options = free, [granules.exact_runs()]
+    if granules.witness.signal and max(granules.witness.falls) >= IN_THE_RACE * free.fall:
+        options.append(granules.helping_runs())
+    for chosen in dict.fromkeys(tuple(option) for option in options if option):
+        allowed = [
+            run.on(set(run.columns) & set(own.columns))
+            for run, own in zip(runs, chosen, strict=True)
+        ]
+        rival = granules.tree(allowed, limits)
+        if rival.signal and rival.fall > best.fall * (1 + MARGIN):
+            best = rival
+    return best
+
+
+def outline(study: Study, tree: Pruned) -> Node:
+    """The tree's branches, with no counts yet. Each node has an id."""
+    top = Node(None, Counts(0))
+    pending = [(tree.root, top)]
+    for number, (grown, node) in enumerate(pending):
+        node.id = number
+        if grown in tree.inner and grown.split:
+            sides = grown.split.sides(study.binned.axes[grown.split.column])
+            node.adopt(*(Node(side, Counts(0)) for side in sides))
+            pending += zip(grown.children, node.children, strict=True)
+    return top
+
+
+def filled(
+    top: Node, census: Census, shrinkage: float, certain_from: float | None, fewest: float
+) -> Node:
+    """The outline with the counts of all rows. `census` is by the id where each row stops.
+
+    A split goes if a side has under `fewest` rows, which a sample could only estimate.
+    """
+    sums: dict[Node, Sums] = {}
+    for node in reversed(list(top.walk())):
+        sums[node] = Sums().add(census.by_key.get(node.id, Sums()))
+        for child in node.children:
+            sums[node].add(sums[child])
+    study = census.study
+    prior = shrinkage * study.folds.table.design_effect / study.table.evidence_of_weights
+    made: dict[Node | None, Node] = {}
+    pending = [top]
+    for node in pending:
+        above, own = made.get(node.parent), sums[node]
+        made[node] = _estimated(node, census, own, above, prior if above else 0.0, certain_from)
+        if above:
+            above.adopt(made[node])
+        sizes = [census.counts(sums[child]).rows for child in node.children]
+        if all(rows > 0 and rows >= fewest for rows in sizes):
+            pending += node.children
+    return number_nodes(made[top])
+
+
+def _estimated(
+    node: Node,
+    census: Census,
+    sums: Sums,
+    above: Node | None,
+    prior: float,
+    certain_from: float | None,
+) -> Node:
+    """Its own rows, and `prior` units of weight that are as the node `above` expects."""
+    counts, weight = census.counts(sums), sums.weight + prior
+    if census.study.table.numeric:
+        expected = above.estimate or 0.0 if above else 0.0
+        mean = (census.tamed_mean(sums) * sums.weight + expected * prior) / weight
+        return Node.of_numbers(node.branch, counts, float(f"{mean:.7g}"))
+    usual: Mapping[str, float] = above.rates if above else {}
+    rates = {
+        label: (sums.by_label.get(y, 0) + prior * usual.get(label, 0.0)) / weight
+        for y, label in enumerate(census.study.labels)
+    }
+    is_sure = certain_from is not None and max(rates.values()) >= certain_from
+    return Node.of_labels(node.branch, counts, rates, is_sure and len(counts.by_label) == 1)

@@ -1,0 +1,202 @@
+"""The result of `reduce` under the default method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from roughsql.concepts.condition import ConditionSQL
+from roughsql.concepts.counts import whole
+from roughsql.concepts.findings import Findings, Quality
+from roughsql.errors import listed
+from roughsql.learners.validation import FEWEST_ROWS
+from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural, rows_text
+from roughsql.report.doubts import doubts_of
+from roughsql.report.drivers import LINES, drivers_grid
+from roughsql.report.findings import METRICS, drivers_list, folds_text, quality_dict, score_text
+from roughsql.report.reduction import MOST_NAMES, HeldOutStep, Reduction, set_aside_lines
+from roughsql.search.auto.answer import Answer
+from roughsql.search.method import Task
+
+NAMES_ON_A_SCREEN = 20
+
+
+@dataclass(frozen=True)
+class AnswerReport(Reduction):
+    """The rough set figures are None for a number and for fractional weights."""
+
+    findings: Findings = field(repr=False)
+    best: Quality | None = field(repr=False)
+    """With all columns."""
+    how: str = field(repr=False)
+    """How rows were held out."""
+    is_rationed: bool = field(repr=False)
+    verbose: bool = field(repr=False)
+
+    @classmethod
+    def of_answer(cls, task: Task, found: Answer, verbose: bool) -> Self:
+        study, findings, table = found.study, found.findings, task.table
+        sample, folds = study.folds.table, len(found.choice.kept.runs) - 1
+        own = cls._fields(task, found, found.coded, sample.rows)
+        if found.coded is None:
+            own |= dict.fromkeys(["dependency", "full_dependency"])
+        own["rows"] = whole(round(table.rows * table.scale, 3))
+        own["signal"] = found.choice.signal
+        own["stopped"] = _why_stopped(found)
+        own["notes"] = doubts_of(found)
+        if findings.quality:
+            own["useful"], own["holdout"] = own["columns"], _held_out_steps(found)
+        style, dialect = table.source.style, table.engine.dialect
+        marks = [*style.missing, *filter(None, [style.bare_missing])]
+        sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)
+        leak = found.leak
+        own["details"] = {
+            "exact": found.exact,
+            "label": findings.label,
+            "mean" if table.numeric else "rate": findings.rate,
+            "quality": _quality(findings.quality, found.best),
+            "drivers": drivers_list(findings, sql),
+            "suspects": [
+                {"kind": "giveaway", "columns": table.names([column]), "accuracy": accuracy}
+                for column, accuracy in found.giveaways.items()
+            ],
+            "without_leak": leak
+            and {
+                "columns": table.names(leak.columns),
+                "quality": leak.quality and leak.quality.value,
+            },
+            "tolerance": "auto",
+            "sample": round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
+            "holdout_rows": findings.quality and round(findings.quality.rows),
+            "holdout_folds": folds,
+        }
+        own["details"]["frontier"] = None
+        if frontier := found.frontier:
+            own["cost"] = frontier.cost
+            own["details"] |= {"full_cost": frontier.full_cost, "budget": frontier.budget}
+            own["details"]["frontier"] = [
+                {"columns": table.names(x.verdict.ranked), "cost": x.cost, "quality": x.quality}
+                for x in frontier.points
+            ]
+        how = folds_text(study.folds, folds)
+        return cls(
+            **own,
+            findings=findings,
+            best=found.best,
+            how=how,
+            is_rationed=found.is_rationed,
+            verbose=verbose,
+        )
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Paragraph(self._headline(), bold=True), Paragraph(self._trust())]
+        if self.notes:
+            blocks.append(Paragraph(self.notes, bold=True))
+        if self.columns:
+            blocks.append(drivers_grid(self.findings, self.decision, self.labels, self.verbose))
+        blocks += self._frontier()
+        blocks.append(Paragraph([*self._left_out(), *self._method()]))
+        if self.verbose:
+            steps = [*self._steps(), Paragraph(self._losses() if self.steps else [])]
+            blocks += [*steps, Paragraph([*self._binned(), self._cost()])]
+        return blocks
+
+    def _headline(self) -> list[str]:
+        among = plural(len(self.columns) + len(self.redundant), "column")
+        if self.signal is False:
+            kept = f" Kept as asked: {listed(self.columns, MOST_NAMES)}" if self.columns else ""
+            return [
+                f"No signal found: on new rows, none of {among} tells more about"
+                f" {self.decision} than a guess.{kept}"
+            ]
+        names = listed(self.columns, MOST_NAMES)
+        return [f"Kept {len(self.columns)} of {among} for {self.decision}: {names or 'none'}"]
+
+    def _trust(self) -> list[str]:
+        quality, lines = self.findings.quality, []
+        if quality is None or self.best is None:
+            lines.append(
+                f"Not tested on new rows: that needs {FEWEST_ROWS} rows, which can be held out."
+            )
+        elif self.signal:
+            lines.append(
+                f"On new rows: {score_text(quality)} with these, {self.best.value:.3f} with all"
+                f" columns, and {quality.guess:g} for a guess."
+            )
+            if self.labels > 2 or self.details["exact"]:
+                lines[0] += f" Right on {percent(quality.accuracy or 0)}."
+            elif quality.lift:
+                lines.append(
+                    f"The tenth of rows that score highest has {quality.lift:.1f} times the usual"
+                    f" rate of {self.findings.label}."
+                )
+        return [*lines, *[self.stopped] * bool(self.details["exact"] and self.columns)]
+
+    def _frontier(self) -> list[Block]:
+        if not (points := self.details["frontier"]) or self.best is None:
+            return []
+        rows = [
+            [
+                f"{x['cost']:,.12g}",
+                f"{x['quality']:.3f}",
+                "kept" if x["cost"] == self.cost else "",
+                listed(x["columns"], 6),
+            ]
+            for x in points
+        ]
+        title = (
+            f"What each cost buys on new rows. All columns cost {self.details['full_cost']:,.12g}"
+        )
+        return [Grid(["cost", METRICS[self.best.metric], "", "columns"], rows, ">><<", title)]
+
+    def _left_out(self) -> list[str]:
+        most = MOST_NAMES if self.verbose else NAMES_ON_A_SCREEN
+        drivers, lines = self.findings.drivers, []
+        if len(drivers) > LINES and not self.verbose:
+            lines.append(f"--verbose shows the other {plural(len(drivers) - LINES, 'column')}.")
+        if pairs := [f"{listed(x.stand_ins, 4)} for {x.column}" for x in drivers if x.stand_ins]:
+            lines.append(f"Left out, but could stand in: {'; '.join(pairs[:most])}")
+        why = "Also left out" if self.is_rationed else "Add nothing to these"
+        stand_ins = {name for driver in drivers for name in driver.stand_ins}
+        if self.columns and (idle := [x for x in self.redundant if x not in stand_ins]):
+            lines.append(f"{why}: {listed(idle, most)}")
+        return lines + set_aside_lines(self.set_aside)
+
+    def _method(self) -> list[str]:
+        text = f"From {rows_text(self.rows)}"
+        if self.rows_without_decision:
+            text += f" ({self.rows_without_decision:,} more have no decision)"
+        if sample := self.details["sample"]:
+            text += f", searched on {sample:,} and counted on all"
+        return [f"{text}; tested on {self.how}." if self.findings.quality else f"{text}."]
+
+
+def _quality(kept: Quality | None, best: Quality | None) -> dict[str, Any] | None:
+    if kept is None or best is None:
+        return None
+    others = {key: x for key, x in quality_dict(kept).items() if key != "value"}
+    return {
+        "metric": kept.metric,
+        "kept": kept.value,
+        "all": best.value,
+        "guess": kept.guess,
+    } | others
+
+
+def _why_stopped(found: Answer) -> str:
+    if found.choice.signal is False:
+        return "No columns beat a guess on held-out rows."
+    if not found.exact:
+        return "Further columns don't help on held-out rows."
+    on_bins = " on these bins" if found.coded and found.coded.binned() else ""
+    return f"An exact reduct{on_bins}: they decide as much as all columns do, and each is needed."
+
+
+def _held_out_steps(found: Answer) -> Sequence[HeldOutStep]:
+    """The forward search of the reduct, as `--method gain` reports it."""
+    if found.choice.granules is None:
+        return []
+    witness, table = found.choice.granules.witness, found.study.table
+    return [
+        HeldOutStep(table.attributes[column].name, score.accuracy, column in found.columns)
+        for column, score in zip(witness.searches[-1].order, witness.curve[1:], strict=False)
+    ]

@@ -1,0 +1,56 @@
+"""What a reader should know before trusting the default answer, as sentences."""
+
+from roughsql.errors import listed
+from roughsql.report.blocks import amount, rows_text
+from roughsql.report.findings import score_text
+from roughsql.search.auto.answer import Answer
+
+MANY_COPIES = 0.02
+"""A smaller share of copied rows changes no figure that is shown."""
+
+
+def doubts_of(found: Answer) -> list[str]:
+    table, doubts, lines = found.study.table, found.doubts, _leak(found)
+    if doubts.counts:
+        lines.append(
+            f"{doubts.counts} looks like a count of rows. If it is, pass --weight {doubts.counts}."
+        )
+    if doubts.codes:
+        lines.append(
+            f"Treated as numbers, but may be codes: {listed(doubts.codes)}. If so, pass --nominal"
+            f" {','.join(doubts.codes[:3])}."
+        )
+    if doubts.copies >= MANY_COPIES * table.rows:
+        lines.append(
+            f"About {doubts.copies / table.rows:.0%} of the rows are copies of others. Copies were"
+            " held out together, so they don't flatter these figures."
+        )
+    if followed := [name for name, x in table.identifiers.items() if x.follows_label]:
+        lines.append(
+            f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The"
+            " rows may be sorted or repeated. If it is a measurement, name it in --keep."
+        )
+    if found.wild:
+        low, high = map(amount, found.study.outcome.limits)
+        lines.append(
+            f"{table.decision} is wild in {rows_text(found.wild)}. The search and R² take those"
+            f" values as if they were within {low} to {high}."
+        )
+    return lines
+
+
+def _leak(found: Answer) -> list[str]:
+    if found.leak is None:
+        return []
+    table, leak = found.study.table, found.leak
+    names = table.names(found.giveaways)
+    gives, it = ("gives", "it") if len(names) == 1 else ("each give", "them")
+    if leak.columns and leak.quality:
+        without = f"{listed(table.names(leak.columns), 12)} ({score_text(leak.quality)})"
+    else:
+        without = "no signal"
+    return [
+        f"Likely leak: {listed(names)} alone {gives} {table.decision} away. If that isn't known"
+        f" beforehand, pass --exclude {','.join(names)}.",
+        f"Without {it}: {without}.",
+    ]

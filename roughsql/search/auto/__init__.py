@@ -1,0 +1,1 @@
+"""The default method: the few columns that decide the outcome on new rows."""

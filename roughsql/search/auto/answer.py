@@ -1,0 +1,129 @@
+"""From a choice of columns to an answer: their effects, their quality, and what to doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from roughsql.concepts.findings import Findings, Quality
+from roughsql.granules.counts import count
+from roughsql.granules.rows import Rows
+from roughsql.learners.census import take_census
+from roughsql.learners.drivers import Drivers
+from roughsql.learners.marginals import Marginals
+from roughsql.learners.quality import quality_of
+from roughsql.learners.study import Study
+from roughsql.learners.validation import SIGNAL, runs_of
+from roughsql.queries import syntax as q
+from roughsql.search.auto.choice import Choice, choose
+from roughsql.search.auto.figures import figures_of
+from roughsql.search.auto.frontier import Frontier
+from roughsql.search.auto.witnesses import Verdict
+from roughsql.search.selection import Measures, Selection
+from roughsql.table.coded import CodedTable
+from roughsql.table.doubts import Doubts
+
+LEAK = 0.9
+"""Giveaways look like a leak if all the other columns reach less of their fall in held-out loss.
+Where the others do as well, the table is merely an easy one."""
+
+
+@dataclass(frozen=True)
+class Leak:
+    """The answer without the columns that give the outcome away."""
+
+    columns: Sequence[int]
+    quality: Quality | None
+
+
+@dataclass(frozen=True)
+class Answer(Selection):
+    """`full` and `steps` are the sample's. Without `coded`, no rough set figure means anything."""
+
+    study: Study
+    coded: CodedTable | None
+    choice: Choice
+    findings: Findings
+    best: Quality | None
+    """With all columns."""
+    exact: bool
+    giveaways: dict[int, float | None]
+    """Each with the share of rows that it gets right alone."""
+    leak: Leak | None
+    wild: float
+    """The rows of a numeric outcome that were moved to the limits."""
+    doubts: Doubts
+    frontier: Frontier | None
+    is_rationed: bool
+    """Whether a cap or a price may have kept useful columns out."""
+
+
+def answer(
+    study: Study,
+    coded: CodedTable | None,
+    choice: Choice,
+    most: int | None,
+    doubts: Doubts,
+    frontier: Frontier | None,
+) -> Answer:
+    marginals = Marginals.of(study.binned)
+    drivers = Drivers.of(marginals, choice.kept.gains)
+    census = take_census(study, drivers.concepts)
+    rate = census.counts(census.of[()]).rate(study.label)
+    findings = Findings(study.label, rate, quality(study, choice.kept), drivers.counted(census))
+    columns = [study.binned.column(driver.column) for driver in findings.drivers]
+
+    kept, full, steps, exact = Measures(0), Measures(0), list[tuple[int, Measures]](), False
+    if coded and choice.granules:
+        counts = choice.granules.witness.searches[-1].full
+        if counts.positive < counts.rows and len(choice.granules.runs[-1].columns) < len(
+            coded.codings
+        ):
+            [counts] = count(Rows.of(coded, coded.table.columns), [coded.table.columns])
+        kept, full, steps, exact = figures_of(study, coded, columns, counts)
+
+    giveaways = {c: marginals.accuracy(c) for c in study.table.columns if marginals.gives_away(c)}
+    return Answer(
+        columns=columns,
+        kept=kept,
+        full=full,
+        steps=steps,
+        study=study,
+        coded=coded,
+        choice=choice,
+        findings=findings,
+        best=quality(study, choice.best),
+        exact=exact,
+        giveaways=giveaways,
+        leak=_leak(study, coded, choice, set(giveaways).difference(study.table.keep), most),
+        wild=_wild_rows(study),
+        doubts=doubts,
+        frontier=frontier,
+        is_rationed=frontier is not None or len(columns) == most,
+    )
+
+
+def quality(study: Study, verdict: Verdict) -> Quality | None:
+    if not verdict.predictions:
+        return None
+    predictions = study.outcome.tamed_predictions(verdict.predictions)
+    return quality_of(predictions, study.outcome.focus, verdict.fall >= SIGNAL)
+
+
+def _leak(
+    study: Study, coded: CodedTable | None, choice: Choice, giveaways: set[int], most: int | None
+) -> Leak | None:
+    others = [column for column in study.table.columns if column not in giveaways]
+    if not (others and choice.signal and giveaways.intersection(choice.kept.columns)):
+        return None
+    study.binned.engine.progress.stage("Trying again without a likely leak")
+    without = choose(study, runs_of(study.folds, others), coded, most)
+    if without.best.fall >= LEAK * choice.best.fall:
+        return None
+    return Leak(without.kept.ranked, quality(study, without.kept))
+
+
+def _wild_rows(study: Study) -> float:
+    outcome, sample = study.outcome, study.folds.table
+    if not outcome.numeric:
+        return 0
+    moved = q.select([q.total(q.col("w"))], sample.relation, where=outcome.tamed().neq(q.col("y")))
+    return outcome.weight(0, sample.engine.fetch(moved)[0][0] or 0)

@@ -1,0 +1,118 @@
+"""`--method auto`, and its options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from roughsql.errors import InputError
+from roughsql.options import Preparing, Searching
+from roughsql.search.costs import costs_of
+from roughsql.search.method import Method, Task, parse_sample
+from roughsql.sources.fields import Source
+from roughsql.table.binning import Binning
+from roughsql.table.survey import sample_rows, survey
+from roughsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    from roughsql.learners.binned import Run
+    from roughsql.learners.study import Study
+    from roughsql.search.auto.answer import Answer
+    from roughsql.search.auto.choice import Choice
+    from roughsql.search.auto.frontier import Frontier
+    from roughsql.table.coded import CodedTable
+
+CELLS_TO_CHOOSE_ON = 400_000
+"""Rows times columns. 20,000 rows of 20 columns show an effect that moves a rate by two points."""
+
+
+@dataclass(frozen=True)
+class Auto(Method):
+    """The exact reduct if it holds on new rows, and otherwise the columns that help there."""
+
+    sample: int | Literal["all"] | None = None
+    """The rows to search on. By default that depends on the table's width."""
+    label: Any = None
+    max_columns: int | None = None
+    costs: Any = None
+    budget: float | None = None
+
+    options = ("tolerance", "sample", "label", "max_columns", "costs", "budget")
+    needs_classes = False
+    needs_whole_weights = False
+
+    def given(self, searching: Searching) -> Self:
+        if searching.tolerance not in (None, "auto"):
+            raise InputError(
+                "--tolerance doesn't apply to --method auto, which judges by held-out rows."
+                " Leave out one of them."
+            )
+        if searching.budget is not None and searching.costs is None:
+            raise InputError("--budget needs --costs, a table of attribute,cost.")
+        own = {name: getattr(searching, name) for name in self.options[2:]}
+        return replace(self, sample=parse_sample(searching.sample), **own)
+
+    def check_proof(self) -> None:
+        raise InputError(
+            "--proof shows that columns are an exact reduct, and --method auto may give up certain"
+            " rows on purpose. Leave out --method auto and --tolerance auto."
+        )
+
+    @property
+    def may_fetch_rows(self) -> bool:
+        return self.sample != "all"
+
+    def sample_size(self, source: Source, cells: int) -> int | None:
+        return None if self.sample == "all" else self.sample or sample_rows(source, cells)
+
+    def task(self, source: Source, preparing: Preparing, workspace: Workspace) -> Task:
+        if not self.may_fetch_rows:
+            source.engine.keep_rows_in_place()
+        found = survey(source, preparing, self.sample_size(source, CELLS_TO_CHOOSE_ON))
+        return Task(
+            found.table,
+            Binning.parse(preparing.bins),
+            self,
+            workspace,
+            sample=found.sample,
+            preparing=preparing,
+        )
+
+    def select(self, task: Task) -> "Answer":
+        from roughsql.learners.study import Study
+        from roughsql.learners.validation import runs_of
+        from roughsql.search.auto.answer import answer
+
+        study = Study.of(task.survey, self.label, task.binning)
+        coded, choice, frontier = self._choose(task, study, runs_of(study.folds))
+        return answer(study, coded, choice, self.max_columns, task.doubts(), frontier)
+
+    def columns_of_runs(
+        self, task: Task, study: "Study", runs: "Sequence[Run]"
+    ) -> "tuple[Sequence[Run], None]":
+        """Learners choose columns for themselves, unless those are rationed."""
+        if self.max_columns is None and self.costs is None:
+            return runs, None
+        chosen = self._choose(task, study, runs)[1].kept.runs
+        own = {run.test: run.columns for run in chosen}
+        return [run.on(own.get(run.test, chosen[0].columns)) for run in runs], None
+
+    def _choose(
+        self, task: Task, study: "Study", runs: "Sequence[Run]"
+    ) -> "tuple[CodedTable | None, Choice, Frontier | None]":
+        from roughsql.search.auto.choice import choose
+        from roughsql.search.auto.frontier import weigh_costs
+        from roughsql.search.auto.witnesses import Granules
+
+        self._check_room(len(task.table.keep))
+        costs = costs_of(self.costs, task.table, task.workspace)
+        coded = Granules.coded(study, task.binning)
+        choice = choose(study, runs, coded, self.max_columns)
+        if costs is None:
+            return coded, choice, None
+        return coded, *weigh_costs(study, choice, coded, self.max_columns, costs, self.budget)
+
+    def _check_room(self, kept: int) -> None:
+        if self.max_columns is not None and kept > self.max_columns:
+            raise InputError(
+                f"--keep names {kept} columns, and --max-columns allows {self.max_columns}."
+            )

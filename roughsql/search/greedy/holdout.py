@@ -1,0 +1,37 @@
+"""A forward method's steps, repeated on training rows alone and scored on the others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from roughsql.learners.validation import FOLDS, runs_of
+from roughsql.search.greedy.criteria import Criterion
+from roughsql.search.greedy.witness import Witness
+from roughsql.search.selection import Holdout
+from roughsql.sources.fields import Kind
+from roughsql.table.coded import CodedTable
+from roughsql.table.codings import Range
+from roughsql.table.decision_table import Attribute
+from roughsql.table.folds import deal
+
+
+def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion) -> Holdout | None:
+    """`sample` is from `draw`, so its unbinned columns hold their codes. None on too few rows."""
+    attributes = tuple(
+        Attribute(a.name, Kind.NUMBER, high=coding.count - 1, whole=True, integer=True)
+        if isinstance(coding, Range)
+        else a
+        for a, coding in zip(sample.table.attributes, sample.codings, strict=True)
+    )
+    folds = deal(replace(sample.table, attributes=attributes), FOLDS)
+    if not (runs := runs_of(folds)[:-1]):
+        return None
+    witness = Witness.of(replace(sample, table=folds.table), folds, runs, population, criterion)
+    order = witness.searches[-1].order
+    return Holdout(
+        order=order,
+        accuracy=[score.accuracy for score in witness.curve[1 : len(order) + 1]],
+        useful=witness.useful(witness.steps_that_help()),
+        signal=witness.signal,
+        rows=folds.part([fold for run in runs for fold in run.test]).rows,
+        folds=len(runs),
+    )

@@ -164,3 +164,18 @@ def test_neighborhoods(method):
     plain = roughsql.reduce(table, method=method, delta=0.15)
     tuned = lowered(NEIGHBORHOODS, roughsql.reduce, table, method=method, delta=0.15)
     assert (tuned.steps, tuned.columns) == (plain.steps, plain.columns)
+
+
+@pytest.mark.parametrize("thresholds", [{"MOST_JOINS": 0}, {"MOST_JOINS": 1, "LONGEST_SEARCH": 35}])
+def test_more_long_dictionaries_than_joins(thresholds):
+    rng, seen = random.Random(0), Statements()
+    rows = [
+        {f"a{j}": rng.choice([None, *(f"v{n}" for n in range(30 + 5 * j))]) for j in range(4)}
+        | {"d": rng.choice("pq")}
+        for _ in range(150)
+    ]
+    thresholds = {f"table.codings.{name}": value for name, value in thresholds.items()}
+    result = lowered(thresholds, roughsql.reduce, arrow(rows), method="rslrs", progress=seen)
+    assert "list_position" in seen.sql.lower()
+    assert [step.column for step in result.steps] == oracle.forward_order(rows, "rslrs")
+    assert_exact(result, rows, "rslrs")

@@ -106,6 +106,15 @@ def test_weights_count_as_rows_unless_they_are_fractional(fitted):
     assert (named(result), result.to_dict()["rows"]) == (set(), pytest.approx(1001, rel=1e-3))
 
 
+def test_a_table_of_counts_looks_like_itself():
+    counts = {"a": [*"xxyy"] * 50, "n": [900, 100, 10, 90] * 50, "d": [*"pqpq"] * 50}
+    fitted = roughsql.fit(counts, weight="n")
+    with warnings.catch_warnings(action="error"):
+        fitted.predict(counts)
+    result = fitted.monitor(counts)
+    assert (result.rows, result.alerts, result.columns[0]["psi"]) == (55_000, [], pytest.approx(0))
+
+
 def test_a_column_of_many_rare_values_may_have_unseen_ones():
     def rows(seed):
         rng = random.Random(seed)

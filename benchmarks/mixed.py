@@ -7,6 +7,7 @@ Each cell is a hash of its row, its column and the seed, so no thread changes it
 """
 
 import math
+import random
 import sys
 from itertools import accumulate
 from pathlib import Path
@@ -18,28 +19,27 @@ TRUE_COLUMNS = ("amount3", "amount7", "count0", "day0", "kind1", "kind2", "kind5
 KINDS = (2, 3, 5, 8, 12, 20, 50, 200, 2000)
 LOG_ODDS = """-3 + 0.8 * ln(amount3 / 20) + 1.2 * (k2 = 1)::INT + 0.25 * count0
     - (k5 % 3 = 0)::INT + 1.5 * (amount7 > 40 AND k1 = 2)::INT + 0.8 * (d0 > 730)::INT"""
-ZIPF = 1.4
+ZIPF, ZETA = 1.4, 3.10555
+"""Zipf's exponent, and Riemann's zeta there."""
 
 
 def mixed_sql(rows: int, seed: int = 0) -> str:
     """A counter `id`; amount0-11, count0-5, kind0-8 and day0-1; and `outcome`, yes or no."""
 
     def uniform(name: str) -> str:
-        return f"((hash(hash(id, '{name} {seed}')) >> 12)::BIGINT + 0.5::DOUBLE) / {2**52}"
+        salt = random.Random(f"{name} {seed}").getrandbits(62)
+        return f"((hash(xor(id, {salt})) >> 12)::BIGINT + 0.5::DOUBLE) / {2**52}"
 
     def amount(name: str) -> str:  # Lognormal, by Box and Muller.
         normal = f"sqrt(-2 * ln({uniform(name)})) * cos(2 * pi() * {uniform(name + ' angle')})"
         return f"greatest(round(exp(3 + {normal}), 2), 0.01)"
 
-    def drawn(name: str, shares: list[float]) -> str:
-        return _inverse(f"u_{name}", list(accumulate(shares))[:-1])
-
-    counts = {f"count{j}": _poisson(2 + 3 * j) for j in range(6)}
-    kinds = {f"k{j}": _zipf_modulo(size) for j, size in enumerate(KINDS)}
+    counts = {f"count{j}": _poisson(f"u_count{j}", 2 + 3 * j) for j in range(6)}
+    kinds = {f"k{j}": f"{_zipf(f'u_k{j}')} % {size}" for j, size in enumerate(KINDS)}
     chances = [f"{uniform(name)} AS u_{name}" for name in (*counts, *kinds)]
     numbers = [
         *(f"{amount(f'amount{j}')} AS amount{j}" for j in range(12)),
-        *(f"{drawn(name, shares)} AS {name}" for name, shares in (counts | kinds).items()),
+        *(f"{drawn} AS {name}" for name, drawn in (counts | kinds).items()),
         *(f"floor(1000 * {uniform(f'day{j}')})::INT AS d{j}" for j in range(2)),
     ]
     shown = [
@@ -72,20 +72,17 @@ def _inverse(chance: str, reached: list[float], first: int = 0) -> str:
     return f"CASE WHEN {chance} <= {reached[middle]:.12e} THEN {below} ELSE {above} END"
 
 
-def _poisson(mean: float) -> list[float]:
+def _poisson(chance: str, mean: float) -> str:
     most = round(mean + 7 * math.sqrt(mean))
-    return [math.exp(-mean) * mean**count / math.factorial(count) for count in range(most)]
+    shares = (math.exp(-mean) * mean**count / math.factorial(count) for count in range(most))
+    return _inverse(chance, list(accumulate(shares)))
 
 
-def _zipf_modulo(size: int) -> list[float]:
-    """The share of each remainder. An integral stands for the tail of each sum."""
-    sums = [
-        sum((first + size * step) ** -ZIPF for step in range(50))
-        + (first + size * 49.5) ** (1 - ZIPF) / (size * (ZIPF - 1))
-        for first in (size, *range(1, size))
-    ]
-    total = sum(sums)
-    return [part / total for part in sums]
+def _zipf(chance: str) -> str:
+    """1 with its exact share. For the others, an integral stands for the sum of the tail."""
+    tail = f"pow({chance} * {(ZIPF - 1) * ZETA:e}, {-1 / (ZIPF - 1):e}) + 0.5"
+    rank = f"floor(least({tail}, 1e15))::BIGINT"
+    return f"CASE WHEN {chance} > {1 - 1 / ZETA:e} THEN 1 ELSE {rank} END"
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from roughsql.search.greedy.method import Greedy
 from roughsql.search.method import Method
 from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
 from roughsql.table.binning import Binning
+from roughsql.table.cuts import written_cuts
 
 AUTO = Auto("auto")
 GAIN = Greedy("gain", criteria.GAIN)
@@ -56,9 +57,15 @@ def method_for(
     plain, subject = METHODS[name], f"--method {name}"
     searching.refuse_all_but(("method", *["label"] * tree, *plain.options), subject)
     method = plain.given(replace(searching, method=name))
-    if method.on_neighborhoods and preparing.bins is not None and not tree:
+    if method.on_neighborhoods and not tree:
         where = f"to {subject}" if plain.on_neighborhoods else "with --delta"
-        raise InputError(f"--bins doesn't apply {where}, which compares raw numbers.")
+        if preparing.bins is not None:
+            raise InputError(f"--bins doesn't apply {where}, which compares raw numbers.")
+        if any(name != preparing.decision for name, _ in written_cuts(preparing.cuts)):
+            raise InputError(
+                f"--cuts doesn't apply {where}, which compares raw numbers. It can only make"
+                " classes of the column that --decision names."
+            )
     if proof:
         method.check_proof()
     return method

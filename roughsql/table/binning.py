@@ -12,16 +12,21 @@ from roughsql.errors import InputError
 from roughsql.sources.style import WORD_STEP
 from roughsql.table.codings import Bins, Dictionary
 from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable
-from roughsql.table.histogram import Cell, Resolution, merged, split, whole_range
+from roughsql.table.histogram import Resolution, Span, merged, split, whole_range
 from roughsql.table.mdlp import mdlp
 
 MAX_BINS = 1000
 FINE = Resolution(exact=10_000, grid=1024)
+"""This changes answers: a band narrower than a span, far from any cut, is missed. It bounds what a
+scan fetches to about 10,000 counts a column and label."""
 MEDIUM = Resolution(exact=1000, grid=256, negligible=1 / 32)
 """For the folds of a held-out run, whose cuts are never shown and needn't be exact."""
 COARSE = Resolution(exact=256, grid=64)
 WIDE = 200
-"""With more ordered columns than this, histograms are coarse away from the cuts."""
+"""With more ordered columns than this, histograms are COARSE away from the cuts, or a scan would
+fetch millions of counts."""
+CROWDED = 1 / 16
+"""A mixed span with this share of the rows is split even far from a cut, since it could hide one."""
 
 
 @dataclass(frozen=True)
@@ -55,36 +60,36 @@ def bin_columns(
     codings: dict[int, Bins | Dictionary] = {
         column: _bins(a, a.cuts) for column, a in attributes.items() if a.cuts
     }
-    cells = {column: whole_range(a, table.rows) for column, a in attributes.items() if not a.cuts}
-    rough = dict(cells)
+    spans = {column: whole_range(a, table.rows) for column, a in attributes.items() if not a.cuts}
+    rough = dict(spans)
     while rough:
         for column, finer in split(table, rough, resolution).items():
-            cells[column] = merged(cells[column], rough.pop(column), finer)
-            codings[column], unsure = _coding(table.attributes[column], cells[column], binning)
+            spans[column] = merged(spans[column], rough.pop(column), finer)
+            codings[column], unsure = _coding(table.attributes[column], spans[column], binning)
             few = resolution.negligible * table.rows if isinstance(codings[column], Bins) else 0
-            if unsure := [cell for cell in unsure if cell.low < cell.high and cell.rows > few]:
+            if unsure := [span for span in unsure if span.low < span.high and span.rows > few]:
                 rough[column] = unsure
     return codings
 
 
 def _coding(
-    attribute: Attribute, cells: list[Cell], binning: Binning
-) -> tuple[Bins | Dictionary, list[Cell]]:
-    """The coding that these cells give, and the cells that could change it if they were finer."""
-    if len(cells) <= FEW_VALUES:
-        return Dictionary(tuple(cell.low for cell in cells), attribute.missing), cells
-    cells = [cell for cell in cells if cell.low not in attribute.words.values()]
-    if len(cells) < 2:
-        return _bins(attribute, ()), cells
+    attribute: Attribute, spans: list[Span], binning: Binning
+) -> tuple[Bins | Dictionary, list[Span]]:
+    """The coding that these spans give, and the spans that could change it if they were finer."""
+    if len(spans) <= FEW_VALUES:
+        return Dictionary(tuple(span.low for span in spans), attribute.missing), spans
+    spans = [span for span in spans if span.low not in attribute.words.values()]
+    if len(spans) < 2:
+        return _bins(attribute, ()), spans
     if binning.rule == "width":
-        return _bins(attribute, _equal_widths(cells, binning.count)), []
-    places, unsure = _by_entropy(cells) if binning.rule == "mdlp" else ([], set())
+        return _bins(attribute, _equal_widths(spans, binning.count)), []
+    places, unsure = _by_entropy(spans) if binning.rule == "mdlp" else ([], set())
     if not places:
-        holders = _quantile_cells(cells, binning.count or 2)
-        places = sorted({min(holder + 1, len(cells) - 1) for holder in holders})
+        holders = _quantile_spans(spans, binning.count or 2)
+        places = sorted({min(holder + 1, len(spans) - 1) for holder in holders})
         unsure |= holders
-    cuts = tuple(between(cells[place - 1].high, cells[place].low) for place in places)
-    return _bins(attribute, cuts), [cells[place] for place in sorted(unsure)]
+    cuts = tuple(between(spans[place - 1].high, spans[place].low) for place in places)
+    return _bins(attribute, cuts), [spans[place] for place in sorted(unsure)]
 
 
 def _bins(attribute: Attribute, cuts: Sequence[float]) -> Bins:
@@ -93,24 +98,26 @@ def _bins(attribute: Attribute, cuts: Sequence[float]) -> Bins:
     return Bins(tuple(sorted([*cuts, *apart])), attribute.missing)
 
 
-def _by_entropy(cells: list[Cell]) -> tuple[list[int], set[int]]:
-    places = mdlp([cell.counts for cell in cells])
+def _by_entropy(spans: list[Span]) -> tuple[list[int], set[int]]:
+    """The places of MDLP's cuts, and those of the mixed spans that could move or add one."""
+    places = mdlp([span.counts for span in spans])
     beside_a_cut = {place - side for place in places for side in (0, 1)}
-    heavy = sum(cell.rows for cell in cells) / 16
+    heavy = sum(span.rows for span in spans) * CROWDED
     return places, {
         place
-        for place, cell in enumerate(cells)
-        if len(cell.counts) > 1 and (place in beside_a_cut or cell.rows > heavy)
+        for place, span in enumerate(spans)
+        if len(span.counts) > 1 and (place in beside_a_cut or span.rows > heavy)
     }
 
 
-def _quantile_cells(cells: list[Cell], count: int) -> set[int]:
-    reached = list(accumulate(cell.rows * count for cell in cells))
+def _quantile_spans(spans: list[Span], count: int) -> set[int]:
+    """The places of the spans that hold the last row of each bin."""
+    reached = list(accumulate(span.rows * count for span in spans))
     return {bisect_left(reached, step * reached[-1] // count) for step in range(1, count)}
 
 
-def _equal_widths(cells: list[Cell], count: int) -> tuple[float, ...]:
-    finite = [cell for cell in cells if math.isfinite(cell.low)]
+def _equal_widths(spans: list[Span], count: int) -> tuple[float, ...]:
+    finite = [span for span in spans if math.isfinite(span.low)]
     low, width = finite[0].low, finite[-1].high / count - finite[0].low / count
     return tuple(sorted({low + step * width for step in range(1, count)}))
 

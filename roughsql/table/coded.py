@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from roughsql.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
@@ -16,7 +17,7 @@ from roughsql.table.profile import count_distinct, measure
 from roughsql.table.scans import group_columns
 
 LONGEST_DICTIONARY = 200_000
-"""The values of a column with more than this stay in the engine."""
+"""The values of a column with more than this stay in the engine. For speed only."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def code(column: int) -> Expr:
 
 
 def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
+    """A few neighbouring whole numbers are their own codes. Other numbers are binned, and
+    categories listed."""
     if table.estimated:  # A code for every value takes the ranges of all rows.
         attributes = measure(table.engine, table.relation, table.rows, table.attributes)
         table = replace(table, attributes=tuple(attributes), estimated=False)
@@ -58,7 +61,7 @@ def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
         span = attribute.high - attribute.low
         if attribute.cuts:
             to_bin.append(column)
-        elif attribute.whole and span < FEW_VALUES and abs(attribute.low) < 2**53:
+        elif attribute.whole and span < FEW_VALUES and abs(attribute.low) < EXACT_IN_A_DOUBLE:
             codings[column] = Range(int(attribute.low), int(span) + 1, attribute.missing)
         elif attribute.kind is Kind.NOMINAL or binning.rule == "none":
             to_list.append(column)

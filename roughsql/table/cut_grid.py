@@ -12,9 +12,11 @@ from roughsql.engines.base import Engine
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
-FEWEST_CUTS = 32
-SLOTS_A_CUT = 8
-MOST_CUTS_A_SLOT = 16
+FEWEST_CUTS, SLOTS_A_CUT, MOST_CUTS_A_SLOT = 32, 8, 16
+"""For speed only. Halving finds a bin among fewer cuts in five steps, which beats a join. With
+eight slots for each cut, most hold one at most; each further cut in a slot costs a comparison."""
+NARROWEST = 1e-290
+"""Dividing by a smaller width could overflow."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class CutGrid:
     @classmethod
     def over(cls, cuts: Sequence[float]) -> Self | None:
         """None if the cuts are few, or crowd together."""
-        if len(cuts) < FEWEST_CUTS or not 1e-290 < cuts[-1] - cuts[0] < math.inf:
+        if len(cuts) < FEWEST_CUTS or not NARROWEST < cuts[-1] - cuts[0] < math.inf:
             return None
         scale = SLOTS_A_CUT * len(cuts) / (cuts[-1] - cuts[0])
         slots: list[list[float]] = [[] for _ in range(SLOTS_A_CUT * len(cuts) + 1)]

@@ -10,6 +10,7 @@ from typing import Self
 
 from sqlglot import exp
 
+from roughsql.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.errors import InputError, listed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
@@ -31,7 +32,6 @@ from roughsql.table.identifiers import Identifier, find_identifiers
 from roughsql.table.labels import Outcome, is_finite, read_outcome
 from roughsql.table.patterns import copies_in_row
 from roughsql.table.profile import (
-    EXACT_IN_A_DOUBLE,
     cell,
     count_distinct,
     is_integer,
@@ -57,13 +57,11 @@ class Draft:
     @classmethod
     def of(cls, source: Source, roles: Roles, row_hash: Expr | None = None) -> Self:
         """Check the weights and the decision. `row_hash` is as for `read_outcome`."""
-        decision, weights = roles.decision, Weights()
+        decision = roles.decision
         for field in (decision, *roles.conditions):
             if roles.overrides.get(field.name) is Kind.NUMBER and field.kind is Kind.NOMINAL:
                 _check_numbers(source, field)
-        if roles.weight:
-            labelled = q.not_null(decision.read(roles.kind(decision)))
-            source, weights = read_weights(source, roles.weight, labelled)
+        source, weights = read_weights(source, roles)
         fields = tuple(decision if f.name == decision.name else f for f in source.fields)
         source = replace(source, fields=fields)
         outcome = read_outcome(source, roles, weights, row_hash)

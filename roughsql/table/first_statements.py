@@ -8,18 +8,26 @@ from roughsql.table.labels import count_values
 from roughsql.table.profile import summary
 from roughsql.table.roles import Roles
 from roughsql.table.scans import COLUMNS_A_STATEMENT
-from roughsql.table.weights import Weights
+from roughsql.table.survey import filter_hash, telling_fields
+from roughsql.table.weights import Weights, summarise_weights
 
 
-def first_statements(source: Source, roles: Roles) -> dict[str, str]:
-    """Each statement under its purpose."""
+def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dict[str, str]:
+    """Each statement under its purpose. `surveys` says that the run starts with `survey`."""
+    if roles.weight:
+        return {"Check the weights": source.engine.sql(summarise_weights(source, roles))}
+    row_hash = filter_hash(telling_fields(roles), roles, seed=0) if surveys else None
     decision = roles.decision
+    counts = count_values(source, decision, roles.kind(decision), Weights(), row_hash)
+    statements = {"Count the labels": counts}
+    if not surveys:
+        statements["Measure the columns"] = _first_measures(source, roles)
+    return {purpose: source.engine.sql(query) for purpose, query in statements.items()}
+
+
+def _first_measures(source: Source, roles: Roles) -> q.Query:
     attributes = unmeasured_conditions(roles)[: COLUMNS_A_STATEMENT - 1]
     cells = cells_of(source, {value_name(column): a for column, a in enumerate(attributes)})
     renamed = q.select([q.named(cell, name) for name, cell in cells.items()], source.relation)
     summaries = [item for column, a in enumerate(attributes) for item in summary(column, a)]
-    statements = {
-        "Count the labels": count_values(source, decision, roles.kind(decision), Weights()),
-        "Measure the columns": q.select([q.count(), *summaries], renamed),
-    }
-    return {purpose: source.engine.sql(query) for purpose, query in statements.items()}
+    return q.select([q.count(), *summaries], renamed)

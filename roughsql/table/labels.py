@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from sqlglot import exp
 
 from roughsql.concepts.values import as_number, shown
+from roughsql.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
@@ -13,11 +14,12 @@ from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.style import WORD_STEP
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, Label, Total
 from roughsql.table.lookalikes import describe_lookalikes
-from roughsql.table.profile import EXACT_IN_A_DOUBLE, is_integer
+from roughsql.table.profile import is_integer
 from roughsql.table.roles import Roles
 from roughsql.table.weights import Weights
 
 MAX_LABELS = 10_000
+"""Each label is a count in every granule, rule and report."""
 BUCKETS = 251
 """Enough to measure `Stratum.clumping` to within a tenth."""
 OTHER = "Choose another column with --decision"

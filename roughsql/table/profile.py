@@ -14,8 +14,6 @@ from roughsql.sources.style import WORD_STEP
 from roughsql.table.decision_table import Attribute, value
 from roughsql.table.scans import aggregate_columns, group_columns
 
-EXACT_IN_A_DOUBLE = 2**53
-
 
 def cell(field: Field, kind: Kind) -> Expr:
     """`field.read(kind)`, except that integers stay integers, which engines handle faster."""

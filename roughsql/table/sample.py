@@ -1,4 +1,4 @@
-"""Samples and folds that don't depend on row order, column order or engine.
+"""The sample of a coded table that `gain` and `entropy` search on, before they check all rows.
 
 Rows are told apart only by what they hold, so chance comes from an arithmetic hash of that. Equal
 rows are counted, and a share of the count is taken: they are not all in or all out.
@@ -14,10 +14,12 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
 from roughsql.table.coded import CodedTable, code
 from roughsql.table.codings import Range, size
+from roughsql.table.cut_grid import NARROWEST
 from roughsql.table.decision_table import Attribute, value, value_name
 from roughsql.table.hashing import PRIME, chance, multiplier, scramble
 
 DEFAULT_SAMPLE = 20_000
+"""A rate measured on a tenth of so many rows is right to about one point."""
 STEPS = 2**20
 """A binned column enters the hash as one of this many steps of its range."""
 HASHED_BITS = 44
@@ -47,14 +49,10 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
         table.engine.progress.stage("Drawing a sample")
         query = _thinned(coded, recoded, rows, seed)
     held = table.engine.hold(query)
-    labels = table.labels
+    sample = replace(table, engine=held.engine, relation=held.relation)
+    sample = replace(sample, group=None, time=None, fractional=False)  # It carries nothing more.
     if table.rows > rows:
-        by_label = q.grouped([q.col("y")], [_weight()], held.relation)
-        drawn: dict[int, int] = dict(held.engine.fetch(by_label))
-        labels = tuple(replace(x, rows=drawn.get(y, 0)) for y, x in enumerate(labels))
-    sample = replace(
-        table, engine=held.engine, relation=held.relation, labels=labels, group=None, time=None
-    )
+        sample = sample.recounted(held.relation)
     return CodedTable(sample, codings, coded.binning)
 
 
@@ -70,30 +68,30 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
     buckets = max(2 * math.isqrt(wanted * table.rows), 1000) | 1
     content = q.cols(value_name(column) for column in table.columns)
     bucket = content_hash(coded, seed) % buckets * len(rates) + q.col("y")
-    hashed = q.select([*content, *q.cols("yw"), q.named(bucket, "b")], rows)
+    hashed = q.select([*content, *q.cols("yw"), q.named(bucket, "bucket")], rows)
 
-    counted = q.grouped([q.col("b")], [_weight()], hashed)
+    counted = q.grouped([q.col("bucket")], [_weight()], hashed)
     by_label = table.engine.constants(label=range(len(rates)), rate=rates)
-    start = chance(q.col("b"), seed)
+    start = chance(q.col("bucket"), seed)
     starts = q.select(
-        [*q.cols(["b", "w", "rate"]), q.named(start, "u")],
+        [*q.cols(["bucket", "w", "rate"]), q.named(start, "start")],
         counted,
-        q.join(by_label, "r", (q.col("b") % len(rates)).eq(q.col("label"))),
+        q.join(by_label, "r", (q.col("bucket") % len(rates)).eq(q.col("label"))),
     )
-    picked = q.select(q.cols(["b", "rate", "u"]), starts, where=_taken(q.col("w")) > 0)
+    picked = q.select(q.cols(["bucket", "rate", "start"]), starts, where=_taken(q.col("w")) > 0)
 
-    same_bucket = q.col("b", "t").eq(q.col("b", "p"))
-    keys = [q.col("b", "t"), *content, *q.cols(["y", "rate", "u"])]
+    same_bucket = q.col("bucket", "t").eq(q.col("bucket", "p"))
+    keys = [q.col("bucket", "t"), *content, *q.cols(["y", "rate", "start"])]
     distinct = q.grouped(keys, [_weight()], hashed, q.small(q.join(picked, "p", same_bucket)))
-    passed = q.over(exp.Sum(this=q.col("w")), [q.col("b")], content)
-    placed = q.select([q.star(), q.named(q.bigint(passed), "p")], distinct)
-    taken = _taken(q.col("p")) - _taken(q.col("p") - q.col("w"))
+    passed = q.over(exp.Sum(this=q.col("w")), [q.col("bucket")], content)
+    placed = q.select([q.star(), q.named(q.bigint(passed), "passed")], distinct)
+    taken = _taken(q.col("passed")) - _taken(q.col("passed") - q.col("w"))
     return q.select([*content, q.col("y"), q.named(q.bigint(taken), "w")], placed, where=taken > 0)
 
 
 def _taken(rows: Expr) -> Expr:
     """How many of a bucket's first `rows` rows are in the sample."""
-    return exp.Floor(this=rows * q.col("rate") + q.col("u"))
+    return exp.Floor(this=rows * q.col("rate") + q.col("start"))
 
 
 def deal(sample: CodedTable, seed: int = 0) -> Relation:
@@ -133,7 +131,7 @@ def content_hash(coded: CodedTable, seed: int) -> Expr:
 def _step(number: Expr, attribute: Attribute) -> Expr:
     low, high = q.lit(attribute.low), q.lit(attribute.high)
     span = attribute.high - attribute.low
-    if not 1e-290 < span < math.inf:
+    if not NARROWEST < span < math.inf:
         return q.bigint(0)
     step = exp.Floor(this=(q.double(number) - low) * q.lit(STEPS / span))
     inside = exp.Between(this=number, low=low, high=high)

@@ -7,8 +7,9 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.queries.syntax import Expr, Query
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.table.roles import Roles
 
 MEAN_UNITS = 1024
 """About the mean `w` of fractional weights, so rounding moves a usual weight by 0.05% at most."""
@@ -35,25 +36,13 @@ class Weights:
         return q.bigint(1) if self.fractional else self.w
 
 
-def read_weights(source: Source, weight: Field, labelled: Expr) -> tuple[Source, Weights]:
+def read_weights(source: Source, roles: Roles) -> tuple[Source, Weights]:
     """Check the weights in one scan. Returns the source without its rows of weight 0."""
+    if (weight := roles.weight) is None:
+        return source, Weights()
     number = weight.read(Kind.NUMBER)
-    x = q.col("x")
-    valid = exp.Between(this=x, low=q.lit(0), high=q.lit(LARGEST))
-    used = q.case((q.all_of([valid, q.col("labelled").eq(1), x > 0]), x))
-    cells = [q.named(number, "x"), q.named(q.case((labelled, 1), default=0), "labelled")]
-    summary = [
-        q.count(),
-        q.count(x),
-        q.minimum(x),
-        q.maximum(x),
-        q.count(q.case((x.neq(exp.Floor(this=x)), x))),
-        q.count(used),
-        exp.Sum(this=used),
-        exp.Sum(this=used * used),
-    ]
     [(rows, present, least, most, fractions, count, total, squares)] = source.engine.fetch(
-        q.select(summary, q.select(cells, source.relation))
+        summarise_weights(source, roles)
     )
     if not rows:
         raise InputError(f"{source.name} has no rows.")
@@ -74,6 +63,22 @@ def read_weights(source: Source, weight: Field, labelled: Expr) -> tuple[Source,
     units = exp.Floor(this=number * q.lit(1 / scale) + q.lit(0.5))
     w = q.bigint(q.case((number < q.lit(scale), 1), default=units))
     return source, Weights(w, True, scale, float(f"{scale * total / squares:.9g}"))
+
+
+def summarise_weights(source: Source, roles: Roles) -> Query:
+    """Of all rows: how many there are, with a weight, its least, its greatest, and with a fraction.
+    Of those that have a decision and a weight above 0: their count, sum and sum of squares."""
+    assert roles.weight is not None
+    x, labelled = q.col("x"), q.not_null(roles.decision.read(roles.kind(roles.decision)))
+    cells = [
+        q.named(roles.weight.read(Kind.NUMBER), "x"),
+        q.named(q.case((labelled, 1), default=0), "labelled"),
+    ]
+    used = q.case((q.all_of([q.col("labelled").eq(1), x > 0, x <= q.lit(LARGEST)]), x))
+    fractions = q.count(q.case((x.neq(exp.Floor(this=x)), x)))
+    of_all = [q.count(), q.count(x), q.minimum(x), q.maximum(x), fractions]
+    of_used = [q.count(used), exp.Sum(this=used), exp.Sum(this=used * used)]
+    return q.select([*of_all, *of_used], q.select(cells, source.relation))
 
 
 def _check(weight: Field, missing: int, least: float, most: float) -> None:

@@ -35,8 +35,8 @@ def test_its_statements_are_those_that_a_run_starts_with(postgres):
     ran, options = [], {"table": postgres.load(orders(50)), "exclude": "order_id"}
     planned = roughsql.reduce(postgres.reader, **options, dry_run=True).statements
     roughsql.reduce(postgres.reader, **options, progress=Log())
-    ran = ran[ran.index(planned["Count the labels"]) :]  # after a look at the first rows' text
-    assert [sql[:60] for sql in planned.values()] == [sql[:60] for sql in ran[:3]]
+    ran = ran[ran.index(planned["Count the labels"]) :]  # Text is looked at before.
+    assert [sql[:60] for sql in planned.values()] == [sql[:60] for sql in ran[: len(planned)]]
 
 
 @pytest.mark.parametrize("command", ["reduce", "reducts", "rank", "check", "fit", "evaluate"])

@@ -200,7 +200,7 @@ class RoughTreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         nodes = {node.id: node for node in self.tree_.model.nodes}
         return [nodes[id_] for id_ in ids], which
 
-    def _places(self) -> dict[str, int]:
+    def _places(self) -> dict[str | None, int]:
         """Each of the tree's labels, with its place in `classes_`."""
         model, classes = self.tree_.model, self.classes_
         values = (classes if classes.dtype.kind in "biuf" else classes.astype(str)).tolist()

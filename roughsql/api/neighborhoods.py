@@ -7,6 +7,7 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForBlocks, ForNeighbors
 from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
+from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.radius import choose_delta
 from roughsql.neighborhoods.rows import NamedRows

@@ -74,8 +74,11 @@ def standalone(source: Source, decision: str, reading: Reading, workspace: Works
                 reread = Standalone(_reread(source, first, fields, spare), fields)
                 if _digest(source, reread, decision) == _digest(source, own, decision):
                     return reread
-    marks = source.layout.missing
-    loaded = {n: replace(f, marks=marks) for n, f in fields.items() if getattr(f, "loaded", False)}
+    loaded = {
+        name: replace(field, marks=source.layout.missing)
+        for name, field in fields.items()
+        if isinstance(field, TextField) and field.loaded
+    }
     rows = _cleaned(q.table(STAND_IN), fields, trim=True) if loaded else q.table(STAND_IN)
     return Standalone(rows, fields | loaded, needs_loading=True)
 

@@ -26,7 +26,7 @@ WIDE = 200
 """With more ordered columns than this, histograms are COARSE away from the cuts, or a scan would
 fetch millions of counts."""
 CROWDED = 1 / 16
-"""A mixed span with this share of the rows is split even far from a cut, since it could hide one."""
+"""A mixed span with this share of the rows is split even far from a cut: it could hide one."""
 
 
 @dataclass(frozen=True)

@@ -57,11 +57,12 @@ class Draft:
     @classmethod
     def of(cls, source: Source, roles: Roles, row_hash: Expr | None = None) -> Self:
         """Check the weights and the decision. `row_hash` is as for `read_outcome`."""
-        decision = roles.decision
+        decision, weights = roles.decision, Weights()
         for field in (decision, *roles.conditions):
             if roles.overrides.get(field.name) is Kind.NUMBER and field.kind is Kind.NOMINAL:
                 _check_numbers(source, field)
-        source, weights = read_weights(source, roles)
+        if roles.weight:
+            source, weights = read_weights(source, roles.weight, roles.labelled)
         fields = tuple(decision if f.name == decision.name else f for f in source.fields)
         source = replace(source, fields=fields)
         outcome = read_outcome(source, roles, weights, row_hash)
@@ -156,7 +157,7 @@ class Draft:
         self, seen: DecisionTable, suspects: Mapping[int, Attribute]
     ) -> dict[str, Identifier]:
         columns = [(read_as(seen, column, a), a) for column, a in suspects.items()]
-        label = q.col("y")
+        label: Expr = q.col("y")
         if seen.numeric:
             label = q.case((label > q.lit(seen.mean), 1), default=0)
 

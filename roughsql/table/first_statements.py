@@ -15,7 +15,8 @@ from roughsql.table.weights import Weights, summarise_weights
 def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dict[str, str]:
     """Each statement under its purpose. `surveys` says that the run starts with `survey`."""
     if roles.weight:
-        return {"Check the weights": source.engine.sql(summarise_weights(source, roles))}
+        weights = summarise_weights(source, roles.weight, roles.labelled)
+        return {"Check the weights": source.engine.sql(weights)}
     row_hash = filter_hash(telling_fields(roles), roles, seed=0) if surveys else None
     decision = roles.decision
     counts = count_values(source, decision, roles.kind(decision), Weights(), row_hash)

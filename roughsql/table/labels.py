@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
-from roughsql.concepts.values import as_number, shown
 from roughsql.concepts.column import EXACT_IN_A_DOUBLE
+from roughsql.concepts.values import as_number, shown
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query

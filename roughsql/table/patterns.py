@@ -8,6 +8,7 @@ from sqlglot import exp
 from roughsql.queries import syntax as q
 from roughsql.queries.pruning import pruner
 from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.sources.fields import Kind
 from roughsql.table.decision_table import GROUP, RECORDS, TIME, DecisionTable, value
 from roughsql.table.hashing import PRIME, Cells, hash_cells
 
@@ -36,7 +37,7 @@ class Patterns:
     def of(cls, table: DecisionTable) -> "Patterns":
         engine, attributes = table.engine, table.attributes
         by_variety = sorted(table.columns, key=lambda c: -(attributes[c].distinct or math.inf))
-        cells = [(q.col(TIME), table.time.kind)] if table.time else []
+        cells: list[tuple[Expr, Kind]] = [(q.col(TIME), table.time.kind)] if table.time else []
         cells += [(value(column), attributes[column].kind) for column in by_variety]
         rows = _if_hashes_differ(table, cells) if len(cells) > HASHED_CELLS else None
         rows = rows or engine.materialize(_numbered(distinct_rows(table), cells, "pattern"))
@@ -54,7 +55,7 @@ class Patterns:
 
     def same_row(self, prefix: str) -> Expr:
         """Whether the columns of `key` equal those whose names start with `prefix`."""
-        tests = {name: q.col(name).eq(q.col(prefix + name)) for name in self.key}
+        tests: dict[str, Expr] = {name: q.col(name).eq(q.col(prefix + name)) for name in self.key}
         if GROUP in tests:
             neither = q.all_of(q.is_null(q.col(name)) for name in (GROUP, prefix + GROUP))
             tests[GROUP] = q.any_of([tests[GROUP], neither])

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from roughsql.errors import InputError, unknown
 from roughsql.options import Names, Preparing
+from roughsql.queries import syntax as q
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.table.cuts import Classes, parse_cuts, written_cuts
 
@@ -31,6 +32,11 @@ class Roles:
 
     def kind(self, field: Field) -> Kind:
         return self.overrides.get(field.name) or field.kind or Kind.NOMINAL
+
+    @property
+    def labelled(self) -> q.Expr:
+        """Whether a row of the source has a decision."""
+        return q.not_null(self.decision.read(self.kind(self.decision)))
 
 
 def assign_roles(source: Source, options: Preparing) -> Roles:

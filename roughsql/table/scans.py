@@ -14,7 +14,7 @@ from roughsql.queries.syntax import Expr, Query, Relation
 T = TypeVar("T")
 
 COLUMNS_A_STATEMENT = 200
-"""For speed only, like FEW_ROWS. PostgreSQL allows 1,664 items in a SELECT, and a column takes 4."""
+"""For speed only, like FEW_ROWS. PostgreSQL allows 1,664 items in a SELECT; a column takes 4."""
 FEW_ROWS = 25_000
 """Up to this, planning a branch for each column costs more than repeating each row for each."""
 

@@ -150,15 +150,15 @@ def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:
 
     A few equal rows may be copies, and are taken or left together, so that they still look so.
     """
-    cells = [(q.col("y"), Kind.NUMBER)]
+    cells: list[tuple[Expr, Kind]] = [(q.col("y"), Kind.NUMBER)]
     cells += [(q.col(name), a.kind) for name, a in ((GROUP, table.group), (TIME, table.time)) if a]
     cells += [(q.col(ROW_WEIGHT), Kind.NUMBER)] * table.fractional
     cells += [(value(column), a.kind) for column, a in enumerate(table.attributes)]
     hashed = q.select([q.star(), q.named(hash_cells(cells, seed), "h")], distinct_rows(table))
 
-    n, luck = q.col("n"), chance(q.col("h"), seed)
-    share = q.bigint(exp.Floor(this=n * rate + luck))
-    taken = q.case((n > MOST_COPIES, share), (luck < rate, n), default=0)
+    n, draw = q.col("n"), chance(q.col("h"), seed)
+    share = q.bigint(exp.Floor(this=n * rate + draw))
+    taken = q.case((n > MOST_COPIES, share), (draw < rate, n), default=0)
     counted = q.select([q.star(), q.named(taken, "taken")], hashed)
     return q.select(as_table_row(table, q.col("taken")), counted, where=q.col("taken") > 0)
 

@@ -9,7 +9,6 @@ from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.sources.fields import Field, Kind, Source
-from roughsql.table.roles import Roles
 
 MEAN_UNITS = 1024
 """About the mean `w` of fractional weights, so rounding moves a usual weight by 0.05% at most."""
@@ -36,13 +35,11 @@ class Weights:
         return q.bigint(1) if self.fractional else self.w
 
 
-def read_weights(source: Source, roles: Roles) -> tuple[Source, Weights]:
+def read_weights(source: Source, weight: Field, labelled: Expr) -> tuple[Source, Weights]:
     """Check the weights in one scan. Returns the source without its rows of weight 0."""
-    if (weight := roles.weight) is None:
-        return source, Weights()
     number = weight.read(Kind.NUMBER)
     [(rows, present, least, most, fractions, count, total, squares)] = source.engine.fetch(
-        summarise_weights(source, roles)
+        summarise_weights(source, weight, labelled)
     )
     if not rows:
         raise InputError(f"{source.name} has no rows.")
@@ -65,13 +62,12 @@ def read_weights(source: Source, roles: Roles) -> tuple[Source, Weights]:
     return source, Weights(w, True, scale, float(f"{scale * total / squares:.9g}"))
 
 
-def summarise_weights(source: Source, roles: Roles) -> Query:
-    """Of all rows: how many there are, with a weight, its least, its greatest, and with a fraction.
-    Of those that have a decision and a weight above 0: their count, sum and sum of squares."""
-    assert roles.weight is not None
-    x, labelled = q.col("x"), q.not_null(roles.decision.read(roles.kind(roles.decision)))
+def summarise_weights(source: Source, weight: Field, labelled: Expr) -> Query:
+    """Of all rows: their count, that of weights, the least, the greatest, and how many have a
+    fraction. Of the `labelled` rows with a weight above 0: their count, sum and sum of squares."""
+    x = q.col("x")
     cells = [
-        q.named(roles.weight.read(Kind.NUMBER), "x"),
+        q.named(weight.read(Kind.NUMBER), "x"),
         q.named(q.case((labelled, 1), default=0), "labelled"),
     ]
     used = q.case((q.all_of([q.col("labelled").eq(1), x > 0, x <= q.lit(LARGEST)]), x))

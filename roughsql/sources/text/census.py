@@ -104,7 +104,7 @@ def _is_new(field: TextField, verdict: Verdict) -> Expr:
     known = [q.is_null(text)]
     if field.number and verdict.kind is Kind.NUMBER and form.decimal != ",":
         # It casts, and starts with no sign or zero. Comparing is far quicker than matching.
-        plain = [text >= q.lit("1"), text < q.lit(":"), field.number < 10**15]
+        plain: list[Expr] = [text >= q.lit("1"), text < q.lit(":"), field.number < 10**15]
         if form.whole or not form.decimal or verdict.by_custom:
             plain += ~like(text, "%.%"), ~like(text, "%-%")
         known += q.all_of(plain), text.eq(q.lit("0"))

@@ -22,8 +22,9 @@ RECORDS = _set(
     " record reservation sample serial session shipment subject ticket tracking transaction txn"
     " visit"
 )
+PLATES = _set("licenseplate licenceplate numberplate")
 ID_WORDS = _set("id uid uuid guid pk identifier")
-KEY_ENDINGS = _set("no nr key code ref reference serial hash token")
+KEY_ENDINGS = _set("no nr nbr key code ref reference serial hash token")
 COUNT_ENDINGS = _set("num number nummer")
 """These end `order_number`, but also `reynolds_number` and `follower_num`."""
 ENDS_IN_ID = re.compile(
@@ -33,14 +34,15 @@ ENDS_IN_ID = re.compile(
 ROW_NUMBER = re.compile(r"(row|line|obs)?(no|nr|num|number|index|idx)|row|unnamed|indexlevel")
 PERSON_NAME = re.compile(r"(first|last|full|given|family|middle|sur|nick|user|nach|vor)name")
 PERSONAL_NUMBER = re.compile(
-    r"(phone|telefon|telefono|mobile|msisdn|ssn|iban|passport|^tel|^fax|^cell)(no|nr|num|number)?$"
+    r"(phone|telefon|telefono|mobile|msisdn|ssn|iban|passport|creditcard|imei"
+    r"|^(tel|fax|cell|card|mrn|nhs|cpf))(no|nr|num|number)?$"
 )
 MEASURES = _set(
     "age amount area balance cost count date day days depth distance dose duration epoch height"
     " hour hours income length level mass minute minutes month months percent percentile period"
     " points price quantity rank rate rating salary score second seconds size speed temp"
     " temperature tenure time timestamp total value volume week weeks weight width year years"
-    " bytes fee gain loss profit revenue sales spend"
+    " altitude bytes elevation fee gain loss mileage population pressure profit revenue sales spend"
 )
 
 CONTACT = re.compile(
@@ -59,7 +61,8 @@ CONTACT = re.compile(
 TOKEN = re.compile(
     r"""(?xi)
       [\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12} | ^(0x)?(?=.*[a-f])[\da-f]{16,}$  # UUID, hash
-    | ^[a-z]+://\S | ^www\.\S                                                  # URL
+    | ^[a-z]+://\S | ^www\.\S | ^@\w+$                                         # URL, handle
+    | ^(?=.*[a-z])[a-z\d]{13}\d{4}$                                            # vehicle
     | ^\d{2,3}(\.\d{1,3}){3}(/\d+)?$ | ^([\da-f]{0,4}:){4,7}[\da-f]{1,4}$      # IP, MAC
     """
 )
@@ -115,7 +118,7 @@ def name_clue(name: str, *, text: bool) -> Clue | None:
         return Clue.PERSONAL
     if not stem and last in (PEOPLE if text else NUMBERED_PEOPLE):
         return Clue.TOKEN
-    if text and (last == "address" or last in ("email", "login")):
+    if text and (last in ("address", "email", "login") or stem + last in PLATES):
         return Clue.TOKEN
     if not stem and text and last in RECORDS | {"name"}:
         return Clue.KEY
@@ -141,7 +144,7 @@ def value_clue(name: str, examples: Sequence[str]) -> Clue | None:
         people += sum(text.lower() in GIVEN_NAMES for text in texts)
     if people > 2 and share(people) >= GIVEN_NAME_SHARE:
         return Clue.CONTACT
-    tokens = sum(bool(TOKEN.search(text)) for text in texts)
+    tokens = sum(bool(TOKEN.search(text)) or _is_numbered_person(text) for text in texts)
     return Clue.TOKEN if share(tokens) >= SHAPE_SHARE else None
 
 
@@ -172,6 +175,12 @@ def words_of(name: str) -> list[str]:
     if len(last) > 4 and last.endswith("id") and not ENDS_IN_ID.search(last):
         return [*before, last[:-2], "id"]
     return words
+
+
+def _is_numbered_person(text: str) -> bool:
+    """`CUST-00051` or `user_17`."""
+    numbered = re.fullmatch(r"([a-z]+)[-_ #]?[0-9]+", text.lower())
+    return numbered is not None and numbered[1] in PEOPLE
 
 
 def _is_full_name(text: str) -> bool:

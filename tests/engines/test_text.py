@@ -15,6 +15,8 @@ TEXTS = {
     "day": ["13/03/24 1:05 PM", "3/9/24 12:00 AM", "31/12/99", "2024-01-02", "NA", "01/02/03"],
     "named": ["2 Feb 2024", "March 3, 2024", "30-Dec-23", "", None, "1 May 2020"],
     "at": ["2024-03-10T02:30:00Z", "2024-03-10 02:30:00-08:00", "2024-03-10", "?", None, None],
+    "offset": ["2024-03-10 02:30:00 +0200", "2024-03-10 02:30:00 -08:00", *[None] * 4],
+    "area": ["1,5 m2", "2 m2", "1.200,5 m2", "3 m2", "", None],
     "word": ["ja", "nein", "", "ja", "?", "ja"],
     "code": ["01234", "00501", "90210", "01234", "00501", "90210"],
 }
@@ -30,7 +32,7 @@ def values(source, **options):
 def test_text_is_judged_alike(backend):
     table = pa.table({"place": range(6), **TEXTS})
     kinds, _, _ = expected = values(table)
-    assert kinds[1:] == ["number", "timestamp", "date", "timestamp", "nominal", "nominal"]
+    assert " ".join(kinds[1:]) == "number timestamp date timestamp timestamp number nominal nominal"
     assert values(backend.reader, table=backend.load(table)) == expected
 
 

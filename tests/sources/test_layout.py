@@ -27,6 +27,10 @@ def test_rows_of_names_types_and_units_are_not_data(load, head):
     assert "as part of the header" in opened.warnings[-1]
 
 
+def test_a_unit_beside_a_name_is_not_data(load):
+    assert len(load("x,y\ncm,class\n" + "1.5,a\n2,b\n" * 5).rows) == 10
+
+
 def test_types_above_columns_of_words(load):
     opened = load("sky\tplay\nfactor\tfactor\n" + "sun\tyes\nrain\tno\n" * 5)
     assert len(opened.rows) == 10

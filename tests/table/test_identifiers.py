@@ -114,6 +114,9 @@ def test_repeated_identifiers_are_known_by_their_values_or_names():
         lambda i: f"{i + 7**40:032x}",
         lambda i: f"https://example.org/u/{i}",
         lambda i: f"192.0.2.{i}",
+        lambda i: f"CUST-{i:05}",
+        lambda i: f"@someone{i}",
+        lambda i: f"WXX123A45B6{i:06}",
         lambda i: f"{i + 1} Mill Road, Exampleton",
         lambda i: f"DE02 1203 0000 0000 20{i:02} 51",
         lambda i: f"{GIVEN[i % 6]} {FAMILY[i % 5]}",
@@ -127,6 +130,10 @@ def test_repeated_identifiers_are_known_by_their_values_or_names():
         "order_id": repeated(lambda i: i, 200),
         "name": repeated(lambda i: GIVEN[i % 6]),
         "surname": repeated(lambda i: FAMILY[i % 5]),
+        "credit_card": repeated(lambda i: 4 * 10**15 + i),
+        "MRN": repeated(lambda i: 7_000_000 + 13 * i),
+        "cust_nbr": repeated(lambda i: 13 * i),
+        "license_plate": repeated(lambda i: f"B-XY {i}"),
         "mobile_phone": repeated(lambda i: 4155550000 + i),
     }
     found = judge(columns)
@@ -143,6 +150,7 @@ def test_categories_stay_however_many_they_are():
         ),
         "postcode": repeated(lambda i: f"SW{i // 9} {i % 9}AB", 200),
         "zip_code": repeated(lambda i: f"{i:05}-1234", 200),
+        "card": repeated(lambda i: i % 13),
         "agent": repeated(lambda i: i * 3, 150),
         "store_id": repeated(lambda i: i),
         "order_number": repeated(lambda i: i, 30),

@@ -71,7 +71,7 @@ def is_heading(
     """Whether a row under the header holds further names, units or types.
 
     None of its cells is a value, and it takes two columns to show that, since a row of data may
-    have one odd cell.
+    have one odd cell. Beside a word above numbers, a label that never comes again shows it too.
     """
     filled = set(row.cells) - {"", *missing}
     if not filled or (usual and filled <= set(usual.headings)):
@@ -81,15 +81,16 @@ def is_heading(
         is_ordered(c) or LIMIT.match(c) or c.upper() in NOT_AVAILABLE or c in words for c in filled
     ):
         return False
-    over_numbers = over_labels = 0
+    over_numbers = over_labels = over_types = 0
     for cell, *column in zip(row.cells, *(cells for _, cells in below), strict=False):
         if cell and cell in column:
             return False
         if sum(map(is_ordered, column)) * 2 > sum(map(bool, column)):
             over_numbers += (cell in filled) + cell.startswith(("[", "("))
         elif all(column) and len(column) >= 4 * len(set(column)) > 0:
-            over_labels += not cell or TYPE_NAME.fullmatch(cell) is not None
-    return over_numbers + over_labels >= 2 and (over_numbers > 0 or all(row.cells))
+            over_labels += 1
+            over_types += TYPE_NAME.fullmatch(cell) is not None
+    return over_numbers + over_labels >= 2 if over_numbers else over_types >= 2 and all(row.cells)
 
 
 def has_row_names(

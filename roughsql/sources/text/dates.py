@@ -12,7 +12,7 @@ from roughsql.sources.text.shapes import whole_cell
 from roughsql.sources.text.verdict import Hints, Note, Verdict
 
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
-WITH_MONTH_NAMES = ("%d {} %y", "%d-{}-%y", "%d {} %Y", "%d-{}-%Y", "{} %d, %Y")
+WITH_MONTH_NAMES = ("%d {} %y", "%d-{}-%y", "%d {} %Y", "%d-{}-%Y", "{} %d, %Y", "{} %d %Y")
 Formats = tuple[str, ...]
 
 _ISO = re.compile(whole_cell(f"{shapes.DATE}(?:[T ]{shapes.TIME}({shapes.ZONE})?)?"))

@@ -128,7 +128,8 @@ def read_moment(text: Expr, kind: Kind, form: Form, has_strptime: bool) -> Expr:
     if kind is Kind.TIME:
         return parsed(text, kind)
     if form.zoned:
-        iso = parsed(_replaced(text, " UTC", "Z"), kind)
+        closed_up = _replaced(_replaced(text, " +", "+"), " -", "-")
+        iso = parsed(_replaced(closed_up, " UTC", "Z"), kind)
     else:
         iso = exp.TimeToUnix(this=try_cast(text, exp.DType.TIMESTAMP))
     if not form.dates:

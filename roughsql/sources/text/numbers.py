@@ -50,7 +50,9 @@ class Amount(NamedTuple):
 
 
 def amount(cell: str) -> Amount | None:
-    return _amount(cell.strip(" ").translate(_ALIKE))
+    text = cell.strip(" ")
+    shape = text.translate(_ALIKE)
+    return _amount(shape[:-1] + text[-1] if text.endswith(shapes.POWERS) else shape)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 NOT_AVAILABLE = ("NA", "N/A", "NULL", "NAN", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "\\N")
 """Missing in a column of an ordered kind, in any case. Words like any other elsewhere."""
-GROUP_MARKS = " '’\xa0\u202f"
+GROUP_MARKS = " '’\xa0\u202f\u2009"
 """What parts thousands, besides a point or a comma."""
-MINUS_SIGNS = "−–"
+MINUS_SIGNS = "−–‐－"
 
 
 def either(*patterns: str) -> str:
@@ -61,8 +61,14 @@ FIGURES = (
 )
 """A number has the first of these that matches it whole."""
 
-CURRENCY = either("(?:US|[ACR])?[$€£¥₹]", "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN")
-UNIT = either(CURRENCY, "[%‰]", "[A-Za-zµμ°][A-Za-zµμłč/]{0,9}[²³]?")
+_SYMBOL = "(?:US|AU|CA|HK|NZ|MX|[ACRS])?[$€£¥₹₩₽₺₪₫₴₦₱฿円元원]"
+CURRENCY = either(_SYMBOL, r"USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|Rs\.|kr\.?")
+POWERS = ("m2", "m3", "t2", "t3")
+"""How units of area and volume end, where ² and ³ can't be typed."""
+_WORD = "[A-Za-zµμ°А-я][A-Za-zµμłčА-я/]{0,9}"
+UNIT = either(
+    _SYMBOL, "[%‰]", f"(?:{_WORD})?{either(*POWERS)}", rf"(?:(?:sq|cu|fl)\.? )?{_WORD}[²³.]?"
+)
 _GAP = "[ \xa0\u202f]?"
 _SIGN = f"[-+{MINUS_SIGNS}]"
 BEFORE = either(rf"(?:\(|{_SIGN})?(?:{CURRENCY}{_GAP})?", rf"{CURRENCY}{_GAP}(?:\(|{_SIGN})")
@@ -73,14 +79,14 @@ DIGITS = either(f"[.]?[0-9](?:[0-9.,{GROUP_MARKS}]*[0-9.])?(?:{_POWER})?", POWER
 
 DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
-ZONE = "(?:Z| UTC|[-+][0-9]{2}(?::?[0-9]{2})?)"
+ZONE = "(?:Z| UTC| ?[-+][0-9]{2}(?::?[0-9]{2})?)"
 TIMESTAMP = f"{DATE}[T ]{TIME}"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = either(*(f"[{m[0]}{m[0].upper()}](?:{m[1:]}|{m[1:].upper()})" for m in MONTHS))
 LOCAL_DAY = either(
     "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][12][0-9]{3}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}",
-    "[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
-    f"(?:[0-9]{{1,2}}[- ]{_MONTH}[a-zA-Z]*[- ]|{_MONTH}[a-zA-Z]* [0-9]{{1,2}}, )[0-9]{{2,4}}",
+    r"[0-3][0-9]\.[01][0-9]\.[0-9]{2}|[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
+    f"(?:[0-9]{{1,2}}[- ]{_MONTH}[a-zA-Z]*[- ]|{_MONTH}[a-zA-Z]* [0-9]{{1,2}},? )[0-9]{{2,4}}",
 )
 LOCAL_DATE = f"{LOCAL_DAY}(?: {TIME}(?: [AP]M)?)?"
 """31/12/2024 or 2 Feb 2024, perhaps with a time."""

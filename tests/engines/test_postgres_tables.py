@@ -34,7 +34,12 @@ def family(postgres, table):
         CREATE TABLE parent (LIKE {table}); CREATE TABLE heir () INHERITS (parent);
         INSERT INTO whole TABLE {table}; INSERT INTO heir TABLE {table};
         CREATE VIEW recent AS SELECT * FROM whole WHERE order_id >= 100;
-        CREATE VIEW outermost AS TABLE recent;"""
+        CREATE VIEW outermost AS TABLE recent;
+        CREATE FUNCTION inner_rows() RETURNS SETOF {table} LANGUAGE plpgsql
+            AS 'BEGIN RETURN QUERY TABLE {s}.late; END';
+        CREATE FUNCTION outer_rows() RETURNS SETOF {table} LANGUAGE sql
+            AS 'SELECT {s}.inner_rows()';
+        CREATE VIEW computed AS SELECT * FROM outer_rows();"""
     )
     return s
 
@@ -44,6 +49,7 @@ def family(postgres, table):
     [
         *[("earliest", "early"), ("earliest", "whole"), ("whole", "earliest"), ("heir", "parent")],
         *[("parent", "heir"), ("outermost", "recent"), ("outermost", "earliest")],
+        ("computed", "late"),
     ],
 )
 def test_nothing_that_holds_a_sources_rows_is_replaced(postgres, tree, family, source, target):

@@ -277,10 +277,10 @@ class Postgres(Warehouse):
         return Plan.of(explained[0]["Plan"])
 
     def _kin(self, sql: str, plan: Plan) -> set[tuple[str, str]]:
-        """The plan sees through functions, and the text names views and pruned partitions."""
+        """The plan sees through inlined functions; the text names views and pruned parts."""
         planned = (exp.table_(table, db=schema, quoted=True) for schema, table in plan.tables)
         named = (t for t in tables_named(sql, self.dialect) if not t.catalog)
-        return kin(self._session, map(self.dialect.render, [*planned, *named]))
+        return kin(self._session, map(self.dialect.render, [*planned, *named]), plan.functions)
 
     def _granted(self, relation: Relation) -> tuple[Relation, list[str]]:
         """A table with just the columns that the role may read, and the names of the others."""

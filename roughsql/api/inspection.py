@@ -65,8 +65,8 @@ def _classical_regions(
     core = core_among(rows, table.columns, found.positive) if found.positive else []
     examples, notes = [], _fine_columns(coded)
     if found.conflicts:
-        aside = table.set_aside.items()
-        names = [name for name, why in aside if why == "identifier" or has_id_name(name)]
+        reasons = table.set_aside.items()
+        names = [name for name, why in reasons if why == "identifier" or has_id_name(name)]
         names = [name for name in names if table.source.field(name).kind][:2]
         used = set(table.names(table.columns))
         names += [field.name for field in table.source.fields if field.name in used]
@@ -106,8 +106,8 @@ def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
     judged = Rows.of(binned, table.columns) if unbinned else rows
     votes = giveaways(judged, [x.rows for x in table.labels])
     leaks = [Suspect("giveaway", table.names([c]), n / table.rows) for c, n in votes.items()]
-    aside = [Suspect(why, [name]) for name, why in table.set_aside.items() if why in REMARKS]
-    return [*leaks, *alike, *sorted(aside, key=lambda suspect: suspect.columns)]
+    unused = [Suspect(why, [name]) for name, why in table.set_aside.items() if why in REMARKS]
+    return [*leaks, *alike, *sorted(unused, key=lambda suspect: suspect.columns)]
 
 
 def _many_valued(coded: CodedTable) -> list[int]:

@@ -10,7 +10,7 @@ from roughsql.api.signatures import public
 from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
 from roughsql.evaluation.monitoring.watch import glance
-from roughsql.models.cells import source_cells
+from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading

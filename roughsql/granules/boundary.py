@@ -19,6 +19,8 @@ ROWS_A_CHUNK_GROUP = 8
 """Chunks are so short that merging makes about one row of this many."""
 FEWEST_CHUNK_BITS = 4
 """A shorter chunk holds one or two columns, which share no work."""
+CHUNK_BITS_FOR_COUNTS = 6
+"""Chunks of this width merge so many rows that counts cost no more than masks."""
 
 
 class Boundary:
@@ -52,7 +54,7 @@ class Boundary:
     def suits_masks(self, granules: int) -> bool:
         """Masks win when granules are many. While they are few, counts cost as little."""
         large = self.rows.size >= FEWEST_ROWS_FOR_MASKS
-        return large and self.rows.runs == 1 and self._chunk_bits(granules) < 6
+        return large and self.rows.runs == 1 and self._chunk_bits(granules) < CHUNK_BITS_FOR_COUNTS
 
     def positive_splits(
         self, chosen: Collection[int], candidates: Collection[int], granules: int

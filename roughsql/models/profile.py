@@ -52,7 +52,7 @@ def _ranges(table: DecisionTable, place: int) -> list[Share]:
 
     SELECT tenth, MIN(x), MAX(x), SUM(w) FROM (SELECT x, w, running SUM(w)… AS tenth) GROUP BY 1
     """
-    attribute, (x, w) = table.attributes[place], q.cols("xw")
+    attribute, (x, w) = table.attributes[place], q.cols(["x", "w"])
     middle = q.double(q.over(exp.Sum(this=w), order=[x])) - q.double(w) / 2
     tenth = exp.Floor(this=middle * RANGES / q.double(q.over(exp.Sum(this=w))))
     ranked = q.select([x, w, q.named(tenth, "tenth")], _values(table, place))
@@ -73,7 +73,7 @@ def _categories(table: DecisionTable, place: int) -> list[Share]:
     New rows will have an unseen category about as often as these rows had one that occurs only
     once (Good and Turing's estimate). So those rows are moved to the share of the unseen.
     """
-    name, (x, w) = table.attributes[place].name, q.cols("xw")
+    name, (x, w) = table.attributes[place].name, q.cols(["x", "w"])
     everything = q.over(exp.Sum(this=w))
     order = [exp.Ordered(this=w, desc=True), x]
     listed = q.select([x, w, everything], _values(table, place), order=order, limit=MOST_CATEGORIES)

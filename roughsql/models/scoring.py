@@ -13,9 +13,9 @@ from roughsql.concepts.condition import Condition
 from roughsql.engines.base import Engine
 from roughsql.engines.duckdb.engine import as_list
 from roughsql.errors import InputError
-from roughsql.models.cells import source_cells
 from roughsql.models.lookup import looked_up
 from roughsql.models.model import Ask, Model, Scoring
+from roughsql.models.reading import source_cells
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Kind, Source

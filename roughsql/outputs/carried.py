@@ -25,6 +25,7 @@ SHAPES = {
     "TIME": CLOCK,
 }
 DECIMAL_DIGITS = 18
+"""So many fit a 64-bit integer, which every reader of Parquet takes."""
 GAPS = (*NOT_AVAILABLE, "NaN", "nan", "null", "n/a")
 """In a column that gets a type, these become its missing value."""
 

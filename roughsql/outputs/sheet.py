@@ -18,6 +18,7 @@ SHEET_ROWS = 1_048_575
 """Below the header."""
 SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
+"""Like SHEET_COLUMNS, a limit of Excel."""
 FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(?=\s*[=+@-]|[\t\r])")
 """Matches at the start of text that a spreadsheet would run. A signed number is harmless."""

@@ -13,15 +13,16 @@ from roughsql.options import Reading
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Field, Source
-from roughsql.sources.files.cells import is_utf8, read_csv, reader, text_columns
 from roughsql.sources.files.inputs import Format, Input, find_inputs, path_literal
 from roughsql.sources.files.records import PADDING
+from roughsql.sources.files.staging import is_utf8, read_csv, reader, text_columns
 from roughsql.sources.text.field import TextField
 from roughsql.workspace import Workspace
 
 STAND_IN = "source_table"
 """The table that takes the place of a source that the engine can't read alone."""
 LONGEST_NAME = 50
+"""Bytes. That leaves room for a suffix within PostgreSQL's 63."""
 
 
 @dataclass(frozen=True)

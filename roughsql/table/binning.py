@@ -16,6 +16,7 @@ from roughsql.table.histogram import Resolution, Span, merged, split, whole_rang
 from roughsql.table.mdlp import mdlp
 
 MAX_BINS = 1000
+"""More than a rule or a report could use, and fewer than the spans of a FINE grid."""
 FINE = Resolution(exact=10_000, grid=1024)
 """This changes answers: a band narrower than a span, far from any cut, is missed. It bounds what a
 scan fetches to about 10,000 counts a column and label."""

@@ -35,7 +35,7 @@ class CodedTable:
     def select(self, columns: Iterable[int], others: Sequence[Expr] = ()) -> exp.Select:
         """`code(i)` for each of the columns, `y`, `w` and `others`, for every row."""
         coded = {code_name(column): (value(column), self.codings[column]) for column in columns}
-        others = [*q.cols("yw"), *others]
+        others = [*q.cols(["y", "w"]), *others]
         relation = self.table.select([*(cell for cell, _ in coded.values()), *others])
         return coded_select(self.table.engine, relation, coded, others)
 

@@ -44,9 +44,11 @@ class Copies:
 def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
     """In a sample, equal rows that chance explains among `drawn_from` rows don't count."""
     table, rows = of.table, of.keys
-    n, m = q.cols("nm")
-    sized = q.select([n, q.named(q.bigint(q.over(exp.Sum(this=n), [q.col("pattern")])), "m")], rows)
-    found: list[tuple[int, int, int]] = table.engine.fetch(q.grouped([n, m], [q.count()], sized))
+    # (pattern, y, n) → (n, the rows of its pattern, how many cells have both)
+    in_pattern = q.bigint(q.over(exp.Sum(this=q.col("n")), [q.col("pattern")]))
+    sized = q.select([q.col("n"), q.named(in_pattern, "in_pattern")], rows)
+    counted = q.grouped(q.cols(["n", "in_pattern"]), [q.count()], sized)
+    found: list[tuple[int, int, int]] = table.engine.fetch(counted)
     rows_by_size: dict[int, int] = {}
     for count, size, cells in found:
         rows_by_size[size] = rows_by_size.get(size, 0) + count * cells

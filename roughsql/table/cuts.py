@@ -15,6 +15,7 @@ from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind
 
 MOST_CUTS = 999
+"""One less than `binning.MAX_BINS`."""
 EXAMPLES = {
     Kind.NUMBER: "a number such as 18 or 2.5",
     Kind.DATE: "a date such as 2024-01-31",

@@ -170,7 +170,7 @@ class DecisionTable:
 
     def totals_by(self, keys: Sequence[Expr]) -> dict[tuple[int, ...], dict[int, Total]]:
         """For each value of the keys, the total of each label, or of all numbers as label 0."""
-        y, w = q.cols("yw")
+        y, w = q.cols(["y", "w"])
         label, summed = (q.bigint(0), y * w) if self.numeric else (y, q.lit(0))
         cells = [*keys, q.named(label, "y"), w, q.named(summed, "x")]
         sums = [q.total(w), exp.Sum(this=q.col("x"))]

@@ -18,6 +18,7 @@ from roughsql.table.scans import batches
 Cells: TypeAlias = Sequence[tuple[Expr, Kind]]
 
 PRIME = 2**31 - 1
+"""The product of two smaller numbers fits a BIGINT on every engine."""
 CELLS_A_SUM = 48
 """The terms of so many cells sum to less than 2**63, and PostgreSQL can join their text."""
 

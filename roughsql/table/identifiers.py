@@ -31,6 +31,7 @@ from roughsql.table.scans import group_columns
 DISTINCT_SHARE = 0.9
 """With this many values for each row, nearly all values differ."""
 FEWEST_ROWS = 5
+"""Fewer values all differ, or rise one by one, by chance."""
 FEWEST_ROWS_FOR_TEXT = 20
 """In fewer rows, the values of an ordinary category often all differ."""
 HANDFUL = 10
@@ -39,6 +40,7 @@ FEW_KEYS, MANY_KEYS, ROWS_A_KEY = 50, 1000, 20
 """`store_id` is a category up to FEW_KEYS values, and up to MANY_KEYS with over ROWS_A_KEY rows
 each: enough to learn something about each store."""
 YEARS = 1700, 2100
+"""A run of numbers within these is a series of years, not a counter."""
 EXAMPLES = 100
 """The most values of a column that leave the engine to be looked at."""
 FIRST_ROWS = 1000
@@ -190,15 +192,19 @@ class _Judge:
         return from_one and fills and not self._follows_label(cell, repeats=False)
 
     def _follows_label(self, cell: Expr, repeats: bool) -> bool:
-        """An analysis of variance of the label, by value or by tenths of the sorted values."""
-        g, y, n, v = q.cols("gynv")
-        w = q.col("w")
+        """An analysis of variance of the label, by value or by tenths of the sorted values.
+
+        (v, y, w) → (part, y, n) → (y, rows, Σ n / size, Σ n² / size), with a part's rows as `size`.
+        Over all labels, the last two sum to the parts, and to the rows that a random guess from
+        their own part would get right.
+        """
+        part, v, y, w, n = q.cols(["part", "v", "y", "w", "n"])
         rank = q.bigint(q.over(exp.Sum(this=w), order=[v]) - q.over(exp.Sum(this=w), [v]))
         tenth = q.whole_division(rank * min(10, max(2, self.rows // 10)), self.rows)
         group = v if repeats else q.case((q.is_null(v), -1), default=tenth)
-        grouped = q.select([q.named(group, "g"), y, w], self._cells(cell))
-        counts = q.grouped([g, y], [q.named(q.total(w), "n")], grouped)
-        size = q.named(q.double(q.over(exp.Sum(this=n), [g])), "size")
+        grouped = q.select([q.named(group, "part"), y, w], self._cells(cell))
+        counts = q.grouped([part, y], [q.named(q.total(w), "n")], grouped)
+        size = q.named(q.double(q.over(exp.Sum(this=n), [part])), "size")
         within = q.double(n) / q.col("size")
         sums = [q.total(n), exp.Sum(this=within), exp.Sum(this=within * n)]
         labels = self.engine.fetch(q.grouped([y], sums, q.select([y, n, size], counts)))

@@ -11,6 +11,7 @@ from roughsql.sources.fields import Field, Kind, Source
 from roughsql.table.cuts import Classes, parse_cuts, written_cuts
 
 MAX_COLUMNS = 5000
+"""Planning time grows with the columns, and at this many a run already takes a minute."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
         coding if column in binned else Range(0, size(coding), missing=False)
         for column, coding in enumerate(coded.codings)
     )
-    recoded = q.subquery(q.select([*values, *q.cols("yw")], content))
+    recoded = q.subquery(q.select([*values, *q.cols(["y", "w"])], content))
     if table.rows <= rows:
         query: Query = q.grouped(q.cols([*names, "y"]), [_weight()], recoded)
     else:
@@ -68,7 +68,7 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
     buckets = max(2 * math.isqrt(wanted * table.rows), 1000) | 1
     content = q.cols(value_name(column) for column in table.columns)
     bucket = content_hash(coded, seed) % buckets * len(rates) + q.col("y")
-    hashed = q.select([*content, *q.cols("yw"), q.named(bucket, "bucket")], rows)
+    hashed = q.select([*content, *q.cols(["y", "w"]), q.named(bucket, "bucket")], rows)
 
     counted = q.grouped([q.col("bucket")], [_weight()], hashed)
     by_label = table.engine.constants(label=range(len(rates)), rate=rates)

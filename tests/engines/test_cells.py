@@ -1,4 +1,4 @@
-"""Cells, constants and ranks mean the same on every engine."""
+"""Staging, constants and ranks mean the same on every engine."""
 
 import datetime as dt
 import hashlib

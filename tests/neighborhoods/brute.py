@@ -30,7 +30,7 @@ def quick(examples):
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are whole numbers, text or None."""
+    """Staging are whole numbers, text or None."""
 
     cells: tuple[tuple, ...]
     labels: tuple[int, ...]

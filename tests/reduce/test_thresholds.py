@@ -1,6 +1,8 @@
 """The paths for large tables, reached on small ones by lowering the thresholds of speed."""
 
+import math
 import random
+from bisect import bisect_left
 
 import numpy as np
 import oracle
@@ -40,6 +42,7 @@ CLAUSES = {
     "search.exact.hitting.NODES_BETWEEN_PAUSES": 50,
     "search.exact.implicit.CLAUSES_A_FETCH": 8,
     "search.exact.implicit.MOST_CLAUSES": 24,
+    "search.exact.implicit.ROWS_A_BATCH": 400,
 }
 NEIGHBORHOODS = {
     "neighborhoods.blocks.WORTH_SCREENING": 0,
@@ -179,3 +182,28 @@ def test_more_long_dictionaries_than_joins(thresholds):
     assert "list_position" in seen.sql.lower()
     assert [step.column for step in result.steps] == oracle.forward_order(rows, "rslrs")
     assert_exact(result, rows, "rslrs")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_cuts_are_found_through_a_grid(seed):
+    rng, seen = random.Random(seed), Statements()
+    cuts = sorted({round(rng.uniform(-50, 50), 1) for _ in range(60)})
+    beside = [math.nextafter(cut, way) for cut in cuts for way in (-math.inf, math.inf)]
+    values = [*cuts, *beside, -1e308, 1e308, -math.inf, math.inf]
+    table = {"x": [*values, None], "d": [*(f"bin {bisect_left(cuts, x)}" for x in values), "none"]}
+    options = {"method": "gain", "cuts": {"x": cuts}}
+    result = roughsql.reduce(table, progress=seen, **options)
+    assert "slot" in seen.sql
+    assert (result.dependency, result.granules) == (1, len(cuts) + 2)
+    halved = lowered({"table.cut_grid.FEWEST_CUTS": 1000}, roughsql.reduce, table, **options)
+    assert halved.steps == result.steps
+
+
+@pytest.mark.parametrize("bins", ["mdlp", "quantile:3"])
+def test_a_coarse_histogram_is_refined_to_the_same_cuts(bins):
+    rng = random.Random(0)
+    values = [rng.lognormvariate(0, 2) for _ in range(900)]
+    table = {"x": values, "d": ["low" if x < 0.3 else "mid" if x < 9 else "high" for x in values]}
+    options = {"method": "gain", "full": True, "bins": bins}
+    coarse = lowered({"table.binning.WIDE": 0}, roughsql.fit, table, **options)
+    assert coarse.export() == roughsql.fit(table, **options).export()

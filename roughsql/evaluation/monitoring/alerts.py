@@ -26,6 +26,7 @@ OF_A_RULE, OF_ALL_ROWS = 0.2, 0.1
 """The least `Change.size`. Cohen calls 0.2 small: it takes 50% to 60%, 5% to 10%, or 1% to 4%.
 What moves all the rows matters at half that."""
 LEAST_FALL_IN_AUC = 0.03
+"""Held-out AUC differs by a point or two between folds of one table."""
 
 
 class What(StrEnum):

@@ -4,9 +4,9 @@ from sqlglot import exp
 
 from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.values import as_number
-from roughsql.models.cells import cells_of
 from roughsql.models.lookup import looked_up
 from roughsql.models.model import Model
+from roughsql.models.reading import cells_of
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, Source

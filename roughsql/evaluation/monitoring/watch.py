@@ -14,8 +14,8 @@ from roughsql.evaluation.monitoring.periods import periods_of
 from roughsql.evaluation.monitoring.quality import measured
 from roughsql.evaluation.monitoring.rules import rule_shifts
 from roughsql.evaluation.monitoring.watched import ALL, Watched
-from roughsql.models.cells import source_cells
 from roughsql.models.model import Ask, Model
+from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, with_steps
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Source

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, Self
 
-from roughsql.engines.aside import aside
+from roughsql.engines.alongside import alongside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.granules.counts import Counts, count
@@ -127,7 +127,7 @@ def _held_out(
         return hold_out(there, [label.rows for label in task.table.labels], criterion)
 
     task.table.engine.progress.stage("Scoring on held-out rows")
-    return aside(sample.table.engine, sample.table.relation, job)
+    return alongside(sample.table.engine, sample.table.relation, job)
 
 
 def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Forward:

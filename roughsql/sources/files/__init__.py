@@ -1,7 +1,7 @@
 """Files as sources.
 
 Parquet and Arrow files and the tables of a lake are scanned where they lie. Statistical files are
-read into memory. Every other format is loaded once into a table of text cells (`cells`), whose
+read into memory. Every other format is loaded once into a table of text cells (`staging`), whose
 columns get their kinds from all rows (`sources.text`).
 """
 
@@ -13,7 +13,6 @@ from pathlib import Path
 from roughsql.errors import InputError
 from roughsql.options import Reading
 from roughsql.sources.fields import Source
-from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.declared.load import PARSERS, load_declared
 from roughsql.sources.files.delimited import load_delimited
 from roughsql.sources.files.excel import load_excel
@@ -22,6 +21,7 @@ from roughsql.sources.files.inputs import Input, fetch_inputs, find_inputs
 from roughsql.sources.files.jsonl import load_jsonl, with_quoted_codes
 from roughsql.sources.files.locations import find_files, locate
 from roughsql.sources.files.parquet import open_parquet
+from roughsql.sources.files.staging import Staging
 from roughsql.sources.lake.folders import table_around, table_at
 from roughsql.sources.lake.remote import Remote
 from roughsql.sources.lake.tables import open_table_folder
@@ -29,7 +29,7 @@ from roughsql.sources.style import Style
 from roughsql.sources.text.columns import TEXT_OPTIONS
 from roughsql.workspace import Workspace
 
-LOADERS: dict[Format, Callable[[Input, Cells], None]] = {
+LOADERS: dict[Format, Callable[[Input, Staging], None]] = {
     Format.DELIMITED: load_delimited,
     Format.EXCEL: load_excel,
     Format.JSON: load_jsonl,
@@ -99,10 +99,10 @@ def _open_inputs(
     if first.format not in LOADERS:
         return replace(_open_typed(name, inputs, reading, workspace), files=files)
     workspace.progress.stage(f"Reading {name}")
-    cells = Cells(name, reading, workspace, usual)
+    staging = Staging(name, reading, workspace, usual)
     for file in inputs:
-        LOADERS[first.format](file, cells)
-    source = cells.source(files)
+        LOADERS[first.format](file, staging)
+    source = staging.source(files)
     return with_quoted_codes(source) if first.format is Format.JSON else source
 
 

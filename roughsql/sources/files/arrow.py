@@ -11,9 +11,9 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from roughsql.sources.fields import Source
-from roughsql.sources.files.cells import different_columns
 from roughsql.sources.files.formats import Format
 from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.staging import different_columns
 from roughsql.sources.lake.remote import Remote
 from roughsql.sources.lake.secrecy import reading
 from roughsql.sources.scan import Batches, open_scan

@@ -9,39 +9,39 @@ from pathlib import Path
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
-from roughsql.sources.files.cells import LOADING, Cells, cell, find, read_csv
 from roughsql.sources.files.inputs import Input, path_literal
 from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout
 from roughsql.sources.files.records import PADDING, SPACES, Record, Splitter
 from roughsql.sources.files.separators import find_separator
+from roughsql.sources.files.staging import LOADING, Staging, cell, find, read_csv
 
 BLOCK = 1 << 20
 
 
-def load_delimited(file: Input, cells: Cells) -> None:
+def load_delimited(file: Input, staging: Staging) -> None:
     """The first lines decide the layout. DuckDB loads the rows, or if it can't, Python does."""
-    file = cells.in_utf8(file)
+    file = staging.in_utf8(file)
     with file.open() as text:
         lines = list(filter(str.strip, text.readlines(BLOCK // 2)))[: SAMPLE_RECORDS // 2]
-    splitter = Splitter(find_separator(file.name, lines, cells.reading.separator, cells.usual))
+    splitter = Splitter(find_separator(file.name, lines, staging.reading.separator, staging.usual))
 
     def records() -> Iterator[Record]:
         with file.open() as text:
             yield from splitter.records(text, file.name)
 
-    layout = find_layout(file.name, records(), cells, splitter.separator)
+    layout = find_layout(file.name, records(), staging, splitter.separator)
     try:
-        is_untidy = _stream(file, layout, cells) or not all(layout.names)
-        cells.finders.append(lambda position, value: find(file.name, records(), position, value))
+        is_untidy = _stream(file, layout, staging) or not all(layout.names)
+        staging.finders.append(lambda position, value: find(file.name, records(), position, value))
     except InputError:
         # With one column, a missing value is a blank line unless the file writes it "".
         splitter.keeps_blank_lines = layout.width == 1 and not _held(file.path, 0, ['""'])
-        cells.append_records(file.name, layout.names, lambda: layout.rows(records()))
+        staging.append_records(file.name, layout.names, lambda: layout.rows(records()))
         is_untidy = True
-    cells.adopt(replace(layout.style, untidy=is_untidy), layout.notes)
+    staging.adopt(replace(layout.style, untidy=is_untidy), layout.notes)
 
 
-def _stream(file: Input, layout: Layout, cells: Cells) -> bool:
+def _stream(file: Input, layout: Layout, staging: Staging) -> bool:
     """Load the rows as they lie, and say if they had padding. Fails where `Splitter` is needed."""
     style, padding = layout.style, PADDING.replace(layout.style.separator, "")
     with file.open() as text:
@@ -53,7 +53,7 @@ def _stream(file: Input, layout: Layout, cells: Cells) -> bool:
     ):
         raise InputError("DuckDB can't split these rows.")
     by_quotes = [pair for pad in padding for pair in (pad + '"', '"' + pad)]
-    held = _held(file.path, len("".join(above).encode()), [*padding, *by_quotes, *cells.missing])
+    held = _held(file.path, len("".join(above).encode()), [*padding, *by_quotes, *staging.missing])
     texts: list[Expr] = [cell(position) for position in range(layout.width)]
     names = (text.name for text in texts)
     rows = read_csv(path_literal(file.path), names, style, skip=len(above), **LOADING)
@@ -68,8 +68,8 @@ def _stream(file: Input, layout: Layout, cells: Cells) -> bool:
         texts = [q.call("nullif", q.call("trim", text, q.lit(pads)), q.lit("")) for text in texts]
     is_row = q.lit(True) if layout.keeps_empty_rows else q.not_null(q.call("coalesce", *texts))
     keep = q.case((q.any_of(odd), q.call("error", q.lit("Irregular row"))), default=is_row)
-    cells.expect([record.cells for record in layout.sample[:20]], file.path)
-    cells.append(
+    staging.expect([record.cells for record in layout.sample[:20]], file.path)
+    staging.append(
         file.name, layout.names, texts, rows, keep, held | {""} if style.bare_missing else held
     )
     return bool(pads)

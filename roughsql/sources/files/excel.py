@@ -9,19 +9,19 @@ from decimal import Decimal
 from typing import Any
 
 from roughsql.errors import InputError, listed, unknown
-from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.inputs import Input
 from roughsql.sources.files.layout import find_layout
 from roughsql.sources.files.records import PADDING, Record
+from roughsql.sources.files.staging import Staging
 
 PERCENT_FORMAT = re.compile(rb'<xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%')
 LITERAL = re.compile(r'"[^"]*"|\\.')
 """In a number format, what is only shown. A percent sign there doesn't multiply."""
 
 
-def load_excel(file: Input, cells: Cells) -> None:
-    sheet, grid = _read_sheet(file, cells)
-    if cells.usual is None or cells.usual.recorded:
+def load_excel(file: Input, staging: Staging) -> None:
+    sheet, grid = _read_sheet(file, staging)
+    if staging.usual is None or staging.usual.recorded:
         for row, column in _percent_cells(file, sheet):
             if type(share := grid[row][column]) in (int, float):
                 grid[row][column] = f"{Decimal(f'{share:.15g}').scaleb(2):f}%"
@@ -30,13 +30,13 @@ def load_excel(file: Input, cells: Cells) -> None:
     )
     grid = [row[margin:] for row in grid]
     records = [Record(line, list(map(_text, row))) for line, row in enumerate(grid, 1)]
-    layout = find_layout(file.name, records, cells)
-    cells.append_records(file.name, layout.names, lambda: layout.rows(records))
-    cells.adopt(layout.style, layout.notes)
+    layout = find_layout(file.name, records, staging)
+    staging.append_records(file.name, layout.names, lambda: layout.rows(records))
+    staging.adopt(layout.style, layout.notes)
     columns = zip(*grid[layout.start - 1 :], strict=True)
     for position, (name, values) in enumerate(zip(layout.names, columns, strict=False)):
         found = {_type(value) for value in values if value != ""}
-        cells.types.setdefault(name or position, set()).update(found)
+        staging.types.setdefault(name or position, set()).update(found)
 
 
 def _percent_cells(file: Input, sheet: str) -> Iterable[tuple[int, int]]:
@@ -66,15 +66,15 @@ def _percent_cells(file: Input, sheet: str) -> Iterable[tuple[int, int]]:
         ]
 
 
-def _read_sheet(file: Input, cells: Cells) -> tuple[str, list[list[Any]]]:
+def _read_sheet(file: Input, staging: Staging) -> tuple[str, list[list[Any]]]:
     """The name of the sheet to read, and its rows."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         with file.path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        if cells.reading.sheet is not None:
-            name = _find_sheet(str(cells.reading.sheet), book.sheet_names, file.name)
+        if staging.reading.sheet is not None:
+            name = _find_sheet(str(staging.reading.sheet), book.sheet_names, file.name)
             return name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         visible = (
             book.get_sheet_by_name(sheet.name)
@@ -84,7 +84,7 @@ def _read_sheet(file: Input, cells: Cells) -> tuple[str, list[list[Any]]]:
         filled = [sheet for sheet in visible if sheet.height]
         filled.sort(key=lambda sheet: sheet.width < 2 or sheet.height < 2)  # notes, not a table
         if len(filled) > 1:
-            cells.warn(
+            staging.warn(
                 f"{file.name}: reading the sheet {filled[0].name!r}. Pass --sheet for another:"
                 f" {listed(sheet.name for sheet in filled[1:])}."
             )

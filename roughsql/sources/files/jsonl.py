@@ -13,27 +13,27 @@ from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Kind, Source
-from roughsql.sources.files.cells import Cells, find, reader
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.sources.files.records import Record
+from roughsql.sources.files.staging import Staging, find, reader
 from roughsql.sources.style import Form
 from roughsql.sources.text.field import TextField
 
 
-def load_jsonl(file: Input, cells: Cells) -> None:
+def load_jsonl(file: Input, staging: Staging) -> None:
     """DuckDB loads regular UTF-8 as it lies. Any other file is first rewritten, or refused."""
-    if cells.reading.encoding is None:
+    if staging.reading.encoding is None:
         with suppress(InputError):
-            _load(file, cells)
+            _load(file, staging)
             return
-    path = scratch_path(cells.workspace)
+    path = scratch_path(staging.workspace)
     with path.open("w", encoding="utf-8", errors="replace") as clean:
         written = 1
-        for line, row in _rows(cells.in_utf8(file)):
+        for line, row in _rows(staging.in_utf8(file)):
             # Each row keeps its line, for messages.
             clean.write("\n" * (line - written) + json.dumps(row, ensure_ascii=False))
             written = line
-    _load(replace(file, path=path), cells)
+    _load(replace(file, path=path), staging)
 
 
 def with_quoted_codes(source: Source) -> Source:
@@ -47,7 +47,7 @@ def with_quoted_codes(source: Source) -> Source:
     return replace(source, fields=tuple(fields))
 
 
-def _load(file: Input, cells: Cells) -> None:
+def _load(file: Input, staging: Staging) -> None:
     objects = reader(
         "read_json_objects",
         path_literal(file.path),
@@ -55,32 +55,32 @@ def _load(file: Input, cells: Cells) -> None:
         compression=q.lit("uncompressed"),
         hive_partitioning=q.lit(False),
     )
-    types = _key_types(objects, cells)
+    types = _key_types(objects, staging)
     if not types:
         raise InputError(f"{file.name} has no rows.")
     # A key that is always null is often left out, so a later file may lack it.
     if "" in types:
         raise InputError(f"{file.name} has an empty key. Give that column a name.")
-    names = cells.names if set(types) <= set(cells.names) else list(types)
+    names = staging.names if set(types) <= set(staging.names) else list(types)
     pointers = [q.lit("/" + name.replace("~", "~0").replace("/", "~1")) for name in names]
     texts = q.call("json_extract_string", q.col("json"), exp.Array(expressions=pointers))
     listed = q.select([q.named(texts, "texts")], objects)
     values = [q.call("list_extract", q.col("texts"), p + 1) for p in range(len(names))]
-    cells.append(file.name, names, values, q.subquery(listed), held=("", *cells.missing))
+    staging.append(file.name, names, values, q.subquery(listed), held=("", *staging.missing))
     for name, found in types.items():
-        cells.types.setdefault(name, set()).update(found)
+        staging.types.setdefault(name, set()).update(found)
 
     def finder(position: int, value: str) -> str | None:
         with suppress(InputError, UnicodeError):
-            name = cells.names[position]
+            name = staging.names[position]
             records = (Record(line, [str(row.get(name))]) for line, row in _rows(file))
             return find(file.name, records, 0, value)
         return None
 
-    cells.finders.append(finder)
+    staging.finders.append(finder)
 
 
-def _key_types(objects: Relation, cells: Cells) -> dict[str, set[str]]:
+def _key_types(objects: Relation, staging: Staging) -> dict[str, set[str]]:
     """The JSON types under each key. Keys come in the order of the fullest rows."""
     row = q.col("json")
     outline = [
@@ -90,7 +90,7 @@ def _key_types(objects: Relation, cells: Cells) -> dict[str, set[str]]:
     ]
     query = q.grouped(outline, [q.count()], objects)
     found: dict[str, set[str]] = {}
-    shapes = cells.engine.fetch(query)
+    shapes = staging.engine.fetch(query)
     for keys, types, type_, _ in sorted(
         shapes, key=lambda s: (-len(s[0] or ()), -s[3], s[0] or [])
     ):

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from roughsql.errors import InputError
-from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.headers import bare_missing, has_row_names, is_header, is_heading, votes
 from roughsql.sources.files.records import Quoted, Record
+from roughsql.sources.files.staging import Staging
 from roughsql.sources.style import Style
 from roughsql.sources.text.shapes import is_ordered
 
 SAMPLE_RECORDS, FEWEST_RECORDS, WIDE = 200, 20, 500
 """Each cell of the sample is looked at, so a table of many columns shows fewer rows."""
 LONGEST_TITLE = 50
+"""Lines. An instrument's preamble fits, and the sample still has rows to compare them with."""
 GAPS = ("", "?", "NA")
 
 
@@ -74,9 +75,11 @@ class Layout:
             self.notes.append(f"{self.file}, line {short[0]}: {note}")
 
 
-def find_layout(file: str, every: Iterable[Record], cells: Cells, separator: str = "") -> Layout:
+def find_layout(
+    file: str, every: Iterable[Record], staging: Staging, separator: str = ""
+) -> Layout:
     """The user says whether there is a header, or a model's names do, or else the evidence."""
-    usual, missing, header = cells.usual, cells.missing, cells.header()
+    usual, missing, header = staging.usual, staging.missing, staging.header()
     filled = (record for record in every if any(record.cells))
     records = list(islice(filled, FEWEST_RECORDS))
     records += islice(filled, SAMPLE_RECORDS * all(len(r.cells) < WIDE for r in records))
@@ -117,7 +120,7 @@ def find_layout(file: str, every: Iterable[Record], cells: Cells, separator: str
         row_names=row_names,
         bare_missing=bare_missing(heads, rows, usual),
     )
-    once = named.cells if heads and not cells.reading.header else []
+    once = named.cells if heads and not staging.reading.header else []
     notes += _skipped(file, others, "as part of the header")
     return Layout(file, names, once, start, rows, style, usual is not None, notes)
 

@@ -11,9 +11,9 @@ from roughsql.errors import InputError, RoughSQLError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, describe
-from roughsql.sources.files.cells import different_columns, reader
 from roughsql.sources.files.inputs import Input, path_literal
 from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.staging import different_columns, reader
 
 
 def open_parquet(inputs: Sequence[Input], engine: DuckDB) -> tuple[Relation, tuple[Field, ...]]:

@@ -14,6 +14,7 @@ SPACES = " "
 """The separator that stands for any run of spaces and tabs."""
 PADDING = " \t\xa0"
 LONGEST_RECORD = 2_000_000
+"""Bytes, as in DuckDB's reader. Without a limit, an unclosed quote would take in the whole file."""
 
 
 class Record(NamedTuple):

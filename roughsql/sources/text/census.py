@@ -24,6 +24,7 @@ from roughsql.sources.text.shapes import NOT_AVAILABLE, ORDERED, whole_cell
 from roughsql.sources.text.verdict import Verdict
 
 FIRST_ROWS = 2048
+"""For speed only: one of DuckDB's vectors. The other rows are tested against what these show."""
 MOST_NEWS = 500
 """Different cells fetched from a column in one round. Far more than `MOST_WORDS`."""
 MOST_ROUNDS = 8

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from roughsql.errors import InputError
-from roughsql.sources.files.cells import Cells
 from roughsql.sources.files.declared.arff import parse_arff
 from roughsql.sources.files.declared.c45 import parse_c45
 from roughsql.sources.files.declared.jmaf import parse_jmaf
@@ -15,6 +14,7 @@ from roughsql.sources.files.formats import Format
 from roughsql.sources.files.inputs import Input
 from roughsql.sources.files.layout import refuse_repeats
 from roughsql.sources.files.records import Record
+from roughsql.sources.files.staging import Staging
 
 PARSERS: dict[Format, Parser] = {
     Format.ARFF: parse_arff,
@@ -26,9 +26,9 @@ PARSERS: dict[Format, Parser] = {
 }
 
 
-def load_declared(file: Input, cells: Cells) -> None:
-    copy, parse = cells.in_utf8(file), PARSERS[file.format]
-    companion = cells.in_utf8(file.companion) if file.companion else None
+def load_declared(file: Input, staging: Staging) -> None:
+    copy, parse = staging.in_utf8(file), PARSERS[file.format]
+    companion = staging.in_utf8(file.companion) if file.companion else None
 
     def parsed() -> Declared:
         lines = _lines(copy)
@@ -39,14 +39,14 @@ def load_declared(file: Input, cells: Cells) -> None:
     if not names:
         raise InputError(f"{header} declares no attributes.")
     refuse_repeats(names, header)
-    if not cells.names:
-        _declare(attributes, cells)
+    if not staging.names:
+        _declare(attributes, staging)
 
     def records() -> Iterator[Record]:
         for line, values in parsed().rows:
-            yield Record(line.number, _row(line, values, attributes, cells.missing))
+            yield Record(line.number, _row(line, values, attributes, staging.missing))
 
-    cells.append_records(file.name, names, records)
+    staging.append_records(file.name, names, records)
 
 
 def _lines(file: Input) -> Iterator[Line]:
@@ -55,17 +55,17 @@ def _lines(file: Input) -> Iterator[Line]:
             yield Line(file.name, number, line)
 
 
-def _declare(attributes: Sequence[Attribute], cells: Cells) -> None:
+def _declare(attributes: Sequence[Attribute], staging: Staging) -> None:
     """Of several decisions the first is the default, and the others don't explain it."""
-    cells.declared = {position: a.kind for position, a in enumerate(attributes) if a.kind}
+    staging.declared = {position: a.kind for position, a in enumerate(attributes) if a.kind}
     decisions = [a.name for a in attributes if a.role is Role.DECISION]
     others = [a.name for a in attributes if a.role in (Role.IGNORED, Role.WEIGHT)]
     conditions = [a.name for a in attributes if a.role is Role.CONDITION]
     if decisions or others:
-        cells.decision = next(iter(decisions + conditions[::-1]), None)
-    cells.ignored = (*others, *(decisions if len(decisions) > 1 else ()))
+        staging.decision = next(iter(decisions + conditions[::-1]), None)
+    staging.ignored = (*others, *(decisions if len(decisions) > 1 else ()))
     for weight in (a.name for a in attributes if a.role is Role.WEIGHT):
-        cells.warn(f"{cells.name} marks {weight!r} as a weight. It counts only with --weight.")
+        staging.warn(f"{staging.name} marks {weight!r} as a weight. It counts only with --weight.")
 
 
 def _row(

@@ -26,14 +26,16 @@ from roughsql.sources.text.shapes import NUMBER
 from roughsql.workspace import Workspace
 
 MOST_COLUMNS = 20_000
+"""A wider file is probably transposed, and planning its load would take minutes."""
 LARGE_BYTES = 5_000_000
+"""For speed only: in a smaller file, parsing a number in each scan costs nothing to speak of."""
 LOADING: dict[str, Constant] = {"compression": "none", "buffer_size": 4 << 20}
 """A buffer holds two of the longest rows. DuckDB's own 32 MB a thread can't spill to disk."""
 Finder = Callable[[int, str], str | None]
 """Given a column's position and a value, the file and line where it first stands."""
 
 
-class Cells:
+class Staging:
     """Collects the rows of one or more files, in order. A cell is as written, or NULL if empty."""
 
     def __init__(

@@ -26,7 +26,7 @@ class _Recorder(Progress):
 
 
 @contextmanager
-def aside(
+def alongside(
     engine: Engine, relation: Relation, job: Callable[[Engine, Relation], T]
 ) -> Iterator[Callable[[], T]]:
     """Start `job`, and yield a function that waits for its result.

@@ -110,19 +110,28 @@ class Monitoring(Report):
         alerts, overall = self.watch.alerts, self.watch.overall
         rows = rows_text(self._rows(overall.rows)) + (f" by {self.weight}" if self.weight else "")
         count = plural(len(alerts), "alert") if alerts else "No alert"
-        lines = [f"- {self._alert(alert)['message']}" for alert in alerts[:ALERTS_SHOWN]]
-        if len(alerts) > ALERTS_SHOWN:
-            lines.append(f"And {len(alerts) - ALERTS_SHOWN:,} more: see --json.")
         return [
             Paragraph(
                 [f"{count} in {rows}, for the {self.model.kind} of {self.model.decision}."], True
             ),
-            Paragraph(lines),
+            Paragraph(self._alert_lines()),
             Paragraph(self._outcome_lines()),
             *([self._periods_grid()] if self.watch.periods else []),
             *([self._columns_grid()] if overall.columns else []),
             *([self._rules_grid()] if len(overall.rules) > 2 else []),
         ]
+
+    def _alert_lines(self) -> list[str]:
+        """One line stands for all periods, or a seasonal column would crowd out every other."""
+        alike: dict[object, list[dict[str, Any]]] = {}
+        for alert in map(self._alert, self.watch.alerts):
+            alike.setdefault((alert["kind"], alert["column"], alert["rule_id"]), []).append(alert)
+        lines, left = [], len(self.watch.alerts)
+        for first, *others in list(alike.values())[:ALERTS_SHOWN]:
+            also = f" Also in {plural(len(others), 'other period')}." if others else ""
+            lines.append(f"- {first['message']}{also}")
+            left -= 1 + len(others)
+        return [*lines, f"And {left:,} more: see --json."] if left else lines
 
     def _outcome_lines(self) -> list[str]:
         model, overall, label = self.model, self.watch.overall, self.label

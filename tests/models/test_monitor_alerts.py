@@ -76,6 +76,14 @@ def test_a_rescaled_column_is_named_and_its_index_is_the_usual_one(fitted):
     assert column["psi"] == pytest.approx(psi)
 
 
+def test_an_alert_that_recurs_takes_one_line(fitted):
+    rows = customers(1500, 1, rescaled).drop_columns("left")
+    result = fitted.monitor(rows.append_column("batch", [[*"abc"] * 500]), by="batch")
+    assert named(result) == {("spread", "spent", batch) for batch in "abc"}
+    text = " ".join(str(result).split())
+    assert (text.count("has shifted"), text.count("Also in 2 other periods.")) == (1, 1)
+
+
 def test_a_renamed_category_is_named_even_if_it_is_small(fitted):
     rows = customers(2000, 2, lambda x: x | {"plan": x["plan"].replace("staff", "Staff")})
     found = fitted.monitor(rows).to_dict()

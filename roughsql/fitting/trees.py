@@ -15,7 +15,7 @@ from roughsql.table.binning import Binning
 
 ALL_BUT_PERFECT = 0.002
 """A tree that gets no more of its held-out rows wrong needs no rival."""
-IN_THE_RACE = 0.7
+IN_THE_RACE = 0.95
 """The rival is grown if its granules, whose odds are rough, reach this share of the tree's fall."""
 MARGIN = 0.01
 """It must then win by this share, or it has only been lucky."""

@@ -89,8 +89,19 @@ class _Terms(dict[int, float]):
 class Entropy:
     """The fall in log loss from giving each side its own rates. A bin is (label, weight) pairs."""
 
-    def __init__(self, evidence: float, stands_for: Sequence[float], fewest: float = 0.0) -> None:
-        """A side must hold `fewest` rows, where a label's unit of weight `stands_for` so many."""
+    def __init__(
+        self,
+        evidence: float,
+        stands_for: Sequence[float],
+        fewest: float = 0.0,
+        damping: float = 0.0,
+    ) -> None:
+        """A side must hold `fewest` rows, where a label's unit of weight `stands_for` so many.
+
+        A side with `damping` units of weight keeps half of its gain, as it will once its rates
+        are shrunk. Without that, a few lucky rows at the end of a column outbid a real effect.
+        """
+        self.damping = damping
         self.evidence, self.stands_for, self.fewest = evidence, stands_for, fewest
         self._terms = _Terms()
 
@@ -105,7 +116,9 @@ class Entropy:
                 left[label], right[label] = a + weight, b - weight
                 change += term[a + weight] - term[a] + term[b - weight] - term[b]
                 moved += weight
-            gains.append((change + term[size] - term[moved] - term[size - moved]) * self.evidence)
+            fall = change + term[size] - term[moved] - term[size - moved]
+            side = moved * (size - moved) / size
+            gains.append(fall * self.evidence * side / (side + self.damping or 1))
         if not self.fewest:
             return gains
         rows = accumulate(sum(self.stands_for[y] * weight for y, weight in b) for b in bins)

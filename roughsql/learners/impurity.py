@@ -11,6 +11,9 @@ from roughsql.learners.quality import LEAST_PROBABILITY
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
+DAMPING = 5.0
+"""Over the labels' Gini impurity, the rows at which a side keeps half of its gain: 10 at even
+odds, and 53 for a rate of 5%."""
 UNIT = 2**20
 """Numbers are summed in these parts of 1."""
 
@@ -54,7 +57,9 @@ class LabelEntropy:
     def __init__(self, outcome: Outcome, fewest: float) -> None:
         self.outcome = outcome
         self.sums: dict[str, Expr] = {"weight": q.col("w")}
-        self._entropy = Entropy(outcome.evidence, outcome.stands_for, fewest)
+        self._entropy = Entropy(
+            outcome.evidence, outcome.stands_for, fewest, DAMPING / outcome.gini / outcome.evidence
+        )
 
     def criterion(self, sums: Sums) -> Criterion | None:
         return self._entropy if len(sums) > 1 else None

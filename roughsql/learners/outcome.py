@@ -31,6 +31,8 @@ class Outcome:
     """The table's rows that a unit of the sample's weight stands for: by label, or one for all."""
     center: float = 0.0
     spread: float = 1.0
+    gini: float = 0.5
+    """The chance that two rows of the sample differ in their label."""
 
     @classmethod
     def of(
@@ -39,7 +41,8 @@ class Outcome:
         if not table.numeric:
             pairs = zip(table.labels, sample.labels, strict=True)
             scales = tuple(table.scale * whole.rows / max(part.rows, 1) for whole, part in pairs)
-            return cls(len(table.labels), focus, evidence, scales)
+            gini = 1 - sum((label.rows / sample.rows) ** 2 for label in sample.labels)
+            return cls(len(table.labels), focus, evidence, scales, gini=gini or 0.5)
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
         distance = exp.Abs(this=q.col("y") - q.lit(center))
         beyond = round(FEWEST_BEYOND / sample.evidence)

@@ -37,7 +37,10 @@ CONDITION_PRICE, CONDITION_SHARE = 0.5, 0.15
 """What a split pays for each condition above it, so that the shorter of two equal rules wins."""
 NEW_COLUMN_SHARE = 1 / 3
 """The gain of a column that isn't used yet counts only so much. That is what keeps columns few."""
-LEAST_GAIN = 1.0
+LEAST_GAIN, LEAST_SHARE = 1.0, 0.003
+"""A split must gain a nat, or in a short table this share of a guess's loss."""
+LEAST_LEFT = 0.03
+"""RIDGE and the least gain shrink with the share of that loss that is left, down to this."""
 SHARE_OF_THE_BEST = 0.3
 """A round takes no split that is much weaker than its best, so weak ones wait their turn."""
 CONDITIONS = 4
@@ -151,7 +154,7 @@ class _Search:
         self.promise: dict[tuple[Concept, int], float] = {}
         self.taken: dict[tuple[Concept, int, Concept], Candidate] = {}
         self.middles: dict[int, Split] = {}
-        self.best, self.idle, self.nat = math.inf, 0, 1.0
+        self.best, self.idle, self.nat, self.first_loss = math.inf, 0, 1.0, 0.0
         self.rate = RATE if limits.max_rules is None else 1.0
         self.rules: dict[Concept, None] = {}
         self.is_full = False
@@ -160,10 +163,14 @@ class _Search:
         """Take note of where the last round has left the run."""
         self.totals, dispersion = totals, loss.dispersion(totals.loss, totals.rows)
         if not self.path.losses:
-            self.nat = dispersion
+            self.nat, self.first_loss = dispersion, totals.loss / dispersion
+        # Chance gains less as less is left to explain, so a clean table is fitted to the end.
+        left = max(totals.loss / dispersion / (self.first_loss or 1), LEAST_LEFT)
+        self.ridge = RIDGE * left
+        self.least_gain = min(LEAST_GAIN, LEAST_SHARE * self.first_loss) * left
         self.path.losses.append(totals.held_out_loss / self.nat)
         self.criterion = Newton(
-            self.binned.unit, RIDGE, dispersion, (self.limits.min_rows or 0) * ROW_PARTS
+            self.binned.unit, self.ridge, dispersion, (self.limits.min_rows or 0) * ROW_PARTS
         )
 
     def slots(self) -> list[tuple[Concept, int]]:
@@ -183,7 +190,7 @@ class _Search:
             if slot in self.promise:
                 self.promise[slot] = max((worth for worth, _ in found), default=0.0)
             for worth, x in found:
-                if worth > best.get((x.output, x.split.column), (LEAST_GAIN,))[0]:
+                if worth > best.get((x.output, x.split.column), (self.least_gain,))[0]:
                     best[x.output, x.split.column] = worth, x
             if not self.path.rounds and not slot[0]:
                 self._note_columns(tally, [x for _, x in found])
@@ -207,7 +214,7 @@ class _Search:
         """
         totals, gains = self.totals, defaultdict[int, float](float)
         points: list[tuple[Concept, int, float]] = [
-            ((), k, newton_step(g, h, RIDGE))
+            ((), k, newton_step(g, h, self.ridge))
             for k, (g, h) in enumerate(zip(totals.gradients, totals.curvatures, strict=True))
         ]
         for x, step, share, gain in self._pursue(offers, granules):
@@ -260,7 +267,7 @@ class _Search:
         for column in tested if is_long else self.columns:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
-            least = max(above, LEAST_GAIN / (1 if column in self.used else NEW_COLUMN_SHARE))
+            least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))
             if split := best_split(axis, codes, bins, self.criterion, least):
                 whole = sum(bin_[1] for bin_ in bins)
                 yield Candidate(concept, output, split, 4 * whole / self.binned.unit)
@@ -277,12 +284,12 @@ class _Search:
         left = []
         for output in sorted(granules):
             own = [x for x in offers if x.output == output]
-            pursuit = Pursuit(granules[output], len(own), RIDGE)
+            pursuit = Pursuit(granules[output], len(own), self.ridge)
             for place, x in enumerate(own):
                 # What a choice of categories was charged, it still owes.
                 owed = max(0.0, pursuit.fall(place) / self.criterion.dispersion - x.split.gain)
                 left.append((x, pursuit, place, owed))
-        floor = LEAST_GAIN
+        floor = self.least_gain
         while left:
             gains = [p.fall(place) / self.criterion.dispersion - owed for _, p, place, owed in left]
             worths = [round(self._worth(x[0], g), 6) for x, g in zip(left, gains, strict=True)]

@@ -16,7 +16,7 @@ from roughsql.learners.scorecard.steps import Points
 from roughsql.learners.validation import Learnt, choices, pooled, smallest_within
 from roughsql.queries import syntax as q
 
-PATIENCE = Patience(rounds=8, share=0.002)
+PATIENCE = Patience(rounds=6, share=0.003)
 NEAR_THE_BEST = 0.005
 """Rounds that add less than this share of the fall in held-out loss aren't worth their rules."""
 SCORE_PARTS = 2**12

@@ -23,14 +23,16 @@ from roughsql.learners.tree.growth import Growth
 from roughsql.learners.tree.nodes import Node
 from roughsql.learners.validation import Curve, Learnt, choices, pooled, smallest_within
 
-PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.5, 0.2, 0.05)
+PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.7, 0.3, 0)
 """The nats that a leaf must gain. The first leaves only the root."""
-FLOORS = (8, 4.5, 2.4, 1.1, 0.2, 0.05)
-SHRINKAGES = (8.0, 2.0, 32.0, 0.5)
+FLOORS = (8, 4.5, 2.4, 1.1, 0.3, 0)
+SHRINKAGES = (8.0, 2.0, 32.0, 0.5, 100.0)
 """Rows like its parent's that a node's rates count. A tie goes to the first."""
 NEAR_THE_BEST = 0.01
 """Leaves that add less than this share of the fall in held-out loss aren't worth reading."""
-UNTESTED = PRICES.index(1.1), 0.5
+CLEAN = 2.0
+"""Where held-out rows want no more shrinkage than this, even a leaf of two rows is believed."""
+UNTESTED = PRICES.index(0.3), 0.5
 """The price and shrinkage of a table too short to hold rows out: nearly every split is kept."""
 
 
@@ -63,7 +65,8 @@ def learn_tree(
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(curve):
                 break
-        sizes = choices(runs, curves[shrinkage], partial(smallest_within, share=NEAR_THE_BEST))
+        is_clean = shrinkage <= CLEAN and not growth.frontier
+        sizes = choices(runs, curves[shrinkage], partial(_size, is_clean=is_clean))
         if not any(run.test for run in runs):
             sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
         trees = [
@@ -71,6 +74,18 @@ def learn_tree(
             for root, own, size in zip(growth.roots, kept, sizes, strict=True)
         ]
         return Learnt(trees, _predictions(growth, trees), max(curve))
+
+
+def _size(curve: Curve, is_clean: bool) -> int:
+    """The price after the first that is near the best. The two are as good in log loss, and the
+    larger tree has fewer ties, so it ranks rows better.
+
+    A clean table's tree stays whole unless pruning helps, since the folds can't test a rare rule.
+    """
+    size = smallest_within(curve, NEAR_THE_BEST)
+    if size and is_clean and curve[-1] >= max(curve) - 2:
+        return len(curve) - 1
+    return size and min(size + 1, len(curve) - 1)
 
 
 def _is_past_the_best(curve: Curve) -> bool:

@@ -24,6 +24,8 @@ from roughsql.table.doubts import Doubts
 LEAK = 0.9
 """Giveaways look like a leak if all the other columns reach less of their fall in held-out loss.
 Where the others do as well, the table is merely an easy one."""
+LEAST_LEAK = 30.0
+"""The nats that they must also fall short by. In a table of a hundred rows, less may be luck."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def _leak(
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
     without = choose(study, runs_of(study.folds, others), coded, most)
-    if without.best.fall >= LEAK * choice.best.fall:
+    if without.best.fall >= min(LEAK * choice.best.fall, choice.best.fall - LEAST_LEAK):
         return None
     return Leak(without.kept.ranked, quality(study, without.kept))
 

@@ -21,7 +21,7 @@ HOLDS = 0.25
 """A reduct that leaves more of them doesn't describe the table, however well others do."""
 TIE = 0.02
 """Falls in held-out loss within this share of the better one are equal."""
-IN_THE_RACE = 0.8
+IN_THE_RACE = 0.92
 """Granules' own odds are rough, so a tree is grown on them if they reach this share of the sum."""
 
 

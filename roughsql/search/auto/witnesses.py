@@ -30,6 +30,8 @@ LEAST_GAIN, LEAST_SHARE = 3.0, 0.004
 """A column is dropped if it gained fewer nats than this, or less of what all of them gained."""
 MOST_COLUMNS = 120
 """Of more columns, granules are tried on those that gain most alone."""
+PAIR_STEPS = 3
+"""After so many columns, the scorecard finds a hidden pair more surely than small granules do."""
 CONSISTENT = 0.99
 """An exact reduct is worth testing if this share of the rows is certain under all columns."""
 
@@ -101,7 +103,7 @@ class Granules:
         study.binned.engine.progress.stage("Looking for a reduct")
         self.study, self.runs = study, _screened(study, runs)
         population = [label.rows for label in study.table.labels]
-        self.witness = Witness.of(coded, study.folds, self.runs, population, GAIN)
+        self.witness = Witness.of(coded, study.folds, self.runs, population, GAIN, PAIR_STEPS)
 
     @staticmethod
     def coded(study: Study, binning: Binning) -> CodedTable | None:

@@ -1,5 +1,6 @@
 """Greedy forward search: Algorithm 1 of the RSLRS paper, for any criterion."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -50,11 +51,13 @@ def forward(
     *,
     slack: Callable[[int], int] | None = None,
     review: Callable[[list[Search]], None] = lambda searches: None,
+    pair_steps: float = math.inf,
 ) -> list[Search]:
     """Add the best column until the goal is met, in every run of `rows` at once.
 
     `slack` gives the votes that may be lost, from a run's number of rows. `review` sees the
-    searches before each round, and may `settle` some.
+    searches before each round, and may `settle` some. Pairs are looked at only in the first
+    `pair_steps` rounds.
     """
     searches = []
     for counts, full in _first_counts(rows, start):
@@ -70,7 +73,9 @@ def forward(
         }
 
     candidates = set(rows.columns) - set(start)
-    pairs = PairFinder(range(rows.runs) if criterion.looks_at_pairs else ())
+    pairs = PairFinder(
+        range(rows.runs) if criterion.looks_at_pairs else (), len(start) + pair_steps
+    )
     with closing(Boundary(rows, sum(search.full.rows for search in searches))) as boundary:
         while running := unfinished():
             orders = {run: search.order for run, search in running.items()}

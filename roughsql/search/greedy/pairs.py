@@ -32,8 +32,9 @@ def beats_chance(fall: float, granules: int, labels: int, tried: int) -> bool:
 class PairFinder:
     """Looks at pairs when no single column beats chance, until a look has found nothing."""
 
-    def __init__(self, runs: Iterable[int]) -> None:
-        self._hopeful = set(runs)
+    def __init__(self, runs: Iterable[int], depth: float) -> None:
+        """A run that has `depth` columns looks no more."""
+        self._hopeful, self._depth = set(runs), depth
 
     def find(
         self,
@@ -46,7 +47,9 @@ class PairFinder:
         stuck = {
             run: _shortlist(splits[run], counts[run])
             for run in orders
-            if run in self._hopeful and _is_stuck(splits[run], counts[run], rows.labels)
+            if run in self._hopeful
+            and len(orders[run]) < self._depth
+            and _is_stuck(splits[run], counts[run], rows.labels)
         }
         if not stuck:
             return {}

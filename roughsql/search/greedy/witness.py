@@ -3,6 +3,7 @@
 Granules see rules that no sum of effects can, such as parity. But they shatter after a few columns.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,6 +46,7 @@ class Witness:
         runs: Sequence[Run],
         population: Sequence[int],
         criterion: Criterion,
+        pair_steps: float = math.inf,
     ) -> Self:
         """`coded` is the folds' table. All runs search the columns of the last."""
         columns = runs[-1].columns
@@ -59,7 +61,13 @@ class Witness:
                 ):
                     search.settle()
 
-        searches = forward(rows.training, criterion, folds.table.keep, review=end_if_shattered)
+        searches = forward(
+            rows.training,
+            criterion,
+            folds.table.keep,
+            review=end_if_shattered,
+            pair_steps=pair_steps,
+        )
         return cls(folds, runs, population, criterion, rows, searches)
 
     @cached_property

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from roughsql.api.rank import rank
     from roughsql.api.reduce import reduce
     from roughsql.api.reducts import reducts
+    from roughsql.api.segments import segments
     from roughsql.api.stored import export, load, rules
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "reduce",
     "reducts",
     "rules",
+    "segments",
 ]
 _MODULES = {"consistent_blocks": "neighborhoods", "neighbors": "neighborhoods"}
 _MODULES |= dict.fromkeys(["export", "load", "rules"], "stored")

@@ -30,6 +30,7 @@ File = str | PathLike[str] | None
 Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
 Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
 RatedLabel = Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the rarest.")]
+Seed = Annotated[int, Option("N", "Another seed draws and holds out other rows.", 0, least=0)]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
 ScoredLabel = Annotated[Any, Option("LABEL", "Add the column probability, of this label.")]
 Reasons = Annotated[
@@ -165,6 +166,21 @@ class ForRank(ForHoldingOut, total=False):
             " lack the commonest label.",
         ),
     ]
+
+
+class ForSegments(ForHoldingOut, total=False):
+    label: RatedLabel
+    lowest: Annotated[bool, Option(help="Find where the label is rarest, or the number lowest.")]
+    limit: Annotated[int, Option("N", "At most N segments.", 5, least=1, most=100)]
+    max_conditions: Annotated[int, Option("N", "At most N columns in a rule.", 3, least=1, most=10)]
+    min_rows: Annotated[int, Option("N", "At least N rows in a segment.", 0, least=0)]
+    bins: Annotated[Text, Option("RULE", "Cut numbers only at these bins: quantile:K or width:K.")]
+    sample: Annotated[
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: as for fit.")
+    ]
+    seed: Seed
+    output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]
+    replace: Replace
 
 
 class ForCheck(ForPreparing, total=False):

@@ -76,6 +76,19 @@ def rank(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.rank(source, decision, **options)
 
 
+@command(keywords.ForSegments)
+def segments(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Find a few short rules where a label is commonest, or a number highest.
+
+    \b
+    Examples:
+      roughsql segments claims.csv --decision fraud
+      roughsql segments churn.parquet --label yes --max-conditions 2 --output segments.xlsx
+      roughsql segments shop.duckdb --table orders --decision margin --lowest --json
+    """
+    return roughsql.segments(source, decision, **options)
+
+
 @command(keywords.ForFit)
 def fit(source: Source, decision: Decision = None, **options: Any) -> object:
     """Grow a rough concept tree, and store it and its rules as tables.
@@ -154,5 +167,5 @@ def evaluate(source: Source, decision: Decision = None, **options: Any) -> objec
     return roughsql.evaluate(source, decision, **options)
 
 
-COMMANDS = [reduce, reducts, check, rank, fit, rules, predict, monitor, export, evaluate]
+COMMANDS = [reduce, reducts, check, rank, segments, fit, rules, predict, monitor, export, evaluate]
 """In the order that `--help` lists them."""

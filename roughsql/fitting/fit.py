@@ -12,6 +12,7 @@ from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
 from roughsql.learners.quality import quality_of
+from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
 from roughsql.learners.validation import FOLDS, runs_of
 from roughsql.models.model import Model
@@ -70,13 +71,16 @@ def fit_model(
     draft = learner.learn(study, runs, training.task.binning)
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
-    census = take_census(study, [*drivers.concepts, *draft.concepts], draft.key)
+    segments = Segments.of(study, Wanted())
+    census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
     quality = None
     if draft.predictions:
         predictions = study.outcome.tamed_predictions(draft.predictions)
         quality = quality_of(predictions, study.outcome.focus, draft.signal)
     rate = census.counts(census.of[()]).rate(study.label)
-    findings = Findings(study.label, rate, quality, drivers.counted(census))
+    findings = Findings(
+        study.label, rate, quality, drivers.counted(census), segments.counted(census)
+    )
 
     names = [
         *(driver.column for driver in findings.drivers),

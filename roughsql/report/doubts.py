@@ -4,13 +4,27 @@ from roughsql.errors import listed
 from roughsql.report.blocks import amount, rows_text
 from roughsql.report.findings import score_text
 from roughsql.search.auto.answer import Answer
+from roughsql.table.decision_table import DecisionTable
+from roughsql.table.doubts import Doubts
 
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 
 
 def doubts_of(found: Answer) -> list[str]:
-    table, doubts, lines = found.study.table, found.doubts, _leak(found)
+    table = found.study.table
+    lines = [*_leak(found), *table_doubts(table, found.doubts)]
+    if found.wild:
+        low, high = map(amount, found.study.outcome.limits)
+        lines.append(
+            f"{table.decision} is wild in {rows_text(found.wild)}. The search and R² take those"
+            f" values as if they were within {low} to {high}."
+        )
+    return lines
+
+
+def table_doubts(table: DecisionTable, doubts: Doubts) -> list[str]:
+    lines = []
     if doubts.counts:
         lines.append(
             f"{doubts.counts} looks like a count of rows. If it is, pass --weight {doubts.counts}."
@@ -29,12 +43,6 @@ def doubts_of(found: Answer) -> list[str]:
         lines.append(
             f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The"
             " rows may be sorted or repeated. If it is a measurement, name it in --keep."
-        )
-    if found.wild:
-        low, high = map(amount, found.study.outcome.limits)
-        lines.append(
-            f"{table.decision} is wild in {rows_text(found.wild)}. The search and R² take those"
-            f" values as if they were within {low} to {high}."
         )
     return lines
 

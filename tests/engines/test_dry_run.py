@@ -39,7 +39,9 @@ def test_its_statements_are_those_that_a_run_starts_with(postgres):
     assert [sql[:60] for sql in planned.values()] == [sql[:60] for sql in ran[: len(planned)]]
 
 
-@pytest.mark.parametrize("command", ["reduce", "reducts", "rank", "check", "fit", "evaluate"])
+@pytest.mark.parametrize(
+    "command", ["reduce", "reducts", "rank", "segments", "check", "fit", "evaluate"]
+)
 def test_each_command_has_it_and_writes_nothing(command, tmp_path):
     output = {"reduce": ["--output", "out.csv"], "fit": ["--into", "out.duckdb"]}.get(command, [])
     arguments = [command, DATASETS / "iris.csv", *output, "--dry-run", "--json"]

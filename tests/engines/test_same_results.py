@@ -1,5 +1,6 @@
 """Every command gives the same result on every engine as on the table in memory."""
 
+import json
 import random
 import re
 import warnings
@@ -26,7 +27,11 @@ def table(backend):
 
 
 def facts(report):
-    return {key: value for key, value in report.to_dict().items() if key not in OWN_FIGURES}
+    def shared(own):  # SQL is written in each engine's dialect.
+        return {key: value for key, value in own.items() if not key.endswith("_sql")}
+
+    found = json.loads(json.dumps(report.to_dict(), default=str), object_hook=shared)
+    return {key: value for key, value in found.items() if key not in OWN_FIGURES}
 
 
 def same(function, address, table, **options):
@@ -58,6 +63,7 @@ def test_a_reduct_keeps_what_the_oracle_counts(backend, table):
         ("reducts", {"bins": "quantile:3"}),
         ("check", {"columns": CATEGORIES}),
         ("rank", {"reducts": 8}),
+        ("segments", {"sample": 200}),
         ("evaluate", {"folds": 2}),
     ],
     ids=lambda value: value if isinstance(value, str) else "-".join(value),

@@ -96,7 +96,7 @@ def answer(
         exact=exact,
         giveaways=giveaways,
         leak=_leak(study, coded, choice, set(giveaways).difference(study.table.keep), most),
-        wild=_wild_rows(study),
+        wild=wild_rows(study),
         doubts=doubts,
         frontier=frontier,
         is_rationed=frontier is not None or len(columns) == most,
@@ -123,7 +123,7 @@ def _leak(
     return Leak(without.kept.ranked, quality(study, without.kept))
 
 
-def _wild_rows(study: Study) -> float:
+def wild_rows(study: Study) -> float:
     outcome, sample = study.outcome, study.folds.table
     if not outcome.numeric:
         return 0

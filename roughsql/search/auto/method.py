@@ -64,10 +64,17 @@ class Auto(Method):
     def sample_size(self, source: Source, cells: int) -> int | None:
         return None if self.sample == "all" else self.sample or sample_rows(source, cells)
 
-    def task(self, source: Source, preparing: Preparing, workspace: Workspace) -> Task:
+    def task(
+        self,
+        source: Source,
+        preparing: Preparing,
+        workspace: Workspace,
+        cells: int = CELLS_TO_CHOOSE_ON,
+        seed: int = 0,
+    ) -> Task:
         if not self.may_fetch_rows:
             source.engine.keep_rows_in_place()
-        found = survey(source, preparing, self.sample_size(source, CELLS_TO_CHOOSE_ON))
+        found = survey(source, preparing, self.sample_size(source, cells), seed)
         return Task(
             found.table,
             Binning.parse(preparing.bins),

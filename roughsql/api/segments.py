@@ -1,0 +1,59 @@
+"""`roughsql.segments`."""
+
+from typing import Any, Unpack, overload
+
+from roughsql.api.dry_run import plan
+from roughsql.api.job import Request
+from roughsql.api.keywords import Column, ForSegments, Off, On
+from roughsql.api.signatures import public
+from roughsql.fitting.fit import CELLS_TO_FIT_ON
+from roughsql.learners.segments.covering import Wanted
+from roughsql.learners.study import Study
+from roughsql.outputs.destinations import Destinations
+from roughsql.report.dry_run import DryRun
+from roughsql.report.segments import Segmentation
+from roughsql.search.methods import AUTO
+from roughsql.search.segments import find_segments
+from roughsql.table.binning import Binning
+
+
+@overload
+def segments(
+    source: Any, decision: Column = None, *, dry_run: Off = False, **options: Unpack[ForSegments]
+) -> Segmentation: ...
+@overload
+def segments(
+    source: Any, decision: Column = None, *, dry_run: On, **options: Unpack[ForSegments]
+) -> DryRun: ...
+@overload
+def segments(
+    source: Any, decision: Column = None, *, dry_run: bool, **options: Unpack[ForSegments]
+) -> Segmentation | DryRun: ...
+@public
+def segments(
+    source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForSegments]
+) -> Segmentation | DryRun:
+    """Find a few short, different rules where a label is commonest, or a number highest.
+
+    `source` and the options that prepare it are those of `reduce`. With `lowest`, the rules say
+    where the label is rarest or the number lowest. `output` is a file for them.
+
+    >>> found = roughsql.segments("claims.parquet", "fraud", label="yes")  # doctest: +SKIP
+    >>> found.segments[0].conditions_sql  # doctest: +SKIP
+    """
+    request = Request.of(source, options, decision, dry_run)
+    preparing, method, seed = request.preparing, AUTO.given(request.searching), options["seed"]
+    Binning.parse(preparing.bins)
+    wanted = Wanted(
+        options["limit"], options["max_conditions"], options["min_rows"], options["lowest"]
+    )
+    with request.opened() as (data, workspace):
+        file = Destinations(workspace, options["replace"], data).rows(options["output"])
+        if dry_run:
+            return plan(request, data, workspace)
+        task = method.task(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
+        study = Study.of(task.survey, method.label, task.binning, seed=seed)
+        result = Segmentation.of(find_segments(study, wanted), task.doubts())
+        if file is not None:
+            file.write_for_people(result.to_arrow())
+        return result

@@ -1,0 +1,1 @@
+"""Segments: a few short, different rules where the outcome stands out."""

@@ -123,6 +123,7 @@ class Running(Options):
     memory_limit: str | None = None
     show_sql: bool = False
     progress: Progress | None = None
+    dialect: str | None = None
 
 
 GROUPS = (Preparing, Searching, Reading, Running)

@@ -16,17 +16,24 @@ E = TypeVar("E", bound=Engine)
 
 
 class Workspace(ExitStack):
-    def __init__(self, progress: Progress | None = None, memory_limit: str | None = None) -> None:
+    def __init__(
+        self,
+        progress: Progress | None = None,
+        memory_limit: str | None = None,
+        dialect: str | None = None,
+    ) -> None:
         super().__init__()
         self.progress = progress or Progress()
         self.memory_limit = memory_limit
+        self.dialect = dialect
+        """That of a DB-API connection whose driver doesn't tell."""
         self.drafts: list[Draft] = []
         """The files written so far. They appear last of all, and only if nothing failed."""
         self.push(self._finish)
 
     def nested(self) -> "Workspace":
         """For what should be closed before the run ends."""
-        return Workspace(self.progress, self.memory_limit)
+        return Workspace(self.progress, self.memory_limit, self.dialect)
 
     def adopt(self, engine: E) -> E:
         """Close `engine` with the workspace."""

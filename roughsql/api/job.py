@@ -18,7 +18,9 @@ def workspace_for(options: Mapping[str, object]) -> Workspace:
 
 
 def _workspace(running: Running) -> Workspace:
-    return Workspace(running.progress or PythonProgress(running.show_sql), running.memory_limit)
+    return Workspace(
+        running.progress or PythonProgress(running.show_sql), running.memory_limit, running.dialect
+    )
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ METHODS = (
     "auto, gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs,"
     " nmcbrs, test-cost"
 )
-STORES = "a DuckDB file, postgresql://… or sc://…"
+STORES = "a DuckDB or SQLite file, or a database's address"
 
 Off = Literal[False]
 On = Literal[True]
@@ -63,6 +63,7 @@ class ForRunning(TypedDict, total=False):
     ]
     show_sql: Annotated[bool, Option(help="Print each statement and its time on standard error.")]
     progress: Progress | None
+    dialect: Text
 
 
 class ForReading(ForRunning, total=False):

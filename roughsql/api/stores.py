@@ -25,7 +25,7 @@ from roughsql.sources.fields import Field, Source
 from roughsql.sources.lineage import tables_read
 from roughsql.workspace import Workspace
 
-DATABASES = "a DuckDB file such as models.duckdb, postgresql://… or sc://…"
+DATABASES = "a DuckDB file such as models.duckdb, or an address such as postgresql://…"
 SECONDS_TO_SAVE = 30.0
 """How long a finished model waits for another program to let go of its store."""
 

@@ -79,7 +79,7 @@ def table_cell(
 
     Unless a test `tells_missing` from an unseen category, a missing mark can pass for one.
     """
-    column: Expr = q.quoted(described.name)
+    column: Expr = q.quoted(dialect.folded(described.name))
     column.set("table", exp.to_identifier(table))
     form, words = described.form, missing_in(described, marks, categories)
     if described.type is ValueType.BOOLEAN:
@@ -96,12 +96,12 @@ def table_cell(
         bare = unless(number_in(column, form, texts, dialect), numbers_of(marks))
         return Cell(q.not_nan(bare), as_number, cut_of(form), bare)
     marks = words if tells_missing else []
-    text = unless(q.text(column), marks)
+    text = unless(q.exact(q.text(column)), marks)
     if spell_booleans(categories):
         return Cell(exp.Lower(this=text), str.lower)
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
-    if None not in truths and len(set(truths)) == len(truths):
+    if dialect.reads_words_as_booleans and None not in truths and len(set(truths)) == len(truths):
         unmarked = ~among(q.text(column), marks)
         return Cell(q.case((unmarked, column)) if marks else column)
     return Cell(category_in(column, as_trained_truths(text, form), categories, dialect))
@@ -116,6 +116,8 @@ def _moment_cell(column: Expr, described: Column, marks: Sequence[str], dialect:
 
     if form.dates and (seconds := seconds_in(column, kind, form, dialect)):
         return Cell(unless_marked(seconds))
+    if type_ in dialect.cut_as_seconds:
+        return Cell(unless_marked(q.reading(exp.DataType(this=type_), exp.TimeToUnix(this=column))))
     zone = "+00:00" if described.type is ValueType.TIMESTAMPTZ else ""
     if kind is Kind.TIME:
         value = q.cast(column, type_)

@@ -4,17 +4,20 @@ A tree means what it means in DuckDB. Where sqlglot's translation would mean som
 dialect's rules rewrite the node first.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from sqlglot import ErrorLevel, Generator, exp
+from sqlglot import ErrorLevel, Generator, UnsupportedError, exp
 
+from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
 Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
+OWN_FUNCTION = "ROUGHSQL_FUNCTION_"
+"""Starts the name of a function that roughsql gives to its own connection."""
 LINE_BREAK = Generator.SENTINEL_LINE_BREAK
 """Stands for a line break inside quotes, which must not be indented."""
 
@@ -60,6 +63,18 @@ class Dialect:
     has_infinite_dates: bool = False
     names_differ_by_case: bool = False
     """Whether "a" and "A", in quotes, can be two columns of one table."""
+    has_nan: bool = True
+    reads_words_as_booleans: bool = False
+    """Whether a BOOLEAN can be compared with 'yes'."""
+    ignores_trailing_spaces: bool = False
+    folds_to_upper: bool = False
+    """Whether a column that was created as age, with no quotes, is "AGE"."""
+    cut_as_seconds: Collection[exp.DType] = ()
+    """The types of date and time that can't be compared with a literal as they are stored."""
+    most_bytes: int | None = None
+    """The longest statement that a server takes, unless it was configured otherwise."""
+    most_branches: int | None = None
+    """The most WHEN clauses that it compiles in one statement."""
     hiding: Hiding = Hiding.STAR_EXCEPT
     fence: Mapping[str, int] = field(default_factory=dict)
     """The `limit` or `offset` that stops the engine from copying a subquery's SQL into each use."""
@@ -75,6 +90,43 @@ class Dialect:
         tree = _rewritten(tree.copy(), {exp.Anonymous: self._function, **self.rules})
         sql = tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
         return sql.replace(LINE_BREAK, "\n")
+
+    def script(self, tree: Expr) -> str:
+        """A statement for a user to run without roughsql. One that can't run is refused."""
+        try:
+            sql = self.render(tree, pretty=True)
+            if self.most_bytes and len(sql.encode()) > self.most_bytes:
+                sql = self.render(tree)
+        except UnsupportedError as error:
+            raise InputError(f"This can't be written for {self.title}: {error}") from error
+        if OWN_FUNCTION in sql:
+            raise InputError(
+                f"{self.title} has no regular expressions, which it takes to read these cells as"
+                " they are written. Use roughsql predict, or store the columns in their own types."
+            )
+        if excess := self.excess(tree, sql):
+            raise InputError(excess)
+        return sql
+
+    def excess(self, tree: Expr, sql: str) -> str | None:
+        """How a statement passes the engine's limits, and the way out."""
+        sizes = [
+            (len(sql.encode()), self.most_bytes, "bytes"),
+            (sum(1 for _ in tree.find_all(exp.If)), self.most_branches, "CASE branches"),
+        ]
+        for size, most, unit in sizes:
+            if most and size > most:
+                return (
+                    f"The statement has {size:,} {unit}, and {self.title} takes about {most:,}."
+                    " Fit a smaller model, with --max-rules or without columns of many categories;"
+                    " or export the rows to a file, and use roughsql predict on that."
+                )
+        return None
+
+    def folded(self, name: str) -> str:
+        """A name as the engine stores it, if it was created without quotes where it could be."""
+        is_plain = name.isascii() and name.isidentifier()
+        return name.upper() if self.folds_to_upper and is_plain else name
 
     def finite(self, moment: Expr) -> Expr:
         """A date or a timestamp, and NULL for an infinite one."""

@@ -1,9 +1,13 @@
 """Every dialect by name. A dialect is imported when it is asked for, and needs no driver."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from roughsql.engines.dialect import Dialect
 from roughsql.errors import unknown
+
+if TYPE_CHECKING:
+    from roughsql.engines.portable.catalog import Catalog
 
 FOLDERS = {
     "duckdb": "duckdb",
@@ -23,6 +27,18 @@ FOLDERS = {
 DIALECTS = tuple(FOLDERS)
 ALIASES = {"postgresql": "postgres", "awsathena": "athena", "clickhousedb": "clickhouse"}
 """Other names, as SQLAlchemy has them."""
+DRIVERS = {
+    **dict.fromkeys(("pymysql", "MySQLdb", "mysql.connector"), "mysql"),
+    **dict.fromkeys(("clickhouse_connect", "clickhouse_driver", "chdb"), "clickhouse"),
+    "sqlite3": "sqlite",
+    "trino": "trino",
+    "pyathena": "athena",
+    "databricks.sql": "databricks",
+    "snowflake.connector": "snowflake",
+    "google.cloud.bigquery": "bigquery",
+    "redshift_connector": "redshift",
+}
+"""The dialect of each DB-API package that serves only one."""
 
 
 def dialect_named(name: str) -> Dialect:
@@ -32,3 +48,10 @@ def dialect_named(name: str) -> Dialect:
     module = import_module(f"roughsql.engines.{FOLDERS[known]}.dialect")
     dialect: Dialect = getattr(module, known.upper())
     return dialect
+
+
+def catalog_of(dialect: Dialect) -> type["Catalog"]:
+    """The class in the folder's `catalog.py` that is named as the dialect's title."""
+    module = import_module(f"roughsql.engines.{FOLDERS[dialect.name]}.catalog")
+    catalog: type[Catalog] = getattr(module, dialect.title)
+    return catalog

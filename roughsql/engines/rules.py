@@ -1,4 +1,4 @@
-"""Rewrites that several dialects share, and the words to write a rewrite with."""
+"""What the rules of several dialects share."""
 
 from sqlglot import exp
 
@@ -8,9 +8,14 @@ from roughsql.queries.syntax import Expr
 NUMBER = r"^\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?|[iI][nN][fF](inity)?)\s*$"
 CLOCK = r"([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?"
 TIME = rf"^\s*{CLOCK}\s*$"
-DAY = r"(?!0000)[0-9]{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12][0-9]|3[01])"
+YEAR = r"([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])"
+DAY = rf"{YEAR}-(0?[1-9]|1[0-2])-(0?[1-9]|[12][0-9]|3[01])"
 TIMESTAMP = rf"^\s*{DAY}([ T]{CLOCK}{q.OFFSET}?)?\s*$"
 """The texts that every engine reads as the same value. Any other is missing."""
+LARGEST = "1.7976931348623157e308"
+"""Stands in for infinity where there is none."""
+NO_NUMBER = "(-1.7976931348623155e308)"
+"""Stands in for NaN where there is none: a value that equals no category."""
 
 
 def reads(conversion: Expr, *types: exp.DType) -> bool:
@@ -34,14 +39,3 @@ def in_utc(matches: str) -> str:
         f"CASE WHEN {is_zoned} THEN CAST({{0}} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'"
         f" WHEN {text} NOT LIKE '%infinity' THEN CAST({{0}} AS TIMESTAMP) END"
     )
-
-
-def no_collation(node: exp.Collate) -> Expr:
-    """For an engine that always compares text by its bytes."""
-    return node.left
-
-
-def nan_differs(node: exp.Nullif) -> Expr:
-    """`q.not_nan` where NaN equals nothing, not even itself."""
-    is_nan = node.expression == q.lit(float("nan"))
-    return q.case((node.this.eq(node.this), node.this)) if is_nan else node

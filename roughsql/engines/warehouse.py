@@ -2,13 +2,14 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from sqlglot import TokenType, exp, parse_one, tokenize
+from sqlglot import TokenType, exp, parse, tokenize
 from sqlglot.errors import SqlglotError, TokenError
 
 from roughsql.engines.base import Engine, Held
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 LONGEST_VALUES = 200
 """A longer constant table is not written as VALUES."""
+FEW_ROWS = 10_000
 ONE_SELECT = "--query takes one SELECT statement."
 
 
@@ -67,11 +69,14 @@ class Warehouse(Engine):
             raise InputError(f"The query failed. {error}") from None
         return relation
 
-    def _storable(self, table: "pa.Table") -> tuple[list[exp.DataType], "pa.Table"]:
+    def _storable(
+        self, table: "pa.Table", instead: Mapping[exp.DType, exp.DType] = MappingProxyType({})
+    ) -> tuple[list[exp.DataType], "pa.Table"]:
         """For each column a type that every engine has, and the table in those types."""
         local, places = self._local(), [f"c{place}" for place in range(table.num_columns)]
         relation = local.register(table.rename_columns(places))
         types = [_portable(type_) for _, type_ in local.describe(relation)]
+        types = [exp.DataType(this=instead[t.this]) if t.this in instead else t for t in types]
         casts = [exp.Cast(this=q.col(p), to=type_) for p, type_ in zip(places, types, strict=True)]
         cast = local.fetch_arrow(q.select(casts, relation))
         return types, cast.rename_columns(table.column_names)
@@ -81,7 +86,7 @@ class Warehouse(Engine):
         clauses = {clause.alias: clause.this for clause in statement.find_all(exp.CTE)}
 
         def scans(tree: Expr) -> int:
-            nodes = tree.walk(prune=lambda node: isinstance(node, exp.With))
+            nodes = tree.walk(prune=lambda node: isinstance(node, exp.With) or _is_head(node))
             names = [n.this.name for n in nodes if isinstance(n, exp.Table | exp.Subquery)]
             own = sum(name in self._scanned and name not in clauses for name in names)
             return own + sum(through(name) for name in names if inlined and name in clauses)
@@ -106,6 +111,16 @@ class Warehouse(Engine):
     def _held_locally(self, rows: "pa.Table") -> Held:
         local = self._local()
         return local.hold(q.select([q.star()], local.register(rows)))
+
+
+def _is_head(node: Expr) -> bool:
+    """Whether it only takes a table's first few rows, which is no scan."""
+    if not isinstance(node, exp.Select) or not node.args.get("limit"):
+        return False
+    clauses = {clause for clause, given in node.args.items() if given}
+    is_direct = not isinstance(node.args["from_"].this.this, exp.Query)
+    is_few = 0 <= int(node.args["limit"].expression.to_py()) <= FEW_ROWS
+    return is_few and is_direct and clauses == {"expressions", "from_", "limit"}
 
 
 def _portable(type_: exp.DataType) -> exp.DataType:
@@ -136,8 +151,8 @@ def one_statement(sql: str, dialect: Dialect) -> str:
 def tables_named(sql: str, dialect: Dialect) -> list[exp.Table]:
     """The tables that a statement names. If it can't be parsed, every word might be one."""
     with suppress(SqlglotError):
-        tree = parse_one(sql, dialect=dialect.name)
-        if not tree.find(exp.Command):
+        tree = exp.Tuple(expressions=[s for s in parse(sql, dialect=dialect.name) if s])
+        if all(isinstance(statement, exp.Query | exp.Create) for statement in tree.expressions):
             paths = (
                 {k: t.args.get(k) for k in ("this", "db", "catalog")}
                 for t in tree.find_all(exp.Table)

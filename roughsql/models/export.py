@@ -7,7 +7,6 @@ from sqlglot import exp
 
 from roughsql.concepts.cell import constant
 from roughsql.engines.dialect import Dialect, Hiding
-from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scoring import added_names, typed
 from roughsql.queries import syntax as q
@@ -22,10 +21,7 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
     added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
     rows = _table(table, dialect.name)
     query = _joined(rows, scoring, added) if scoring.key else _summed(rows, scoring, added, dialect)
-    try:
-        return dialect.render(query, pretty=True)
-    except sqlglot.UnsupportedError as error:
-        raise InputError(f"This model can't be written for {dialect.title}: {error}") from error
+    return dialect.script(query)
 
 
 def _joined(rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr]) -> exp.Select:

@@ -56,7 +56,8 @@ class Store:
 
     def parts(self, name: str) -> list[str]:
         """The ends of the names of a model's tables. Empty if there is no such model."""
-        table, marks = self.find(f"{name}_model"), ["format", "format_version", "parts"]
+        table = self.find(f"{name}_model")
+        marks = list(map(self.engine.dialect.folded, ["format", "format_version", "parts"]))
         if table is None or not set(marks) <= dict(self.engine.describe(table)).keys():
             return []
         match self.engine.fetch(q.select(map(q.quoted, marks), table)):
@@ -139,7 +140,8 @@ class Store:
     def _read(self, name: str, part: str) -> "pa.Table":
         if (table := self.find(f"{name}_{part}")) is None:
             raise Damaged(f"{name}_{part} is gone")
-        return self.engine.fetch_arrow(q.select([q.star()], table))
+        rows = self.engine.fetch_arrow(q.select([q.star()], table))
+        return rows.rename_columns([column.lower() for column in rows.column_names])
 
 
 def _parts(kind: str, has_extents: bool) -> list[str]:

@@ -79,7 +79,9 @@ def exact(words: Expr) -> Expr:
 
 def not_nan(number: Expr) -> Expr:
     """A DOUBLE, and NULL for NaN."""
-    return exp.Nullif(this=number, expression=lit(math.nan))
+    guarded = exp.Nullif(this=number, expression=lit(math.nan))
+    guarded.meta["nan"] = True
+    return guarded
 
 
 def matches(words: Expr, pattern: str) -> Expr:
@@ -88,13 +90,15 @@ def matches(words: Expr, pattern: str) -> Expr:
 
 
 def text_hash(words: Expr) -> Expr:
-    """A BIGINT below 2**28, the same on every engine: the first 7 hex digits of the text's MD5."""
+    """A BIGINT below 2**28, the same on every engine: 7 hex digits of the text's SHA-256."""
     return call("TEXT_HASH", words)
 
 
 def reading(type_: exp.DataType, conversion: Expr) -> Expr:
     """`conversion`, marked with the type of the cell that it reads, for dialects that need it."""
     conversion.meta["reads"] = type_.this.name
+    if type_.this is exp.DType.DECIMAL and len(type_.expressions) == 2:
+        conversion.meta["scale"] = int(type_.expressions[1].name)
     return conversion
 
 

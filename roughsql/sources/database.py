@@ -58,7 +58,7 @@ def open_database(
         return Database(workspace.adopt(DuckDB(workspace.progress, location)), "the connection")
     if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
         return attach_file(Path(location), workspace, write=write, patience=patience)
-    warehouse = open_warehouse(location, workspace)
+    warehouse = open_warehouse(location, workspace, write)
     return Database(*warehouse) if warehouse else None
 
 

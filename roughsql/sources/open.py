@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from roughsql.engines.opening import is_spark_frame
 from roughsql.options import Reading
 from roughsql.sources.database import open_database
 from roughsql.sources.fields import Source
@@ -13,7 +14,7 @@ from roughsql.sources.lake.tables import is_table, open_table
 from roughsql.sources.style import Style
 from roughsql.sources.text.columns import TEXT_OPTIONS, judged
 from roughsql.sources.text.field import TextField
-from roughsql.sources.warehouses import is_spark_frame, open_spark_frame
+from roughsql.sources.warehouses import open_spark_frame
 from roughsql.workspace import Workspace
 
 

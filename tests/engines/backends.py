@@ -1,16 +1,22 @@
-"""The three engines behind one face, driven by their own clients and not by roughsql."""
+"""The engines behind one face, driven by their own clients and not by roughsql."""
 
 import datetime as dt
+import math
 import random
 import secrets
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from decimal import Decimal
+from typing import ClassVar
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet
+from engines.servers import HOST
 
 from roughsql.progress import Progress
 
@@ -44,12 +50,37 @@ def started(*arguments):
             run.kill()
 
 
-class DuckDBFile:
+class Backend:
+    def storable(self, table):
+        """The table, with NULL for what the engine can't hold."""
+        return table
+
+    def select(self, sql):
+        """Rows as dicts."""
+        with closing(self.connect()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            rows, names = cursor.fetchall(), [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def without(table, is_unfit):
+    columns = [
+        pa.array([None if x is None or is_unfit(x) else x for x in cells.to_pylist()], cells.type)
+        for cells in table.columns
+    ]
+    return pa.table(columns, table.column_names)
+
+
+class DuckDBFile(Backend):
     dialect = "duckdb"
 
     def __init__(self, path):
         self.address = self.reader = str(path)
         self.run("SELECT 1")
+
+    def connect(self):
+        return duckdb.connect(self.address)
 
     def run(self, sql):
         with duckdb.connect(self.address) as connection:
@@ -65,7 +96,7 @@ class DuckDBFile:
         return sorted(self.run("SELECT schema_name, table_name FROM duckdb_tables()"))
 
 
-class Postgres:
+class Postgres(Backend):
     dialect = "postgres"
 
     def __init__(self, address):
@@ -112,7 +143,7 @@ class Postgres:
         return sorted(self.run("SELECT relnamespace::regnamespace::text, relname FROM pg_class"))
 
 
-class Spark:
+class Spark(Backend):
     dialect = "spark"
 
     def __init__(self, session, address):
@@ -120,6 +151,9 @@ class Spark:
 
     def run(self, sql):
         return [tuple(row) for row in self.session.sql(sql).collect()]
+
+    def select(self, sql):
+        return [row.asDict() for row in self.session.sql(sql).collect()]
 
     def frame(self, table):
         from pyspark.sql.pandas.types import from_arrow_schema
@@ -136,6 +170,164 @@ class Spark:
         return sorted(self.run("SHOW TABLES"))
 
 
+class Portable(Backend):
+    """An engine that roughsql reaches through DB-API."""
+
+    def __init__(self, address):
+        self.address, self.reader = address, address.replace("owner", "reader")
+
+    def run(self, sql):
+        with closing(self.connect()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return [tuple(row) for row in cursor.fetchall()] if cursor.description else []
+
+    def load(self, table, name=None):
+        name, table = name or new_name(), self.storable(table)
+        types = [str(type_) for type_ in duckdb.connect().from_arrow(table).types]
+        names = [self.quoted(column) for column in table.column_names]
+        declared = [self.types.get(type_, type_) for type_ in types]
+        self.create(name, names, declared)
+        self.insert(name, list(zip(*table.to_pydict().values(), strict=True)), declared)
+        return name
+
+    def create(self, name, columns, types):
+        self.run(f"CREATE TABLE {name} ({', '.join(map('{} {}'.format, columns, types))})")
+
+    def quoted(self, name):
+        return '"' + name.replace('"', '""') + '"'
+
+    def catalog(self):
+        return sorted(("", name) for name, *_ in self.run("SHOW TABLES"))
+
+
+class SQLite(Portable):
+    dialect = "sqlite"
+    types: ClassVar = {"FLOAT": "DOUBLE"}
+
+    def __init__(self, path):
+        self.address = self.reader = str(path)
+        self.run("VACUUM")
+
+    def connect(self):
+        return sqlite3.connect(self.address, isolation_level=None)
+
+    def insert(self, name, rows, types):
+        def stored(cell):
+            return str(cell) if isinstance(cell, dt.date | dt.time | Decimal) else cell
+
+        with closing(self.connect()) as connection:
+            connection.execute("BEGIN")
+            marks = ", ".join("?" * len(types))
+            stored_rows = (tuple(map(stored, row)) for row in rows)
+            connection.executemany(f"INSERT INTO {name} VALUES ({marks})", stored_rows)
+            connection.commit()
+
+    def catalog(self):
+        return sorted(self.run("SELECT type, name FROM sqlite_master"))
+
+
+class MySQL(Portable):
+    dialect = "mysql"
+    types: ClassVar = {
+        "VARCHAR": "VARCHAR(200)",
+        "TIME": "TIME(6)",
+        "TIMESTAMP": "DATETIME(6)",
+        "TIMESTAMP WITH TIME ZONE": "TIMESTAMP(6) NULL",
+    }
+
+    def __init__(self, port, password):
+        super().__init__(f"mysql://owner:{password}@{HOST}:{port}/shop")
+        self.port, self.password = port, password
+
+    def connect(self, user="owner"):
+        import pymysql
+
+        login = {"user": user, "password": self.password, "database": "shop"}
+        return pymysql.connect(host=HOST, port=self.port, autocommit=True, **login)
+
+    def quoted(self, name):
+        return f"`{name}`"
+
+    def storable(self, table):
+        def is_unfit(cell):
+            is_early = getattr(cell, "tzinfo", None) and cell.year < 1970
+            return is_early or (isinstance(cell, float) and not math.isfinite(cell))
+
+        return without(table, is_unfit)
+
+    def insert(self, name, rows, types):
+        with self.connect() as connection, connection.cursor() as cursor:
+            cursor.execute("SET time_zone = '+00:00'")
+            cursor.executemany(
+                f"INSERT INTO {name} VALUES ({', '.join(['%s'] * len(types))})", rows
+            )
+
+
+class Trino(Portable):
+    dialect = "trino"
+    types: ClassVar = {
+        "FLOAT": "REAL",
+        "TIME": "TIME(6)",
+        "TIMESTAMP": "TIMESTAMP(6)",
+        "TIMESTAMP WITH TIME ZONE": "TIMESTAMP(6) WITH TIME ZONE",
+    }
+
+    def __init__(self, port):
+        super().__init__(f"trino://owner@{HOST}:{port}/memory/default?timezone=%22{ZONE}%22")
+        self.port = port
+
+    def connect(self, user="owner"):
+        from trino.dbapi import connect
+
+        return connect(HOST, self.port, user, catalog="memory", schema="default", timezone=ZONE)
+
+    def insert(self, name, rows, types):
+        def text(cell):
+            words = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
+            cell = words.get(str(cell), cell) if isinstance(cell, float) else cell
+            return "NULL" if cell is None else "'" + str(cell).replace("'", "''") + "'"
+
+        places = [f"c{place}" for place in range(len(types))]
+        casts = ", ".join(map("CAST({} AS {})".format, places, types))
+        for start in range(0, len(rows), 2000):
+            some = ", ".join(f"({', '.join(map(text, row))})" for row in rows[start : start + 2000])
+            self.run(
+                f"INSERT INTO {name} SELECT {casts} FROM (VALUES {some}) v({', '.join(places)})"
+            )
+
+
+class ClickHouse(Portable):
+    dialect = "clickhouse"
+
+    def __init__(self, port, password):
+        super().__init__(f"clickhouse://owner:{password}@{HOST}:{port}/default")
+        self.port, self.password = port, password
+
+    def connect(self, user="owner"):
+        from clickhouse_connect.dbapi import connect
+
+        return connect(host=HOST, port=self.port, username=user, password=self.password)
+
+    def load(self, table, name=None):
+        """A timestamp with no zone is loaded as it reads, in the server's zone."""
+        name, types = (
+            name or new_name(),
+            {pa.timestamp("us"): "DateTime64(6)", pa.time64("us"): "String"},
+        )
+        names = [self.quoted(column) for column in table.column_names]
+        items = [
+            f"CAST({column} AS Nullable({types[type_]})) AS {column}" if type_ in types else column
+            for column, type_ in zip(names, table.schema.types, strict=True)
+        ]
+        as_text = [c.cast(pa.string()) if c.type in types else c for c in table.columns]
+        with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
+            pyarrow.parquet.write_table(pa.table(as_text, table.column_names), file.name)
+            rows = f"SELECT {', '.join(items)} FROM file('{file.name}')"
+            self.run(f"CREATE TABLE {name} ENGINE = MergeTree ORDER BY tuple() AS {rows}")
+        return name
+
+
 class After(Progress):
     """Calls `action` once, after the first statement that contains `text`."""
 
@@ -148,7 +340,7 @@ class After(Progress):
             self.action()
 
 
-HOSTILE = ["it's", 'a "b"', "back\\slash\\", "100%s %", "${env:HOME}", "{x}", ":p ?", "NULL", ""]
+HOSTILE = ["it's", 'a "b"', "back\\slash\\", "100%s %%", "${env:HOME}", "{x}", ":p ?", "NULL", ""]
 HOSTILE += ["line\nbreak", "É", "é", "Z", "😀", "\uffee", " pad "]
 PLAN = 'plan "${system:user.name}" 100%'
 
@@ -167,7 +359,7 @@ def orders(rows=400, seed=0):
         return {
             "order_id": number,
             PLAN: plan,
-            "Gift": gift,
+            "gift": gift,
             "price": price,
             "items": some(rng.randrange(3)),
             "placed": some(start + dt.timedelta(minutes=minutes, milliseconds=250)),

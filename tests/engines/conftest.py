@@ -1,10 +1,12 @@
 """Each fixture starts its own server. Without one, its tests are skipped, or in CI fail."""
 
 import os
+import secrets
 
 import pytest
 from engines import backends, servers
 
+PORTABLE = ["sqlite", "mysql", "clickhouse", "trino"]
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
@@ -16,11 +18,12 @@ def require(found, what):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker runs all the Spark tests, so that one cluster serves them."""
+    """One worker runs all the tests of a large server, so that it starts only once."""
     for item in items:
-        engine = getattr(getattr(item, "callspec", None), "params", {}).get("backend")
-        if engine == "spark" or "spark" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("spark"))
+        given = getattr(getattr(item, "callspec", None), "params", {})
+        used = {given.get("backend"), given.get("portable"), *item.fixturenames}
+        for engine in used & {"spark", "trino", "mysql", "clickhouse"}:
+            item.add_marker(pytest.mark.xdist_group(engine))
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +50,40 @@ def spark():
         yield backends.Spark(session, address)
 
 
-@pytest.fixture(scope="session", params=["duckdb_file", "postgres", "spark"])
+@pytest.fixture(scope="session")
+def sqlite(tmp_path_factory):
+    return backends.SQLite(tmp_path_factory.mktemp("engines") / "shop.sqlite")
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    require(servers.has_mysql(), "MySQL or PyMySQL")
+    password = secrets.token_hex(8)
+    with servers.mysql_server(password, backends.ZONE) as port:
+        yield backends.MySQL(port, password)
+
+
+@pytest.fixture(scope="session")
+def clickhouse():
+    require(servers.has_clickhouse(), "chdb or clickhouse-connect")
+    password = secrets.token_hex(8)
+    with servers.clickhouse_server(password, "Asia/Kolkata") as port:
+        yield backends.ClickHouse(port, password)
+
+
+@pytest.fixture(scope="session")
+def trino():
+    require(servers.has_trino(), "Trino or its client")
+    with servers.trino_server(backends.ZONE, ["-Xmx2g", "-XX:TieredStopAtLevel=1"]) as port:
+        yield backends.Trino(port)
+
+
+@pytest.fixture(scope="session", params=PORTABLE)
+def portable(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session", params=["duckdb_file", "postgres", "spark", *PORTABLE])
 def backend(request):
     return request.getfixturevalue(request.param)
 

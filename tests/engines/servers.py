@@ -1,5 +1,7 @@
-"""Throwaway PostgreSQL and Spark servers on loopback, for tests and benchmarks."""
+"""Throwaway servers on loopback, for tests and benchmarks."""
 
+import getpass
+import json
 import os
 import secrets
 import shutil
@@ -17,6 +19,9 @@ from unittest import mock
 from urllib.parse import urlparse
 
 HOST = "127.0.0.1"
+INSTALLED = Path(os.environ.get("ROUGHSQL_TEST_SERVERS", Path.home() / ".cache/roughsql/servers"))
+"""Where .ci/run puts conda-forge's builds of Trino and MySQL."""
+TRINO, MYSQLD = INSTALLED / "trino/opt/trino-server", INSTALLED / "mysql/bin/mysqld"
 
 
 def postgres_programs():
@@ -35,6 +40,18 @@ def has_spark():
 
 def has_pgbouncer():
     return bool(shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"))
+
+
+def has_trino():
+    return bool(TRINO.exists() and find_spec("trino") and find_spec("sqlalchemy"))
+
+
+def has_mysql():
+    return bool(MYSQLD.exists() and find_spec("pymysql") and find_spec("sqlalchemy"))
+
+
+def has_clickhouse():
+    return all(map(find_spec, ("chdb", "clickhouse_connect", "sqlalchemy")))
 
 
 def free_port():
@@ -171,6 +188,77 @@ def spark_server(megabytes=1024, **settings):
             SparkContext._gateway = SparkContext._jvm = None  # so that another can start
             with suppress(ValueError):  # only the main thread has handlers
                 signal.signal(signal.SIGINT, on_interrupt)
+
+
+@contextmanager
+def trino_server(zone="UTC", java_options=("-Xmx2g",), plugins=(), files=None):
+    """Yields the port of a server with the catalog `memory`, which only `owner` may change."""
+    from trino.dbapi import connect
+
+    port = free_port()
+    rules = [{"user": "owner", "allow": "all"}, {"allow": "read-only"}]
+    files = {
+        "config.properties": f"coordinator=true\nhttp-server.http.port={port}\n"
+        f"discovery.uri=http://{HOST}:{port}\nnode.bind-ip={HOST}\nnode.internal-address={HOST}\n"
+        "node.environment=test\nweb-ui.enabled=false\nhttp-server.log.enabled=false\n",
+        "catalog/memory.properties": "connector.name=memory\nmemory.max-data-per-node=512MB\n",
+        "access-control.properties": "access-control.name=file\nsecurity.config-file=etc/rules\n",
+        "rules": json.dumps({"catalogs": rules}),
+        **(files or {}),
+    }
+
+    def answers():
+        with suppress(Exception), connect(HOST, port, "owner") as connection:
+            return connection.cursor().execute("SHOW SCHEMAS FROM memory").fetchall()
+
+    with tempfile.TemporaryDirectory(prefix="trino-") as name:
+        folder = Path(name)
+        (folder / "etc/catalog").mkdir(parents=True)
+        for path, text in files.items():
+            (folder / "etc" / path).write_text(text)
+        (folder / "plugin").mkdir()
+        for plugin in ("memory", *plugins):
+            (folder / "plugin" / plugin).symlink_to(TRINO / "plugin" / plugin)
+        command = [INSTALLED / "trino/bin/java", *java_options, "-cp", f"{TRINO}/lib/*"]
+        command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
+        command += [f"-Duser.timezone={zone}", f"-Djava.io.tmpdir={name}", "-Dfile.encoding=UTF-8"]
+        with serving([*command, "io.trino.server.TrinoServer"], port, folder) as wait_until:
+            wait_until(answers)
+            yield port
+
+
+@contextmanager
+def mysql_server(password, zone="UTC", *options):
+    """Yields the port of a server with the database `shop`, which only `owner` may change."""
+    port = free_port()
+    with tempfile.TemporaryDirectory(prefix="mysql-") as name:
+        folder = Path(name)
+        (folder / "start.sql").write_text(
+            "CREATE DATABASE shop;\nDROP USER root@localhost;\n"
+            f"CREATE USER owner IDENTIFIED BY '{password}', reader IDENTIFIED BY '{password}';\n"
+            "GRANT ALL ON *.* TO owner WITH GRANT OPTION;\nGRANT SELECT ON shop.* TO reader;\n"
+        )
+        command = [MYSQLD, "--no-defaults", f"--datadir={name}/data", f"--user={getpass.getuser()}"]
+        command += ["--skip-log-bin", "--innodb-flush-log-at-trx-commit=0", *options]
+        subprocess.run([*command, "--initialize-insecure"], check=True, capture_output=True)
+        command += [f"--bind-address={HOST}", f"--port={port}", "--socket=", "--mysqlx=OFF"]
+        command += [f"--init-file={name}/start.sql"]
+        with serving(command, port, folder, env=os.environ | {"TZ": zone}) as wait_until:
+            wait_until(lambda: "ready for connections" in (folder / "log").read_text())
+            yield port
+
+
+@contextmanager
+def clickhouse_server(password, zone="UTC"):
+    """Yields the HTTP port of a ClickHouse whose tables only `owner` may change."""
+    port = free_port()
+    command = [sys.executable, Path(__file__).with_name("clickhouse_http.py"), HOST, str(port)]
+    environment = os.environ | {"TZ": zone, "PASSWORD": password}
+    with (
+        tempfile.TemporaryDirectory(prefix="clickhouse-") as name,
+        serving(command, port, Path(name), env=environment),
+    ):
+        yield port
 
 
 @contextmanager

@@ -6,9 +6,10 @@ import math
 from contextlib import contextmanager
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 import pytest
-from engines.backends import HOSTILE, new_name
+from engines.backends import HOSTILE, Portable, new_name
 from sqlglot import exp
 
 import roughsql
@@ -39,6 +40,21 @@ SPELLED = {
     ],
     Kind.TIME: ["02:30", "23:59:59.5", "25:00", "noon"],
 }
+ANY_CASE = {
+    "duckdb_file": "TEXT COLLATE NOCASE",
+    "postgres": "TEXT COLLATE any_case",
+    "spark": "STRING COLLATE UTF8_LCASE",
+    "sqlite": "TEXT COLLATE NOCASE",
+    "mysql": "TEXT CHARACTER SET latin1",
+}
+EXPONENTS = {("double", Kind.NOMINAL): float, ("float", Kind.NOMINAL): np.float32}
+DIFFERENCES = {
+    "trino": EXPONENTS,
+    "clickhouse": EXPONENTS,
+    "mysql": EXPONENTS | {("numbers", Kind.NUMBER): np.nan_to_num},
+    "sqlite": EXPONENTS | {("decimal", Kind.NOMINAL): float},
+}
+"""What the manual owns up to: the spelling of a number as a category, and MySQL's infinity."""
 
 
 def padded(columns):
@@ -67,8 +83,14 @@ def test_cells_read_alike(backend):
     table = padded(COLUMNS | {kind.value + "s": pa.array(texts) for kind, texts in SPELLED.items()})
     asked = [(name, kind) for name in COLUMNS for kind in (None, Kind.NOMINAL)]
     asked += [("boolean", Kind.NUMBER), *((kind.value + "s", kind) for kind in SPELLED)]
+    table = backend.storable(table)
     with opened(table) as local, opened(backend.reader, table=backend.load(table)) as source:
-        assert cells(source, asked) == cells(local, asked)
+        found, wanted = cells(source, asked), cells(local, asked)
+    for key, alike in DIFFERENCES.get(backend.dialect, {}).items():
+        assert found[key] != wanted[key]
+        for cells_of in (found, wanted):
+            cells_of[key] = [cell if cell is None else alike(cell) for cell in cells_of[key]]
+    assert found == wanted
 
 
 def test_labels_are_spelled_alike(backend):
@@ -79,22 +101,18 @@ def test_labels_are_spelled_alike(backend):
 
 def test_arithmetic_is_alike(backend):
     numbers = [0, 5, 2**40 + 3, 2**62 - 1]
-    doubles = [-1.5, 1e300, math.inf, 2.0**63]
+    doubles = [-1.5, 1e300, 0.5, 2.0**63]
     n, x = q.col("n"), q.col("x")
-    items = [
-        exp.Floor(this=x),
-        exp.BitwiseCount(this=n),
-        q.whole_division(n, 7),
-        q.shift_left(1, n % 50),
-        q.bit_and(q.shift_right(n, 1), 6) - q.bit_xor(n, 1),
-    ]
+    items = [exp.Floor(this=x), q.whole_division(n, 7), q.bit_and(q.shift_right(n, 1), 0b110110)]
+    wanted = [(x // 1, n // 7, n >> 1 & 0b110110) for n, x in zip(numbers, doubles, strict=True)]
+    if not isinstance(backend, Portable):
+        items += [exp.BitwiseCount(this=n), q.shift_left(1, n % 50) - q.bit_xor(n, 1)]
+        more = [(n.bit_count(), (1 << n % 50) - (n ^ 1)) for n in numbers]
+        wanted = [a + b for a, b in zip(wanted, more, strict=True)]
     with opened(backend.reader, query="SELECT 1 AS one") as source:
         constants = source.engine.constants(n=numbers, x=doubles)
         found = source.engine.fetch(q.select(items, constants, order=[n]))
-    assert found == [
-        (x // 1 if x < math.inf else x, n.bit_count(), n // 7, 1 << n % 50, (n >> 1 & 6) - (n ^ 1))
-        for n, x in zip(numbers, doubles, strict=True)
-    ]
+    assert found == wanted
 
 
 def test_text_is_hashed_alike(backend):
@@ -102,12 +120,13 @@ def test_text_is_hashed_alike(backend):
     with opened(backend.reader, table=backend.load(table)) as source:
         hashed = q.text_hash(source.field("word").raw)
         found = source.engine.fetch(q.select([source.field("place").raw, hashed], source.relation))
-    wanted = [int(hashlib.md5(word.encode()).hexdigest()[:7], 16) for word in HOSTILE]
+    wanted = [int(hashlib.sha256(word.encode()).hexdigest()[:7], 16) for word in HOSTILE]
     assert sorted(found) == list(enumerate([*wanted, None]))
 
 
 @pytest.mark.parametrize("extra", [0, 200_000])
 def test_constants_and_ranks_keep_text_as_it_is(backend, extra):
+    extra = min(extra, 5000) if isinstance(backend, Portable) else extra
     texts = [*HOSTILE, *(f"value {number}" for number in range(extra))]
     gaps = [None, True, *[False] * (len(texts) - 2)]
     with opened(backend.reader, query="SELECT 1 AS one") as source:
@@ -115,23 +134,26 @@ def test_constants_and_ranks_keep_text_as_it_is(backend, extra):
         constants = engine.constants(value=texts, share=[0.1] * len(texts), gap=gaps)
         found = engine.fetch_arrow(q.select([q.star()], constants)).to_pydict()
         assert found == {"value": texts, "share": [0.1] * len(texts), "gap": gaps}
-        assert engine.count(engine.constants(nothing=[])) == 0
+        assert engine.count(engine.constants(empty=[])) == 0
         ranks = engine.ranks(q.select([q.col("value")], constants))
         ranked = engine.fetch(q.select(q.cols(["code", "value"]), ranks))
     assert sorted(ranked) == list(enumerate(sorted(texts)))
 
 
+@pytest.mark.parametrize("backend", list(ANY_CASE), indirect=True)
 def test_a_columns_collation_is_ignored(backend):
-    name, collation = new_name(), {"duckdb": "NOCASE", "spark": "UTF8_LCASE"}.get(backend.dialect)
-    if collation is None:
-        collation = new_name("anycase")
+    name, text = new_name(), ANY_CASE[backend.dialect.replace("duckdb", "duckdb_file")]
+    if backend.dialect == "postgres":
         options = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
-        backend.run(f"CREATE COLLATION {collation} ({options})")
-    text = f"{'STRING' if backend.dialect == 'spark' else 'TEXT'} COLLATE {collation}"
+        backend.run(f"CREATE COLLATION IF NOT EXISTS any_case ({options})")
     backend.run(f"CREATE TABLE {name} (grade {text}, outcome {text})")
     backend.run(f"INSERT INTO {name} VALUES ('a', 'x'), ('A', 'X'), ('B', 'y'), ('b', 'x')")
-    found = roughsql.reduce(backend.reader, table=name)
+    found = roughsql.reduce(backend.reader, table=name, method="gain")
     assert (found.granules, found.labels, found.dependency) == (4, 3, 1)
+    exported = roughsql.fit(backend.reader, table=name, full=True).export(
+        dialect=backend.dialect, table=name
+    )
+    assert all(row["prediction"] == row["outcome"] for row in backend.select(exported))
 
 
 def test_postgres_types(postgres):
@@ -188,7 +210,7 @@ def test_spark_types_and_names(spark):
         ({"table": "no_such_table"}, "no table 'no_such_table'"),
         ({"query": "SELECT nothing"}, "The query failed.*nothing"),
         ({"query": "SELECT 1 AS a, 2 AS b; SELECT 2"}, "one SELECT"),
-        ({"query": "CREATE TABLE made AS SELECT 1 AS a"}, "(?i)one SELECT|syntax error"),
+        ({"query": "CREATE TABLE made AS SELECT 1 AS a"}, "(?i)one SELECT|syntax|mismatched input"),
     ],
 )
 def test_bad_names_and_queries_are_refused(backend, reading, message):

@@ -12,19 +12,6 @@ import roughsql
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 
 
-def selecting(backend):
-    def select(sql):
-        if backend.dialect == "spark":
-            return [row.asDict() for row in backend.session.sql(sql).collect()]
-        with backend.connect() as connection:
-            cursor = connection.execute(sql)
-            names = [column[0] for column in cursor.description]
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
-
-    return select
-
-
-@pytest.mark.parametrize("backend", ["postgres", "spark"], indirect=True)
 @pytest.mark.parametrize(
     ("kind", "outcome", "seeds"),
     [
@@ -36,24 +23,22 @@ def selecting(backend):
     ],
 )
 def test_every_route_agrees(backend, kind, outcome, seeds, monkeypatch):
-    """Spark takes seconds for each table, so it gets only the first seed."""
+    """Spark and Trino take seconds for each table, so they get only the first seed."""
     if outcome == "four":
         monkeypatch.setattr("roughsql.models.scoring.MOST_KEYS_IN_A_CASE", 20)
-    rows = probes(seeds[0])
+    rows = backend.storable(probes(seeds[0]))
     table = backend.load(rows)
-    for seed in seeds[:1] if backend.dialect == "spark" else seeds:
+    for seed in seeds[:1] if backend.dialect in ("spark", "trino") else seeds:
         fitted = random_model(kind, outcome, seed)
-        check_every_route(fitted, rows, backend.address, table, new_name("m"), selecting(backend))
+        check_every_route(fitted, rows, backend.address, table, new_name("m"), backend.select)
 
 
-@pytest.mark.parametrize("backend", ["postgres", "spark"], indirect=True)
 @pytest.mark.parametrize(("kind", "outcome"), [("tree", "number"), ("scorecard", "four")])
 def test_monitor_counts_in_the_engine(backend, kind, outcome):
-    rows = with_outcomes(probes(1), OUTCOMES[outcome], 2)
+    rows = with_outcomes(backend.storable(probes(1)), OUTCOMES[outcome], 2)
     check_monitor(random_model(kind, outcome, 24), rows, backend.reader, table=backend.load(rows))
 
 
-@pytest.mark.parametrize("backend", ["postgres", "spark"], indirect=True)
 def test_monitor_raises_the_same_alerts_by_month(backend):
     fitted = roughsql.fit(customers(1500, 0), exclude="day")
     rows = customers(600, 1, lambda row: rescaled(row) | {"plan": row["plan"].title()})

@@ -43,7 +43,7 @@ def result(found):
 
 
 def emptying(postgres, table):
-    return After("", lambda: postgres.run(f'DELETE FROM {table} WHERE "Gift"'))
+    return After("", lambda: postgres.run(f'DELETE FROM {table} WHERE "gift"'))
 
 
 @pytest.mark.usefixtures("unchanged")

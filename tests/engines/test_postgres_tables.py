@@ -12,7 +12,7 @@ ORDERS = orders(200)
 
 @pytest.fixture(scope="module")
 def tree():
-    return roughsql.fit(ORDERS, columns="Gift")
+    return roughsql.fit(ORDERS, columns="gift")
 
 
 @pytest.fixture
@@ -86,12 +86,12 @@ def test_replacing_a_scored_table_keeps_its_grants_and_views(postgres, tree, tab
     roughsql.predict(tree, address, query=f"SELECT * FROM {table} WHERE order_id < 7", **again)
     assert read() == (7, True)
     with pytest.raises(roughsql.InputError, match=r"view \w+ depends on table"):
-        roughsql.predict(tree, address, query=f'SELECT "Gift" FROM {table}', **again)
+        roughsql.predict(tree, address, query=f'SELECT "gift" FROM {table}', **again)
     assert read() == (7, True)
 
 
 def test_a_role_may_read_only_some_columns(postgres, table):
-    columns = ["Gift", "price", "outcome"]
+    columns = ["gift", "price", "outcome"]
     granted = ", ".join(f'"{name}"' for name in columns)
     postgres.run(f"REVOKE SELECT ON {table} FROM reader")
     postgres.run(f"GRANT SELECT ({granted}) ON {table} TO reader")

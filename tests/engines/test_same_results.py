@@ -17,7 +17,7 @@ from tables import ROOT
 import roughsql
 
 ORDERS = orders()
-CATEGORIES = [PLAN, "Gift", "items", "due"]
+CATEGORIES = [PLAN, "gift", "items", "due"]
 OWN_FIGURES = ("statements", "rows_fetched", "seconds", "source", "notes", "tables")
 
 
@@ -76,10 +76,10 @@ def test_commands(backend, table, command, options):
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        ("reduce", {"method": "gain", "sample": 120, "columns": [PLAN, "Gift", "placed"]}),
+        ("reduce", {"method": "gain", "sample": 120, "columns": [PLAN, "gift", "placed"]}),
         ("reducts", {"columns": CATEGORIES[:3], "time_limit": 3600}),
         ("check", {"columns": CATEGORIES}),
-        ("fit", {"columns": [PLAN, "Gift"], "method": "rslrs"}),
+        ("fit", {"columns": [PLAN, "gift"], "method": "rslrs"}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -110,7 +110,7 @@ def test_searches_with_and_without_temporary_tables(postgres, role, command, opt
 
 @pytest.mark.usefixtures("in_place")
 def test_the_shortcuts_for_large_noisy_tables(backend, table, monkeypatch):
-    options = {"method": "gain", "sample": 120, "columns": [PLAN, "Gift", "placed"]}
+    options = {"method": "gain", "sample": 120, "columns": [PLAN, "gift", "placed"]}
     wanted = facts(roughsql.reduce(ORDERS, **options))
     lowered = {"FEWEST_ROWS_FOR_EXCEPTIONS": 0, "MOST_EXCEPTIONS": 1000, "WORTH_HALVING": 0}
     for name, value in (lowered | {"ROWS_A_RULE": 2}).items():
@@ -157,7 +157,7 @@ def test_the_reduced_table_holds_the_original_values(backend, table, tmp_path):
 
 
 def test_a_proof_runs_on_its_engine(backend, table, tmp_path):
-    path, columns = tmp_path / "proof.sql", [PLAN, "Gift", "placed"]
+    path, columns = tmp_path / "proof.sql", [PLAN, "gift", "placed"]
     found = roughsql.reduce(backend.reader, table=table, columns=columns, proof=path)
     queries = re.split(r";\n", path.read_text())[:-1]
     assert [len(backend.run(query)) for query in queries] == [0] + [2] * len(found.columns)
@@ -223,7 +223,7 @@ def test_scores_inside_the_engine_and_by_exported_sql(backend, model, expected):
 
 @pytest.mark.usefixtures("in_place")
 def test_conflicting_rows_are_written_alike(backend, table, tmp_path):
-    here, there, columns = tmp_path / "here.parquet", tmp_path / "there.parquet", [PLAN, "Gift"]
+    here, there, columns = tmp_path / "here.parquet", tmp_path / "there.parquet", [PLAN, "gift"]
     roughsql.check(ORDERS, columns=columns, output=here)
     roughsql.check(backend.reader, table=table, columns=columns, output=there)
     wanted, found = (
@@ -246,7 +246,7 @@ def test_rows_in_memory_are_scored_into_the_store(backend, model):
 
 
 def test_replacing_a_model_leaves_only_the_new_one(backend, expected):
-    name, small = new_name("model"), roughsql.fit(ORDERS, columns=["Gift"], key="order_id")
+    name, small = new_name("model"), roughsql.fit(ORDERS, columns=["gift"], key="order_id")
     small.save(backend.address, name)
     before = backend.catalog()
     expected.save(backend.address, name, replace=True)

@@ -12,7 +12,7 @@ import roughsql
 from roughsql.progress import Progress
 
 ORDERS = orders(200)
-FEW = {"columns": [PLAN, "Gift"]}
+FEW = {"columns": [PLAN, "gift"]}
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_a_lost_connection_is_explained(spark, table):
 
 
 def test_an_interrupted_or_failed_replacement_keeps_the_old_model(spark):
-    name, old = new_name("model"), roughsql.fit(ORDERS, columns="Gift")
+    name, old = new_name("model"), roughsql.fit(ORDERS, columns="gift")
     old.save(spark.address, name)
     before, new = spark.catalog(), roughsql.fit(ORDERS, key="order_id", **FEW)
     with pytest.raises(KeyboardInterrupt):
@@ -117,4 +117,4 @@ def test_an_interrupted_or_failed_replacement_keeps_the_old_model(spark):
     with pytest.raises(roughsql.RoughSQLError, match="already exists"):
         new.save(spark.address, name, replace=True)
     assert spark.catalog() == before
-    assert roughsql.load(spark.address, name).columns == ["Gift"]
+    assert roughsql.load(spark.address, name).columns == ["gift"]

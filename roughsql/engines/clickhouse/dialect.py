@@ -1,10 +1,96 @@
-"""What ClickHouse spells differently."""
+"""What ClickHouse spells differently. No setting is used, since a read-only account can't."""
 
 from sqlglot import exp
 
-from roughsql.engines.dialect import Dialect, Rules
-from roughsql.engines.rules import nan_differs, no_collation
+from roughsql.engines.clickhouse.names import nullable_side, unshadowed
+from roughsql.engines.dialect import Dialect, Grouping, Rules
+from roughsql.engines.phrasebook import Phrasebook, T
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
 
-RULES: Rules = {exp.Collate: no_collation, exp.Nullif: nan_differs}
+# A DateTime with no zone of its own is taken for the time that it shows.
+WALL_CLOCK = "toDateTime64(toString({0}), 6, 'UTC')"
+IN_UTC = "toDateTime64({0}, 6, 'UTC')"
+TIDY = r"replaceRegexpOne(toString(%s), '\\.?0+$', '')"
+PARSED = "parseDateTime64BestEffortOrNull({0}, 6, 'UTC')"
+REAL_DAY = f"if(toString(toDate32OrNull(left({{0}}, 10))) = left({{0}}, 10), {PARSED}, NULL)"
+"""The parser would take 30 February for a day in March."""
 
-CLICKHOUSE = Dialect("clickhouse", "ClickHouse", RULES)
+PHRASES = Phrasebook(
+    dialect="clickhouse",
+    not_nan="if(isNaN({0}), NULL, {0})",
+    unwritable={"NaN": "nan", "Infinity": "inf", "-Infinity": "(-inf)"},
+    whole_division="intDiv({0}, {1})",
+    matches="match({0}, {1})",
+    replace="replaceRegexpAll({0}, {1}, {2})",
+    text="CAST({0} AS Nullable(String))",
+    texts={
+        T.DECIMAL: "toDecimalString({0}, {1})",
+        T.TIMESTAMP: TIDY % WALL_CLOCK,
+        T.TIMESTAMPTZ: f"concat({TIDY % IN_UTC}, '+00')",
+    },
+    literals={
+        T.DATE: "toDate32({0})",
+        T.TIMESTAMP: "toDateTime64({0}, 6)",
+        T.TIMESTAMPTZ: "parseDateTime64BestEffort({0}, 6, 'UTC')",
+        T.TIME: "{0}",
+    },
+    parsed={
+        T.DOUBLE: "toFloat64OrNull({0})",
+        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY),
+        T.TIME: "{0}",
+    },
+    microseconds={
+        T.TIMESTAMP: f"toUnixTimestamp64Micro({WALL_CLOCK})",
+        T.TIMESTAMPTZ: f"toUnixTimestamp64Micro({IN_UTC})",
+        T.TIME: "toUnixTimestamp64Micro(parseDateTime64BestEffortOrNull("
+        "concat('1970-01-01 ', toString({0})), 6, 'UTC'))",
+    },
+)
+
+
+def _values(node: exp.Values) -> Expr:
+    """An array for each column. It counts as one element of the syntax tree, however long."""
+    alias, rows = node.args["alias"], [row.expressions for row in node.expressions]
+    arrays = [
+        q.named(exp.Array(expressions=list(cells)), column.name)
+        for column, cells in zip(alias.columns, zip(*rows, strict=True), strict=True)
+    ]
+    source = exp.From(this=PHRASES.spell("(SELECT 1)"))
+    each = exp.Join(this=arrays[0], expressions=arrays[1:], kind="ARRAY")
+    items = q.cols(column.name for column in alias.columns)
+    return q.aliased(exp.Select(expressions=items, from_=source, joins=[each]), alias.name)
+
+
+def _percent(node: exp.Literal | exp.Identifier) -> Expr:
+    """Some drivers turn %% into %, even in a statement with no parameters."""
+    if "%%" not in node.name:
+        return node
+    return PHRASES.spell(node.sql("clickhouse").translate(ESCAPES))
+
+
+ESCAPES = str.maketrans({"%": r"\x25", "{": "{{", "}": "}}"})
+RULES: Rules = {
+    **PHRASES.rules,
+    exp.Values: _values,
+    exp.Column: unshadowed,
+    exp.Join: nullable_side,
+    exp.Literal: _percent,
+    exp.Identifier: _percent,
+    exp.Lower: lambda node: q.call("lowerUTF8", node.this),
+    exp.Upper: lambda node: q.call("upperUTF8", node.this),
+}
+
+CLICKHOUSE = Dialect(
+    "clickhouse",
+    "ClickHouse",
+    RULES,
+    functions={
+        "TEXT_HASH": "toInt64(intDiv(reinterpretAsUInt32(reverse(left(SHA256({0}), 4))), 16))",
+        "IS_NUMBER": "match(toTypeName({0}), 'Int|Float|Decimal')",
+    },
+    grouping=Grouping.ONE_SCAN,
+    names_differ_by_case=True,
+    cut_as_seconds=(T.TIMESTAMP, T.TIMESTAMPTZ, T.TIME),
+    most_bytes=262_144,
+)

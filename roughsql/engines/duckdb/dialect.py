@@ -4,7 +4,7 @@ from roughsql.engines.dialect import Dialect
 from roughsql.engines.rules import in_utc
 
 FUNCTIONS = {
-    "TEXT_HASH": "CAST('0x' || LEFT(MD5({0}), 7) AS BIGINT)",
+    "TEXT_HASH": "CAST('0x' || LEFT(SHA256({0}), 7) AS BIGINT)",
     "IS_NUMBER": "(TYPEOF({0}) SIMILAR TO '[A-Z]*INT(EGER)?|DECIMAL.*|FLOAT|DOUBLE')",
     "IN_UTC": in_utc("REGEXP_MATCHES({}, {})"),
 }
@@ -15,6 +15,7 @@ DUCKDB = Dialect(
     functions=FUNCTIONS,
     has_lists=True,
     has_strptime=True,
+    reads_words_as_booleans=True,
     has_infinite_dates=True,
     scans_are_cheap=True,
 )

@@ -111,7 +111,8 @@ RULES: Rules = {
     exp.TryCast: _try_cast,
 }
 FUNCTIONS = {
-    "TEXT_HASH": "CAST(CAST('x' || LEFT(MD5(CONVERT_TO({0}, 'UTF8')), 7) AS BIT(28)) AS BIGINT)",
+    "TEXT_HASH": "CAST(CAST('x' || "
+    "LEFT(ENCODE(SHA256(CONVERT_TO({0}, 'UTF8')), 'hex'), 7) AS BIT(28)) AS BIGINT)",
     "IS_NUMBER": "(CAST(PG_TYPEOF({0}) AS TEXT)"
     " IN ('smallint', 'integer', 'bigint', 'numeric', 'real', 'double precision'))",
     "IN_UTC": in_utc("{} ~ {}"),
@@ -125,6 +126,7 @@ POSTGRES = Dialect(
     grouping=Grouping.GROUPING_SETS,
     has_infinite_dates=True,
     names_differ_by_case=True,
+    reads_words_as_booleans=True,
     hiding=Hiding.LATERAL,
     fence={"offset": 0},
 )

@@ -1,10 +1,48 @@
-"""What Redshift spells differently."""
+"""What Redshift spells differently, by its documents. It has not been run."""
 
-from sqlglot import exp
+from roughsql.engines.dialect import Dialect, Grouping
+from roughsql.engines.phrasebook import Phrasebook, T
 
-from roughsql.engines.dialect import Dialect, Rules
-from roughsql.engines.rules import no_collation
+SINCE_1970 = "DATEDIFF(MICROSECOND, CAST('1970-01-01' AS TIMESTAMP), %s)"
+IN_UTC = "TIMEZONE('UTC', {0})"
 
-RULES: Rules = {exp.Collate: no_collation}
+PHRASES = Phrasebook(
+    dialect="redshift",
+    exact="COLLATE({0}, 'case_sensitive')",
+    whole_division="(CAST({0} AS BIGINT) / CAST({1} AS BIGINT))",
+    matches="(REGEXP_INSTR({0}, {1}, 1, 1, 0, 'p') > 0)",
+    replace="REGEXP_REPLACE({0}, {1}, {2}, 1, 'p')",
+    text="CAST({0} AS VARCHAR(MAX))",
+    texts={
+        T.BOOLEAN: "CASE WHEN {0} THEN 'true' WHEN NOT {0} THEN 'false' END",
+        T.TIMESTAMPTZ: f"(CAST({IN_UTC} AS VARCHAR) || '+00')",
+    },
+    literals={
+        T.DATE: "CAST({0} AS DATE)",
+        T.TIMESTAMP: "CAST({0} AS TIMESTAMP)",
+        T.TIMESTAMPTZ: "CAST({0} AS TIMESTAMPTZ)",
+        T.TIME: "CAST({0} AS TIME)",
+    },
+    parsed={
+        T.DOUBLE: "TRY_CAST({0} AS DOUBLE PRECISION)",
+        T.DATE: "TRY_CAST({0} AS DATE)",
+        T.TIMESTAMP: "TRY_CAST({0} AS TIMESTAMP)",
+        T.TIMESTAMPTZ: "TRY_CAST({0} AS TIMESTAMPTZ)",
+        T.TIME: "TRY_CAST({0} AS TIME)",
+    },
+    microseconds={
+        T.TIMESTAMP: SINCE_1970 % "CAST({0} AS TIMESTAMP)",
+        T.TIMESTAMPTZ: SINCE_1970 % IN_UTC,
+        T.TIME: "DATEDIFF(MICROSECOND, CAST('00:00:00' AS TIME), {0})",
+    },
+)
 
-REDSHIFT = Dialect("redshift", "Redshift", RULES)
+REDSHIFT = Dialect(
+    "redshift",
+    "Redshift",
+    PHRASES.rules,
+    functions={"TEXT_HASH": "STRTOL(LEFT(SHA2({0}, 256), 7), 16)"},
+    grouping=Grouping.ONE_SCAN,
+    ignores_trailing_spaces=True,
+    most_bytes=16 * 2**20,
+)

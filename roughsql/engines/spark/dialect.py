@@ -1,6 +1,7 @@
 """What Spark 4 spells differently."""
 
 import re
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -125,11 +126,16 @@ RULES: Rules = {
     exp.TryCast: _try_cast,
 }
 FUNCTIONS = {
-    "TEXT_HASH": "CAST(CONV(LEFT(MD5({0}), 7), 16, 10) AS BIGINT)",
+    "TEXT_HASH": "CAST(CONV(LEFT(SHA2({0}, 256), 7), 16, 10) AS BIGINT)",
     "IS_NUMBER": "(TYPEOF({0}) RLIKE '^([a-z]*int|decimal.*|float|double)$')",
 }
 
-SPARK = Dialect("spark", "Spark SQL", RULES, functions=FUNCTIONS, grouping=Grouping.ONE_SCAN)
-DATABRICKS = Dialect(
-    "databricks", "Databricks", RULES, functions=FUNCTIONS, grouping=Grouping.ONE_SCAN
+SPARK = Dialect(
+    "spark",
+    "Spark SQL",
+    RULES,
+    functions=FUNCTIONS,
+    grouping=Grouping.ONE_SCAN,
+    reads_words_as_booleans=True,
 )
+DATABRICKS = replace(SPARK, name="databricks", title="Databricks", most_bytes=16 * 2**20)

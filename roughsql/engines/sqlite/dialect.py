@@ -1,11 +1,88 @@
-"""What SQLite spells differently."""
+"""What SQLite spells differently. Its dates and times are ISO text."""
+
+import math
+import sqlite3
+from contextlib import closing
+from functools import cache
 
 from sqlglot import exp
 
-from roughsql.engines.dialect import Dialect, Hiding, Rules
-from roughsql.engines.rules import nan_differs, no_collation
+from roughsql.engines.dialect import OWN_FUNCTION, Dialect, Grouping, Hiding, Rules
+from roughsql.engines.phrasebook import Phrasebook, T
+from roughsql.engines.rules import NO_NUMBER
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
+
+# SQLite's own functions round to milliseconds, so the fraction is read apart from the rest.
+WALL_CLOCK = (
+    "(STRFTIME('%s', SUBSTR({0}, 1, 19)) * 1000000"
+    " + ROUND(CAST('0' || SUBSTR({0}, 20) AS REAL) * 1e6))"
+)
+ZONE = "REPLACE(LTRIM(SUBSTR({0}, 20), '.0123456789 '), ':', '')"
+"""Z, +02 or -0330, or nothing."""
+OFFSET = (
+    f"(CAST(SUBSTR({ZONE}, 1, 3) AS INTEGER) * 60"
+    f" + CAST(SUBSTR({ZONE}, 1, 1) || SUBSTR({ZONE}, 4) AS INTEGER))"
+)
+INSTANT = f"({WALL_CLOCK} - {OFFSET} * 60000000)"
+CLOCK = WALL_CLOCK.format("'1970-01-01 ' || {0}")
+REAL_DAY = "CASE WHEN DATE(SUBSTR({0}, 1, 10), '+0 days') = SUBSTR({0}, 1, 10) THEN {0} END"
+DIGITS = (
+    "CASE {0} WHEN CAST(CAST({0} AS TEXT) AS REAL) THEN CAST({0} AS TEXT)"
+    " WHEN CAST(PRINTF('%!.16g', {0}) AS REAL) THEN PRINTF('%!.16g', {0})"
+    " WHEN 9e999 THEN 'inf' WHEN -9e999 THEN '-inf' WHEN {0} THEN PRINTF('%!.17g', {0}) END"
+)
+"""A cast alone keeps 15 digits, and so would merge values."""
+
+
+@cache
+def _exactly(number: str) -> str:
+    """SQLite reads about one literal in a thousand as its neighbour. That becomes m × 2ⁿ."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        if connection.execute(f"SELECT {number}").fetchone() == (float(number),):
+            return number
+    fraction, exponent = math.frexp(float(number))
+    times, rest = divmod(abs(exponent - 53), 62)
+    sign = " * " if exponent > 53 else " / "
+    factors = [f"{int(fraction * 2**53)}.0", *[str(2**62)] * times, str(2**rest)]
+    return f"({sign.join(factors)})"
+
+
+def _shown(microseconds: str, format_: str) -> str:
+    fraction = f"(CAST({microseconds} AS INTEGER) % 1000000 + 1000000) % 1000000"
+    whole = f"STRFTIME('{format_}', ({microseconds} - {fraction}) / 1000000, 'unixepoch')"
+    return f"({whole} || RTRIM(RTRIM(PRINTF('.%06d', {fraction}), '0'), '.'))"
+
+
+PHRASES = Phrasebook(
+    dialect="sqlite",
+    exact="{0} COLLATE BINARY",
+    not_nan="{0}",
+    unwritable={"NaN": NO_NUMBER, "Infinity": "9e999", "-Infinity": "(-9e999)"},
+    number=_exactly,
+    whole_division="(CAST({0} AS INTEGER) / CAST({1} AS INTEGER))",
+    matches=OWN_FUNCTION + "MATCHES({0}, {1})",
+    replace=OWN_FUNCTION + "REPLACE({0}, {1}, {2})",
+    text="CAST({0} AS TEXT)",
+    texts={
+        T.BOOLEAN: "CASE {0} WHEN 1 THEN 'true' WHEN 0 THEN 'false' END",
+        T.DOUBLE: DIGITS,
+        T.TIMESTAMP: _shown(WALL_CLOCK, "%Y-%m-%d %H:%M:%S"),
+        T.TIMESTAMPTZ: f"({_shown(INSTANT, '%Y-%m-%d %H:%M:%S')} || '+00')",
+        T.TIME: _shown(CLOCK, "%H:%M:%S"),
+    },
+    literals=dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ, T.TIME), "{0}"),
+    parsed={
+        # Beside a number, text is compared as a number if all of it is one.
+        T.DOUBLE: "CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL) ELSE CASE"
+        " REPLACE(LOWER(LTRIM({0}, '+')), 'inity', '') WHEN 'inf' THEN 9e999"
+        " WHEN '-inf' THEN -9e999 END END",
+        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY),
+        T.TIME: "CASE WHEN {0} < '24' THEN {0} END",
+    },
+    checks_shape=False,
+    microseconds={T.TIMESTAMP: WALL_CLOCK, T.TIMESTAMPTZ: INSTANT, T.TIME: CLOCK},
+)
 
 
 def _values(node: exp.Values) -> Expr:
@@ -16,8 +93,46 @@ def _values(node: exp.Values) -> Expr:
     return q.aliased(exp.Select(expressions=items, from_=rows), alias.name)
 
 
-RULES: Rules = {exp.Collate: no_collation, exp.Nullif: nan_differs, exp.Values: _values}
+def _union(node: exp.Union) -> Expr:
+    """An operand of UNION can't be in brackets, and UNION ALL needs none."""
+    for side in ("this", "expression"):
+        if isinstance(node.args[side], exp.Subquery):
+            node.set(side, node.args[side].this)
+    return node
+
+
+def _literal(node: exp.Literal) -> Expr:
+    return node if node.is_string or node.is_int else PHRASES.spell(_exactly(node.name))
+
+
+def _cast(node: exp.Cast) -> Expr:
+    """SQLite's importer stores a missing number as '', which a cast would read as 0."""
+    if node.to.this is T.DOUBLE and isinstance(node.this, exp.Column) and node.this.this.quoted:
+        node.set("this", exp.Nullif(this=node.this, expression=q.lit("")))
+    return PHRASES.rules[exp.Cast](node)
+
+
+RULES: Rules = {
+    **PHRASES.rules,
+    exp.Cast: _cast,
+    exp.Literal: _literal,
+    exp.Values: _values,
+    exp.Union: _union,
+}
 
 SQLITE = Dialect(
-    "sqlite", "SQLite", RULES, hiding=Hiding.SUBQUERY, fence={"limit": -1, "offset": 0}
+    "sqlite",
+    "SQLite",
+    RULES,
+    functions={
+        "TEXT_HASH": OWN_FUNCTION + "HASH({0})",
+        "LEAST": "MIN({0}, {1})",
+        "IS_NUMBER": "(TYPEOF({0}) IN ('integer', 'real'))",
+    },
+    grouping=Grouping.ONE_SCAN,
+    hiding=Hiding.SUBQUERY,
+    fence={"limit": -1, "offset": 0},
+    has_nan=False,
+    has_patterns=False,
+    cut_as_seconds=(T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ, T.TIME),
 )

@@ -1,0 +1,127 @@
+"""How an engine lists, describes, creates and renames tables. Each engine's is a subclass."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, ClassVar, NamedTuple
+
+from sqlglot import exp
+
+from roughsql.engines.portable.link import Link
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
+
+T = exp.DType
+Columns = list[tuple[str, exp.DataType]]
+TYPE_NAMES = {
+    r"bool(ean)?": T.BOOLEAN,
+    r"(tiny|small|big)?int(eger|8|16|32|64)?|uint(8|16|32)|long|short|byte": T.BIGINT,
+    r"real|float(32)?": T.FLOAT,
+    r"double( precision)?|float64": T.DOUBLE,
+    r"decimal|(big)?numeric": T.DECIMAL,
+    r"(var)?char|(fixed)?string|text|enum(8|16)?|uuid|ipaddress|ipv[46]": T.TEXT,
+    r"date(32)?": T.DATE,
+    r"time": T.TIME,
+    r"timestamp|datetime(64)?|timestamp_ntz": T.TIMESTAMP,
+    r"timestamp with time zone": T.TIMESTAMPTZ,
+}
+"""Types by their names in lower case, without what stands in brackets."""
+
+
+class Listed(NamedTuple):
+    table: exp.Table
+    is_view: bool
+
+
+class Catalog:
+    """The standard's way, where there is one."""
+
+    current_schema: ClassVar[str] = "CURRENT_SCHEMA()"
+    tables_sql: ClassVar[str] = (
+        "SELECT table_catalog, table_schema, table_name, table_type"
+        " FROM {catalog}information_schema.tables WHERE LOWER(table_schema) = LOWER({schema})"
+    )
+    views_sql: ClassVar[str] = (
+        "SELECT view_definition FROM {catalog}information_schema.views"
+        " WHERE table_schema = {schema} AND table_name = {name}"
+    )
+    type_names: ClassVar[Mapping[str, exp.DType]] = {}
+    """Those that differ from TYPE_NAMES."""
+    column_types: ClassVar[Mapping[exp.DType, str]] = {}
+    """What a new column is declared as, where sqlglot's choice would lose something."""
+    stored_as: ClassVar[Mapping[exp.DType, exp.DType]] = {}
+    """For each type that the engine lacks, the one that takes its place."""
+    table_options: ClassVar[str] = ""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.sql = link.dialect.render
+
+    def begin(self) -> None:
+        """Prepare the connection for a run."""
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Ctrl-C in the block stops its statement, where cancelling the cursor doesn't."""
+        yield
+
+    def tables(self, catalog: str = "", schema: str = "") -> list[Listed]:
+        """The tables and views of a schema, under their whole names. By default, the current."""
+        found = self.link.run(self._about(self.tables_sql, catalog, schema)).rows
+        return [
+            Listed(exp.table_(name, db, home or None, quoted=True), "VIEW" in kind.upper())
+            for home, db, name, kind in found
+        ]
+
+    def definition(self, view: exp.Table) -> str:
+        """SQL that names the tables that a view reads."""
+        found = self.link.run(self._about(self.views_sql, view.catalog, view.db, view.name)).rows
+        return " ".join(text or "" for (text,) in found)
+
+    def describe(self, relation: Expr) -> Columns:
+        nothing = q.select([q.star()], relation, limit=0)  # type: ignore[arg-type]
+        return [(c[0], self.data_type(c)) for c in self.link.run(self.sql(nothing)).columns]
+
+    def shape(self, table: exp.Table) -> list[Any]:
+        """Equal for two tables if one's rows fit the other as they are."""
+        nothing = q.select([q.star()], table, limit=0)
+        return [tuple(column[:6]) for column in self.link.run(self.sql(nothing)).columns]
+
+    def data_type(self, column: Sequence[Any]) -> exp.DataType:
+        """From a column of a cursor's description."""
+        return self.type_named(str(column[1]))
+
+    def type_named(self, name: str) -> exp.DataType:
+        bare = re.sub(r"\(.*\)", "", name).lower()
+        for pattern, type_ in (*self.type_names.items(), *TYPE_NAMES.items()):
+            if re.fullmatch(pattern, bare):
+                digits = re.findall(r"\d+", name) if type_ is T.DECIMAL else []
+                return decimal(*map(int, digits)) if len(digits) == 2 else exp.DataType(this=type_)
+        return exp.DataType(this=T.USERDEFINED, kind=bare)
+
+    def outgoing(self, cell: Expr, type_: exp.DType) -> Expr:
+        """A cell in a form that the driver hands over whole."""
+        return cell
+
+    def declared(self, type_: exp.DataType) -> str:
+        return self.column_types.get(type_.this) or self.sql(type_)
+
+    def renames(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> list[str]:
+        """The statements that give each table its new name, in turn."""
+        return [f"ALTER TABLE {self.sql(old)} RENAME TO {self.sql(new)}" for old, new in steps]
+
+    def transaction(self) -> AbstractContextManager[None] | None:
+        """None if CREATE and DROP can't be rolled back."""
+        return None
+
+    def _about(self, template: str, catalog: str, schema: str, name: str = "") -> str:
+        return template.format(
+            catalog=f"{self.sql(q.quoted(self.link.dialect.folded(catalog)))}." if catalog else "",
+            schema=self.sql(q.lit(schema)) if schema else self.current_schema,
+            name=self.sql(q.lit(name)),
+            dataset=f"{self.sql(q.quoted(schema))}." if schema else "",
+        )
+
+
+def decimal(precision: int, scale: int) -> exp.DataType:
+    return exp.DataType.build(f"DECIMAL({precision}, {scale})")

@@ -1,0 +1,208 @@
+"""The portable engine."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+
+import pyarrow as pa
+from sqlglot import exp, parse_one
+from sqlglot.errors import SqlglotError
+
+from roughsql.engines.base import Held, Row, public_table
+from roughsql.engines.clauses import Clauses
+from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.portable.catalog import Catalog, Columns, Listed
+from roughsql.engines.portable.cells import Scope, columns_of, to_array
+from roughsql.engines.portable.link import Result
+from roughsql.engines.portable.plain import plain
+from roughsql.engines.portable.publish import Publisher, Upload
+from roughsql.engines.portable.trial import try_out
+from roughsql.engines.warehouse import Warehouse, reads_it, tables_named, typed_values, whole
+from roughsql.errors import InputError, RoughSQLError, unknown
+from roughsql.progress import Progress
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Constant, Expr, Query, Relation
+
+UNREPEATABLE = (exp.Rand, exp.Uuid, exp.TableSample)
+
+
+class Portable(Warehouse):
+    """Scratch is WITH clauses, and a working table is always fetched."""
+
+    def __init__(self, progress: Progress, local: Callable[[], DuckDB], catalog: Catalog) -> None:
+        super().__init__(progress, local)
+        self.dialect, self._catalog = catalog.link.dialect, catalog
+        self._clauses = Clauses()
+        self._sources: list[str] = []
+        self._described: dict[str, Columns] = {}
+        self._listing = cache(catalog.tables)
+        catalog.begin()
+        try_out(self.dialect, lambda query: catalog.link.run(self.sql(query)).rows)
+
+    def table_names(self) -> list[str]:
+        """Those of the current schema. Listing all schemas of a large catalog takes minutes."""
+        with suppress(InputError):  # The connection has no current schema.
+            return sorted(listed.table.name for listed in self._listing())
+        return []
+
+    def find_table(self, name: str) -> exp.Table:
+        if found := self._listed([name]) or self._listed([p.strip('`"') for p in name.split(".")]):
+            return found.table.copy()
+        raise unknown("table", name, self.table_names())
+
+    def describe(self, relation: Relation) -> Columns:
+        return columns_of(relation, Scope(self._describe_source, self._clauses.queries))
+
+    def user_query(self, sql: str) -> Relation:
+        relation = super().user_query(sql)
+        with suppress(SqlglotError):
+            if chance := parse_one(relation.this.name, dialect=self.dialect.name).find(
+                *UNREPEATABLE
+            ):
+                raise InputError(
+                    f"The query uses {chance.sql(self.dialect.name).strip()}, so its rows change"
+                    " between scans. Leave that out: roughsql draws a sample of its own."
+                )
+        return relation
+
+    def snapshot(self, relation: Relation) -> Relation:
+        self._sources.append(self.sql(q.select([q.star()], relation)))
+        return super().snapshot(relation)
+
+    def tables_behind(self, sql: str) -> set[str]:
+        return {".".join(part.name for part in table.parts) for table in self._behind(sql)}
+
+    def fetch(self, query: Query) -> list[Row]:
+        return [tuple(map(whole, row)) for row in self._scan(query).rows]
+
+    def fetch_arrow(self, query: Query) -> pa.Table:
+        columns = self.describe(q.subquery(query))
+        rows = self._scan(self._outgoing(query, columns)).rows
+        cells = zip(*rows, strict=True) if rows else [()] * len(columns)
+        arrays = [to_array(c, type_) for c, (_, type_) in zip(cells, columns, strict=True)]
+        return pa.table(arrays, names=[name for name, _ in columns])
+
+    def materialize(self, query: Query) -> Relation:
+        return self._clauses.add(self.scratch_name(), query)
+
+    def hold(self, query: Query) -> Held:
+        return self._hold_few(query)
+
+    def drop(self, relation: Relation) -> None:
+        """A clause costs nothing until a statement reads it."""
+
+    def publish(self, tables: Mapping[str, pa.Table | Query], drop: Collection[str] = ()) -> None:
+        self._listing.cache_clear()
+        found = {name: self._listed(name.split(".")) for name in [*tables, *drop]}
+        old = {name: listed for name, listed in found.items() if listed}
+        if made := old.keys() - set(drop):
+            raise InputError(
+                f"Another run made the table {min(made)} meanwhile. Choose another name, or pass"
+                " --replace."
+            )
+        sources = {table for sql in self._sources if old for table in self._behind(sql)}
+        for name, listed in old.items():
+            if listed.table in sources:
+                raise reads_it(name)
+        contents = {
+            old[name].table if name in old else self._new_table(name): self._content(rows)
+            for name, rows in tables.items()
+        }
+        try:
+            Publisher(self._catalog, self._execute, self.scratch_name, self.progress).publish(
+                contents, old.values()
+            )
+        finally:
+            self._listing.cache_clear()
+            self._described.clear()
+
+    def sql(self, tree: Expr) -> str:
+        return super().sql(self._clauses.prefixed(tree))
+
+    def close(self) -> None:
+        """There is no scratch, and whoever opened the connection closes it."""
+
+    def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation:
+        return typed_values(columns)
+
+    def _listed(self, path: Sequence[str]) -> Listed | None:
+        """The table as it is spelled, or in another case if that leaves no doubt."""
+        if len(path) > 3 or not all(path):
+            return None
+        catalog, schema, name = [*[""] * (3 - len(path)), *path]
+        with suppress(InputError):  # There is no such catalog or schema.
+            tables = self._listing(catalog, schema) if schema else self._listing()
+            alike = [listed for listed in tables if listed.table.name.lower() == name.lower()]
+            exact = [listed for listed in alike if listed.table.name == name]
+            return next(iter(exact or alike[: len(alike) == 1]), None)
+        return None
+
+    def _behind(self, sql: str) -> set[exp.Table]:
+        """The tables that a statement reads, through any views."""
+        found: set[exp.Table] = set()
+        texts: list[tuple[str, list[str]]] = [(sql, [])]
+        for text, home in texts:  # A view's own names start from its own schema.
+            for named in tables_named(text, self.dialect):
+                path = [part.name for part in named.parts]
+                listed = self._listed([*home[: max(len(home) + 1 - len(path), 0)], *path])
+                if listed and listed.table not in found:
+                    found.add(listed.table)
+                    schema = [part.name for part in listed.table.parts[:-1]]
+                    if listed.is_view:
+                        texts.append((self._catalog.definition(listed.table), schema))
+        return found
+
+    def _describe_source(self, relation: Expr) -> Columns:
+        key = self.sql(q.aliased(relation, "t"))  # type: ignore[arg-type]
+        if key not in self._described:
+            with self._catalog.interruptible():
+                self._described[key] = self._catalog.describe(relation)
+        return self._described[key]
+
+    def _outgoing(self, query: Query, columns: Columns) -> Query:
+        """The query with any conversions that the driver needs. It keeps its order."""
+        outgoing = self._catalog.outgoing
+        if all(outgoing(cell := q.lit(None), type_.this) is cell for _, type_ in columns):
+            return query
+        if not isinstance(query, exp.Select) or any(item.is_star for item in query.expressions):
+            order = query.args.get("order")
+            cells = (q.quoted(name) for name, _ in columns)
+            query = q.select(cells, query, order=order.expressions if order else ())
+        query = query.copy()
+        items = zip(query.expressions, columns, strict=True)
+        converted = [q.named(outgoing(x.unalias(), t.this), n, quote=True) for x, (n, t) in items]
+        query.set("expressions", converted)
+        return query
+
+    def _content(self, rows: pa.Table | Query) -> Upload | str:
+        if isinstance(rows, Query):
+            return self.dialect.render(self._ready(rows))
+        return Upload(*self._storable(rows, self._catalog.stored_as))
+
+    def _new_table(self, name: str) -> exp.Table:
+        return public_table(".".join(map(self.dialect.folded, name.split("."))))
+
+    def _ready(self, query: Query) -> Query:
+        """A query that is about to run, with its WITH clauses."""
+        statement = self._clauses.prefixed(query)
+        assert isinstance(statement, Query)
+        if (simple := plain(statement)) is None:
+            raise self._too_large("to search among all of the table's rows")
+        self._count_scans(simple)
+        return simple
+
+    def _scan(self, query: Query) -> Result:
+        statement = self._ready(query)
+        sql = self.dialect.render(statement)
+        try:
+            result = self._execute(sql)
+        except RoughSQLError as error:
+            if excess := self.dialect.excess(statement, sql):
+                raise InputError(f"{excess} {error}") from None
+            raise
+        self.rows_fetched += len(result.rows)
+        return result
+
+    def _execute(self, sql: str) -> Result:
+        with self.running(sql), self._catalog.interruptible():
+            return self._catalog.link.run(sql)

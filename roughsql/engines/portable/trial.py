@@ -1,0 +1,80 @@
+"""One statement of constants that tries what the planner relies on. It reads no table.
+
+An engine that nobody has tested, or a session with odd settings, then stops the run with a cause
+instead of giving a wrong answer.
+"""
+
+import hashlib
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+from roughsql.engines.base import Row
+from roughsql.engines.dialect import Dialect
+from roughsql.engines.warehouse import typed_values
+from roughsql.errors import EngineError
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr, Query
+
+AWKWARD = "it's \\ 100%% ${x} é😀"
+PRIME = 2**31 - 1
+
+
+class Trial(NamedTuple):
+    subject: str
+    value: Expr
+    right: Any
+
+
+def try_out(dialect: Dialect, fetch: Callable[[Query], list[Row]]) -> None:
+    """Raises EngineError unless every answer is DuckDB's."""
+    trials = _trials(dialect)
+    one = typed_values({"n": [1], "word": ["a"]})
+    none = q.join(
+        typed_values({"m": [2], "other": ["b"]}), "r", q.col("n").eq(q.col("m")), left=True
+    )
+    items = [q.named(trial.value, f"c{place}") for place, trial in enumerate(trials)]
+    [answers] = fetch(q.select(items, one, none))
+    for trial, answer in zip(trials, answers, strict=True):
+        if answer != trial.right:
+            raise EngineError(
+                f"This {dialect.title} treats {trial.subject} otherwise than roughsql relies on:"
+                f" {dialect.render(trial.value)} gives {answer!r}, not {trial.right!r}. Check the"
+                " session's settings and the dialect, or export the table to Parquet."
+            )
+
+
+def _trials(dialect: Dialect) -> list[Trial]:
+    def holds(test: Expr) -> Expr:
+        return q.case((test, 1), default=0)
+
+    def seconds(text: str, type_: exp.DType) -> Expr:
+        cell = q.cast(q.lit(text), type_)
+        return q.reading(exp.DataType(this=type_), exp.TimeToUnix(this=cell))
+
+    word, absent = q.exact(q.text(q.col("word"))), q.col("m")
+    large, digest = q.bigint(PRIME - 2), hashlib.sha256(AWKWARD.encode()).hexdigest()
+    trials = [
+        Trial("NULL", absent, None),
+        Trial("NULL", holds(~absent.isin(1, 3)), 0),
+        Trial("NULL", q.switch(absent, [(0, 1)], default=2), 2),
+        Trial("NULL", holds(q.is_null(q.text(q.lit("")))), 0),
+        Trial("text", q.text(q.lit(AWKWARD)), AWKWARD),
+        Trial("text", holds(word.isin(q.lit("A"), q.lit("á"))), 0),
+        Trial("text", holds(word > q.lit("Z")), 1),
+        Trial("text", q.text_hash(q.text(q.lit(AWKWARD))), int(digest[:7], 16)),
+        Trial("whole numbers", large * large % PRIME, 4),
+        Trial("whole numbers", q.whole_division(q.bigint(2**62 - 1), 7), (2**62 - 1) // 7),
+        Trial("fractions", q.bigint(exp.Floor(this=q.lit(-1.5))), -2),
+        Trial("fractions", holds((q.lit(0.1) + q.lit(0.2)).eq(q.lit(0.30000000000000004))), 1),
+        Trial("dates", seconds("1950-01-02", exp.DType.DATE), -631065600),
+        Trial("dates", seconds("1969-12-31 23:59:59.25", exp.DType.TIMESTAMP), -0.75),
+        Trial("dates", seconds("2001-09-09 03:46:40+02:00", exp.DType.TIMESTAMPTZ), 10**9),
+    ]
+    if dialect.has_nan:
+        trials.append(Trial("NaN", q.not_nan(q.lit(math.nan)), None))
+    if not dialect.ignores_trailing_spaces:
+        trials.append(Trial("text", holds(word.eq(q.lit("a "))), 0))
+    return trials

@@ -101,7 +101,8 @@ def coded_select(
         if isinstance(coding, Ranks) or (
             _is_long(coding) and (may_join or coding.count > LONGEST_SEARCH)
         ):
-            on = value.eq(q.col("value", alias))
+            is_double = isinstance(coding, Dictionary) and isinstance(coding.values[0], float)
+            on = (q.double(value) if is_double else value).eq(q.col("value", alias))
             joins.append(q.join(_dictionary(engine, coding), alias, on, left=True))
             code: Expr = q.col("code", alias)
         elif may_join and isinstance(coding, Bins) and (grid := CutGrid.over(coding.cuts)):

@@ -6,6 +6,7 @@ import secrets
 import pytest
 from engines import backends, servers
 
+NATIVE = ["duckdb_file", "postgres", "spark"]
 PORTABLE = ["sqlite", "mysql", "clickhouse", "trino"]
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
@@ -21,7 +22,7 @@ def pytest_collection_modifyitems(items):
     """One worker runs all the tests of a large server, so that it starts only once."""
     for item in items:
         given = getattr(getattr(item, "callspec", None), "params", {})
-        used = {given.get("backend"), given.get("portable"), *item.fixturenames}
+        used = {*map(given.get, ("backend", "native", "portable")), *item.fixturenames}
         for engine in used & {"spark", "trino", "mysql", "clickhouse"}:
             item.add_marker(pytest.mark.xdist_group(engine))
 
@@ -83,13 +84,19 @@ def portable(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(scope="session", params=["duckdb_file", "postgres", "spark", *PORTABLE])
+@pytest.fixture(scope="session", params=NATIVE)
+def native(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session", params=[*NATIVE, *PORTABLE])
 def backend(request):
     return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
 def in_place(monkeypatch):
-    """Treat a small table as a large one: every statement runs in the warehouse."""
+    """Treat a small table as a large one: an engine with scratch runs every statement itself."""
     monkeypatch.setattr("roughsql.engines.warehouse.Warehouse.most_held_rows", -1)
+    monkeypatch.setattr("roughsql.engines.portable.engine.Portable.most_held_rows", 100_000)
     monkeypatch.setattr("roughsql.table.scans.FEW_ROWS", 0)

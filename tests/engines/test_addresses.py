@@ -42,7 +42,7 @@ def test_a_bad_spark_address(spark):
 
 
 @pytest.mark.parametrize(
-    "address", [f"mysql://me:{SECRET}@db.invalid/shop", f"host=db.invalid password={SECRET}"]
+    "address", [f"oracle://me:{SECRET}@db.invalid/shop", f"host=db.invalid password={SECRET}"]
 )
 def test_another_kind_of_address(address):
     assert "starts with postgresql://" in refusal(address)

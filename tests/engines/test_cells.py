@@ -6,6 +6,7 @@ import math
 from contextlib import contextmanager
 from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -15,7 +16,7 @@ from sqlglot import exp
 import roughsql
 from roughsql.options import Reading
 from roughsql.queries import syntax as q
-from roughsql.sources.fields import Kind
+from roughsql.sources.fields import Kind, describe
 from roughsql.sources.open import open_source
 from roughsql.workspace import Workspace
 
@@ -36,6 +37,7 @@ SPELLED = {
     Kind.NUMBER: ["1", " -2.50 ", "+.5", "1e3", "1e999", "1e-999", "-inf", "NaN", "1d", "", "1,5"],
     Kind.TIMESTAMP: [
         *("2021-03-14", "2021-03-14 02:30:00.25", "2021-03-14T02:30:00+02:00"),
+        *("2021-03-14 02:30:00.5Z", "2021-03-14 02:30:00-03", "2021-03-14 02:30:00+0530"),
         *("2024-02-29 10:00:00", "2023-02-29", "2021-13-01", "2021", "today", ""),
     ],
     Kind.TIME: ["02:30", "23:59:59.5", "25:00", "noon"],
@@ -73,7 +75,8 @@ def opened(source, **reading):
 
 
 def cells(source, asked):
-    items = [source.field(name).read(kind or source.field(name).kind) for name, kind in asked]
+    fields = {field.name: field for field in describe(source.engine, source.relation)}
+    items = [fields[name].read(kind or fields[name].kind) for name, kind in asked]
     place = source.field("place").raw
     rows = sorted(source.engine.fetch(q.select([place, *items], source.relation)))
     return dict(zip(asked, list(zip(*rows, strict=True))[1:], strict=True))
@@ -84,8 +87,12 @@ def test_cells_read_alike(backend):
     asked = [(name, kind) for name in COLUMNS for kind in (None, Kind.NOMINAL)]
     asked += [("boolean", Kind.NUMBER), *((kind.value + "s", kind) for kind in SPELLED)]
     table = backend.storable(table)
-    with opened(table) as local, opened(backend.reader, table=backend.load(table)) as source:
-        found, wanted = cells(source, asked), cells(local, asked)
+    with duckdb.connect() as connection:
+        connection.from_arrow(table).create("cells")
+        with opened(connection, table="cells") as local:
+            wanted = cells(local, asked)
+    with opened(backend.reader, table=backend.load(table)) as source:
+        found = cells(source, asked)
     for key, alike in DIFFERENCES.get(backend.dialect, {}).items():
         assert found[key] != wanted[key]
         for cells_of in (found, wanted):
@@ -118,7 +125,7 @@ def test_arithmetic_is_alike(backend):
 def test_text_is_hashed_alike(backend):
     table = padded({"word": pa.array(HOSTILE)})
     with opened(backend.reader, table=backend.load(table)) as source:
-        hashed = q.text_hash(source.field("word").raw)
+        hashed = q.text_hash(q.text(source.field("word").raw))
         found = source.engine.fetch(q.select([source.field("place").raw, hashed], source.relation))
     wanted = [int(hashlib.sha256(word.encode()).hexdigest()[:7], 16) for word in HOSTILE]
     assert sorted(found) == list(enumerate([*wanted, None]))

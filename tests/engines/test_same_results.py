@@ -83,12 +83,12 @@ def test_commands(backend, table, command, options):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_commands_on_tables_too_large_to_fetch(backend, table, command, options, monkeypatch):
+def test_commands_on_tables_too_large_to_fetch(native, command, options, monkeypatch):
     monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_TO_SHRINK", 0)
     monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_FOR_MASKS", 0)
     if command == "reducts":
         monkeypatch.setattr("roughsql.table.coded.LONGEST_DICTIONARY", 4)
-    same(getattr(roughsql, command), backend.reader, table, **options)
+    same(getattr(roughsql, command), native.reader, native.load(ORDERS), **options)
 
 
 @pytest.mark.usefixtures("in_place")
@@ -109,13 +109,13 @@ def test_searches_with_and_without_temporary_tables(postgres, role, command, opt
 
 
 @pytest.mark.usefixtures("in_place")
-def test_the_shortcuts_for_large_noisy_tables(backend, table, monkeypatch):
+def test_the_shortcuts_for_large_noisy_tables(native, monkeypatch):
     options = {"method": "gain", "sample": 120, "columns": [PLAN, "gift", "placed"]}
     wanted = facts(roughsql.reduce(ORDERS, **options))
     lowered = {"FEWEST_ROWS_FOR_EXCEPTIONS": 0, "MOST_EXCEPTIONS": 1000, "WORTH_HALVING": 0}
     for name, value in (lowered | {"ROWS_A_RULE": 2}).items():
         monkeypatch.setattr(f"roughsql.granules.prefixes.{name}", value)
-    assert facts(roughsql.reduce(backend.reader, table=table, **options)) == wanted
+    assert facts(roughsql.reduce(native.reader, table=native.load(ORDERS), **options)) == wanted
 
 
 def test_neighborhoods_say_that_they_fetch_rows(backend, table):
@@ -153,6 +153,8 @@ def test_the_reduced_table_holds_the_original_values(backend, table, tmp_path):
     options = {"keep": kept, "method": "rslrs", "bins": "none"}
     roughsql.reduce(backend.reader, table=table, output=tmp_path / "all.parquet", **options)
     written = pyarrow.parquet.read_table(tmp_path / "all.parquet").sort_by("order_id")
+    if backend.dialect == "sqlite":  # It has no decimals.
+        written = written.set_column(3, "price", written["price"].cast(ORDERS["price"].type))
     assert written.to_pylist() == ORDERS.to_pylist()
 
 
@@ -241,8 +243,11 @@ def test_a_model_from_one_engine_predicts_on_another(backend, table, model, expe
 def test_rows_in_memory_are_scored_into_the_store(backend, model):
     scored = new_name("scored")
     roughsql.predict(backend.address, ORDERS, name=model, output_table=scored)
-    found = backend.run(f"SELECT price, placed, due FROM {scored} ORDER BY order_id")
-    assert found == [(row["price"], row["placed"], row["due"]) for row in ORDERS.to_pylist()]
+    both = (scored, backend.load(ORDERS))
+    found, wanted = (
+        backend.run(f"SELECT price, placed, due FROM {t} ORDER BY order_id") for t in both
+    )
+    assert found == wanted
 
 
 def test_replacing_a_model_leaves_only_the_new_one(backend, expected):

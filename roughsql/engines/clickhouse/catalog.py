@@ -1,6 +1,7 @@
 """ClickHouse's tables."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from sqlglot import exp
@@ -41,6 +42,10 @@ class ClickHouse(Catalog):
         if name.startswith("DateTime") and "'" in name:
             return exp.DataType(this=T.TIMESTAMPTZ)
         return super().type_named(name)
+
+    def renames(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> list[str]:
+        """One statement for each, since a list of them isn't atomic anyway."""
+        return [f"RENAME TABLE {self.sql(old)} TO {self.sql(new)}" for old, new in steps]
 
     def outgoing(self, cell: Expr, type_: exp.DType) -> Expr:
         """Drivers disagree on the zone of a DateTime, and on what a FixedString or UUID is."""

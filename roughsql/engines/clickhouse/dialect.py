@@ -15,6 +15,7 @@ TIDY = r"replaceRegexpOne(toString(%s), '\\.?0+$', '')"
 PARSED = "parseDateTime64BestEffortOrNull({0}, 6, 'UTC')"
 REAL_DAY = f"if(toString(toDate32OrNull(left({{0}}, 10))) = left({{0}}, 10), {PARSED}, NULL)"
 """The parser would take 30 February for a day in March."""
+WITHOUT_ZONE = r"replaceRegexpOne({0}, '(:[0-9.]+)[-+Z].*', '\\1')"
 
 PHRASES = Phrasebook(
     dialect="clickhouse",
@@ -37,7 +38,8 @@ PHRASES = Phrasebook(
     },
     parsed={
         T.DOUBLE: "toFloat64OrNull({0})",
-        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY),
+        **dict.fromkeys((T.DATE, T.TIMESTAMP), REAL_DAY.format(WITHOUT_ZONE)),
+        T.TIMESTAMPTZ: REAL_DAY,
         T.TIME: "{0}",
     },
     microseconds={

@@ -29,6 +29,8 @@ PHRASES = Phrasebook(
     texts={
         # BOOLEAN is TINYINT(1), which can hold 7.
         T.BOOLEAN: TEXT.format("CASE {0} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {0} END"),
+        # A FLOAT is written with six digits, which would merge values.
+        T.FLOAT: "IF(CAST(CONCAT({0}) AS FLOAT) = {0}, CONCAT({0}), CONCAT(CAST({0} AS DOUBLE)))",
         T.TIMESTAMP: TIDY % MOMENT,
         T.TIMESTAMPTZ: f"CONCAT({TIDY % IN_UTC}, '+00')",
         T.TIME: TIDY % "CAST({0} AS TIME(6))",
@@ -43,7 +45,7 @@ PHRASES = Phrasebook(
         T.DOUBLE: f"IF({{0}} REGEXP '[iI]', IF({{0}} LIKE '-%', -1, 1) * {LARGEST},"
         " CAST({0} AS DOUBLE))",
         T.DATE: "CAST({0} AS DATE)",
-        T.TIMESTAMP: MOMENT,
+        T.TIMESTAMP: MOMENT.format("REGEXP_REPLACE({0}, '(:[0-9.]+)[-+Z].*', '$1')"),
         T.TIMESTAMPTZ: MOMENT.format(f"REGEXP_REPLACE({WITH_MINUTES}, '([-+]..:..)00$', '$1')"),
         T.TIME: "CAST({0} AS TIME(6))",
     },

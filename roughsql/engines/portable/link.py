@@ -12,7 +12,7 @@ from roughsql.errors import EngineError, InputError, RoughSQLError
 
 LOST = re.compile(
     r"(?i)lost connection|gone away|connection (refused|reset|aborted|closed)|closed database"
-    r"|max retries|failed to execute|broken pipe|^\(0, ''\)"
+    r"|max retries|failed to execute|broken pipe|^InterfaceError$"
 )
 REFUSED = re.compile(r"(?i)denied|read-?only|not enough privileges|insufficient privileges")
 MISTAKEN = re.compile(r"(?i)ProgrammingError|UserError|syntax|no such|unknown|not exist|n't exist")
@@ -89,7 +89,9 @@ class Link:
 def brief(error: Exception, secrets: Sequence[str]) -> str:
     """The start of a driver's message, with no password."""
     error = getattr(error, "orig", None) or error  # SQLAlchemy's wrapping
-    text = str(getattr(error, "message", None) or error)
+    is_numbered = len(error.args) == 2 and isinstance(error.args[0], int)
+    text = str(getattr(error, "message", None) or (error.args[1] if is_numbered else error))
+    text = text.partition("DB::Exception: ")[2] or text
     for secret in secrets:
         text = text.replace(secret, "***")
     return text.strip().partition("\n")[0][:LONGEST_CAUSE].rstrip(".") or type(error).__name__

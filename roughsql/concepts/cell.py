@@ -117,12 +117,15 @@ def _moment_cell(column: Expr, described: Column, marks: Sequence[str], dialect:
     if form.dates and (seconds := seconds_in(column, kind, form, dialect)):
         return Cell(unless_marked(seconds))
     if type_ in dialect.cut_as_seconds:
-        return Cell(unless_marked(q.reading(exp.DataType(this=type_), exp.TimeToUnix(this=column))))
+        checks = form.dates and "ISO_ONLY" in dialect.functions
+        seconds = exp.TimeToUnix(this=q.call("ISO_ONLY", column) if checks else column)
+        widest = type_ if kind is Kind.TIME else exp.DType.TIMESTAMPTZ
+        return Cell(unless_marked(q.reading(exp.DataType(this=widest), seconds)))
     zone = "+00:00" if described.type is ValueType.TIMESTAMPTZ else ""
     if kind is Kind.TIME:
         value = q.cast(column, type_)
     elif "IN_UTC" in dialect.functions:
-        value, type_, zone = q.call("IN_UTC", column), exp.DType.TIMESTAMP, ""
+        value, type_, zone = q.call("IN_UTC", column), dialect.utc_type, ""
     else:
         value = dialect.finite(column)
     return Cell(unless_marked(value), cut=lambda cut: q.cast(q.lit(shown(cut, kind) + zone), type_))

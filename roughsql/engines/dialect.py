@@ -4,7 +4,7 @@ A tree means what it means in DuckDB. Where sqlglot's translation would mean som
 dialect's rules rewrite the node first.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ from sqlglot import ErrorLevel, Generator, UnsupportedError, exp
 
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.queries.syntax import Constant, Expr, Relation
 
 Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
 OWN_FUNCTION = "ROUGHSQL_FUNCTION_"
@@ -37,6 +37,8 @@ class Hiding(Enum):
 
     STAR_EXCEPT = auto()
     LATERAL = auto()
+    UNNEST = auto()
+    """Each step joins arrays of one element, which the planner can't copy into their uses."""
     SUBQUERY = auto()
     """Each added column is a correlated subquery."""
 
@@ -69,12 +71,14 @@ class Dialect:
     ignores_trailing_spaces: bool = False
     folds_to_upper: bool = False
     """Whether a column that was created as age, with no quotes, is "AGE"."""
+    utc_type: exp.DType = exp.DType.TIMESTAMP
+    """What the function IN_UTC gives, if `functions` has it."""
     cut_as_seconds: Collection[exp.DType] = ()
     """The types of date and time that can't be compared with a literal as they are stored."""
     most_bytes: int | None = None
     """The longest statement that a server takes, unless it was configured otherwise."""
-    most_branches: int | None = None
-    """The most WHEN clauses that it compiles in one statement."""
+    long_table: Callable[[Mapping[str, Sequence[Constant]]], Relation] | None = None
+    """Writes a long table of constants, where VALUES would take too long or too much room."""
     hiding: Hiding = Hiding.STAR_EXCEPT
     fence: Mapping[str, int] = field(default_factory=dict)
     """The `limit` or `offset` that stops the engine from copying a subquery's SQL into each use."""
@@ -104,24 +108,20 @@ class Dialect:
                 f"{self.title} has no regular expressions, which it takes to read these cells as"
                 " they are written. Use roughsql predict, or store the columns in their own types."
             )
-        if excess := self.excess(tree, sql):
+        if excess := self.excess(sql):
             raise InputError(excess)
         return sql
 
-    def excess(self, tree: Expr, sql: str) -> str | None:
-        """How a statement passes the engine's limits, and the way out."""
-        sizes = [
-            (len(sql.encode()), self.most_bytes, "bytes"),
-            (sum(1 for _ in tree.find_all(exp.If)), self.most_branches, "CASE branches"),
-        ]
-        for size, most, unit in sizes:
-            if most and size > most:
-                return (
-                    f"The statement has {size:,} {unit}, and {self.title} takes about {most:,}."
-                    " Fit a smaller model, with --max-rules or without columns of many categories;"
-                    " or export the rows to a file, and use roughsql predict on that."
-                )
-        return None
+    def excess(self, sql: str) -> str | None:
+        """How a statement passes the engine's limit, and the way out."""
+        size = len(sql.encode())
+        if self.most_bytes is None or size <= self.most_bytes:
+            return None
+        return (
+            f"The statement has {size:,} bytes, and {self.title} takes {self.most_bytes:,}."
+            " Fit a smaller model, with --max-rules or without columns of many categories;"
+            " or export the rows to a file, and use roughsql predict on that."
+        )
 
     def folded(self, name: str) -> str:
         """A name as the engine stores it, if it was created without quotes where it could be."""

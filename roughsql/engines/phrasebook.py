@@ -46,6 +46,8 @@ class Phrasebook:
     """A DOUBLE, date or time from text of the right shape, or NULL."""
     checks_shape: bool = True
     """False if `parsed` gives NULL for any other text by itself."""
+    parses_to_utc: bool = False
+    """Whether `parsed` gives a time with a zone as a plain timestamp in UTC."""
     microseconds: Phrases
     """Since 1970, or since midnight, whatever the session's time zone."""
 
@@ -58,6 +60,8 @@ class Phrasebook:
             exp.Nullif: self._nullif,
             exp.Collate: self._exact,
             exp.Subquery: _opaque,
+            # No argument is ever NULL, so the engines' ways with that don't matter.
+            exp.Greatest: lambda n: q.call("GREATEST", n.this, *n.expressions),
             exp.IntDiv: lambda n: self.spell(self.whole_division, n.left, n.right),
             exp.RegexpLike: lambda n: self.spell(self.matches, n.this, n.expression),
             exp.RegexpReplace: lambda n: self.spell(
@@ -111,7 +115,7 @@ class Phrasebook:
             value = q.case(
                 (self.spell(self.matches, cell, q.lit(SHAPES.get(to, TIMESTAMP))), value)
             )
-        return _of_type(to, value)
+        return _of_type(T.TIMESTAMP if to is T.TIMESTAMPTZ and self.parses_to_utc else to, value)
 
     def _seconds(self, node: exp.TimeToUnix) -> Expr:
         read = _type_read(node.this if "gives" in node.this.meta else node)
@@ -132,5 +136,6 @@ def _of_type(type_: exp.DType, value: Expr) -> Expr:
 
 
 def _type_read(node: Expr) -> exp.DType:
-    type_ = T[node.meta.get("gives") or node.meta.get("reads") or "UNKNOWN"]
+    name: str = node.meta.get("gives") or node.meta.get("reads") or "UNKNOWN"
+    type_: exp.DType = exp.DType[name]
     return ALIKE.get(type_, type_)

@@ -1,9 +1,11 @@
 """What the rules of several dialects share."""
 
+from collections.abc import Sequence
+
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.queries.syntax import Constant, Expr
 
 NUMBER = r"^\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?|[iI][nN][fF](inity)?)\s*$"
 CLOCK = r"([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?"
@@ -26,6 +28,12 @@ def reads(conversion: Expr, *types: exp.DType) -> bool:
 def cast_to(value: Expr, type_name: str) -> Expr:
     """A cast to a type as one dialect spells it."""
     return exp.Cast(this=value, to=exp.DataType(this=exp.DType.USERDEFINED, kind=type_name))
+
+
+def constant_type(cells: Sequence[Constant]) -> exp.DType:
+    types = {str: exp.DType.TEXT, float: exp.DType.DOUBLE, bool: exp.DType.BOOLEAN}
+    kinds = set(map(type, cells))
+    return next((type_ for kind, type_ in types.items() if kind in kinds), exp.DType.BIGINT)
 
 
 def in_utc(matches: str) -> str:

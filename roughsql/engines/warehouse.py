@@ -15,6 +15,7 @@ from sqlglot.errors import SqlglotError, TokenError
 from roughsql.engines.base import Engine, Held
 from roughsql.engines.dialect import Dialect
 from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.rules import constant_type
 from roughsql.errors import InputError
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -168,12 +169,6 @@ def whole(cell: object) -> object:
 
 def reads_it(name: str) -> InputError:
     return InputError(f"The table {name} is a source of this run. Write to another table.")
-
-
-def constant_type(cells: Sequence[Constant]) -> exp.DType:
-    types = {str: exp.DType.TEXT, float: exp.DType.DOUBLE, bool: exp.DType.BOOLEAN}
-    kinds = set(map(type, cells))
-    return next((type_ for kind, type_ in types.items() if kind in kinds), exp.DType.BIGINT)
 
 
 def typed_values(columns: dict[str, Sequence[Constant]]) -> Relation:

@@ -12,6 +12,9 @@ from roughsql.models.scoring import added_names, typed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 
+MOST_LISTED = 200
+"""So many nodes are written a row each, for people to read."""
+
 
 def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
     """Every column of `table`, and then the added ones."""
@@ -20,15 +23,20 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
     values = typed(model, scoring.added, ask)
     added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
     rows = _table(table, dialect.name)
-    query = _joined(rows, scoring, added) if scoring.key else _summed(rows, scoring, added, dialect)
-    return dialect.script(query)
+    return dialect.script((_joined if scoring.key else _summed)(rows, scoring, added, dialect))
 
 
-def _joined(rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr]) -> exp.Select:
+def _joined(
+    rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr], dialect: Dialect
+) -> exp.Select:
     """SELECT t.*, added FROM rows AS t LEFT JOIN (VALUES …) AS r ON r.id = key."""
-    cells = zip(*scoring.lookup.values(), strict=True)
-    lookup = q.values(list(scoring.lookup), [])
-    lookup.set("expressions", [exp.Tuple(expressions=list(map(constant, row))) for row in cells])
+    cells = list(zip(*scoring.lookup.values(), strict=True))
+    lookup: Relation | exp.Values
+    if dialect.long_table and len(cells) > MOST_LISTED:
+        lookup = dialect.long_table(scoring.lookup)
+    else:
+        lookup = q.values(list(scoring.lookup), [])
+        lookup.set("expressions", [exp.Tuple(expressions=[*map(constant, row)]) for row in cells])
     on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=scoring.key)
     return q.select([_all_of("t"), *_items(added)], rows, q.join(lookup, "r", on, left=True))
 
@@ -40,8 +48,12 @@ def _summed(
 
     SELECT * EXCEPT (working), added FROM (SELECT *, step FROM rows AS t) AS t
     SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (SELECT added FROM (SELECT step) AS s) AS s
+    SELECT t.*, added FROM rows AS t CROSS JOIN UNNEST(ARRAY[step]) AS s (working)
     SELECT t.*, (SELECT one added FROM (SELECT step) AS s), … FROM rows AS t
     """
+    if dialect.hiding is Hiding.UNNEST:
+        joins = (_unnested(step, f"s{place}") for place, step in enumerate(scoring.steps))
+        return q.select([_all_of("t"), *_items(added)], rows, *joins)
     first, *later = ([q.named(x, name) for name, x in step.items()] for step in scoring.steps)
     if dialect.hiding is Hiding.STAR_EXCEPT:
         for step in (first, *later):
@@ -61,6 +73,12 @@ def _summed(
         return q.select([_all_of("t"), *_items(each)], rows)
     lateral = exp.Lateral(this=q.aliased(over(steps, _items(added)), "s"))
     return q.select([_all_of("t"), _all_of("s")], rows, exp.Join(this=lateral, kind="CROSS"))
+
+
+def _unnested(step: Mapping[str, Expr], alias: str) -> exp.Join:
+    names = exp.TableAlias(this=exp.to_identifier(alias), columns=[*map(exp.to_identifier, step)])
+    arrays = [exp.Array(expressions=[value]) for value in step.values()]
+    return exp.Join(this=exp.Unnest(expressions=arrays, alias=names), kind="CROSS")
 
 
 def _items(added: Mapping[exp.Identifier, Expr]) -> list[Expr]:

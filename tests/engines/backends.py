@@ -1,6 +1,7 @@
 """The engines behind one face, driven by their own clients and not by roughsql."""
 
 import datetime as dt
+import json
 import math
 import random
 import secrets
@@ -284,17 +285,14 @@ class Trino(Portable):
 
     def insert(self, name, rows, types):
         def text(cell):
-            words = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
-            cell = words.get(str(cell), cell) if isinstance(cell, float) else cell
-            return "NULL" if cell is None else "'" + str(cell).replace("'", "''") + "'"
+            return cell if cell is None else (json.dumps if isinstance(cell, float) else str)(cell)
 
-        places = [f"c{place}" for place in range(len(types))]
-        casts = ", ".join(map("CAST({} AS {})".format, places, types))
-        for start in range(0, len(rows), 2000):
-            some = ", ".join(f"({', '.join(map(text, row))})" for row in rows[start : start + 2000])
-            self.run(
-                f"INSERT INTO {name} SELECT {casts} FROM (VALUES {some}) v({', '.join(places)})"
-            )
+        casts = ", ".join(f"CAST(r[{place}] AS {type_})" for place, type_ in enumerate(types, 1))
+        step = 20_000 // len(types)
+        for start in range(0, len(rows), step):
+            some = json.dumps([[*map(text, row)] for row in rows[start : start + step]])
+            array = "CAST(JSON '{}' AS ARRAY(ARRAY(VARCHAR)))".format(some.replace("'", "''"))
+            self.run(f"INSERT INTO {name} SELECT {casts} FROM UNNEST({array}) AS t (r)")
 
 
 class ClickHouse(Portable):

@@ -9,10 +9,16 @@ from tables import DATASETS
 import roughsql
 from roughsql.progress import Progress
 
-FAILS_IF_READ = "SELECT word, CAST(word AS INT) AS amount, word AS note, word AS outcome FROM {}"
+FAILS_IF_READ = (
+    "SELECT word, CAST(COALESCE(word, '') AS INT) AS amount, word AS note, word AS outcome FROM {}"
+)
 
 
+@pytest.mark.parametrize(
+    "backend", ["duckdb_file", "postgres", "spark", "clickhouse", "trino"], indirect=True
+)
 def test_a_dry_run_reads_no_row(backend):
+    """MySQL and SQLite would cast a word to 0."""
     words = orders(30).select(["outcome"]).rename_columns(["word"])
     query = FAILS_IF_READ.format(backend.load(words)) + "; -- every cast fails"
     found = roughsql.reduce(backend.reader, query=query, exclude="note", keep="word", dry_run=True)

@@ -1,6 +1,7 @@
 """Numbers and dates that a warehouse holds as text are read as a file's are."""
 
 import datetime as dt
+import sqlite3
 
 import pyarrow as pa
 import pytest
@@ -56,12 +57,15 @@ def test_exported_sql_reads_text_and_typed_columns_alike(backend):
         "at": [f"{moment:%Y-%m-%dT%H:%M}:00Z" for moment in moments],
         "code": ["01234", "00501"],
     }
-    tables = [backend.load(pa.table(cells | {"d": [*"ab"]})) for cells in (texts, typed)]
+    no_zone = typed | {"at": [moment.replace(tzinfo=None) for moment in moments]}
+    tables = [backend.load(pa.table(cells | {"d": [*"ab"]})) for cells in (texts, typed, no_zone)]
     for name in texts:
         model = roughsql.fit({name: texts[name], "d": [*"ab"]}, method="gain", full=True)
         for table in tables:
             sql = model.export(dialect=backend.dialect, table=table)
-            with opened(backend.reader, {"query": sql}) as (data, _):
-                cells = [data.field(column).raw for column in ("d", "prediction")]
-                found = data.engine.fetch(q.select(cells, data.relation))
+            if (backend.dialect, name, table) == ("sqlite", "day", tables[0]):
+                with pytest.raises(sqlite3.Error, match="Store dates as 2024-09-30, not as 03/09"):
+                    backend.select(sql)
+                continue
+            found = [(row["d"], row["prediction"]) for row in backend.select(sql)]
             assert sorted(found) == [("a", "a"), ("b", "b")], (name, table)

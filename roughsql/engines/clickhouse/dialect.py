@@ -15,7 +15,9 @@ TIDY = r"replaceRegexpOne(toString(%s), '\\.?0+$', '')"
 PARSED = "parseDateTime64BestEffortOrNull({0}, 6, 'UTC')"
 REAL_DAY = f"if(toString(toDate32OrNull(left({{0}}, 10))) = left({{0}}, 10), {PARSED}, NULL)"
 """The parser would take 30 February for a day in March."""
-WITHOUT_ZONE = r"replaceRegexpOne({0}, '(:[0-9.]+)[-+Z].*', '\\1')"
+PADDED = r"replaceRegexpAll({0}, '(^|[- T])([0-9])\\b', '\\10\\2')"
+"""2024-03-05 01:05 for 2024-3-5 1:05."""
+WITHOUT_ZONE = rf"replaceRegexpOne({PADDED}, '(:[0-9.]+)[-+Z].*', '\\1')"
 
 PHRASES = Phrasebook(
     dialect="clickhouse",
@@ -39,8 +41,8 @@ PHRASES = Phrasebook(
     parsed={
         T.DOUBLE: "toFloat64OrNull({0})",
         **dict.fromkeys((T.DATE, T.TIMESTAMP), REAL_DAY.format(WITHOUT_ZONE)),
-        T.TIMESTAMPTZ: REAL_DAY,
-        T.TIME: "{0}",
+        T.TIMESTAMPTZ: REAL_DAY.format(PADDED),
+        T.TIME: PADDED,
     },
     microseconds={
         T.TIMESTAMP: f"toUnixTimestamp64Micro({WALL_CLOCK})",
@@ -90,9 +92,12 @@ CLICKHOUSE = Dialect(
     functions={
         "TEXT_HASH": "toInt64(intDiv(reinterpretAsUInt32(reverse(left(SHA256({0}), 4))), 16))",
         "IS_NUMBER": "match(toTypeName({0}), 'Int|Float|Decimal')",
+        "IN_UTC": f"if(toTypeName({{0}}) LIKE '%''%', {IN_UTC},"
+        " parseDateTime64BestEffort(toString({0}), 6, 'UTC'))",
     },
     grouping=Grouping.ONE_SCAN,
     names_differ_by_case=True,
-    cut_as_seconds=(T.TIMESTAMP, T.TIMESTAMPTZ, T.TIME),
+    utc_type=T.TIMESTAMPTZ,
+    cut_as_seconds=(T.TIME,),
     most_bytes=262_144,
 )

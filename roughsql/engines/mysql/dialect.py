@@ -16,7 +16,10 @@ INSTANT = f"COALESCE(NULLIF(UNIX_TIMESTAMP({{0}}), 0) * 1000000, {SINCE_1970 % '
 IN_UTC = f"TIMESTAMPADD(MICROSECOND, {INSTANT}, CAST('1970-01-01' AS DATETIME(6)))"
 TIDY = r"REGEXP_REPLACE(CAST(%s AS CHAR), '[.]?0+$', '')"
 MOMENT = "CAST({0} AS DATETIME(6))"
-WITH_MINUTES = "REGEXP_REPLACE(REPLACE({0}, 'Z', '+00'), '(:.*[-+]..):?(..)?$', '$1:$200')"
+WALL_CLOCK = MOMENT.format("REGEXP_REPLACE({0}, '(:[0-9.]+) ?[-+ZU].*', '$1')")
+ZONE = "CONCAT_WS('', REGEXP_SUBSTR({0}, '(?<=:[0-9.]{{2,12}})[-+][0-9:]+'), '0')"
+TEXT_IN_UTC = f"SUBTIME({WALL_CLOCK}, CAST(RPAD(REPLACE({ZONE}, ':', ''), 7, '0') AS SIGNED))"
+"""A cast would go through the session's zone, which has an hour twice. +053000 is 5½ hours."""
 
 PHRASES = Phrasebook(
     dialect="mysql",
@@ -45,10 +48,11 @@ PHRASES = Phrasebook(
         T.DOUBLE: f"IF({{0}} REGEXP '[iI]', IF({{0}} LIKE '-%', -1, 1) * {LARGEST},"
         " CAST({0} AS DOUBLE))",
         T.DATE: "CAST({0} AS DATE)",
-        T.TIMESTAMP: MOMENT.format("REGEXP_REPLACE({0}, '(:[0-9.]+)[-+Z].*', '$1')"),
-        T.TIMESTAMPTZ: MOMENT.format(f"REGEXP_REPLACE({WITH_MINUTES}, '([-+]..:..)00$', '$1')"),
+        T.TIMESTAMP: WALL_CLOCK,
+        T.TIMESTAMPTZ: TEXT_IN_UTC,
         T.TIME: "CAST({0} AS TIME(6))",
     },
+    parses_to_utc=True,
     microseconds={
         T.TIMESTAMP: SINCE_1970 % "{0}",
         T.TIMESTAMPTZ: INSTANT,
@@ -72,11 +76,13 @@ MYSQL = Dialect(
     functions={
         "TEXT_HASH": "CAST(CONV(LEFT(SHA2({0}, 256), 7), 16, 10) AS SIGNED)",
         "IS_NUMBER": "(CHARSET({0}) = 'binary')",
+        # Only JSON tells a TIMESTAMP from a DATETIME.
+        "IN_UTC": "CASE JSON_TYPE(JSON_EXTRACT(JSON_ARRAY({0}), '$[0]'))"
+        f" WHEN 'TIMESTAMP' THEN {IN_UTC} WHEN 'STRING' THEN {TEXT_IN_UTC} ELSE {MOMENT} END",
     },
     grouping=Grouping.ONE_SCAN,
     hiding=Hiding.LATERAL,
     fence={"limit": 2**63 - 1},
     has_nan=False,
-    cut_as_seconds=(T.TIMESTAMPTZ,),
     most_bytes=64 * 2**20,
 )

@@ -1,10 +1,13 @@
 """How an engine lists, describes, creates and renames tables. Each engine's is a subclass."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
+import pyarrow as pa
 from sqlglot import exp
 
 from roughsql.engines.portable.link import Link
@@ -26,6 +29,26 @@ TYPE_NAMES = {
     r"timestamp with time zone": T.TIMESTAMPTZ,
 }
 """Types by their names in lower case, without what stands in brackets."""
+BYTES_AN_INSERT = 100_000
+"""Well within every engine's limit on a statement."""
+
+
+class Upload(NamedTuple):
+    types: Sequence[exp.DataType]
+    rows: pa.Table
+
+    def written(self, writers: Sequence[Callable[[Any], str]], row: str) -> Iterator[str]:
+        """Lists of rows, each short enough for a statement. `row` is a template for its cells."""
+        batch, size = [], 0
+        for part in self.rows.to_batches(10_000):
+            columns = (map(w, c.to_pylist()) for w, c in zip(writers, part.columns, strict=True))
+            for cells in zip(*columns, strict=True):
+                batch.append(row.format(",".join(cells)))
+                if (size := size + len(batch[-1].encode())) > BYTES_AN_INSERT:
+                    yield ",".join(batch)
+                    batch, size = [], 0
+        if batch:
+            yield ",".join(batch)
 
 
 class Listed(NamedTuple):
@@ -106,6 +129,11 @@ class Catalog:
     def declared(self, type_: exp.DataType) -> str:
         return self.column_types.get(type_.this) or self.sql(type_)
 
+    def uploaded(self, content: Upload) -> Iterator[str]:
+        """What follows each INSERT INTO t. With parameters, some drivers send one for each row."""
+        for rows in content.written([*map(self._writer, content.types)], "({})"):
+            yield f"VALUES {rows}"
+
     def renames(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> list[str]:
         """The statements that give each table its new name, in turn."""
         return [f"ALTER TABLE {self.sql(old)} RENAME TO {self.sql(new)}" for old, new in steps]
@@ -113,6 +141,23 @@ class Catalog:
     def transaction(self) -> AbstractContextManager[None] | None:
         """None if CREATE and DROP can't be rolled back."""
         return None
+
+    def _writer(self, type_: exp.DataType) -> Callable[[Any], str]:
+        has_nan = self.link.dialect.has_nan
+
+        @cache
+        def literal(cell: Any) -> str:
+            if isinstance(cell, float) and math.isnan(cell) and not has_nan:
+                cell = None
+            if cell is None or isinstance(cell, str | bool | float):
+                value = q.lit(cell)
+                return self.sql(q.cast(value, T.FLOAT) if type_.this is T.FLOAT else value)
+            if isinstance(cell, int):
+                return str(cell)
+            text = q.lit(format(cell, "f") if type_.this is T.DECIMAL else str(cell))
+            return self.sql(exp.Cast(this=text, to=type_))
+
+        return literal
 
     def _about(self, template: str, catalog: str, schema: str, name: str = "") -> str:
         return template.format(

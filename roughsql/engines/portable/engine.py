@@ -11,11 +11,11 @@ from sqlglot.errors import SqlglotError
 from roughsql.engines.base import Held, Row, public_table
 from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
-from roughsql.engines.portable.catalog import Catalog, Columns, Listed
+from roughsql.engines.portable.catalog import Catalog, Columns, Listed, Upload
 from roughsql.engines.portable.cells import Scope, columns_of, to_array
 from roughsql.engines.portable.link import Result
 from roughsql.engines.portable.plain import plain
-from roughsql.engines.portable.publish import Publisher, Upload
+from roughsql.engines.portable.publish import Publisher
 from roughsql.engines.portable.trial import try_out
 from roughsql.engines.warehouse import Warehouse, reads_it, tables_named, typed_values, whole
 from roughsql.errors import InputError, RoughSQLError, unknown
@@ -123,7 +123,7 @@ class Portable(Warehouse):
         """There is no scratch, and whoever opened the connection closes it."""
 
     def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation:
-        return typed_values(columns)
+        return (self.dialect.long_table or typed_values)(columns)
 
     def _listed(self, path: Sequence[str]) -> Listed | None:
         """The table as it is spelled, or in another case if that leaves no doubt."""
@@ -192,12 +192,11 @@ class Portable(Warehouse):
         return simple
 
     def _scan(self, query: Query) -> Result:
-        statement = self._ready(query)
-        sql = self.dialect.render(statement)
+        sql = self.dialect.render(self._ready(query))
         try:
             result = self._execute(sql)
         except RoughSQLError as error:
-            if excess := self.dialect.excess(statement, sql):
+            if excess := self.dialect.excess(sql):
                 raise InputError(f"{excess} {error}") from None
             raise
         self.rows_fetched += len(result.rows)

@@ -1,32 +1,18 @@
 """Lasting tables through a DB-API connection: all of them, or none."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
-import pyarrow as pa
 from sqlglot import exp
 
-from roughsql.engines.portable.catalog import Catalog, Listed, T
+from roughsql.engines.portable.catalog import Catalog, Listed, Upload
 from roughsql.errors import InputError
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 
-BYTES_AN_INSERT = 100_000
-"""Well within every engine's limit on a statement."""
-
-
-@dataclass(frozen=True)
-class Upload:
-    types: Sequence[exp.DataType]
-    rows: pa.Table
-
-
 Tables = Mapping[exp.Table, Upload | str]
-"""Each new table's rows, or the SQL that gives them. The last is the one that readers open first."""
+"""Each new table's rows, or the SQL that gives them. Readers open the last one first."""
 
 
 @dataclass(frozen=True)
@@ -108,39 +94,8 @@ class Publisher:
         types = map(catalog.declared, content.types)
         columns = ", ".join(f"{catalog.sql(n)} {t}" for n, t in zip(names, types, strict=True))
         self.run(f"CREATE TABLE {target} ({columns}){catalog.table_options}")
-        for rows in self._batches(content):
-            self.run(f"INSERT INTO {target} VALUES {rows}")
-
-    def _batches(self, content: Upload) -> Iterator[str]:
-        """Rows as literals. With parameters, some drivers send a statement for each row."""
-        writers = [self._writer(type_) for type_ in content.types]
-        batch, size = [], 0
-        for part in content.rows.to_batches(10_000):
-            cells = (map(w, c.to_pylist()) for w, c in zip(writers, part.columns, strict=True))
-            for row in zip(*cells, strict=True):
-                batch.append(f"({', '.join(row)})")
-                if (size := size + len(batch[-1].encode())) > BYTES_AN_INSERT:
-                    yield ", ".join(batch)
-                    batch, size = [], 0
-        if batch:
-            yield ", ".join(batch)
-
-    def _writer(self, type_: exp.DataType) -> Callable[[Any], str]:
-        has_nan = self.catalog.link.dialect.has_nan
-
-        @cache
-        def literal(cell: Any) -> str:
-            if isinstance(cell, float) and math.isnan(cell) and not has_nan:
-                cell = None
-            if cell is None or isinstance(cell, str | bool | float):
-                value = q.lit(cell)
-                return self.catalog.sql(q.cast(value, T.FLOAT) if type_.this is T.FLOAT else value)
-            if isinstance(cell, int):
-                return str(cell)
-            text = q.lit(format(cell, "f") if type_.this is T.DECIMAL else str(cell))
-            return self.catalog.sql(exp.Cast(this=text, to=type_))
-
-        return literal
+        for rows in catalog.uploaded(content):
+            self.run(f"INSERT INTO {target} {rows}")
 
     def _beside(self, table: exp.Table) -> exp.Table:
         """A scratch name in the same schema."""

@@ -17,7 +17,8 @@ from roughsql.engines.postgres.lineage import kin
 from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.publish import Content, Publisher, refuse_long
 from roughsql.engines.postgres.session import Connection, Session
-from roughsql.engines.warehouse import Warehouse, constant_type, tables_named, whole
+from roughsql.engines.rules import constant_type
+from roughsql.engines.warehouse import Warehouse, tables_named, whole
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q

@@ -9,11 +9,12 @@ from sqlglot import exp
 
 from roughsql.engines.base import Row, public_table
 from roughsql.engines.duckdb import DuckDB
+from roughsql.engines.rules import constant_type
 from roughsql.engines.spark.dialect import SPARK
 from roughsql.engines.spark.publish import switch
 from roughsql.engines.spark.session import Session
 from roughsql.engines.spark.windows import in_ranges, running_total
-from roughsql.engines.warehouse import Warehouse, constant_type, reads_it
+from roughsql.engines.warehouse import Warehouse, reads_it
 from roughsql.errors import InputError, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q

@@ -18,7 +18,10 @@ from roughsql.queries.syntax import Expr
 
 COLUMNS_A_SCAN = 500
 STEPS_BETWEEN_SIGNALS = 100_000
-CLASSES = "CASE TYPEOF({0}) WHEN 'integer' THEN 1 WHEN 'real' THEN 2 WHEN 'text' THEN 3 WHEN 'blob' THEN 4 END"
+CLASSES = (
+    "CASE TYPEOF({0}) WHEN 'integer' THEN 1 WHEN 'real' THEN 2 WHEN 'text' THEN 3"
+    " WHEN 'blob' THEN 4 END"
+)
 BY_CLASS = {None: T.NULL, 1: T.BIGINT, 2: T.DOUBLE, 3: T.TEXT}
 """The highest storage class in a column decides."""
 MOMENTS = (

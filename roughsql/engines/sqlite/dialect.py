@@ -27,6 +27,13 @@ OFFSET = (
 INSTANT = f"({WALL_CLOCK} - {OFFSET} * 60000000)"
 CLOCK = WALL_CLOCK.format("'1970-01-01 ' || {0}")
 REAL_DAY = "CASE WHEN DATE(SUBSTR({0}, 1, 10), '+0 days') = SUBSTR({0}, 1, 10) THEN {0} END"
+PADDED = OWN_FUNCTION + r"REPLACE({0}, '(^|[- T])([0-9])\b', '\g<1>0\2')"
+"""2024-03-05 01:05 for 2024-3-5 1:05."""
+ISO_ONLY = (
+    "CASE WHEN {0} <> '' AND {0} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'"
+    " THEN JSON_EXTRACT('0', 'Store dates as 2024-09-30, not as ' || {0}) ELSE {0} END"
+)
+"""Any other date would pass for a missing one. A bad JSON path is the one way to stop a SELECT."""
 DIGITS = (
     "CASE {0} WHEN CAST(CAST({0} AS TEXT) AS REAL) THEN CAST({0} AS TEXT)"
     " WHEN CAST(PRINTF('%!.16g', {0}) AS REAL) THEN PRINTF('%!.16g', {0})"
@@ -77,8 +84,8 @@ PHRASES = Phrasebook(
         T.DOUBLE: "CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL) ELSE CASE"
         " REPLACE(LOWER(LTRIM({0}, '+')), 'inity', '') WHEN 'inf' THEN 9e999"
         " WHEN '-inf' THEN -9e999 END END",
-        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY),
-        T.TIME: "CASE WHEN {0} < '24' THEN {0} END",
+        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY.format(PADDED)),
+        T.TIME: f"CASE WHEN {PADDED} < '24' THEN {PADDED} END",
     },
     checks_shape=False,
     microseconds={T.TIMESTAMP: WALL_CLOCK, T.TIMESTAMPTZ: INSTANT, T.TIME: CLOCK},
@@ -115,6 +122,7 @@ def _cast(node: exp.Cast) -> Expr:
 RULES: Rules = {
     **PHRASES.rules,
     exp.Cast: _cast,
+    exp.Greatest: lambda node: q.call("MAX", node.this, *node.expressions),
     exp.Literal: _literal,
     exp.Values: _values,
     exp.Union: _union,
@@ -126,6 +134,7 @@ SQLITE = Dialect(
     RULES,
     functions={
         "TEXT_HASH": OWN_FUNCTION + "HASH({0})",
+        "ISO_ONLY": ISO_ONLY,
         "LEAST": "MIN({0}, {1})",
         "IS_NUMBER": "(TYPEOF({0}) IN ('integer', 'real'))",
     },

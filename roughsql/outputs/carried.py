@@ -35,8 +35,8 @@ def as_written(field: Field, as_read: bool = False) -> Expr:
     if as_read and isinstance(field, TextField) and field.by_custom and not field.doubt:
         is_kept = field.raw.isin(*map(q.lit, ["", *field.form.words, *field.form.missing]))
         return q.case((is_kept, field.raw), default=plain_number(field.raw, field.form))
-    if isinstance(field, TextField) and field.bare_missing:
-        return q.call("COALESCE", field.raw, q.lit(field.bare_missing))
+    if isinstance(field, TextField) and field.null_mark:
+        return q.call("COALESCE", field.raw, q.lit(field.null_mark))
     return field.raw
 
 
@@ -76,4 +76,7 @@ def _typed(text: Expr, type_name: str, field: TextField) -> tuple[Expr, Expr]:
     value = exp.TryCast(this=text, to=exp.DataType.build(type_name, dialect="duckdb"))
     spellings = [text, q.call("concat", text, q.lit(".0"))][: 1 + (type_name == "DOUBLE")]
     is_kept = q.call("COALESCE", q.text(value), q.lit("")).isin(*spellings)
-    return value, q.all_of([q.not_null(text), q.is_null(value) if field.native_type else ~is_kept])
+    if field.native_type:  # 1.10 is the file's own 1.1, but a DOUBLE would round a long key.
+        is_long = [q.matches(text, "^-?[0-9]{16,}$")] * (type_name == "DOUBLE")
+        return value, q.all_of([q.not_null(text), q.any_of([q.is_null(value), *is_long])])
+    return value, q.all_of([q.not_null(text), ~is_kept])

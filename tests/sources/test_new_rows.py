@@ -200,6 +200,28 @@ def test_a_carried_column_is_typed_if_that_changes_no_cell(tmp_path):
     assert list(last.values())[:6] == ["v", None, 2.0, Decimal("3.25"), None, "01"]
 
 
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_the_gaps_of_a_quoted_file_stay_as_they_are(tmp_path, gap):
+    model = fitted(tmp_path, "x,d\nu,a\nv,b\n")
+    (tmp_path / "new.csv").write_text(f'"x","n","s"\n"u",{gap},"BANANA"\n"v",2,{gap}\n')
+    model.predict(tmp_path / "new.csv", output=tmp_path / "out.csv")
+    found = [(row["n"], row["s"]) for row in rows_of(tmp_path / "out.csv")]
+    assert found == [(gap, "BANANA"), ("2", gap)]
+
+
+def test_an_odd_first_row_that_can_be_scored_is_scored(tmp_path):
+    model = fitted(tmp_path, "x,d\nu,a\nv,b\n")
+    assert len(predicted(model, tmp_path, "x,m,n\nw,refused,none\n" + "u,1,2\nv,3,4\n" * 5)) == 11
+    model = fitted(tmp_path, "m,d\n1,a\n3,b\n")
+    assert predicted(model, tmp_path, "m,n\nkg,cm\n1,2\n3,4\n") == ["a", "b"]
+
+
+def test_a_long_json_number_keeps_its_digits(tmp_path):
+    model = fitted(tmp_path, "x,d\nu,a\nv,b\n")
+    (tmp_path / "new.jsonl").write_text(f'{{"x": "u", "key": {10**22 + 1}}}')
+    assert model.predict(tmp_path / "new.jsonl")["key"].to_pylist() == [str(10**22 + 1)]
+
+
 def test_json_keeps_a_last_zero(tmp_path):
     model = fitted(tmp_path, "x,d\nu,a\nv,b\n")
     (tmp_path / "new.csv").write_text("x,version,n\nu,1.10,2\n")

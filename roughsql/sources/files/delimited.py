@@ -38,6 +38,10 @@ def load_delimited(file: Input, staging: Staging) -> None:
         splitter.keeps_blank_lines = layout.width == 1 and not _held(file.path, 0, ['""'])
         staging.append_records(file.name, layout.names, lambda: layout.rows(records()))
         is_untidy = True
+    if mark := layout.style.bare_missing:  # A file that quotes its text may leave gaps empty.
+        edges = f"{splitter.separator}\r\n"
+        if _held(file.path, 0, [before + mark + after for before in edges for after in edges]):
+            staging.null_mark = mark
     staging.adopt(replace(layout.style, untidy=is_untidy), layout.notes)
 
 

@@ -66,13 +66,15 @@ def _counts_columns(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> bool
 
 
 def is_heading(
-    row: Record, below: Sequence[Record], missing: Collection[str], usual: Style | None
+    header: Record, rows: Sequence[Record], missing: Collection[str], usual: Style | None
 ) -> bool:
-    """Whether a row under the header holds further names, units or types.
+    """Whether the first of `rows` holds further names, units or types.
 
     None of its cells is a value, and it takes two columns to show that, since a row of data may
     have one odd cell. Beside a word above numbers, a label that never comes again shows it too.
+    A new row that the model can score is data, unless the training table had that heading.
     """
+    row, *below = rows
     filled = set(row.cells) - {"", *missing}
     if not filled or (usual and filled <= set(usual.headings)):
         return bool(filled)
@@ -82,14 +84,20 @@ def is_heading(
     ):
         return False
     over_numbers = over_labels = over_types = 0
-    for cell, *column in zip(row.cells, *(cells for _, cells in below), strict=False):
+    unread = set()
+    for name, cell, *column in zip(
+        header.cells, row.cells, *(r.cells for r in below), strict=False
+    ):
         if cell and cell in column:
             return False
         if sum(map(is_ordered, column)) * 2 > sum(map(bool, column)):
             over_numbers += (cell in filled) + cell.startswith(("[", "("))
+            unread |= {name.lower()} if cell in filled else set()
         elif all(column) and len(column) >= 4 * len(set(column)) > 0:
             over_labels += 1
             over_types += TYPE_NAME.fullmatch(cell) is not None
+    if usual and unread.isdisjoint(map(str.lower, usual.forms)):
+        return False
     return over_numbers + over_labels >= 2 if over_numbers else over_types >= 2 and all(row.cells)
 
 

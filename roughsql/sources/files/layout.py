@@ -98,7 +98,7 @@ def find_layout(
             " named c1, c2 and so on. If that line holds names, pass --header."
         )
     heads, rows = ([first], rows) if header else ([], [first, *rows])
-    while heads and rows and is_heading(rows[0], rows[1:], missing, usual):
+    while heads and rows and is_heading(first, rows, missing, usual):
         heads.append(rows.pop(0))
     if not (rows or usual):
         raise InputError(f"{file} has a header but no rows.")

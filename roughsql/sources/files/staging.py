@@ -59,6 +59,8 @@ class Staging:
         """The kinds that the files themselves give, by position."""
         self.types: dict[str | int, set[str]] = {}
         """For JSON and sheets, the types of each column's values, by its name or else position."""
+        self.null_mark = ""
+        """What the files have where a cell is NULL."""
         self.decision: str | None = None
         self.ignored: tuple[str, ...] = ()
         self.finders: list[Finder] = []
@@ -187,7 +189,7 @@ class Staging:
             marks=marks,
             loaded=True,
             types=frozenset({"DOUBLE"} if self.declared.get(position) is Kind.NUMBER else types),
-            bare_missing=self.style.bare_missing,
+            null_mark=self.null_mark,
             number=number(position) if position in self.parsed else None,
             place=partial(self._place, position),
         )

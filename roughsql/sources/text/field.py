@@ -35,7 +35,7 @@ class TextField(Field):
     """Whether roughsql made the cells from a file, so that they have no type of the user's."""
     types: frozenset[str] = frozenset()
     """The types that such a file gives its cells: JSON's, or a sheet's TRUTH and DATE."""
-    bare_missing: str = ""
+    null_mark: str = ""
     """What the file has where `raw` is NULL."""
     has_strptime: bool = True
     number: Expr | None = None

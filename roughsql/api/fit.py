@@ -74,6 +74,7 @@ def fit(
             preparing = preparing.without(key)
         if dry_run:
             return plan(changed(request, preparing=preparing), data, workspace)
+        recorded |= {"source": data.title} if data.title else {}
         if full:
             task = changed(method.task(data, preparing, workspace), assess=False)
             tree, selection = fit_full_tree(task, recorded)

@@ -92,14 +92,12 @@ class Fitted(ModelReport):
                 prefix,
             )
         elif format == "html":
-            from roughsql.report.page import page
-
-            for_sql = {"--dialect": dialect, "--from": table, "--label": label}
+            for_sql = {"--from": table, "--label": label}
             for_sql |= {"--prefix": prefix or None, "--reasons": reasons or None}
             for option, given in for_sql.items():
                 if given is not None:
                     raise InputError(f"{option} doesn't apply to --format html. Leave it out.")
-            text = page(self.model)
+            text = ModelReport(self.model, dialect=dialect or self.dialect).to_html()
         else:
             raise unknown("format", format, ("sql", "html"))
         with Workspace() as workspace:

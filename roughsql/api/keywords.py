@@ -28,6 +28,7 @@ Names = str | Sequence[str] | None
 File = str | PathLike[str] | None
 
 Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
+Html = Annotated[File, Option("FILE", "Also write the result as one offline page.")]
 Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
 RatedLabel = Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the rarest.")]
 Seed = Annotated[int, Option("N", "Another seed draws and holds out other rows.", 0, least=0)]
@@ -136,6 +137,7 @@ class ForReduce(ForSearching, total=False):
     proof: Annotated[
         File, Option("FILE", "Write plain SQL that proves the result on your own table.")
     ]
+    html: Html
     verbose: Annotated[bool, Option(help="Show every group of values, and the steps and granules.")]
     replace: Replace
 
@@ -261,6 +263,8 @@ class ForMonitor(ForReading, total=False):
         Column, Option("COLUMN", "How many rows each row stands for. Default: as in fit.")
     ]
     fail: Annotated[bool, Option(help="Exit with status 3 if there is an alert.")]
+    html: Html
+    replace: Replace
 
 
 class ForExport(ForRunning, total=False):

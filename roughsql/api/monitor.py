@@ -9,6 +9,7 @@ from roughsql.api.stores import model_in
 from roughsql.errors import AlertError
 from roughsql.evaluation.monitoring.watch import watch
 from roughsql.options import Reading
+from roughsql.outputs.destinations import Destinations
 from roughsql.report.monitoring import Monitoring
 from roughsql.sources.database import open_database
 from roughsql.sources.open import open_source
@@ -27,7 +28,7 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
     with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace)
-        model, _ = model_in(store, options["name"], source, database, workspace)
+        model, files = model_in(store, options["name"], source, database, workspace)
         label = options["label"]
         label = model.rated_label if label is None else model.label_named(label)
         workspace.progress.stage("Reading the table")
@@ -37,7 +38,13 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
             data = open_source(source, reading, workspace, model.style)
         if weight is None and model.options.get("weight") in [x.name for x in data.fields]:
             weight = model.options["weight"]
-        result = Monitoring(model, watch(model, data, label, by, weight), label, by, weight)
+        page = Destinations(workspace, options["replace"], data, files).text(
+            options["html"], "HTML"
+        )
+        found = watch(model, data, label, by, weight)
+        result = Monitoring(model, found, label, by, weight, data.title, data.engine.dialect.name)
+        if page is not None:
+            page.write(result.to_html())
     if options["fail"] and result.watch.alerts:
         raise AlertError(str(result), result)
     return result

@@ -4,7 +4,7 @@ import sys
 import warnings
 
 from roughsql.progress import Progress
-from roughsql.report.blocks import inert
+from roughsql.report.inert import inert
 
 
 class PythonProgress(Progress):

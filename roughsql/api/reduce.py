@@ -60,10 +60,13 @@ def reduce(
         files = Destinations(workspace, replace, data, searching.files)
         output = files.rows(options["output"]) or _table(table, replace, database, data, request)
         proof = files.text(options["proof"], "SQL")
+        page = files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace)
         selection = (task := method.task(data, preparing, workspace)).select()
-        result = _report(task, selection, options["verbose"])
+        result = _report(task, selection, searching.label, options["verbose"])
+        if page is not None:
+            page.write(result.to_html())
         if proof is not None:
             from roughsql.api.proof import write_proof
 
@@ -76,12 +79,12 @@ def reduce(
         return result
 
 
-def _report(task: Task, selection: Selection, verbose: bool) -> Reduction:
+def _report(task: Task, selection: Selection, label: Any, verbose: bool) -> Reduction:
     from roughsql.report.answer import AnswerReport
     from roughsql.search.auto.answer import Answer
 
     if isinstance(selection, Answer):
-        return AnswerReport.of_answer(task, selection, verbose)
+        return AnswerReport.of_answer(task, selection, label, verbose)
     return Reduction.of(task, selection)
 
 

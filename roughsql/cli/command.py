@@ -13,7 +13,8 @@ from roughsql import signals
 from roughsql.api.signatures import Keyword, Option, keywords_of
 from roughsql.cli.progress import TerminalProgress, say
 from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
-from roughsql.report.blocks import Report, as_text, inert
+from roughsql.report.blocks import Report, as_text
+from roughsql.report.inert import inert
 
 Command = Callable[..., object]
 

@@ -63,7 +63,11 @@ class Group:
     rows: float
     rate: float
     shares: Mapping[str, float] = field(default_factory=dict, compare=False)
-    """Of every label. A stored model doesn't keep them."""
+    """Of every label. A stored model keeps only the greatest."""
+
+    @property
+    def commonest(self) -> str | None:
+        return max(self.shares, key=self.shares.__getitem__, default=None)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural, rows
 from roughsql.report.doubts import doubts_of
 from roughsql.report.drivers import LINES, drivers_grid
 from roughsql.report.findings import METRICS, drivers_list, folds_text, quality_dict, score_text
+from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import MOST_NAMES, HeldOutStep, Reduction, set_aside_lines
 from roughsql.search.auto.answer import Answer
 from roughsql.search.method import Task
@@ -30,10 +31,11 @@ class AnswerReport(Reduction):
     how: str = field(repr=False)
     """How rows were held out."""
     is_rationed: bool = field(repr=False)
+    is_label_asked: bool = field(repr=False)
     verbose: bool = field(repr=False)
 
     @classmethod
-    def of_answer(cls, task: Task, found: Answer, verbose: bool) -> Self:
+    def of_answer(cls, task: Task, found: Answer, label: Any, verbose: bool) -> Self:
         study, findings, table = found.study, found.findings, task.table
         sample, folds = study.folds.table, len(found.choice.kept.runs) - 1
         own = cls._fields(task, found, found.coded, sample.rows)
@@ -84,6 +86,7 @@ class AnswerReport(Reduction):
             best=found.best,
             how=how,
             is_rationed=found.is_rationed,
+            is_label_asked=label is not None,
             verbose=verbose,
         )
 
@@ -94,11 +97,35 @@ class AnswerReport(Reduction):
         if self.columns:
             blocks.append(drivers_grid(self.findings, self.decision, self.labels, self.verbose))
         blocks += self._frontier()
-        blocks.append(Paragraph([*self._left_out(), *self._method()]))
+        blocks.append(Paragraph([*self._unshown(), *self._left_out(), *self._method()]))
         if self.verbose:
             steps = [*self._steps(), Paragraph(self._losses() if self.steps else [])]
             blocks += [*steps, Paragraph([*self._binned(), self._cost()])]
         return blocks
+
+    def _page(self) -> Page:
+        from roughsql.report.page import findings
+        from roughsql.report.page.phrases import Outcome
+
+        found, labels = self.findings, self.labels
+        outcome = Outcome(self.decision, found.label, found.rate)
+        among = plural(len(self.columns) + len(self.redundant), "column")
+        sections = [
+            *findings.trust_section(found, outcome, self.baseline, labels, self.how),
+            *findings.drivers_section(found, outcome, labels, self.is_label_asked),
+        ]
+        if costs := self._frontier():
+            sections.append(Section("costs", "What it costs", costs))
+        notes = [*self._headline(), *self._trust()[:1], *self._left_out(), *self._method()]
+        return Page(
+            findings.title(self.decision, self.source, self.columns),
+            [rows_text(self.rows), f"{len(self.columns)} of {among} kept"],
+            [
+                *(Text(note, "warning") for note in self.notes),
+                *findings.summary(found, outcome, self.baseline, labels),
+            ],
+            [*sections, Section("notes", "Notes", [Points(notes)])],
+        )
 
     def _headline(self) -> list[str]:
         among = plural(len(self.columns) + len(self.redundant), "column")
@@ -148,11 +175,13 @@ class AnswerReport(Reduction):
         )
         return [Grid(["cost", METRICS[self.best.metric], "", "columns"], rows, ">><<", title)]
 
+    def _unshown(self) -> list[str]:
+        rest = 0 if self.verbose else len(self.findings.drivers) - LINES
+        return [f"--verbose shows the other {plural(rest, 'column')}."] * (rest > 0)
+
     def _left_out(self) -> list[str]:
         most = MOST_NAMES if self.verbose else NAMES_ON_A_SCREEN
         drivers, lines = self.findings.drivers, []
-        if len(drivers) > LINES and not self.verbose:
-            lines.append(f"--verbose shows the other {plural(len(drivers) - LINES, 'column')}.")
         if pairs := [f"{listed(x.stand_ins, 4)} for {x.column}" for x in drivers if x.stand_ins]:
             lines.append(f"Left out, but could stand in: {'; '.join(pairs[:most])}")
         why = "Also left out" if self.is_rationed else "Add nothing to these"

@@ -1,7 +1,5 @@
 """A report is a list of paragraphs and grids, drawn as text or as HTML."""
 
-import html
-import re
 import shutil
 import textwrap
 from abc import ABC, abstractmethod
@@ -11,8 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rich.cells import cell_len
 
+from roughsql.report.inert import inert
+
+if TYPE_CHECKING:
+    from roughsql.report.page.parts import Page
+
 WIDEST_LINE = 100
-CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,22 @@ class Report(ABC):
     def __str__(self) -> str:
         return as_text(self.blocks())
 
+    def _page(self) -> "Page":
+        """What `--html` writes and a notebook draws. Without charts of its own, its blocks."""
+        from roughsql.report.page.parts import Page
+
+        return Page(type(self).__name__, summary=self.blocks())
+
+    def to_html(self) -> str:
+        """One page that needs no network."""
+        from roughsql.report.page.render import as_document
+
+        return as_document(self._page())
+
     def _repr_html_(self) -> str:
-        return as_html(self.blocks())
+        from roughsql.report.page.render import as_cell
+
+        return as_cell(self._page())
 
 
 class Record(dict[str, Any]):
@@ -80,11 +96,6 @@ def bar(share: float, width: int) -> str:
     """A bar of up to `width` characters, in eighths of one."""
     full, rest = divmod(round(8 * width * min(max(share, 0.0), 1.0)), 8)
     return "█" * full + " ▏▎▍▌▋▊▉"[rest].strip()
-
-
-def inert(text: str) -> str:
-    """Text that can't steer a terminal: control characters are spelled out."""
-    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def percent(share: float) -> str:
@@ -130,33 +141,6 @@ def as_text(blocks: Sequence[Block], styled: bool = False) -> str:
         if lines:
             drawn.append("\n".join(lines))
     return "\n\n".join(drawn)
-
-
-def as_html(blocks: Sequence[Block]) -> str:
-    def escaped(text: str) -> str:
-        return html.escape(inert(text))
-
-    def row(tag: str, cells: Sequence[str], align: str) -> str:
-        sides = ("left" if side == "<" else "right" for side in align)
-        return "<tr>{}</tr>".format(
-            "".join(
-                f'<{tag} style="text-align:{side}">{escaped(cell)}</{tag}>'
-                for cell, side in zip(cells, sides, strict=True)
-            )
-        )
-
-    parts = []
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            text = "<br>".join(map(escaped, block.lines))
-            parts.append(f"<p><b>{text}</b></p>" if block.bold else f"<p>{text}</p>")
-        else:
-            head = row("th", block.headers, block.align)
-            body = "".join(row("td", cells, block.align) for cells in block.rows)
-            title = f"<p><b>{escaped(block.title)}</b></p>" if block.title else ""
-            parts.append(f"{title}<table><thead>{head}</thead><tbody>{body}</tbody></table>")
-    # The classes stop a notebook from reading a dollar sign as the start of a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _grid_lines(grid: Grid) -> list[str]:

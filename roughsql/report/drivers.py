@@ -15,7 +15,7 @@ def drivers_grid(findings: Findings, decision: str, labels: int, every: bool = F
     """The more important columns get more lines. With `every`, no group is left out."""
     drivers = findings.drivers if every else findings.drivers[:LINES]
     counts = [len(x.groups) for x in drivers] if every else _lines_for(drivers)
-    shown = [_most_telling(x, findings.rate, n) for x, n in zip(drivers, counts, strict=True)]
+    shown = [most_telling(x, findings.rate, n) for x, n in zip(drivers, counts, strict=True)]
     rates = [group.rate for groups in shown for group in groups]
     low, high = min(0.0, *rates), max(0.0, *rates)
     rows = [
@@ -64,7 +64,7 @@ def _lines_for(drivers: Sequence[Driver]) -> list[int]:
     return lines
 
 
-def _most_telling(driver: Driver, usual: float, count: int) -> list[Group]:
+def most_telling(driver: Driver, usual: float, count: int) -> list[Group]:
     """The groups that are furthest from the usual rate for their size: one on each side first."""
 
     def surprise(group: Group) -> float:
@@ -83,5 +83,5 @@ def _shortened(text: str) -> str:
 
 
 def _commonest(group: Group) -> str:
-    label = max(group.shares, key=group.shares.__getitem__, default=None)
+    label = group.commonest
     return "" if label is None else f"{label} ({round_percent(group.shares[label])})"

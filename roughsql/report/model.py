@@ -10,6 +10,7 @@ from roughsql.models.model import Model
 from roughsql.models.tree.model import Tree
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural, rows_text
 from roughsql.report.findings import drivers_list, quality_dict, quality_text, segments_list
+from roughsql.report.page.parts import Page
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import rule_blocks, shown_label
 
@@ -70,6 +71,12 @@ class ModelReport(Report):
             *rule_blocks(model, ids, title=title),
             Paragraph([*set_aside_lines(self.set_aside), *self.notes]),
         ]
+
+    def _page(self) -> Page:
+        from roughsql.report.page.model import model_page
+
+        notes = [*set_aside_lines(self.set_aside), *self.notes]
+        return model_page(self.model, dialect_named(self.dialect), notes)
 
     def _trust(self) -> list[str]:
         """Held-out figures come before any from the training rows."""

@@ -7,6 +7,7 @@ from typing import Any
 from roughsql.concepts.condition import conjunction_text
 from roughsql.concepts.counts import whole
 from roughsql.concepts.findings import Quality
+from roughsql.engines.registry import dialect_named
 from roughsql.evaluation.monitoring.alerts import Alert, Figures
 from roughsql.evaluation.monitoring.columns import ColumnShift
 from roughsql.evaluation.monitoring.rules import RuleShift
@@ -15,6 +16,7 @@ from roughsql.models.model import Model
 from roughsql.report.alerts import alert_text
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
 from roughsql.report.findings import quality_dict, quality_text, rate_text
+from roughsql.report.page.parts import Page
 
 ALERTS_SHOWN, COLUMNS_SHOWN, RULES_SHOWN = 12, 15, 8
 
@@ -27,6 +29,9 @@ class Monitoring(Report):
     """The label that rates speak of. None for a number."""
     by: str | None
     weight: str | None
+    source: str | None
+    dialect: str
+    """That of the new rows, for the SQL on the page."""
 
     def to_dict(self) -> dict[str, Any]:
         found = self.model.findings
@@ -69,6 +74,7 @@ class Monitoring(Report):
             {
                 "condition": group.text,
                 "within": spread.within,
+                "is_unseen": group.is_unseen,
                 "expected_share": change.expected,
                 "observed_share": change.observed,
             }
@@ -133,6 +139,15 @@ class Monitoring(Report):
             left -= 1 + len(others)
         return [*lines, f"And {left:,} more: see --json."] if left else lines
 
+    def _page(self) -> Page:
+        from roughsql.report.page.monitoring import monitoring_page
+
+        found = self.to_dict()
+        found["rules"] = [found["rules"][x.rule.id - 1] for x in self._most_moved()]
+        periods = replace(self._periods_grid(), title="") if self.watch.periods else None
+        quality, dialect = self._quality(self.watch.overall), dialect_named(self.dialect)
+        return monitoring_page(self.model, found, quality, periods, self.source, dialect)
+
     def _outcome_lines(self) -> list[str]:
         model, overall, label = self.model, self.watch.overall, self.label
         quality, rate = self._quality(overall), self._rate(overall.rules[0])
@@ -189,13 +204,15 @@ class Monitoring(Report):
         title += " (a PSI below 0.10 is stable)"
         return _without_empty_columns(Grid(["column", "PSI", "unseen"], rows, "<>>", title))
 
-    def _rules_grid(self) -> Grid:
+    def _most_moved(self) -> list[RuleShift]:
         def surprise(shift: RuleShift) -> float:
             rate = shift.rate(self.label)
             return max(shift.share.surprise, rate.surprise if rate else 0)
 
-        shifts = sorted(self.watch.overall.rules[1:], key=surprise, reverse=True)
-        rows = []
+        return sorted(self.watch.overall.rules[1:], key=surprise, reverse=True)
+
+    def _rules_grid(self) -> Grid:
+        shifts, rows = self._most_moved(), []
         for x in shifts[:RULES_SHOWN]:
             now = self._rate_cell(x)
             then = now and rate_text(x.rule.counts.rate(self.label), self.label)

@@ -9,7 +9,7 @@ from roughsql.granules.counts import count
 from roughsql.granules.rows import Rows
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
-from roughsql.report.blocks import inert
+from roughsql.report.inert import inert
 from roughsql.search.selection import GranuleSelection
 from roughsql.sources.fields import Field, Kind
 from roughsql.sources.standalone import STAND_IN, Names, Standalone

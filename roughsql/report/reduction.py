@@ -9,6 +9,7 @@ from roughsql.errors import listed
 from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
 from roughsql.report.methods import explain
+from roughsql.report.page.parts import Page
 from roughsql.search.method import Task
 from roughsql.search.selection import GranuleSelection, GreedySelection, Measures, Selection
 from roughsql.table.coded import CodedTable
@@ -71,6 +72,7 @@ class Reduction(Report):
     notes: list[str] = field(repr=False)
     details: Mapping[str, Any] = field(repr=False)
     """Figures of this method alone, such as `delta`. In JSON they stand beside the others."""
+    source: str | None = field(repr=False)
 
     @classmethod
     def of(cls, task: Task, selection: Selection) -> Self:
@@ -134,13 +136,15 @@ class Reduction(Report):
             rows_fetched=table.engine.rows_fetched,
             notes=said.notes,
             details=details,
+            source=table.source.title,
         )
 
     def to_dict(self) -> dict[str, Any]:
         shown = {part.name: getattr(self, part.name) for part in fields(Reduction)}
         shown["steps"] = [asdict(step) for step in self.steps]
         shown["holdout"] = None if self.holdout is None else [asdict(s) for s in self.holdout]
-        return {key: value for key, value in shown.items() if key != "details"} | dict(self.details)
+        del shown["details"], shown["source"]
+        return shown | dict(self.details)
 
     def blocks(self) -> list[Block]:
         return [
@@ -151,6 +155,10 @@ class Reduction(Report):
             *self._held_out(),
             Paragraph(self._other_columns()),
         ]
+
+    def _page(self) -> Page:
+        where = f" in {self.source}" if self.source else ""
+        return Page(f"The columns kept for {self.decision}{where}", summary=self.blocks())
 
     def _headline(self) -> list[str]:
         lines = []

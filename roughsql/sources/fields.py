@@ -98,6 +98,13 @@ class Source:
     """`style`, without the forms, which the fields hold."""
 
     @property
+    def title(self) -> str | None:
+        """What a page calls it: its table, or its file without the folder. A frame has none."""
+        if self.reading.table or self.reading.query or not self.files:
+            return self.reading.table
+        return Path(self.name).name
+
+    @property
     def style(self) -> Style:
         """The record of how this table was read."""
         return dataclasses.replace(self.layout, forms={f.name: f.form for f in self.fields})

@@ -23,7 +23,7 @@ from roughsql import signals
 from roughsql.sources import database
 
 WRITERS = [
-    "reduce {rows} --output out/small.csv",
+    "reduce {rows} --output out/small.csv --html out/answer.html",
     "reduce {rows} --output out/small.parquet --proof out/proof.sql",
     "reduce out/shop.duckdb --table {version} --output-table small",
     "check {rows} --columns a --output out/conflicts.jsonl",
@@ -34,6 +34,7 @@ WRITERS = [
     "predict {store} {rows} --output out/scored.csv.gz",
     "predict {store} {rows} --output out/scored.xlsx",
     "predict {store} out/shop.duckdb --table {version} --output-table scored",
+    "monitor {store} {rows} --html out/monitor.html",
     "export {store} --output out/score.sql",
     "export {store} --output out/model.html",
 ]

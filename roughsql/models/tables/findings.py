@@ -43,6 +43,8 @@ SCHEMAS: dict[str, Schema] = {
         "condition_sql": str,
         "row_count": whole,
         "rate": float,
+        "commonest_label": str,
+        "commonest_share": float,
     },
     "segments": {
         "segment_id": int,
@@ -81,6 +83,8 @@ def write(model: Model, conjunctions: Conjunctions, sql: ConditionSQL) -> Record
                 "condition_sql": sql(group.condition),
                 "row_count": group.rows,
                 "rate": group.rate,
+                "commonest_label": group.commonest,
+                "commonest_share": max(group.shares.values(), default=None),
             }
         )
     for id_, segment in enumerate(model.findings.segments if model.findings else (), 1):
@@ -116,7 +120,14 @@ def read_findings(records: Records, conjunctions: Conjunctions) -> Findings | No
     of_a_column = itemgetter("column_name", "importance", "stand_ins")
     for (column, importance, stand_ins), rows in groupby(in_order, of_a_column):
         groups = tuple(
-            Group(conjunctions.of("drivers", x["group_id"])[0], x["row_count"], x["rate"])
+            Group(
+                conjunctions.of("drivers", x["group_id"])[0],
+                x["row_count"],
+                x["rate"],
+                {}
+                if x["commonest_label"] is None
+                else {x["commonest_label"]: x["commonest_share"]},
+            )
             for x in rows
         )
         drivers.append(Driver(column, importance, groups, tuple(json.loads(stand_ins))))

@@ -24,6 +24,8 @@ from roughsql.workspace import Workspace
 if TYPE_CHECKING:
     import pyarrow as pa
 
+FORMATS = ("sql", "dbt", "html")
+
 
 @dataclass(frozen=True, repr=False)
 class Fitted(ModelReport):
@@ -72,36 +74,44 @@ class Fitted(ModelReport):
         *,
         dialect: str | None = None,
         table: str | None = None,
+        dbt_name: str | None = None,
         prefix: str = "",
         label: Any = None,
         reasons: int = 0,
         output: str | PathLike[str] | None = None,
         replace: bool = False,
     ) -> str:
-        """One SELECT that scores `table`, or one offline HTML page. `output` also writes it."""
+        """One SELECT that scores `table`, a dbt model, or a page. See `roughsql.export`."""
+        from roughsql.models import dbt
+        from roughsql.models.export import scoring_sql
+
         is_page = output is not None and Path(output).suffix.lower() in (".html", ".htm")
         format = format or ("html" if is_page else "sql")
-        if format == "sql":
-            from roughsql.models.export import scoring_sql
-
-            text = scoring_sql(
-                self.model,
-                table or "new_rows",
-                dialect_named(dialect or self.dialect),
-                self.model.ask(label, reasons),
-                prefix,
-            )
-        elif format == "html":
-            for_sql = {"--from": table, "--label": label}
-            for_sql |= {"--prefix": prefix or None, "--reasons": reasons or None}
-            for option, given in for_sql.items():
-                if given is not None:
-                    raise InputError(f"{option} doesn't apply to --format html. Leave it out.")
-            text = ModelReport(self.model, dialect=dialect or self.dialect).to_html()
-        else:
-            raise unknown("format", format, ("sql", "html"))
+        if format not in FORMATS:
+            raise unknown("format", format, FORMATS)
+        given = {"--from": table, "--label": label, "--prefix": prefix or None}
+        given |= {"--reasons": reasons or None, "--as": dbt_name}
+        for option, value in given.items():
+            if value is not None and (format == "html" or (option == "--as" and format != "dbt")):
+                raise InputError(f"{option} doesn't apply to --format {format}. Leave it out.")
+        model, engine = self.model, dialect_named(dialect or self.dialect)
         with Workspace() as workspace:
+            destinations, ask = Destinations(workspace, replace), model.ask(label, reasons)
+            if format == "dbt":
+                if output is None:
+                    raise InputError("--format dbt writes two files. Name a folder with --output.")
+                texts = dbt.dbt_files(model, table, dbt_name, engine, ask, prefix)
+                files = destinations.folder(output, list(texts))
+                for each, text in zip(files, texts.values(), strict=True):
+                    each.write(f"{text}\n")
+                return next(iter(texts.values()))
             advice = "For the rules as a table, use roughsql rules --output."
-            if file := Destinations(workspace, replace).text(output, format.upper(), advice):
+            file = destinations.text(output, format.upper(), advice)
+            if format == "html":
+                text = ModelReport(model, dialect=engine.name).to_html()
+            else:
+                write = dbt.templated_sql if dbt.is_jinja(table or "") else scoring_sql
+                text = write(model, table or "new_rows", engine, ask, prefix)
+            if file is not None:
                 file.write(f"{text}\n")
-        return text
+            return text

@@ -268,15 +268,23 @@ class ForMonitor(ForReading, total=False):
 
 
 class ForExport(ForRunning, total=False):
-    format: Annotated[Text, Option("sql|html", "Default: sql, or html for --output X.html.")]
+    format: Annotated[Text, Option("sql|dbt|html", "Default: sql, or html for --output X.html.")]
     dialect: Annotated[
         Text, Option("NAME", "duckdb, postgres, spark or another. Default: the store's.")
     ]
-    table: Annotated[Text, Option("TABLE", "The table to score. Default: new_rows.", flag="--from")]
+    table: Annotated[
+        Text,
+        Option(
+            "TABLE", "The table or dbt model to score, or Jinja. Default: new_rows.", flag="--from"
+        ),
+    ]
+    dbt_name: Annotated[
+        Text, Option("NAME", "The new dbt model. Default: TABLE_scored.", flag="--as")
+    ]
     label: ScoredLabel
     reasons: Reasons
     prefix: Prefix
-    output: Annotated[File, Option("FILE", "Write it here, not the screen.")]
+    output: Annotated[File, Option("FILE", "Write it here, not the screen. For dbt, a folder.")]
     replace: Replace
 
 

@@ -30,16 +30,17 @@ def rules(store: Any, name: str = "rct", **options: Unpack[ForRules]) -> Rules:
 
 @public
 def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
-    """A stored model as one SELECT that scores `table`, or as one offline HTML page.
+    """A stored model as one SELECT that scores `table`, a dbt model, or one offline HTML page.
 
     `format` is `sql` unless `output` ends in .html. `dialect` names an engine, and defaults to
-    the store's own.
+    the store's own. For `dbt`, `table` is a dbt model, `output` a folder, and the SQL is returned.
     """
     output, replace = options["output"], options["replace"]
     return _load(store, name, options, output).export(
         options["format"],
         dialect=options["dialect"],
         table=options["table"],
+        dbt_name=options["dbt_name"],
         prefix=options["prefix"],
         label=options["label"],
         reasons=options["reasons"],

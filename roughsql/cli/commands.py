@@ -144,11 +144,12 @@ def monitor(store: Store, source: Source, **options: Any) -> object:
 
 @command(keywords.ForExport, has_json=False)
 def export(store: Store, name: Name = "rct", **options: Any) -> object:
-    """Write a stored model as one SELECT that scores a table, or as one offline HTML page.
+    """Write a stored model as one SELECT that scores a table, a dbt model, or an offline page.
 
     \b
     Examples:
       roughsql export models.duckdb --format sql --dialect postgres --from sales.customers
+      roughsql export models.duckdb --format dbt --from customers --output models/churn
       roughsql export models.duckdb --format html --output tree.html
     """
     text = roughsql.export(store, name, **options)

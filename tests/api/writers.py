@@ -37,6 +37,7 @@ WRITERS = [
     "monitor {store} {rows} --html out/monitor.html",
     "export {store} --output out/score.sql",
     "export {store} --output out/model.html",
+    "export {store} --format dbt --from orders --output out/scoring",
 ]
 
 PROCESSES = multiprocessing.get_context("forkserver")

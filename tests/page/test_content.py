@@ -160,7 +160,7 @@ def test_a_huge_tree_is_cut_short_and_says_so():
 
 def test_monitor_shows_every_alert_and_period(result):
     found, page = result("monitor"), read(result("monitor"))
-    assert [text(x) for x in page.select("header li")] == [x.message for x in found.alerts] != []
+    assert set(map(text, page.select("header li"))) == {x.message for x in found.alerts} != set()
     assert [cells(x)[0] for x in page.select("#periods tbody tr")] == [
         x.period for x in found.periods
     ]

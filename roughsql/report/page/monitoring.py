@@ -58,17 +58,21 @@ def monitoring_page(
         f"a {model.kind} learnt from {rows_text(model.counts.rows)}",
     ]
     title = f"Does the model of {model.decision} still hold{f' in {source}' if source else ''}?"
-    return Page(title, facts, _alerts([x["message"] for x in found["alerts"]]), sections)
+    return Page(title, facts, _alerts(found["alerts"]), sections)
 
 
-def _alerts(messages: Sequence[str]) -> list[object]:
-    if not messages:
+def _alerts(alerts: Sequence[Json]) -> list[object]:
+    """An alert that recurs in other periods is folded away, so as not to crowd out the others."""
+    if not alerts:
         return [Text("Nothing has moved both far and beyond chance.", "lead", "No alert.")]
     meaning = "An alert is a change that is large, and beyond chance."
-    warning = Text(meaning, "warning", f"{plural(len(messages), 'alert')}.")
-    rest = messages[ALERTS_OPEN:]
-    more = [Folded(f"{len(rest):,} more", [Points(rest)])] * bool(rest)
-    return [warning, Points(messages[:ALERTS_OPEN]), *more]
+    warning = Text(meaning, "warning", f"{plural(len(alerts), 'alert')}.")
+    first: dict[object, str] = {}
+    for x in alerts:
+        first.setdefault((x["kind"], x["column"], x["rule_id"]), x["message"])
+    shown = list(first.values())[:ALERTS_OPEN]
+    rest = [x["message"] for x in alerts if x["message"] not in shown]
+    return [warning, Points(shown), *[Folded(f"{len(rest):,} more", [Points(rest)])] * bool(rest)]
 
 
 def _quality(model: Model, found: Json, now: Quality | None, outcome: Outcome) -> list[object]:

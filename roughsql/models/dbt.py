@@ -1,0 +1,105 @@
+"""A model's scoring SQL for dbt, which reads its files as Jinja templates before it runs them."""
+
+import re
+import uuid
+from typing import Any
+
+from roughsql.concepts.cell import constant
+from roughsql.engines.dialect import Dialect
+from roughsql.errors import InputError
+from roughsql.models.export import scoring_sql
+from roughsql.models.model import Ask, Model
+from roughsql.models.scoring import typed
+from roughsql.models.tree.model import Tree
+
+NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+JINJA = re.compile(r"\{\{.+\}\}", re.DOTALL)
+MOST_LABELS_TESTED = 100
+"""A longer list would make the schema file unreadable."""
+
+
+def is_jinja(table: str) -> bool:
+    return bool(JINJA.search(table))
+
+
+def as_text(text: str) -> str:
+    """A template that renders as exactly `text`. Jinja reads a carriage return as a new line."""
+    return re.sub(r"\{(?=[{%#\r])|\r", lambda found: f"{{{{ {found[0]!r} }}}}", text)
+
+
+def templated_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str) -> str:
+    """The scoring SELECT as a template, in which only `table` is Jinja."""
+    stand_in = f"t{uuid.uuid4().hex}"
+    return as_text(scoring_sql(model, stand_in, dialect, ask, prefix)).replace(stand_in, table)
+
+
+def dbt_files(
+    model: Model, table: str | None, name: str | None, dialect: Dialect, ask: Ask, prefix: str
+) -> dict[str, str]:
+    """The dbt model, then its schema file, by name. `table` is a model's name, or Jinja."""
+    import yaml
+
+    if table is None or not (is_jinja(table) or NAME.fullmatch(table)):
+        raise InputError(
+            "With --format dbt, --from takes the name of the dbt model to score, such as customers,"
+            " or Jinja, such as \"{{ source('shop', 'customers') }}\"."
+        )
+    last_named = re.findall(r"['\"](\w+)['\"]", table) or NAME.findall(table) or ["rows"]
+    name = name or f"{last_named[-1]}_scored"
+    for option, given in (("--as", name), ("--prefix", prefix or "_")):
+        if not NAME.fullmatch(given):
+            raise InputError(
+                f"With --format dbt, {option} takes letters, digits and _, not {given!r}."
+            )
+    if name == table:
+        raise InputError(f"The dbt model {name} can't select from itself. Pass another --as.")
+    source = table if is_jinja(table) else f"{{{{ ref('{table}') }}}}"
+    sql = (
+        f"-- Written by roughsql export, for {dialect.title}. Export it again after each fit.\n"
+        f"WITH rows_to_score AS (\n  SELECT * FROM {source}\n)\n"
+        + as_text(scoring_sql(model, "rows_to_score", dialect, ask, prefix))
+    )
+    schema = {"version": 2, "models": [_described(model, name, dialect, ask, prefix)]}
+    text = yaml.safe_dump(schema, sort_keys=False, allow_unicode=True, width=100)
+    return {f"{name}.sql": sql, f"{name}.yml": text.rstrip()}
+
+
+def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str) -> dict[str, Any]:
+    def accepted(test: str, literals: list[str], **config: str) -> dict[str, Any]:
+        """dbt would put quotes around a value without escaping it, so these are SQL already."""
+        given = {"name": f"{name}_{test}", "values": list(map(as_text, literals)), "quote": False}
+        return {"accepted_values": given | ({"config": config} if config else {})}
+
+    def literal(label: str) -> str:
+        value = constant(model.label_value(label))
+        return dialect.render(typed(model, {"prediction": value}, ask)["prediction"])
+
+    is_tree = isinstance(model, Tree)
+    tests: dict[str, list[Any]] = {x: ["not_null"] for x in ask.names if not x.startswith("reason")}
+    meanings = {
+        "prediction": f"The predicted {model.decision}.",
+        "rule_id": "The rule that the row meets." if is_tree else "The rule that pushed most.",
+        "confidence": "How likely the predicted label is, from 0 to 1.",
+        "status": "certain, vote, or fallback for a row that meets no rule.",
+        "probability": f"The probability that {model.decision} is {ask.label}.",
+    }
+    if 0 < len(model.labels) <= MOST_LABELS_TESTED:
+        tests["prediction"].append(accepted("predicts_a_label", list(map(literal, model.labels))))
+    if model.is_numeric:
+        tests["confidence"], meanings["confidence"] = [], "Null, since the prediction is a number."
+    if is_tree:  # A value that no branch takes is no error, but is worth a look.
+        tests["rule_id"] = []
+        statuses = ["'certain'", "'vote'"]
+        tests["status"].append(accepted("rows_meet_a_rule", statuses, severity="warn"))
+    columns = [
+        {
+            "name": prefix + column,
+            **({"quote": True} if prefix else {}),
+            "description": as_text(meanings.get(column, "A column that pushed the score most.")),
+            **({"data_tests": tests[column]} if tests.get(column) else {}),
+        }
+        for column in ask.names
+    ]
+    needs = ", ".join(column.name for column in model.needed) or "no column"
+    about = f"{model.decision}, as predicted by a roughsql {model.kind} from {needs}."
+    return {"name": name, "description": as_text(about), "columns": columns}

@@ -157,17 +157,21 @@ class ForReducts(ForPreparing, total=False):
 
 
 class ForRank(ForHoldingOut, total=False):
-    reducts: Annotated[int, Option("N", "How many reducts to find.", 40, least=2, most=1000)]
-    seed: Annotated[int, Option("N", "Chooses the random parts.", 0, least=0)]
+    reducts: Annotated[
+        int,
+        Option("N", "Choose at least N times, on new folds.", 2, least=2, most=1000),
+    ]
+    seed: Seed
     bins: Bins
-    method: Annotated[Text, Option("NAME", "One of gain (default), rslrs, quickreduct, entropy.")]
+    method: Annotated[
+        Text, Option("NAME", "One of auto (default), gain, rslrs, quickreduct, entropy.")
+    ]
     tolerance: Annotated[
         float | str | None,
-        Option(
-            "SHARE",
-            "Accuracy that each reduct may give up. Default: a tenth of the share of rows that"
-            " lack the commonest label.",
-        ),
+        Option("SHARE", "For gain and the like: accuracy that each reduct may give up."),
+    ]
+    sample: Annotated[
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: as for reduce.")
     ]
 
 

@@ -1,5 +1,6 @@
 """`roughsql.rank`."""
 
+from dataclasses import replace
 from typing import Any, Unpack, overload
 
 from roughsql.api.dry_run import plan
@@ -7,15 +8,13 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForRank, Off, On
 from roughsql.api.signatures import public
 from roughsql.errors import unknown
+from roughsql.options import Searching
 from roughsql.report.dry_run import DryRun
-from roughsql.report.ranking import RankedColumn, Ranking
+from roughsql.report.ranking import Ranking
+from roughsql.search.auto.method import Auto
 from roughsql.search.greedy.method import Greedy
-from roughsql.search.methods import METHODS, method_for
+from roughsql.search.methods import AUTO, METHODS, method_for
 from roughsql.search.ranking import rank_columns
-from roughsql.table.binning import Binning
-from roughsql.table.coded import code_table
-from roughsql.table.prepare import prepare
-from roughsql.table.sample import DEFAULT_SAMPLE, draw
 
 
 @overload
@@ -34,42 +33,22 @@ def rank(
 def rank(
     source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForRank]
 ) -> Ranking | DryRun:
-    """Rank the columns by their importance in many approximate reducts.
+    """Rank the columns by what each explains, alone and together with the others.
 
-    Each reduct is found on a random part of the rows and columns, among shuffled copies of the
-    columns, whose importance is the yardstick for chance. `options` are those of `reduce` that
-    prepare the table, a forward `method`, and a numeric `tolerance`.
+    The evidence is that of `reduce`: held-out rows. `options` are those of `reduce` that prepare
+    the table and deal its folds.
+
+    >>> roughsql.rank("churn.parquet", decision="churned").columns  # doctest: +SKIP
     """
     request = Request.of(source, options, decision, dry_run)
-    preparing, searching = request.preparing, request.searching
-    reducts, seed = options["reducts"], options["seed"]
-    method = method_for(searching, preparing, full=True)
-    if not isinstance(method, Greedy):
-        forward = [name for name, other in METHODS.items() if isinstance(other, Greedy)]
-        raise unknown("method", method.name, forward, "rank")
-    binning = Binning.parse(preparing.bins)
+    preparing, seed = request.preparing, options["seed"]
+    sampling = AUTO.given(Searching(sample=options["sample"]))
+    method = method_for(replace(request.searching, sample=None), preparing)
+    if not isinstance(method, Auto | Greedy):
+        names = [name for name, other in METHODS.items() if isinstance(other, Auto | Greedy)]
+        raise unknown("method", method.name, names, "rank")
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace)
-        table = prepare(data, preparing)
-        table.require_classes("rank")
-        table.require_whole_weights("rank")
-        sample = draw(code_table(table, binning), DEFAULT_SAMPLE, seed)
-        tolerance = None if searching.tolerance is None else float(method.tolerance)
-        tallies, copies = rank_columns(sample, method.criterion, reducts, tolerance, seed)
-    best = max(copies, key=lambda tally: tally.importance)
-    ranked = [
-        RankedColumn(name, tally.importance, tally.frequency, tally.importance > best.importance)
-        for name, tally in zip(table.names(table.columns), tallies, strict=True)
-    ]
-    return Ranking(
-        method=method.name,
-        decision=table.decision,
-        rows=table.rows,
-        reducts=reducts,
-        seed=seed,
-        ranking=sorted(ranked, key=lambda entry: -entry.importance),
-        yardstick=best.importance,
-        yardstick_frequency=best.frequency,
-        set_aside=dict(table.set_aside),
-    )
+        task = replace(sampling.task(data, preparing, workspace, seed=seed), method=method)
+        return Ranking.of(task, rank_columns(task, options["reducts"], seed), seed)

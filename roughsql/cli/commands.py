@@ -66,12 +66,12 @@ def check(source: Source, decision: Decision = None, **options: Any) -> object:
 
 @command(keywords.ForRank)
 def rank(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Rank the columns over many reducts, against shuffled columns.
+    """Rank the columns by what each explains, alone and with the others.
 
     \b
     Examples:
       roughsql rank churn.parquet --decision churned
-      roughsql rank genes.csv --reducts 200 --json
+      roughsql rank genes.csv --reducts 30 --json
     """
     return roughsql.rank(source, decision, **options)
 

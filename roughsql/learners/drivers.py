@@ -104,10 +104,7 @@ def _parted(
         if not found:
             break
         split, part = max(found, key=lambda pair: pair[0].gain)
-        listed = set(split.listed)
-        first = [
-            c for c in part if (axis.bounds(c, c)[1] <= split.cut if axis.ordered else c in listed)
-        ]
+        first = sorted(split.first_codes(axis).intersection(part))
         parts.remove(part)
         parts += [first, sorted(set(part).difference(first))]
         splits.append(split)

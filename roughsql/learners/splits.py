@@ -33,6 +33,12 @@ class Split(NamedTuple):
     """The bins on either side of the cut, if a better cut may lie inside them."""
     sharp: bool = False
 
+    def first_codes(self, axis: Axis) -> set[int]:
+        """The codes on the first side, while the cut is still at the edge of a bin."""
+        ends = enumerate((*axis.cuts, math.inf) if axis.ordered else (), axis.first)
+        below = (code for code, end in ends if end <= self.cut)
+        return {*below, *self.listed, *[axis.missing] * self.missing_first}
+
     def sides(self, axis: Axis) -> tuple[Condition, Condition]:
         """A column that is never missing in the sample has no side for missing values."""
         first = axis.has_missing and self.missing_first

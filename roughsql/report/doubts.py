@@ -1,5 +1,7 @@
 """What a reader should know before trusting the default answer, as sentences."""
 
+from collections.abc import Sequence
+
 from roughsql.errors import listed
 from roughsql.report.blocks import amount, rows_text
 from roughsql.report.findings import score_text
@@ -7,6 +9,8 @@ from roughsql.search.auto.answer import Answer
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts
 
+MOST_GIVEAWAYS = 3
+"""Where more columns each give the outcome away, the table is merely an easy one."""
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 
@@ -45,6 +49,16 @@ def table_doubts(table: DecisionTable, doubts: Doubts) -> list[str]:
             " rows may be sorted or repeated. If it is a measurement, name it in --keep."
         )
     return lines
+
+
+def giveaway_lines(names: Sequence[str], decision: str) -> list[str]:
+    """For a report that hasn't tried to do without these columns."""
+    if not 0 < len(names) <= MOST_GIVEAWAYS:
+        return []
+    return [
+        f"Possible leak: {listed(names)} alone {'each give' if names[1:] else 'gives'} {decision}"
+        f" away. If that isn't known beforehand, pass --exclude {','.join(names)}."
+    ]
 
 
 def _leak(found: Answer) -> list[str]:

@@ -1,23 +1,33 @@
 """The result of `rank`."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Self
 
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.concepts.counts import whole
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, bar, percent, plural, rows_text
+from roughsql.report.doubts import giveaway_lines, table_doubts
+from roughsql.report.findings import folds_text
 from roughsql.report.reduction import set_aside_lines
+from roughsql.search.method import Task
+from roughsql.search.ranking import Ranked
 
-BAR = 20
+BAR = 12
 SHOWN_BELOW_YARDSTICK = 15
 
 
 @dataclass(frozen=True)
 class RankedColumn:
+    """Shares of the doubt about the decision: of its entropy, or a number's variance."""
+
     column: str
     importance: float
-    """The share of the decision's entropy that a reduct loses without it, on average."""
+    """The mean of `alone` and `together`."""
     frequency: float
-    """The share of the reducts that chose it, among those that could."""
+    """The share of the answers that kept it."""
     beats_shuffled: bool
+    alone: float
+    together: float
+    stands_in_for: str | None
 
 
 @dataclass(frozen=True)
@@ -26,56 +36,91 @@ class Ranking(Report):
 
     method: str
     decision: str
-    rows: int
+    rows: float
     reducts: int
     seed: int
     ranking: list[RankedColumn]
     yardstick: float
-    """The importance of the best shuffled column."""
-    yardstick_frequency: float
+    """The importance that shuffled columns seldom reach."""
+    sample: int | None = field(repr=False)
+    notes: list[str] = field(repr=False)
     set_aside: dict[str, str] = field(repr=False)
+    _doubt: str = field(repr=False)
+    _folds: str = field(repr=False)
+
+    @classmethod
+    def of(cls, task: Task, found: Ranked, seed: int) -> Self:
+        table, folds = task.table, found.study.folds
+        names, sample = table.names(table.columns), folds.table
+        ranking = [
+            RankedColumn(
+                name,
+                x.importance,
+                x.frequency,
+                x.importance > found.yardstick,
+                x.alone,
+                x.together,
+                None if x.stands_in_for is None else names[x.stands_in_for],
+            )
+            for name, x in zip(names, found.standings, strict=True)
+        ]
+        giveaways = giveaway_lines(table.names(found.giveaways), table.decision)
+        return cls(
+            task.method.name,
+            table.decision,
+            whole(round(table.rows * table.scale, 3)),
+            found.answers,
+            seed,
+            sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
+            found.yardstick,
+            round(sample.rows * sample.evidence_of_weights) if found.study.is_sampled else None,
+            [*giveaways, *table_doubts(table, task.doubts())],
+            dict(table.set_aside),
+            "variance" if table.numeric else "entropy",
+            folds_text(folds, len(folds.splits)),
+        )
 
     @property
     def columns(self) -> list[str]:
         return [entry.column for entry in self.ranking]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: x for key, x in asdict(self).items() if not key.startswith("_")}
 
     def blocks(self) -> list[Block]:
         above = sum(entry.beats_shuffled for entry in self.ranking)
-        top = max(self.yardstick, self.ranking[0].importance) or 1.0
-
-        def row(place: str, name: str, importance: float, frequency: float) -> list[str]:
-            bar = "#" * round(BAR * importance / top)
-            return [place, name, percent(importance), f"{frequency:.0%}", bar]
-
         shown = self.ranking[: above + SHOWN_BELOW_YARDSTICK]
-        rows = [row(str(n), e.column, e.importance, e.frequency) for n, e in enumerate(shown, 1)]
-        rows.insert(
-            above, row("", "-- best shuffled column --", self.yardstick, self.yardstick_frequency)
-        )
-        hidden = len(self.ranking) - len(shown)
-        among = plural(len(self.ranking), "column")
+        top, among = self.ranking[0].importance, plural(len(self.ranking), "column")
+        rows = [
+            [
+                str(place),
+                x.column,
+                percent(x.importance),
+                bar(x.importance / max(top, self.yardstick), BAR),
+                percent(x.alone),
+                percent(x.together) if x.together else "",
+                f"{x.frequency:.0%}",
+                x.stands_in_for or "",
+            ]
+            for place, x in enumerate(shown, 1)
+        ]
+        rows.insert(above, ["", "-- chance --", percent(min(self.yardstick, 1.0)), *[""] * 5])
+        headers = ["#", "column", "importance", "", "alone", "together", "chosen"]
+        headers += ["stands in for"] * any(x.stands_in_for for x in shown)
+        width, hidden = len(headers), len(self.ranking) - len(shown)
+        source = f"From {rows_text(self.rows)}"
+        source += f", searched on {self.sample:,}" if self.sample else ""
+        closing = [
+            *[f"{plural(hidden, 'more column')} below; --json lists all."] * bool(hidden),
+            f"Importance is the share of the {self._doubt} of {self.decision} that a column"
+            " explains: the mean of that alone, and together with the other chosen columns.",
+            f"{source}; tested on {self._folds}. Columns were chosen"
+            f" {plural(self.reducts, 'time')}, by {self.method}.",
+            *set_aside_lines(self.set_aside),
+        ]
         return [
             Paragraph([f"Above chance for {self.decision}: {above} of {among}."], bold=True),
-            Paragraph(
-                [
-                    f"From {plural(self.reducts, 'approximate reduct')} by {self.method}, each on a"
-                    f" random part of the columns and of the {self.rows:,} rows (seed {self.seed})."
-                ]
-            ),
-            Grid(["#", "column", "importance", "chosen", ""], rows, "><>><"),
-            Paragraph(
-                [
-                    *(
-                        [f"{plural(hidden, 'more column')} below; --json lists all."]
-                        if hidden
-                        else []
-                    ),
-                    "Importance is the share of the decision's entropy that a reduct loses without"
-                    " the column.",
-                    *set_aside_lines(self.set_aside),
-                ]
-            ),
+            Paragraph(self.notes, bold=True),
+            Grid(headers, [row[:width] for row in rows], "><><>>><"[:width]),
+            Paragraph(closing),
         ]

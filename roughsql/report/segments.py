@@ -9,7 +9,7 @@ from roughsql.concepts.findings import Findings
 from roughsql.errors import listed
 from roughsql.learners.segments.covering import FEWEST_HELD_OUT
 from roughsql.report.blocks import Block, Grid, Paragraph, Record, Report, amount, plural, rows_text
-from roughsql.report.doubts import table_doubts
+from roughsql.report.doubts import giveaway_lines, table_doubts
 from roughsql.report.drivers import round_percent, round_rate
 from roughsql.report.findings import segments_list
 from roughsql.report.reduction import set_aside_lines
@@ -190,12 +190,8 @@ def _held_out(found: Found) -> str:
 
 
 def _own_doubts(found: Found) -> list[str]:
-    decision, names, lines = found.study.table.decision, found.giveaways, []
-    if names:
-        lines.append(
-            f"Possible leak: {listed(names)} alone {'each give' if names[1:] else 'gives'}"
-            f" {decision} away. If that isn't known beforehand, pass --exclude {','.join(names)}."
-        )
+    decision = found.study.table.decision
+    lines = giveaway_lines(found.giveaways, decision)
     if found.wild:
         low, high = map(amount, found.study.outcome.limits)
         lines.append(

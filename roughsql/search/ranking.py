@@ -1,104 +1,126 @@
-"""Importance over many approximate reducts, each from a random part of the rows and columns."""
+"""Ranks columns by the mean of two shares of the doubt: removed alone, and beside the others.
+
+The first credits a column that has a stand-in, which an answer leaves out. The second credits one
+that matters only with others, as in an XOR. They are the two ends of a Shapley value.
+"""
 
 import math
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from statistics import fmean
 
-from roughsql.granules.counts import Counts, count_runs
-from roughsql.granules.ensemble import ensemble_rows, real, shuffled
-from roughsql.granules.rows import Rows
-from roughsql.search.greedy.criteria import Criterion
-from roughsql.search.greedy.forward import Search, forward
-from roughsql.search.greedy.pairs import beats_chance
-from roughsql.table.coded import CodedTable
+from roughsql.learners.alone import PRICE, judge_alone
+from roughsql.learners.drivers import Drivers
+from roughsql.learners.limits import Limits
+from roughsql.learners.marginals import Marginals
+from roughsql.learners.study import Study
+from roughsql.learners.tree.learn import learn_tree
+from roughsql.learners.validation import SIGNAL, runs_of
+from roughsql.search.auto.choice import choose
+from roughsql.search.auto.method import Auto
+from roughsql.search.auto.witnesses import Granules, Verdict
+from roughsql.search.method import Task
 
-COLUMN_SHARE = 0.7
-SHUFFLED_SHARE = 0.3
-ROW_SHARE = 0.7
-ROWS_A_REDUCT = 2500
-MOST_SHUFFLED = 200
-ERRORS_LEFT = 0.1
-"""By default a reduct may keep this share of the errors that the commonest label makes."""
+DIGITS = 9
+"""Shares are rounded, so that the last digits of a sum never decide an order."""
 
 
-@dataclass
-class Tally:
-    offered: int = 0
-    chosen: int = 0
-    explained: float = 0.0
+@dataclass(frozen=True)
+class Standing:
+    """`alone` and `together` are shares of a guess's loss."""
 
-    @property
-    def frequency(self) -> float:
-        return self.chosen / max(self.offered, 1)
+    alone: float
+    together: float
+    frequency: float
+    """The share of the answers that kept the column."""
+    stands_in_for: int | None
 
     @property
     def importance(self) -> float:
-        """The share of the decision's entropy that a reduct loses without the column, on average
-        over the reducts that could have chosen it."""
-        return round(self.explained / max(self.offered, 1), 9)
+        return round((self.alone + self.together) / 2, DIGITS)
 
 
-def rank_columns(
-    sample: CodedTable, criterion: Criterion, reducts: int, tolerance: float | None, seed: int
-) -> tuple[list[Tally], list[Tally]]:
-    """The tallies of the columns, and those of shuffled copies, which can only matter by chance."""
-    table, rng = sample.table, random.Random(seed)
-    copied = sorted(table.columns, key=lambda _: rng.random())[:MOST_SHUFFLED]
-    groups = [[real(c) for c in table.columns], [shuffled(c) for c in copied]]
-    offered = [
-        _some_of(groups[0], COLUMN_SHARE, rng) + _some_of(groups[1], SHUFFLED_SHARE, rng)
-        for _ in range(reducts)
+@dataclass(frozen=True)
+class Ranked:
+    study: Study
+    standings: Sequence[Standing]
+    """Of each column."""
+    answers: int
+    yardstick: float
+    """The importance that the best of as many useless columns seldom reaches."""
+    giveaways: Sequence[int]
+
+
+@dataclass(frozen=True)
+class _Deal:
+    """What one dealing of the folds says."""
+
+    verdict: Verdict
+    alone: Mapping[int, float]
+    together: Mapping[int, float]
+    chance: float
+
+
+def rank_columns(task: Task, answers: int, seed: int) -> Ranked:
+    """The folds are dealt again until the columns have been chosen `answers` times."""
+    deals: list[_Deal] = []
+    for turn in count(seed):
+        study = Study.of(task.survey, None, task.binning, seed=turn)
+        deals.append(_dealt(task, study))
+        runs = [run for deal in deals for run in deal.verdict.runs]
+        if len(runs) >= answers or task.table.time:  # Periods are the same in every deal.
+            break
+        study.binned.drop()
+        study.binned.engine.drop(study.folds.table.relation)
+
+    chosen, marginals = Counter(c for run in runs for c in run.columns), Marginals.of(study.binned)
+    stand_ins = Drivers.of(marginals, deals[-1].verdict.gains).stand_ins
+    kept_for = {study.binned.column(name): c for c, names in stand_ins.items() for name in names}
+    standings = [
+        Standing(
+            round(max(fmean(deal.alone[column] for deal in deals), 0.0), DIGITS),
+            round(fmean(deal.together.get(column, 0.0) for deal in deals), DIGITS),
+            chosen[column] / len(runs),
+            kept_for.get(column),
+        )
+        for column in task.table.columns
     ]
-    rows = ensemble_rows(sample, offered, min(ROW_SHARE, ROWS_A_REDUCT / table.rows), seed)
-    errors = 1 - max(label.rows for label in table.labels) / table.rows
-    share = ERRORS_LEFT * errors if tolerance is None else tolerance
+    yardstick = round(fmean(deal.chance for deal in deals) / 2, DIGITS)
+    # One label of many may well have a column of its own, so a leak must tell most of the rest too.
+    giveaways = [c for c, x in enumerate(standings) if x.alone > 0.5 and marginals.gives_away(c)]
+    return Ranked(study, standings, len(runs), yardstick, giveaways)
 
-    def end_when_memorizing(searches: list[Search]) -> None:
-        for search in searches:
-            last, fine = search.last, search.counts.granules > math.isqrt(search.full.rows)
-            if last and fine and not beats_chance(last.fall, last.granules, rows.labels, 1):
-                search.settle()
 
-    table.engine.progress.stage(f"Growing {reducts} reducts")
-    searches = forward(
-        rows, criterion, slack=lambda n: math.floor(share * n), review=end_when_memorizing
+def _dealt(task: Task, study: Study) -> _Deal:
+    verdict, alone = _verdict(task, study), judge_alone(study)
+    sample = study.folds.table
+    rows = sample.rows * sample.evidence
+    # A number's loss is its squared error over twice the variance.
+    doubt = rows / 2 if sample.numeric else _entropy([x.rows for x in sample.labels]) * rows
+    # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
+    gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}
+    borne_out = Counter(column for run in verdict.runs for column in run.columns)
+    whole = max(doubt, sum(verdict.gains.values())) * len(verdict.runs)
+    holds = verdict.fall >= SIGNAL
+    return _Deal(
+        verdict,
+        {column: fall / (alone.doubt or 1.0) for column, fall in alone.falls.items()},
+        {c: gain * borne_out[c] / whole for c, gain in gains.items() if holds},
+        (SIGNAL + math.log(len(sample.columns))) / doubt,
     )
-    tallies = {number: Tally() for group in groups for number in group}
-    for columns, losses in zip(offered, _losses(rows, searches), strict=True):
-        for number in columns:
-            tallies[number].offered += 1
-            tallies[number].chosen += number in losses
-            tallies[number].explained += losses.get(number, 0.0)
-    return [tallies[n] for n in groups[0]], [tallies[n] for n in groups[1]]
 
 
-def _some_of(columns: Sequence[int], share: float, rng: random.Random) -> list[int]:
-    return sorted(columns, key=lambda _: rng.random())[: math.ceil(share * len(columns))]
+def _verdict(task: Task, study: Study) -> Verdict:
+    """That of `auto`. Another method chooses each run's columns, and a tree says what they gain."""
+    runs = runs_of(study.folds)
+    if isinstance(task.method, Auto):
+        return choose(study, runs, Granules.coded(study, task.binning)).kept
+    chosen, _ = task.method.columns_of_runs(replace(task, table=study.folds.table), study, runs)
+    learnt = learn_tree(study.binned, chosen, Limits(), eager=True)
+    return Verdict(chosen, learnt.model.gains, learnt.predictions, learnt.fall)
 
 
-def _losses(rows: Rows, searches: Sequence[Search]) -> list[dict[int, float]]:
-    """Remove each run's redundant columns, last first, and say what each of the rest explains."""
-    losses: list[dict[int, float]] = [{} for _ in searches]
-    pending = {run: list(search.order) for run, search in enumerate(searches) if search.order}
-    while pending:
-        sets = {
-            run: [[], kept, *([c for c in kept if c != gone] for gone in kept)]
-            for run, kept in pending.items()
-        }
-        for run, (none, whole, *rest) in count_runs(rows, sets).items():
-            without = dict(zip(pending[run], rest, strict=True))
-            if spare := [c for c, counts in without.items() if searches[run].goal.met_by(counts)]:
-                pending[run].remove(spare[-1])
-            else:
-                losses[run] = {
-                    column: max(0.0, _unbiased(counts) - _unbiased(whole)) / _unbiased(none)
-                    for column, counts in without.items()
-                }
-                del pending[run]
-    return losses
-
-
-def _unbiased(counts: Counts) -> float:
-    """Entropy with Miller and Madow's correction for what small granules explain by chance."""
-    return counts.entropy + (counts.cells - counts.granules) / 2
+def _entropy(counts: Sequence[int]) -> float:
+    return sum(n * math.log(sum(counts) / n) for n in counts if n) / sum(counts)

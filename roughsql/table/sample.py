@@ -16,7 +16,7 @@ from roughsql.table.coded import CodedTable, code
 from roughsql.table.codings import Range, size
 from roughsql.table.cut_grid import NARROWEST
 from roughsql.table.decision_table import Attribute, value, value_name
-from roughsql.table.hashing import PRIME, chance, multiplier, scramble
+from roughsql.table.hashing import PRIME, chance, multiplier
 
 DEFAULT_SAMPLE = 20_000
 """A rate measured on a tenth of so many rows is right to about one point."""
@@ -92,24 +92,6 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
 def _taken(rows: Expr) -> Expr:
     """How many of a bucket's first `rows` rows are in the sample."""
     return exp.Floor(this=rows * q.col("rate") + q.col("start"))
-
-
-def deal(sample: CodedTable, seed: int = 0) -> Relation:
-    """The rows of a table from `draw`, shuffled, with `p`: their last place in the deck.
-
-    The deck is sorted by label, so dealing it in turn (see `held_out`) gives stratified folds.
-    """
-    table = sample.table
-    content = q.cols(value_name(column) for column in table.columns)
-    shuffled = [q.col("y"), scramble(content_hash(sample, seed + 1), seed), *content]
-    place = q.bigint(q.over(exp.Sum(this=q.col("w")), order=shuffled))
-    return table.engine.materialize(q.select([q.star(), q.named(place, "p")], table.relation))
-
-
-def held_out(fold: q.Term, folds: int) -> Expr:
-    """How many of a dealt row's `w` copies fall into `fold`."""
-    last = q.col("p") + fold
-    return q.whole_division(last, folds) - q.whole_division(last - q.col("w"), folds)
 
 
 def content_hash(coded: CodedTable, seed: int) -> Expr:

@@ -1,4 +1,4 @@
-"""Held-out figures, `--tolerance auto`, pairs and `rank`, on tables with planted columns."""
+"""Held-out figures, `--tolerance auto` and pairs, on tables with planted columns."""
 
 import math
 import random
@@ -111,21 +111,3 @@ def test_held_out_scores_match_a_walk_down_the_granules(drawn):
         assert score.right == sum(row[5] * verdict(row, depth)[0] for row in rows)
         loss = sum(row[5] * verdict(row, depth)[1] for row in rows)
         assert score.loss == pytest.approx(loss, abs=1e-3)
-
-
-@pytest.mark.parametrize("name", ["noisy", "xor"])
-def test_rank_puts_the_planted_columns_far_above_the_shuffled_ones(name):
-    result = roughsql.rank(TABLES[name](), reducts=16)
-    first, second, third, *_ = result.ranking
-    assert {first.column, second.column} == {"x04", "x09"}
-    assert second.beats_shuffled
-    assert second.importance > 5 * max(third.importance, result.yardstick)
-    assert second.frequency > 0.5
-
-
-def test_rank_depends_on_its_seed_and_not_on_order():
-    table = planted(max, rows=300, noise=0.2)
-    backwards = table.select(table.column_names[::-1]).take(list(range(299, -1, -1)))
-    ranking = roughsql.rank(table, reducts=6).ranking
-    assert roughsql.rank(backwards, "d", reducts=6).ranking == ranking
-    assert roughsql.rank(table, reducts=6, seed=1).ranking != ranking

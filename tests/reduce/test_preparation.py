@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pyarrow as pa
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 import roughsql
@@ -21,7 +21,7 @@ from roughsql.table import binning, coded, scans
 from roughsql.table.codings import Bins, coded_select
 from roughsql.table.histogram import Resolution
 from roughsql.table.prepare import prepare
-from roughsql.table.sample import deal, draw, held_out
+from roughsql.table.sample import draw
 from roughsql.workspace import Workspace
 
 
@@ -173,19 +173,6 @@ def test_a_sample_takes_its_share_of_equal_rows_and_more_of_a_rare_label():
     assert sum(w for a, _, w in rows if a == 0) == 500
     assert 430 < sum(w for a, y, w in rows if a and not y) < 570
     assert 35 < sample.labels[1].rows < 65
-
-
-@given(st.lists(st.tuples(st.integers(0, 2), st.sampled_from("pq")), min_size=8, max_size=50))
-def test_folds_are_stratified_and_cover_each_row_once(pairs):
-    a, d = map(list, zip(*pairs, strict=True))
-    assume(len(set(a)) > 1 and len(set(d)) > 1)
-    with coded_table(a=a, d=d) as table:
-        folds = [held_out(fold, 3) for fold in range(3)]
-        rows = table.table.engine.fetch(q.select([*q.cols("yw"), *folds], deal(draw(table, 99))))
-    assert all(w == sum(shares) and max(shares) - min(shares) <= 1 for _, w, *shares in rows)
-    for label in (0, 1):
-        sizes = [sum(row[2 + fold] for row in rows if row[0] == label) for fold in range(3)]
-        assert max(sizes) - min(sizes) <= 1
 
 
 @pytest.mark.parametrize("twin", ["gru\u0308n", "Grün", "grün.", " grün", "\uff47rün"])

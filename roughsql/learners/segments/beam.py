@@ -221,13 +221,7 @@ def _few_of_many(
 
 def _sides(split: Split, axis: Axis, codes: Sequence[int], bins: Sequence[Bin]) -> list[Bin]:
     """What each side of a split adds up to."""
-    first = set(split.listed)
-    if axis.ordered:
-        ends = enumerate((*axis.cuts, math.inf), axis.first)
-        first = {code for code, end in ends if end <= split.cut}
-    if split.missing_first:
-        first.add(axis.missing)
-    pairs = list(zip(codes, bins, strict=True))
+    first, pairs = split.first_codes(axis), list(zip(codes, bins, strict=True))
     return [_total([x for code, x in pairs if (code in first) == side]) for side in (True, False)]
 
 

@@ -74,6 +74,8 @@ class Path:
     rounds: list[Round] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     """In nats. A run that tests nothing has only zeros."""
+    first_loss: float = 0.0
+    """That of a guess on its training rows."""
     alone: dict[int, float] = field(default_factory=dict)
     """The gain of each column's best split of all rows, before any rule."""
 
@@ -104,11 +106,12 @@ def boost(
             for r, totals in scores.totals().items():
                 searches[r].review(totals, loss)
             searches = {r: search for r, search in searches.items() if search.idle < IDLE_ROUNDS}
-            if not searches or number == MOST_ROUNDS or _is_level(paths, number, patience):
+            is_level = _is_level(paths, number, patience)
+            if not searches or number == MOST_ROUNDS or (is_level and looked_ahead):
                 break
             offers = _offers(scores, searches)
             weak = [search.best < CLEAR_GAIN for search in searches.values()]
-            if not looked_ahead and 2 * sum(weak) >= len(weak):
+            if not looked_ahead and (is_level or 2 * sum(weak) >= len(weak)):
                 looked_ahead = True
                 if _look_ahead(scores, searches):
                     offers = _offers(scores, searches)
@@ -154,7 +157,7 @@ class _Search:
         self.promise: dict[tuple[Concept, int], float] = {}
         self.taken: dict[tuple[Concept, int, Concept], Candidate] = {}
         self.middles: dict[int, Split] = {}
-        self.best, self.idle, self.nat, self.first_loss = math.inf, 0, 1.0, 0.0
+        self.best, self.idle, self.nat = math.inf, 0, 1.0
         self.rate = RATE if limits.max_rules is None else 1.0
         self.rules: dict[Concept, None] = {}
         self.is_full = False
@@ -163,11 +166,11 @@ class _Search:
         """Take note of where the last round has left the run."""
         self.totals, dispersion = totals, loss.dispersion(totals.loss, totals.rows)
         if not self.path.losses:
-            self.nat, self.first_loss = dispersion, totals.loss / dispersion
+            self.nat, self.path.first_loss = dispersion, totals.loss / dispersion
         # Chance gains less as less is left to explain, so a clean table is fitted to the end.
-        left = max(totals.loss / dispersion / (self.first_loss or 1), LEAST_LEFT)
+        left = max(totals.loss / dispersion / (self.path.first_loss or 1), LEAST_LEFT)
         self.ridge = RIDGE * left
-        self.least_gain = min(LEAST_GAIN, LEAST_SHARE * self.first_loss) * left
+        self.least_gain = min(LEAST_GAIN, LEAST_SHARE * self.path.first_loss) * left
         self.path.losses.append(totals.held_out_loss / self.nat)
         self.criterion = Newton(
             self.binned.unit, self.ridge, dispersion, (self.limits.min_rows or 0) * ROW_PARTS

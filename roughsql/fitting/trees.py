@@ -42,7 +42,7 @@ def best_tree(
     if len(granules.runs) < len(runs):
         return free
     best, options = free, [granules.exact_runs()]
-    if granules.witness.signal and max(granules.witness.falls) >= IN_THE_RACE * free.fall:
+    if granules.fall > IN_THE_RACE * free.fall:
         options.append(granules.helping_runs())
     for chosen in dict.fromkeys(tuple(option) for option in options if option):
         allowed = [

@@ -21,7 +21,7 @@ FINE = Resolution(exact=10_000, grid=1024)
 """This changes answers: a band narrower than a span, far from any cut, is missed. It bounds what a
 scan fetches to about 10,000 counts a column and label."""
 MEDIUM = Resolution(exact=1000, grid=256, negligible=1 / 32)
-"""For the folds of a held-out run, whose cuts are never shown and needn't be exact."""
+"""For held-out runs and the default method, whose cuts are never shown and needn't be exact."""
 COARSE = Resolution(exact=256, grid=64)
 WIDE = 200
 """With more ordered columns than this, histograms are COARSE away from the cuts, or a scan would

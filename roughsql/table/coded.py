@@ -12,6 +12,7 @@ from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins, Coding, Dictionary, Range, Ranks, coded_select, size
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, value
+from roughsql.table.histogram import Resolution
 from roughsql.table.lookalikes import describe_lookalikes
 from roughsql.table.profile import count_distinct, measure
 from roughsql.table.scans import group_columns
@@ -48,7 +49,9 @@ def code(column: int) -> Expr:
     return q.col(code_name(column))
 
 
-def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
+def code_table(
+    table: DecisionTable, binning: Binning, finest: Resolution | None = None
+) -> CodedTable:
     """A few neighbouring whole numbers are their own codes. Other numbers are binned, and
     categories listed."""
     if table.estimated:  # A code for every value takes the ranges of all rows.
@@ -67,7 +70,7 @@ def code_table(table: DecisionTable, binning: Binning) -> CodedTable:
             to_list.append(column)
         else:
             to_bin.append(column)
-    codings |= bin_columns(table, to_bin, binning)
+    codings |= bin_columns(table, to_bin, binning, finest)
     codings |= dictionaries(table, to_list)
     return CodedTable(table, tuple(codings[column] for column in table.columns), binning)
 

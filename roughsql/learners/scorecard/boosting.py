@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 
 from roughsql.learners.binned import Binned, Concept, Run
 from roughsql.learners.criteria import Newton
@@ -51,10 +52,12 @@ CLEAR_GAIN = 10.0
 # These trade time for thoroughness.
 BEST_CONCEPTS, DRAWN_CONCEPTS = 5, 3
 CANDIDATES = 10
+FEW_COLUMNS = 10
+"""Of no more columns, every round looks at all."""
 MOST_COLUMNS = 100
 """Of more columns, a run goes on with those that gain most alone."""
 IDLE_ROUNDS = 3
-"""A run ends after this many rounds without a split. Each has drawn other concepts."""
+"""A run ends after this many rounds without a split. Each has had other concepts and columns."""
 MOST_ROUNDS = 200
 
 
@@ -132,7 +135,7 @@ def _is_level(paths: Sequence[Path], rounds: int, patience: Patience) -> bool:
 
 def _offers(scores: Scores, searches: Mapping[int, "_Search"]) -> dict[int, list[Candidate]]:
     slots = {r: search.slots() for r, search in searches.items()}
-    tallies = scores.tally(slots, {c for search in searches.values() for c in search.columns})
+    tallies = scores.tally(slots, {c for search in searches.values() for c in search.due()})
     offers = {r: search.offers(slots[r], tallies[r]) for r, search in searches.items()}
     return {r: own for r, own in offers.items() if own}
 
@@ -154,6 +157,7 @@ class _Search:
         self.binned, self.limits, self.outputs = binned, limits, outputs
         self.path, self.rulebook, self.random = Path(run), Rulebook(), random.Random(0)
         self.columns, self.used = list(run.columns), set(binned.table.keep)
+        self.hopeful: set[int] = set()
         self.promise: dict[tuple[Concept, int], float] = {}
         self.taken: dict[tuple[Concept, int, Concept], Candidate] = {}
         self.middles: dict[int, Split] = {}
@@ -183,13 +187,22 @@ class _Search:
         drawn = self.random.sample(ranked[best:], min(DRAWN_CONCEPTS, len(ranked[best:])))
         return [*(((), k) for k in range(self.outputs)), *ranked[:best], *drawn]
 
+    def due(self) -> list[int]:
+        """The columns to look at this round. Those that have shown nothing take turns."""
+        turn = len(self.path.rounds)
+        if not turn or len(self.columns) <= FEW_COLUMNS:
+            return self.columns
+        watched = self.used | self.hopeful
+        return [c for c in self.columns if c in watched or (c + turn) % IDLE_ROUNDS == 0]
+
     def offers(
         self, slots: Sequence[tuple[Concept, int]], tallies: Sequence[Tally]
     ) -> list[Candidate]:
         """The best split of each column for each output, of which the strongest are offered."""
         best: dict[tuple[int, int], tuple[float, Candidate]] = {}
+        due = self.due()
         for slot, tally in zip(slots, tallies, strict=True):
-            found = [(self._worth(x, x.split.gain), x) for x in self._splits(*slot, tally)]
+            found = [(self._worth(x, x.split.gain), x) for x in self._splits(*slot, tally, due)]
             if slot in self.promise:
                 self.promise[slot] = max((worth for worth, _ in found), default=0.0)
             for worth, x in found:
@@ -202,6 +215,8 @@ class _Search:
             self.columns = sorted(self.columns[:MOST_COLUMNS])
         ranked = sorted(best.values(), key=lambda pair: -round(pair[0], 6))
         self.best = max((x.split.gain for _, x in ranked), default=0.0)
+        near = (x for worth, x in ranked if worth >= SHARE_OF_THE_BEST / 3 * ranked[0][0])
+        self.hopeful = {x.split.column for x in islice(near, 2 * CANDIDATES)}
         if self.is_full:
             known = list(self.taken.values())
             return self.random.sample(known, min(len(known), CANDIDATES))
@@ -254,20 +269,28 @@ class _Search:
         clear: dict[int, Candidate] = {}
         chance = math.log(len(slots) * self.binned.codes)
         for slot, tally in zip(slots, tallies, strict=True):
-            for x in self._splits(*slot, tally, above=min(chance, CLEAR_GAIN)):
+            for x in self._splits(*slot, tally, self.columns, above=min(chance, CLEAR_GAIN)):
                 if x.split.gain > clear.get(x.split.column, x).split.gain - 1e-9:
                     clear[x.split.column] = x
         for x in clear.values():
             sides = self.rulebook.split((), *x.sides(self.binned))
             self._admit(sides, x.split.column, x.output, x.split.gain)
+        self.hopeful |= clear.keys() | {
+            self.binned.column(x.concept[0].column) for x in clear.values()
+        }
         return bool(clear)
 
     def _splits(
-        self, concept: Concept, output: int, tally: Tally, above: float = 0.0
+        self,
+        concept: Concept,
+        output: int,
+        tally: Tally,
+        columns: Sequence[int],
+        above: float = 0.0,
     ) -> Iterator[Candidate]:
         tested = [self.binned.column(test.column) for test in concept]
         is_long = len(concept) >= (self.limits.max_conditions or CONDITIONS)
-        for column in tested if is_long else self.columns:
+        for column in tested if is_long else columns:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
             least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))

@@ -114,7 +114,8 @@ def _leak(
     study: Study, coded: CodedTable | None, choice: Choice, giveaways: set[int], most: int | None
 ) -> Leak | None:
     others = [column for column in study.table.columns if column not in giveaways]
-    if not (others and choice.signal and giveaways.intersection(choice.kept.columns)):
+    gained = sum(choice.kept.gains.get(column, 0.0) for column in giveaways)
+    if not (others and choice.signal and gained >= 2 * LEAST_LEAK):
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
     without = choose(study, runs_of(study.folds, others), coded, most)

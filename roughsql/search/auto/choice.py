@@ -1,7 +1,7 @@
 """Which witness to believe.
 
-if a short exact reduct is all but perfect on held-out rows, return it
-otherwise also hear the scorecard, and the part of the reduct that helps
+if the reduct, or the part of it that helps, is all but perfect on held-out rows, return it
+otherwise also hear the scorecard
 the better held-out loss wins, and where they tie, the fewer columns
 """
 
@@ -15,8 +15,8 @@ from roughsql.learners.validation import SIGNAL
 from roughsql.search.auto.witnesses import Granules, Sums, Verdict
 from roughsql.table.coded import CodedTable
 
-ALL_BUT_PERFECT = 0.01
-"""The share of a guess's errors that a reduct may leave, for no other witness to be heard."""
+ALL_BUT_PERFECT = 0.04
+"""The share of a guess's errors that granules may leave, for no other witness to be heard."""
 HOLDS = 0.25
 """A reduct that leaves more of them doesn't describe the table, however well others do."""
 TIE = 0.02
@@ -42,39 +42,60 @@ def choose(
     study: Study, runs: Sequence[Run], coded: CodedTable | None, most: int | None = None
 ) -> Choice:
     """`coded` is the sample, where granules can speak. No answer has more than `most` columns."""
-    granules = None if coded is None else Granules(study, runs, coded)
-    exact = None
-    if granules and len(granules.reduct or ()) <= (most or math.inf):
+    if coded is None:
+        sums = Sums(study, runs)
+        return Choice(sums.verdict(most), sums.at_its_best(), None)
+    granules, exact, helping = Granules(study, runs, coded), None, None
+    if len(granules.reduct or ()) <= (most or math.inf):
         if len(runs) == 1 and granules.reduct is not None:
             untested = granules.verdict([runs[0].on(granules.reduct)])
             return Choice(untested, untested, granules)
         if exact_runs := granules.exact_runs():
             exact = granules.verdict(exact_runs)
-            if exact.fall >= SIGNAL and _errors(study, exact) <= ALL_BUT_PERFECT * _guessing(
-                study, exact
+            if (
+                _is_all_but_perfect(study, exact)
+                and len(exact.columns) <= granules.witness.steps_that_help()
             ):
                 return Choice(exact, exact, granules)
+    if len(runs) > 1 and granules.fall and granules.errors_left <= ALL_BUT_PERFECT:
+        helping = granules.verdict(granules.helping_runs(most))
+    for short, rival in ((exact, helping), (helping, None)):
+        if (
+            short
+            and _is_all_but_perfect(study, short)
+            and (not rival or _errors(study, short) <= _errors(study, rival))
+        ):
+            return Choice(short, short, granules)
 
     sums = Sums(study, runs)
-    best, kept = sums.at_its_best(), sums.verdict(most)
+    kept, best = sums.verdict(most), sums.at_its_best()
     if exact and len(exact.columns) <= len(kept.columns) and _holds(study, exact, kept):
         return Choice(exact, max(exact, best, key=lambda verdict: verdict.fall), granules)
-    if granules and len(runs) > 1:
-        # A wide table's granules are tried on fewer folds.
-        scale = (len(runs) - 1) / (len(granules.runs) - 1)
-        rivals = [exact] if exact else []
+    if len(runs) == 1:
+        return Choice(kept, best, granules)
+
+    scale = (len(runs) - 1) / (len(granules.runs) - 1)  # A wide table's granules have fewer folds.
+    if not helping and granules.fall * scale > IN_THE_RACE * kept.fall:
+        own = granules.helping_runs(most)
         if (
-            granules.witness.signal
-            and max(granules.witness.falls) * scale >= IN_THE_RACE * kept.fall
+            len(own[-1].columns) < len(kept.columns)
+            or granules.fall * scale > (1 + TIE) * kept.fall
         ):
-            rivals.append(granules.verdict(granules.helping_runs(most)))
-        for rival in rivals:
-            lead = rival.fall * scale - kept.fall
-            margin = max(TIE * kept.fall, math.sqrt(kept.fall))
-            is_shorter = len(rival.columns) < len(kept.columns)
-            if rival.fall >= SIGNAL and lead > (-TIE * kept.fall if is_shorter else margin):
-                kept, best = rival, rival if rival.fall * scale > best.fall else best
+            helping = granules.verdict(own)
+    for rival in filter(None, (exact, helping)):
+        # To win with no fewer columns, it must lead by more than a standard error.
+        is_shorter = len(rival.columns) < len(kept.columns)
+        margin = (
+            -TIE * kept.fall if is_shorter else max(TIE * kept.fall, math.sqrt(max(kept.fall, 0)))
+        )
+        if rival.fall >= SIGNAL and rival.fall * scale - kept.fall > margin:
+            kept, best = rival, rival if rival.fall * scale > best.fall else best
     return Choice(kept, best, granules)
+
+
+def _is_all_but_perfect(study: Study, verdict: Verdict) -> bool:
+    allowed = ALL_BUT_PERFECT * _guessing(study, verdict)
+    return verdict.fall >= SIGNAL and _errors(study, verdict) <= allowed
 
 
 def _holds(study: Study, exact: Verdict, sums: Verdict) -> bool:

@@ -19,7 +19,7 @@ from roughsql.learners.tree.learn import Pruned, learn_tree
 from roughsql.learners.validation import Learnt, pooled
 from roughsql.search.greedy.criteria import GAIN
 from roughsql.search.greedy.witness import Witness
-from roughsql.table.binning import Binning
+from roughsql.table.binning import MEDIUM, Binning
 from roughsql.table.coded import CodedTable, code_table
 
 PATIENCE = Patience(rounds=4, share=0.008)
@@ -32,8 +32,6 @@ SHORT_TABLE = 0.005
 """In a short table, this share of a guess's loss is enough, though it is less than LEAST_GAIN."""
 MOST_COLUMNS = 120
 """Of more columns, granules are tried on those that gain most alone."""
-PAIR_STEPS = 3
-"""After so many columns, the scorecard finds a hidden pair more surely than small granules do."""
 CONSISTENT = 0.99
 """An exact reduct is worth testing if this share of the rows is certain under all columns."""
 
@@ -107,17 +105,30 @@ class Granules:
         study.binned.engine.progress.stage("Looking for a reduct")
         self.study, self.runs = study, _screened(study, runs)
         population = [label.rows for label in study.table.labels]
-        self.witness = Witness.of(coded, study.folds, self.runs, population, GAIN, PAIR_STEPS)
+        self.witness = Witness.of(coded, study.folds, self.runs, population, GAIN, quick=True)
 
     @staticmethod
     def coded(study: Study, binning: Binning) -> CodedTable | None:
         """The sample in codes. None where granules can't speak: for a number, or uneven weights."""
         sample = study.folds.table
-        return None if sample.numeric or sample.fractional else code_table(sample, binning)
+        return None if sample.numeric or sample.fractional else code_table(sample, binning, MEDIUM)
 
     @cached_property
     def reduct(self) -> list[int] | None:
         return self.witness.reduct(len(self.runs) - 1)
+
+    @property
+    def fall(self) -> float:
+        """The most that granules' own odds gain on held-out rows. 0 without signal."""
+        return max(self.witness.falls) if self.witness.signal else 0.0
+
+    @property
+    def errors_left(self) -> float:
+        """The share of a guess's held-out errors that the part which helps still makes."""
+        guess, helping = (
+            self.witness.curve[n].accuracy for n in (0, self.witness.steps_that_help())
+        )
+        return (1 - helping) / (1 - guess) if guess < 1 else 1.0
 
     def exact_runs(self) -> list[Run] | None:
         """Each run on its own exact reduct, if the table looks as if one could hold."""

@@ -23,6 +23,8 @@ NEAR_THE_BEST = 0.005
 """A column helps if it adds this share to the fall in held-out loss."""
 ROWS_A_GRANULE = 3
 """With fewer, most new rows meet no training row, and the search could only memorize."""
+PAIR_STEPS = 3
+"""After so many columns, the scorecard finds a hidden pair more surely than small granules do."""
 FEW_CELLS = 50_000
 """A smaller sample is searched to the end anyway. It costs little, and can find a longer parity."""
 
@@ -46,11 +48,17 @@ class Witness:
         runs: Sequence[Run],
         population: Sequence[int],
         criterion: Criterion,
-        pair_steps: float = math.inf,
+        quick: bool = False,
     ) -> Self:
-        """`coded` is the folds' table. All runs search the columns of the last."""
+        """`coded` is the folds' table. All runs search the columns of the last.
+
+        A `quick` witness only proposes columns, which a tree then tests on raw values. So its folds
+        may share the table's bins, and it leaves late pairs to the scorecard.
+        """
         columns = runs[-1].columns
-        rows = fold_rows(coded, folds, [Split(run.train, run.test) for run in runs], columns)
+        rows = fold_rows(
+            coded, folds, [Split(run.train, run.test) for run in runs], columns, not quick
+        )
 
         def end_if_shattered(searches: list[Search]) -> None:
             for search in searches:
@@ -66,7 +74,7 @@ class Witness:
             criterion,
             folds.table.keep,
             review=end_if_shattered,
-            pair_steps=pair_steps,
+            pair_steps=PAIR_STEPS if quick else math.inf,
         )
         return cls(folds, runs, population, criterion, rows, searches)
 

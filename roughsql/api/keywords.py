@@ -187,6 +187,7 @@ class ForSegments(ForHoldingOut, total=False):
     ]
     seed: Seed
     output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]
+    html: Html
     replace: Replace
 
 

@@ -48,7 +48,8 @@ def segments(
         options["limit"], options["max_conditions"], options["min_rows"], options["lowest"]
     )
     with request.opened() as (data, workspace):
-        file = Destinations(workspace, options["replace"], data).rows(options["output"])
+        files = Destinations(workspace, options["replace"], data)
+        file, page = files.rows(options["output"]), files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace)
         task = method.task(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
@@ -56,4 +57,6 @@ def segments(
         result = Segmentation.of(find_segments(study, wanted), task.doubts())
         if file is not None:
             file.write_for_people(result.to_arrow())
+        if page is not None:
+            page.write(result.to_html())
         return result

@@ -12,6 +12,7 @@ from roughsql.report.blocks import Block, Grid, Paragraph, Record, Report, amoun
 from roughsql.report.doubts import giveaway_lines, table_doubts
 from roughsql.report.drivers import round_percent, round_rate
 from roughsql.report.findings import segments_list
+from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import set_aside_lines
 from roughsql.search.segments import Found
 from roughsql.table.doubts import Doubts
@@ -40,11 +41,10 @@ class Segmentation(Report):
     notes: list[str] = field(repr=False)
     rows_without_decision: int = field(repr=False)
     set_aside: dict[str, str] = field(repr=False)
-    _usual: float = field(repr=False)
+    _findings: Findings = field(repr=False)
+    _source: str | None = field(repr=False)
     _held_out: str = field(repr=False)
     """Which rows were held out."""
-    _lines: list[list[str]] = field(repr=False)
-    """Each segment's conditions."""
 
     @classmethod
     def of(cls, found: Found, doubts: Doubts) -> Self:
@@ -80,9 +80,9 @@ class Segmentation(Report):
             [*_own_doubts(found), *table_doubts(table, doubts)],
             table.unlabelled,
             dict(table.set_aside),
-            findings.rate,
+            findings,
+            table.source.title,
             _held_out(found),
-            [[test.text for test in segment.conditions] for segment in found.segments],
         )
 
     @property
@@ -91,7 +91,11 @@ class Segmentation(Report):
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: x for name, x in vars(self).items() if not name.startswith("_")}
-        return {"decision": self.decision, "label": self.label, self._key: self._usual} | own
+        return {
+            "decision": self.decision,
+            "label": self.label,
+            self._key: self._findings.rate,
+        } | own
 
     def to_arrow(self) -> "pa.Table":
         """A row for each segment, with the keys of the JSON."""
@@ -112,8 +116,28 @@ class Segmentation(Report):
             blocks += [self._grid(), Paragraph([*self._together(), *self._unproven()])]
         return [*blocks, Paragraph([self._method(), *set_aside_lines(self.set_aside)])]
 
+    def _page(self) -> Page:
+        from roughsql.report.page.findings import segments_section
+        from roughsql.report.page.phrases import Outcome
+
+        outcome = Outcome(self.decision, self.label, self._findings.rate)
+        warnings = [*self.notes, *(self._unproven() if self.segments else [])]
+        together = " ".join(self._together() if self.segments else [])
+        notes = Points([self._method(), *set_aside_lines(self.set_aside)])
+        return Page(
+            f"Where {self.decision} stands out" + (f" in {self._source}" if self._source else ""),
+            [rows_text(self.rows)],
+            [*(Text(x, "warning") for x in warnings), Text(together, "lead", self._headline())],
+            [
+                *segments_section(
+                    self._findings, outcome, [x.conditions_sql for x in self.segments]
+                ),
+                Section("notes", "Notes", [notes]),
+            ],
+        )
+
     def _headline(self) -> str:
-        usual, decision = self._rate(self._usual), self.decision
+        usual, decision = self._rate(self._findings.rate), self.decision
         if self.label is None:
             where = f"{decision} is {'low' if self.lowest else 'high'}"
             usual = f"a mean of {usual}"
@@ -127,7 +151,7 @@ class Segmentation(Report):
         """A condition a line, so that long ones still fit a screen."""
         rows = []
         for place, x in enumerate(self.segments, 1):
-            first, *more = self._lines[place - 1]
+            first, *more = (test.text for test in self._findings.segments[place - 1].conditions)
             lift = "" if x.lift is None else f"{x.lift:.1f}" if x.lift > 0.995 else f"{x.lift:.2f}"
             cells = [str(place), f"{x.rows:,.0f}", self._rate(x[self._key])]
             cells += [self._rate(x.held_out_rate), lift]

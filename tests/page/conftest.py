@@ -62,6 +62,7 @@ def result(people):
         "zoo_card": lambda: roughsql.fit(DATASETS / "zoo.csv", model="scorecard"),
         "format_1": format_1,
         "reduce": lambda: roughsql.reduce(people, "income", columns=COLUMNS),
+        "segments": lambda: roughsql.segments(people, "income", columns=COLUMNS),
         "gain": lambda: roughsql.reduce(DATASETS / "zoo.csv", method="gain"),
         "monitor": monitor,
     }

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 import roughsql
 
 MODELS = ["tree", "scorecard", "number", "number_card", "no_signal", "zoo", "zoo_card", "format_1"]
-PAGES = [*MODELS, "reduce", "gain", "monitor"]
+PAGES = [*MODELS, "reduce", "segments", "gain", "monitor"]
 RULES = "#rules .rules tbody tr"
 OPEN_ALL = "document.querySelectorAll('details').forEach(x => x.open = true)"
 OVERFLOWING = """[...document.querySelectorAll('main *')].filter(x =>

@@ -28,8 +28,8 @@ def cells(row):
 
 
 def test_the_sections_come_in_a_readers_order(result):
-    order = [x["id"] for x in read(result("tree")).select("section") if x["id"] != "segments"]
-    assert order == ["trust", "drivers", "rules", "tree", "notes"]
+    order = [x["id"] for x in read(result("tree")).select("section")]
+    assert order == ["trust", "drivers", "segments", "rules", "tree", "notes"]
 
 
 def test_it_tells_how_it_does_on_new_rows_and_not_on_its_own(result):
@@ -106,6 +106,16 @@ def test_each_rules_sql_selects_its_rows(result, people, name, dialect):
         [(count,)] = con.execute(f"SELECT count(*) FROM people WHERE {row.code.text}").fetchall()
         assert f"{count:,}" == cells(row)[-1]
     con.close()
+
+
+@pytest.mark.parametrize("name", ["tree", "segments"])
+def test_a_segment_has_its_sql_and_its_rate_on_new_rows(result, people, name):
+    rows = read(result(name)).select("#segments tbody tr")
+    assert rows
+    for row, segment in zip(rows, result(name).segments, strict=True):
+        inside = duckdb.from_arrow(people).filter(row.code.text)
+        [(rate, count)] = inside.aggregate("avg((income = '>50K')::INT), count(*)").fetchall()
+        assert cells(row)[:3] == [f"{rate:.0%}", f"{segment.held_out_rate:.0%}", f"{count:,}"]
 
 
 def test_stars_go_to_rules_of_the_rare_label(result):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from roughsql.concepts.condition import ConditionSQL
 from roughsql.concepts.findings import Driver, Findings, Group
 from roughsql.errors import listed
 from roughsql.report.drivers import most_telling, round_percent
@@ -111,7 +110,8 @@ def _how_to_read(outcome: Outcome, has_rates: bool) -> str:
     return f"{text} The bars show {what}, and the upright line is the {usual} of all rows."
 
 
-def segments_section(found: Findings, outcome: Outcome, sql: ConditionSQL) -> list[Section]:
+def segments_section(found: Findings, outcome: Outcome, sql: Sequence[str]) -> list[Section]:
+    """`sql` has that of each segment."""
     if not (segments := found.segments):
         return []
     scale, is_number = outcome.scale(x.rate for x in segments), outcome.label is None
@@ -125,13 +125,16 @@ def segments_section(found: Findings, outcome: Outcome, sql: ConditionSQL) -> li
                 f"{x.rows:,.0f}",
                 *[round_percent(x.caught or 0)] * (not is_number),
             ],
-            sql(*x.conditions),
+            where,
+            number,
         )
-        for x in segments
+        for number, (x, where) in enumerate(zip(segments, sql, strict=True), 1)
     ]
     text = (
         f"Groups that are short to describe, and far from the {outcome.text(outcome.usual)} of all"
         " rows. They may overlap. “On new rows” is the same figure for rows that had no part in"
         " finding the group, and is the one to plan with."
     )
-    return [Section("segments", "Where it stands out", [Text(text), Chart(headers, rows)])]
+    if not is_number:
+        text += f" A case is a row where {outcome.event}."
+    return [Section("segments", "The segments", [Text(text), Chart(headers, rows)])]

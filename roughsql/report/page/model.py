@@ -34,7 +34,8 @@ def model_page(model: Model, dialect: Dialect, notes: Sequence[str] = ()) -> Pag
         opening = [*_leak(model), *summary(found, outcome, baseline, labels)]
         sections += trust_section(found, outcome, baseline, labels)
         sections += drivers_section(found, outcome, labels, asked="label" in model.options)
-        sections += segments_section(found, outcome, model.findings_sql(dialect))
+        sql = model.findings_sql(dialect)
+        sections += segments_section(found, outcome, [sql(*x.conditions) for x in found.segments])
     sections += rule_sections(model, outcome, dialect)
     needs = f"To predict, it needs: {listed(needed, MOST_COLUMNS_NAMED) or 'no column'}"
     sections.append(Section("notes", "Notes", [Points([needs, *notes])]))

@@ -1,0 +1,56 @@
+"""Makes page.png again, and the output that the README and the churn tutorials show.
+
+Run `python docs/refresh.py` with the test extra and Chromium. Output that ends in `...` is replaced
+by as many of the command's first lines. Read the prose around it afterwards.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import roughsql
+
+ROOT = Path(__file__).resolve().parent.parent
+TUTORIALS = ["why-do-customers-leave", "score-and-monitor-in-dbt"]
+EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
+
+
+def refresh_output(page: Path, folder: Path) -> None:
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "COLUMNS": "100"}
+
+    def again(example: re.Match[str]) -> str:
+        command, shown = example[1], example[2].splitlines()
+        printed = subprocess.check_output(
+            command, shell=True, cwd=folder, env=environment, text=True
+        )
+        if shown[-1:] == ["..."]:
+            shown = [*printed.splitlines()[: len(shown) - 1], "..."]
+        return "\n".join([f"$ {command}", *shown, ""])
+
+    shutil.copytree(ROOT / "datasets", folder / "datasets")
+    page.write_text(EXAMPLE.sub(again, page.read_text("utf-8")), "utf-8")
+
+
+def refresh_picture() -> None:
+    """From the top of the page to the end of its third driver."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1040, "height": 800})
+        page.set_content(roughsql.fit(ROOT / "datasets/churn.csv").to_html())
+        end = page.locator(".panel").nth(3).bounding_box()["y"]
+        top = {"x": 0, "y": 0, "width": 1040, "height": end}
+        page.screenshot(path=ROOT / "docs/page.png", full_page=True, clip=top)
+
+
+if __name__ == "__main__":
+    for page in [ROOT / "README.md", *(ROOT / f"docs/tutorials/{x}.md" for x in TUTORIALS)]:
+        with tempfile.TemporaryDirectory() as folder:
+            refresh_output(page, Path(folder))
+    refresh_picture()

@@ -7,7 +7,6 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForBlocks, ForNeighbors
 from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
-from roughsql.errors import InputError
 from roughsql.neighborhoods.blocks import exact_or_nothing
 from roughsql.neighborhoods.radius import choose_delta
 from roughsql.neighborhoods.rows import NamedRows
@@ -46,12 +45,11 @@ def consistent_blocks(
 
 def _rows(request: Request, model: str, key: Column) -> tuple[NamedRows, float]:
     preparing = request.preparing.without(key)
-    if preparing.weight is not None:
-        raise InputError("weight= doesn't apply to neighborhoods and blocks, which list rows.")
     method = model_for(replace(request.searching, method=model), preparing)
     with request.opened() as (data, _):
         table = prepare(data, preparing)
         table.require_classes("a neighborhood")
+        table.require_whole_weights("a neighborhood")
         refuse_too_many(table, method, table.relation, "rows")
         delta = choose_delta(load(table, method)) if method.delta is None else method.delta
         return NamedRows.of(table, key), delta

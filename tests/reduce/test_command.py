@@ -119,7 +119,7 @@ def test_a_notebook_shows_names_as_text():
         ([ZOO, "--tolerance", "5%"], "--tolerance takes"),
         ([ZOO, "--tolerance", "0.9"], "met with no columns"),
         ([ZOO, "--memory-limit", "lots"], "--memory-limit takes"),
-        ([DATASETS / "iris.csv", "-d", "petal_width"], "looks continuous"),
+        ([DATASETS / "iris.csv", "-d", "petal_width", "--method", "gain"], "looks continuous"),
     ],
 )
 def test_bad_input_gets_one_message(arguments, message):

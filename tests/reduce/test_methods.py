@@ -26,8 +26,9 @@ def names_compared(tree):
         else:
             continue
         found = {part.value for part in parts if isinstance(part, ast.Constant)} & METHODS.keys()
-        # `auto` and `gain` are common words too, so it takes the word "method" or a second name.
-        if len(found) > 1 or found - {"auto", "gain"} or (found and "method" in ast.unparse(node)):
+        # Some names are common words too, so it takes the word "method" or a second name.
+        is_plain = found - {"auto", "gain", "entropy"}
+        if len(found) > 1 or is_plain or (found and "method" in ast.unparse(node)):
             yield node.lineno
 
 

@@ -149,7 +149,7 @@ def test_identifiers_are_set_aside_and_measurements_are_not():
         "tags": "type array can't be grouped",
     }
     assert (result.columns, result.binned["day"]) == (["day"], 2)
-    assert roughsql.reduce(pa.table(columns), keep="name").columns == ["name"]
+    assert roughsql.reduce(pa.table(columns), keep="name", method="gain").columns == ["name"]
 
 
 def test_integers_too_long_for_a_double_stay_apart():
@@ -160,7 +160,7 @@ def test_integers_too_long_for_a_double_stay_apart():
 def test_rows_without_a_decision_are_left_out_and_counted():
     result = roughsql.reduce(pa.table({"a": [0, 1, 0, 1, 7], "d": [0.0, 1.0, math.nan, 1.0, None]}))
     assert (result.rows, result.rows_without_decision, result.granules) == (3, 2, 2)
-    assert "2 rows with no decision" in str(result)
+    assert "2 more have no decision" in " ".join(str(result).split())
 
 
 def test_a_sample_takes_its_share_of_equal_rows_and_more_of_a_rare_label():

@@ -41,6 +41,14 @@ def test_an_odd_first_row_is_still_data(load, first):
     assert len(load(f"n,mass,kind\n{first}\n{ROWS}").rows) == 13
 
 
+def test_a_wrapped_name_in_a_sheet_costs_no_row(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([["height\n(cm)", "mass\n(kg)"], [1, 2], [3, 4], [5, 6]]):
+            sheet.write_row(line, 0, row)
+    assert read(tmp_path / "t.xlsx").rows == [(1, 2), (3, 4), (5, 6)]
+
+
 def test_units_in_a_sheet(read, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()

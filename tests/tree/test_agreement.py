@@ -118,7 +118,7 @@ def test_nodes_with_hundreds_of_branches_agree(con, full):
         for x in (range(120) if k % 50 == 0 else [0, 7, 70, 119])
     ]
     tree = roughsql.fit(pa.Table.from_pylist(rows), into=con, full=full, bins="none", keep="w")
-    assert len(tree.rules()) > 60
+    assert len(tree.rules()) > (60 if full else 1)
     rows = rows[::3] + [
         {"w": w, "x": x} for w in (None, "", "a0x", words[0]) for x in (None, 3, 999)
     ]

@@ -28,9 +28,9 @@ class Walker:
     def takes(self, node, value):
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return node["takes_missing"]
-        if node["test"] == "values":
+        if node["test"] in ("values", "other_values"):
             text = str(value).lower() if isinstance(value, bool) else str(value)
-            return (node["node_id"], text) in self.values
+            return ((node["node_id"], text) in self.values) == (node["test"] == "values")
         return (
             node["test"] == "interval"
             and (node["low"] is None or node["low"] < as_seconds(value))
@@ -51,8 +51,7 @@ class Walker:
         node = self.path(row)[-1]
         if not node["is_leaf"]:
             return node["label"], None, node["confidence"], "fallback"
-        status = "certain" if node["region"] == "positive" else "vote"
-        return node["label"], node["node_id"], node["confidence"], status
+        return node["label"], node["node_id"], node["confidence"], node["status"]
 
 
 def added(rows):

@@ -16,6 +16,8 @@ from roughsql.table.folds import deal
 
 def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion) -> Holdout | None:
     """`sample` is from `draw`, so its unbinned columns hold their codes. None on too few rows."""
+    if not sample.table.rows:  # A sample of about one row may have none.
+        return None
     attributes = tuple(
         Attribute(a.name, Kind.NUMBER, high=coding.count - 1, whole=True, integer=True)
         if isinstance(coding, Range)

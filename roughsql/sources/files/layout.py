@@ -110,7 +110,9 @@ def find_layout(
     names = names[: max(_extent(names), width)]
     refuse_repeats(names, f"{file}, line {named.line}")
 
-    breaks = ["".join(record.cells).count("\n") for record in (*records[:title], *heads)]
+    # A line break in a cell starts another line of a text file, but no other row of a sheet.
+    above = (*records[:title], *heads)
+    breaks = ["".join(record.cells).count("\n") if separator else 0 for record in above]
     start = heads[-1].line + breaks[-1] + 1 if heads else first.line
     style = Style(
         separator=separator,

@@ -26,7 +26,7 @@ class Walker:
         self.values = {(r["node_id"], r["value"]) for r in records(con, f"FROM {name}_values")}
 
     def takes(self, node, value):
-        if value is None or (isinstance(value, float) and math.isnan(value)):
+        if value in (None, "") or (isinstance(value, float) and math.isnan(value)):
             return node["takes_missing"]
         if node["test"] in ("values", "other_values"):
             text = str(value).lower() if isinstance(value, bool) else str(value)

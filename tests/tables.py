@@ -1,5 +1,7 @@
 """Tables for tests: random ones for properties, and the bundled ones."""
 
+import math
+import random
 from pathlib import Path
 
 import pyarrow as pa
@@ -33,6 +35,26 @@ def decision_tables(draw, most_columns=5, most_rows=24):
     columns = {f"a{j}": column(draw(st.sampled_from(domains))) for j in range(width)}
     columns["d"] = column(["p", "q", "r", "s", "t"][: draw(st.integers(2, 5))])
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def churn(rows=2500, seed=0):
+    """A noisy outcome `d` of plan, months and calls. `paid` follows months, and the rest is junk."""
+    rng, table = random.Random(seed), []
+    for _ in range(rows):
+        plan, months, calls = rng.choice(["monthly", "yearly"]), rng.randrange(72), rng.randrange(6)
+        odds = math.exp(-2 + 1.6 * (plan == "monthly") - 1.8 * (months > 24) + 0.35 * calls)
+        table.append(
+            {
+                "plan": plan,
+                "months": months,
+                "paid": round(30 * months + rng.uniform(0, 300), 2),
+                "calls": calls if rng.random() < 0.95 else None,
+                "gender": rng.choice("fm"),
+                "region": rng.choice(["north", "east", "south", "west"]),
+                "d": "yes" if rng.random() < odds / (1 + odds) else "no",
+            }
+        )
+    return arrow(table)
 
 
 def arrow(rows):

@@ -67,5 +67,5 @@ def evaluate(
                 )
         else:
             training = Training.of(data, preparing, method, workspace, searching.label, folds, seed)
-            classifier, found = learner.title, cross_validate(training, learner, folds)
+            classifier, found = learner.title, cross_validate(training, learner, folds, seed)
         return Evaluation.of(method.name, classifier, found)

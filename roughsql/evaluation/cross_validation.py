@@ -37,12 +37,16 @@ class Validation:
     focus: int | None = None
 
 
-def cross_validate(training: Training, learner: Learner, count: int) -> Validation:
+def cross_validate(training: Training, learner: Learner, count: int, seed: int) -> Validation:
     """The folds are the runs of one fit, so they share its statements."""
-    study = training.study
-    folds, every = _enough(study.folds, count), tuple(study.table.columns)
-    runs, _ = training.on_chosen_columns([Run(x.train, x.test, every) for x in folds.splits])
-    draft = learner.learn(study, runs, training.task.binning)
+
+    def runs(folds: Folds) -> list[Run]:
+        return [
+            Run(x.train, x.test, tuple(folds.table.columns)) for x in _enough(folds, count).splits
+        ]
+
+    training, draft, _ = training.learn(learner, runs, count, seed)
+    study, folds = training.study, training.study.folds
     quality = quality_of(draft.predictions, study.outcome.focus, draft.signal)
     columns = list(map(study.table.names, draft.columns))
     return Validation(

@@ -1,12 +1,12 @@
 """From a source to a model: study it, learn, count on all rows, and record what was found."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from roughsql.concepts.findings import Findings
 from roughsql.fitting.description import describe
-from roughsql.fitting.learners import Learner
+from roughsql.fitting.learners import Draft, Learner
 from roughsql.learners.binned import Run
 from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
@@ -24,11 +24,16 @@ from roughsql.search.selection import Selection
 from roughsql.sources.fields import Source
 from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable, Total, value
+from roughsql.table.folds import Folds
 from roughsql.table.survey import survey
 from roughsql.workspace import Workspace
 
 CELLS_TO_FIT_ON = 1_500_000
 """Rows times columns. Beyond 50,000 rows of 30 columns, a readable model gains little."""
+MAJOR, UNSEEN = 0.25, 0.02
+"""The sample is too small if a column with this share of all gains would leave so many unseen."""
+CELLS_FOR_CATEGORIES = 2_000_000
+"""Ten rows for each of the most categories that a model may have."""
 PARTS = 1024
 """A sampled row stands for a fraction of the table's rows, kept in these parts."""
 
@@ -50,25 +55,49 @@ class Training:
         label: Any,
         folds: int = FOLDS,
         seed: int = 0,
+        rows: int | None = None,
     ) -> "Training":
+        """The sample has `rows` rows, or as many as the method wants."""
         if not method.may_fetch_rows:
             source.engine.keep_rows_in_place()
         binning = Binning.parse(preparing.bins)
-        found = survey(source, preparing, method.sample_size(source, CELLS_TO_FIT_ON), seed)
-        task = Task(found.table, binning, method, workspace, assess=False)
+        found = survey(source, preparing, rows or method.sample_size(source, CELLS_TO_FIT_ON), seed)
+        task = Task(found.table, binning, method, workspace, assess=False, preparing=preparing)
         return cls(Study.of(found, label, binning, folds, seed), task)
 
-    def on_chosen_columns(self, runs: Sequence[Run]) -> tuple[Sequence[Run], Selection | None]:
-        return self.task.method.columns_of_runs(self.task, self.study, runs)
+    def learn(
+        self,
+        learner: Learner,
+        runs_for: Callable[[Folds], Sequence[Run]],
+        folds: int = FOLDS,
+        seed: int = 0,
+    ) -> "tuple[Training, Draft, Selection | None]":
+        """Learn on the sample. If it lacks categories that matter, learn again on a far larger one,
+        of just the columns that were used."""
+        study, task = self.study, self.task
+        runs, selection = task.method.columns_of_runs(task, study, runs_for(study.folds))
+        draft = learner.learn(study, runs, task.binning)
+        if not (
+            study.is_sampled
+            and study.table.engine.is_local
+            and _lacks_categories(study, draft.gains)
+        ):
+            return self, draft, selection
+        names = study.table.names(sorted({*study.table.keep, *draft.gains}))
+        narrow = replace(task.preparing, columns=names, exclude=())
+        rows = max(CELLS_FOR_CATEGORIES // len(names), study.folds.table.rows)
+        source, label = study.table.source, study.label
+        wider = Training.of(source, narrow, task.method, task.workspace, label, folds, seed, rows)
+        draft = learner.learn(wider.study, runs_for(wider.study.folds), task.binning)
+        return replace(wider, task=task), draft, selection
 
 
 def fit_model(
     training: Training, learner: Learner, options: Mapping[str, Any]
 ) -> tuple[Model, Selection | None]:
     """`options` are recorded in the model."""
+    training, draft, selection = training.learn(learner, runs_of)
     study = training.study
-    runs, selection = training.on_chosen_columns(runs_of(study.folds))
-    draft = learner.learn(study, runs, training.task.binning)
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
     segments = Segments.of(study, Wanted())
@@ -89,6 +118,19 @@ def fit_model(
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
     return profiled(model, _in_proportion(study)), selection
+
+
+def _lacks_categories(study: Study, gains: Mapping[int, float]) -> bool:
+    """About as many new rows have an unseen category as the sample has rows with a lone one."""
+    sample = study.folds.table
+    for column, gain in gains.items():
+        if not study.binned.axes[column].ordered and gain >= MAJOR * sum(gains.values()):
+            lone = q.grouped([value(column)], [], sample.relation, having=q.count().eq(1))
+            if sample.engine.count(q.subquery(lone)) > UNSEEN * sample.engine.count(
+                sample.relation
+            ):
+                return True
+    return False
 
 
 def _in_proportion(study: Study) -> DecisionTable:

@@ -135,6 +135,9 @@ class Entropy:
                 (c.get(label, 0) + usual) / (n + prior) for c, n in zip(counts, sizes, strict=True)
             ]
             orders.append(sorted(range(len(bins)), key=rates.__getitem__))
+        if len(labels) > LABELS_TO_SORT_BY:  # Those peel off one label at a time. This halves them.
+            votes = [max(own, key=own.__getitem__) for own in counts]
+            orders.append(sorted(range(len(bins)), key=votes.__getitem__))
         return orders
 
     def rows(self, bin_: Bin) -> float:

@@ -34,11 +34,10 @@ TABLES = {
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_auto_keeps_the_planted_columns(name):
-    result = roughsql.reduce(TABLES[name](), tolerance="auto")
+def test_the_default_keeps_the_planted_columns(name):
+    result = roughsql.reduce(TABLES[name]())
     assert sorted(result.columns) == sorted(result.useful) == ["x04", "x09"]
-    assert result.signal
-    assert result.holdout[1].accuracy > max(0.9, result.baseline)
+    assert result.signal and result.quality.kept > 0.95
 
 
 def test_the_reduct_of_gain_is_exact_and_says_what_helps():
@@ -94,8 +93,7 @@ def test_held_out_scores_match_a_walk_down_the_granules(drawn):
             for other in rows:
                 if other[:level] == row[:level] and other[4]:
                     here[other[3]] += other[4]
-            if here and (seen is None or len(seen) > 1):
-                seen = here
+            seen = here or seen
         vote = max(seen, key=lambda label: (seen[label], population[label]))
         chance = (seen[row[3]] + 2 * population[row[3]] / 24) / (seen.total() + 2)
         return vote == row[3], -math.log(chance)
@@ -105,9 +103,10 @@ def test_held_out_scores_match_a_walk_down_the_granules(drawn):
         words = [x + 2 * v + 4 * z for x, v, z in zip(a, b, c, strict=True)]
         relation = workspace.local.constants(k0=words, y=y, w=w, t=t)
         packed = Rows(workspace.local, relation, Layout({0: 2, 1: 2, 2: 2}), 3, len(rows))
-        [scores] = score_chains(packed, [{0: [0, 1, 2]}], population, population)
+        [scores] = score_chains(packed, [{0: [range(n) for n in range(4)]}], population, population)
     assert len(scores) == 4
     for depth, score in enumerate(scores):
-        assert score.right == sum(row[5] * verdict(row, depth)[0] for row in rows)
+        right = sum(row[5] * verdict(row, depth)[0] for row in rows)
+        assert score.accuracy == pytest.approx(right / sum(t))
         loss = sum(row[5] * verdict(row, depth)[1] for row in rows)
         assert score.loss == pytest.approx(loss, abs=1e-3)

@@ -1,16 +1,15 @@
 import json
 import random
-from collections import Counter
 
 import pyarrow as pa
 import pytest
-from roughsql.fitting.folds import split
 from tables import DATASETS
 
 import roughsql
 from roughsql.api.job import opened
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
+from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare
 
 
@@ -21,35 +20,22 @@ def noisy(rows, seed=0):
     return pa.table({"w": rng.choices(["p", "q", None], k=rows), "x": x, "d": labels})
 
 
-def folds_of(rows, count):
-    """Each fold's training and held-out rows, as lists of the user's rows."""
-    with opened(rows, {}) as (source, _):
-        table = prepare(source, Preparing())
-
-        def fetched(relation):
-            found = table.engine.fetch(q.select([q.star()], relation))
-            return [(*cells, table.labels[y].text) for *cells, y, w in found for _ in range(w)]
-
-        return [(fetched(a.relation), fetched(b)) for a, b in split(table, count, seed=0)]
-
-
-def test_folds_are_a_stratified_partition_that_parts_equal_rows():
-    rows = [("a", "x")] * 40 + [("b", "y")] * 7 + [("c", "y"), ("b", "x")]
-    folds = folds_of(pa.table(list(zip(*rows, strict=True)), ["c", "d"]), 4)
-    assert sum((Counter(tested) for _, tested in folds), Counter()) == Counter(rows)
-    for training, tested in folds:
-        assert Counter(training + tested) == Counter(rows)
-        assert tested.count(("a", "x")) == 10
-        assert sum(label == "y" for _, label in tested) == 2
-
-
-def test_each_fold_is_what_fit_and_predict_give():
+def test_each_fold_of_the_full_tree_is_what_fit_and_predict_give():
     rows, expected = noisy(150), []
-    for training, tested in folds_of(rows, 3):
-        a, b = (pa.table(list(zip(*x, strict=True)), rows.column_names) for x in (training, tested))
-        scored = roughsql.fit(a).predict(b).to_pylist()
-        expected.append(sum(row["prediction"] == row["d"] for row in scored) / len(scored))
-    assert roughsql.evaluate(rows, folds=3).folds == expected
+    with opened(rows, {}) as (source, _):
+        folds = deal(prepare(source, Preparing()), 3)
+
+        def fetched(numbers):
+            table = folds.part(numbers)
+            cells = table.engine.fetch(q.select(q.cols(["v0", "v1", "y", "w"]), table.relation))
+            found = [(a, b, table.labels[y].text) for a, b, y, w in cells for _ in range(w)]
+            return pa.table(list(zip(*found, strict=True)), rows.column_names)
+
+        for split in folds.splits:
+            tree = roughsql.fit(fetched(split.train), full=True)
+            scored = tree.predict(fetched(split.test)).to_pylist()
+            expected.append(sum(row["prediction"] == row["d"] for row in scored) / len(scored))
+    assert roughsql.evaluate(rows, folds=3, full=True).folds == expected
 
 
 def test_order_does_not_matter_but_the_seed_does():
@@ -73,7 +59,7 @@ def test_a_label_or_a_value_may_be_absent_from_a_fold():
     assert result.per_class["b"].rows == 5
 
 
-@pytest.mark.parametrize("method", ["gain", "nrs", "shortest"])
+@pytest.mark.parametrize("method", ["auto", "nrs", "shortest"])
 def test_the_command(run, method):
     arguments = ["evaluate", DATASETS / "iris.csv", "--folds", 3, "--method", method]
     result = json.loads(run(*arguments, "--json"))

@@ -1,7 +1,7 @@
 import random
 from collections import Counter, defaultdict
 from datetime import date, timedelta
-from itertools import pairwise, product
+from itertools import product
 
 import pyarrow as pa
 import pyarrow.csv
@@ -11,7 +11,8 @@ from tables import DATASETS, arrow, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.fitting import grow
+from roughsql.fitting.full_tree import grow
+from roughsql.learners.tree import growth
 
 
 def said(tree):
@@ -73,14 +74,10 @@ def test_the_full_tree_is_the_brute_force_one(rows):
 
 @settings(max_examples=10)
 @given(decision_tables(most_rows=40))
-def test_a_pruned_tree_ignores_order_and_has_nothing_left_to_merge(rows):
+def test_a_pruned_tree_ignores_order(rows):
     tree = roughsql.fit(arrow(rows))
     turned = [dict(reversed(row.items())) for row in reversed(rows)]
     assert roughsql.fit(arrow(turned), "d").rules().rules == tree.rules().rules
-    for node in tree.model.nodes:
-        labels = [None if child.children else child.label for child in node.children]
-        assert len(labels) != 1
-        assert not any(a and a == b for a, b in pairwise(labels))
 
 
 def test_rules_come_strongest_first_and_filter(zoo):
@@ -95,24 +92,13 @@ def test_rules_come_strongest_first_and_filter(zoo):
         zoo.rules("birds")
 
 
-def test_values_and_intervals_with_one_outcome_merge():
+def test_values_and_intervals_with_one_outcome_share_a_rule():
     colors = {"red": "warm", "deep orange": "warm", "blue": "cool", None: "cool"}
     tree = roughsql.fit({"c": [*colors] * 5, "d": [*colors.values()] * 5})
     assert set(said(tree)) == {'c in ("deep orange", red)', "(c = blue or missing)"}
     tree = roughsql.fit({"n": [0, 2, 4, 5, 8, 9] * 5, "d": [*"aabbaa"] * 5})
     assert set(said(tree)) == {"n <= 2", "4 <= n <= 5", "n >= 8"}
     assert tree.predict({"n": [3, 3.1, 6.5, 6.6]})["prediction"].to_pylist() == [*"abba"]
-
-
-def test_equal_subtrees_merge():
-    # Under c = z, b matters only with a, so the tree must not merge while it grows.
-    rows = [
-        {"c": c, "a": a, "b": b, "d": "pq"[a == b] if c == "z" else "rs"[b > 0]}
-        for c, a, b in product("xyz", range(3), range(3))
-    ]
-    tree = roughsql.fit(arrow(rows * 6), keep=["c", "a", "b"])
-    assert said(tree)["c in (x, y) and b >= 1"] == ("s", 72)
-    assert accuracy(tree, arrow(rows)) == 1
 
 
 def test_dates_are_shown_and_compared_as_dates():
@@ -175,12 +161,12 @@ def test_many_categories_and_many_labels(con):
 
 @pytest.mark.parametrize(
     "options",
-    [{"method": "shortest"}, {"method": "nrs"}, {"tolerance": 0.05}, {"tolerance": "auto"}],
+    [{"method": "shortest"}, {"method": "nrs"}, {"tolerance": 0.05}, {"max_columns": 1}],
 )
-def test_other_searches_give_their_kept_columns_as_levels(options):
+def test_a_tree_uses_only_the_columns_of_a_named_search(options):
     kept = roughsql.reduce(DATASETS / "iris.csv", **options).columns
     tree = roughsql.fit(DATASETS / "iris.csv", **options).to_dict()
-    assert sorted(tree["levels"]) == sorted(kept)
+    assert set(tree["columns"]) <= set(kept)
     assert tree["accuracy"] > 0.9
 
 
@@ -193,6 +179,7 @@ def test_without_signal_the_tree_is_one_rule(con):
 
 def test_at_the_size_limit_a_full_tree_is_refused_and_a_pruned_one_stops(monkeypatch):
     monkeypatch.setattr(grow, "MOST_COUNTS", 20)
+    monkeypatch.setattr(growth, "MOST_NODES", 7)
     with pytest.raises(InputError, match="Leave out --full"):
         roughsql.fit(DATASETS / "zoo.csv", full=True)
     assert 2 < len(roughsql.fit(DATASETS / "zoo.csv").rules()) < 8

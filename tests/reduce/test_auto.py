@@ -1,0 +1,169 @@
+"""The default method: its columns, its figures and its doubts."""
+
+import math
+import random
+
+import duckdb
+import pyarrow as pa
+import pytest
+from tables import DATASETS, churn
+
+import roughsql
+from roughsql import InputError
+
+TRUE = {"plan", "months", "calls"}
+
+
+@pytest.fixture(scope="module")
+def answer():
+    return roughsql.reduce(churn())
+
+
+def test_it_keeps_what_matters_and_names_a_stand_in(answer):
+    assert (answer.method, set(answer.columns), answer.exact) == ("auto", TRUE, False)
+    assert answer.quality.metric == "auc"
+    assert 0.75 < answer.quality.kept == pytest.approx(answer.quality.all, abs=0.01)
+    assert sum(driver.importance for driver in answer.drivers) == pytest.approx(1)
+    assert {x.column: x.stand_ins for x in answer.drivers if x.stand_ins} == {"months": ["paid"]}
+    assert "Add nothing to these: gender, region" in str(answer)
+
+
+@pytest.mark.parametrize("sample", [None, 600])
+def test_groups_part_all_rows_and_their_sql_selects_them(answer, sample):
+    rows = churn()
+    found = roughsql.reduce(rows, sample=sample) if sample else answer
+    assert found.drivers and (found.sample is None) == (sample is None)
+    for driver in found.drivers:
+        assert sum(group.rows for group in driver.groups) == rows.num_rows
+        for group in driver.groups:
+            counted = duckdb.from_arrow(rows).filter(group.condition_sql)
+            expected = counted.aggregate("count(*), avg((d = 'yes')::INT)").fetchone()
+            assert (group.rows, group.rate) == pytest.approx(expected)
+
+
+def test_order_and_threads_change_nothing(answer):
+    rows = churn()
+    turned = rows[::-1].select(rows.column_names[::-1])
+    with duckdb.connect(config={"threads": 1}) as connection:
+        connection.register("t", turned)
+        again = roughsql.reduce(connection, "d", table="t")
+    assert (again.drivers, again.quality) == (answer.drivers, answer.quality)
+
+
+def test_the_report_fits_a_screen_and_keeps_granules_for_verbose(answer):
+    text = str(answer)
+    assert len(text.splitlines()) <= 40 and "granules" not in text
+    assert text.startswith("Kept 3 of 6 columns for d") and "plan = monthly" in text
+    assert "granules" in str(roughsql.reduce(DATASETS / "iris.csv", verbose=True))
+
+
+def test_a_clean_table_gets_a_short_exact_reduct():
+    result = roughsql.reduce(DATASETS / "zoo.csv")
+    assert result.exact and result.dependency == 1 and len(result.columns) <= 6
+    assert "leak" not in str(result)
+
+
+def test_a_column_that_never_wins_a_vote_is_found():
+    rng = random.Random(0)
+    rows = {name: rng.choices("abc", k=1500) for name in ("segment", "junk")}
+    rows["d"] = [rng.random() < (0.3 if x == "a" else 0.01) for x in rows["segment"]]
+    assert roughsql.reduce(rows).columns == ["segment"]
+    assert len(roughsql.fit(rows).rules()) == 2
+
+
+def test_two_numbers_that_matter_by_their_difference_are_found():
+    rng = random.Random(0)
+    rows = {name: [rng.random() for _ in range(1200)] for name in ("paid", "owed", "j1", "j2")}
+    rows["d"] = [abs(a - b) < 0.2 for a, b in zip(rows["paid"], rows["owed"], strict=True)]
+    assert set(roughsql.reduce(rows).columns) == {"paid", "owed"}
+
+
+def test_a_column_of_thousands_of_categories_is_found():
+    rng = random.Random(0)
+    labels = rng.choices("ab", k=2000)
+    rows = {"sku_class": [f"k{n % 2000}" for n in range(8000)], "junk": rng.choices("xyz", k=8000)}
+    assert roughsql.reduce(rows | {"d": labels * 4}).columns == ["sku_class"]
+
+
+def test_copies_and_repeated_people_do_not_make_a_signal():
+    rng = random.Random(0)
+    rows = pa.table({f"x{j}": [rng.random() for _ in range(250)] for j in range(4)})
+    copied = pa.concat_tables([rows.append_column("d", [rng.choices("ab", k=250)])] * 3)
+    result = roughsql.reduce(copied)
+    assert (result.signal, result.columns) == (False, [])
+    assert str(result).startswith("No signal found") and "67% of the rows are copies" in str(result)
+    visits = copied.add_column(0, "spent", [[rng.random() for _ in range(750)]])
+    visits = visits.add_column(0, "who", [[f"p{n % 250}" for n in range(750)]])
+    assert roughsql.reduce(visits, group="who").signal is False
+    assert roughsql.evaluate(visits, group="who", folds=3).auc < 0.6
+
+
+def test_a_leak_is_named_with_the_answer_without_it():
+    rows = churn()
+    status = ["closed" if label == "yes" else "open" for label in rows["d"].to_pylist()]
+    result = roughsql.reduce(rows.add_column(0, "account", [status]))
+    assert result.suspects == [{"kind": "giveaway", "columns": ["account"], "accuracy": 1}]
+    assert set(result.without_leak.columns) == TRUE
+    assert "Likely leak: account" in "\n".join(str(result).splitlines()[:8])
+
+
+def test_counts_get_a_hint_and_then_their_columns():
+    cells = [(a, b, d) for a in "pqr" for b in "stu" for d in "ny"]
+    weights = [
+        60 + 9 * place + 150 * ((a == "p") == (d == "y")) for place, (a, _, d) in enumerate(cells)
+    ]
+    rows = dict(zip("abd", map(list, zip(*cells, strict=True)), strict=True)) | {"Freq": weights}
+    assert "pass --weight Freq" in str(roughsql.reduce(rows, "d"))
+    assert roughsql.reduce(rows, "d", weight="Freq").columns == ["a"]
+
+
+def test_a_cap_keeps_the_best_columns(answer):
+    capped = roughsql.reduce(churn(), max_columns=1, label="no")
+    assert capped.columns == answer.columns[:1]
+    assert 0.6 < capped.quality.kept < capped.quality.all - 0.02
+    assert (
+        capped.rate == pytest.approx(1 - answer.rate) and "add nothing" not in str(capped).lower()
+    )
+
+
+def test_a_budget_buys_the_cheap_stand_in():
+    costs = {"plan": 5, "months": 100, "paid": 1, "calls": 20, "gender": 1, "region": 1}
+    result = roughsql.reduce(churn(1200), costs=costs, budget=10)
+    assert (set(result.columns), result.cost) == ({"plan", "paid"}, 6)
+    for cheaper, dearer in zip(result.frontier, result.frontier[1:], strict=False):
+        assert cheaper.cost < dearer.cost == sum(map(costs.get, dearer.columns))
+        assert cheaper.quality < dearer.quality
+    assert len(result.frontier) >= 3
+
+
+def test_one_wild_number_does_not_decide_the_answer():
+    rng = random.Random(0)
+    rows = {name: [rng.random() for _ in range(600)] for name in ("size", "j1", "j2")}
+    revenue = [100 * x + rng.gauss(0, 10) for x in rows["size"]]
+    result = roughsql.reduce(rows | {"revenue": [1e9, *revenue[1:]]})
+    assert (result.columns, result.quality.metric, result.dependency) == (["size"], "r2", None)
+    assert result.mean == pytest.approx(math.fsum([1e9, *revenue[1:]]) / 600)
+    assert "wild in 1 row" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("options", "method"),
+    [({"tolerance": 0.02}, "gain"), ({"sample": "all"}, "gain"), ({"tolerance": "auto"}, "auto")],
+)
+def test_an_option_of_exact_reducts_asks_for_gain(options, method):
+    assert roughsql.reduce(DATASETS / "rslrs_table_3.csv", **options).method == method
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"budget": 3}, "needs --costs"),
+        ({"method": "auto", "tolerance": 0.1}, "--tolerance doesn't apply"),
+        ({"method": "gain", "max_columns": 2}, "--max-columns doesn't apply"),
+        ({"keep": "A,B", "max_columns": 1}, "--keep names 2"),
+        ({"label": "maybe"}, "label"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        roughsql.reduce(DATASETS / "rslrs_table_3.csv", **options)

@@ -38,7 +38,7 @@ def decision_tables(draw, most_columns=5, most_rows=24):
 
 
 def churn(rows=2500, seed=0):
-    """A noisy outcome `d` of plan, months and calls. `paid` follows months, and the rest is junk."""
+    """A noisy outcome `d` of plan, months and calls. `paid` follows months, the rest is junk."""
     rng, table = random.Random(seed), []
     for _ in range(rows):
         plan, months, calls = rng.choice(["monthly", "yearly"]), rng.randrange(72), rng.randrange(6)

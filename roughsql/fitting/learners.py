@@ -1,5 +1,6 @@
 """The kinds of model that `fit` and `evaluate` can learn, behind one interface."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -96,6 +97,9 @@ class ScorecardLearner(Learner):
                 f" score at most {MOST_OUTPUTS}. Use --model tree."
             )
         limits = replace(self.limits, monotone=self._monotone(study))
+        if limits.min_rows and study.is_sampled:  # Three standard errors of the sample's estimate.
+            doubt = 3 * math.sqrt(limits.min_rows * max(study.outcome.stands_for))
+            limits = replace(limits, min_rows=limits.min_rows + doubt)
         learnt = learn_scorecard(study.binned, runs, limits)
         sheet = learnt.model
 
@@ -118,7 +122,7 @@ class ScorecardLearner(Learner):
         rules = [
             (tests, worth, census.counts(census.of[tests])) for tests, worth in sheet.rules.items()
         ]
-        rules = [rule for rule in rules if rule[2].rows]
+        rules = [rule for rule in rules if rule[2].rows >= (self.options.min_rows or 1e-9)]
         counts, base = census.counts(everything), sheet.base
         if study.table.numeric:  # Huber's loss is off the mean where the errors are skewed.
             added = sum(worth[0] * own.rows for _, worth, own in rules) / counts.rows

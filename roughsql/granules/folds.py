@@ -28,7 +28,7 @@ class FoldRows:
 def fold_rows(
     coded: CodedTable, folds: Folds, splits: Sequence[Split], columns: Sequence[int], rebin: bool
 ) -> FoldRows:
-    """A run for each split, with `rebin` binned on its training rows. `coded` is the folds' table."""
+    """A run for each split, with `rebin` on its own bins. `coded` is the folds' table."""
     binned = [column for column in coded.binned() if rebin and column in columns]
     alike: dict[tuple[Coding, ...], dict[int, Split]] = {}
     for run, split in enumerate(splits):

@@ -53,7 +53,7 @@ def test_rules_are_counted_on_all_rows_though_learnt_on_a_sample(model):
     rules = fitted(model, sample=900).rules().to_arrow().to_pylist()
     assert len(rules) > 3
     for rule in rules:
-        assert rows.filter(rule["conditions_sql"]).count("*").fetchone() == (rule["support"],)
+        assert rows.filter(rule["conditions_sql"]).count("*").fetchall()[0] == (rule["support"],)
 
 
 @both

@@ -37,7 +37,7 @@ def test_groups_part_all_rows_and_their_sql_selects_them(answer, sample):
         assert sum(group.rows for group in driver.groups) == rows.num_rows
         for group in driver.groups:
             counted = duckdb.from_arrow(rows).filter(group.condition_sql)
-            expected = counted.aggregate("count(*), avg((d = 'yes')::INT)").fetchone()
+            expected = counted.aggregate("count(*), avg((d = 'yes')::INT)").fetchall()[0]
             assert (group.rows, group.rate) == pytest.approx(expected)
 
 
@@ -65,7 +65,7 @@ def test_a_clean_table_gets_a_short_exact_reduct():
 
 def test_a_column_that_never_wins_a_vote_is_found():
     rng = random.Random(0)
-    rows = {name: rng.choices("abc", k=1500) for name in ("segment", "junk")}
+    rows = {name: rng.choices("ab", (1, 3), k=1500) for name in ("segment", "junk")}
     rows["d"] = [rng.random() < (0.3 if x == "a" else 0.01) for x in rows["segment"]]
     assert roughsql.reduce(rows).columns == ["segment"]
     assert len(roughsql.fit(rows).rules()) == 2

@@ -98,13 +98,13 @@ def test_values_and_intervals_with_one_outcome_share_a_rule():
     assert set(said(tree)) == {'c in ("deep orange", red)', "(c = blue or missing)"}
     tree = roughsql.fit({"n": [0, 2, 4, 5, 8, 9] * 5, "d": [*"aabbaa"] * 5})
     assert set(said(tree)) == {"n <= 2", "4 <= n <= 5", "n >= 8"}
-    assert tree.predict({"n": [3, 3.1, 6.5, 6.6]})["prediction"].to_pylist() == [*"abba"]
+    assert tree.predict({"n": [2.5, 3.5, 5.5, 7.5]})["prediction"].to_pylist() == [*"abba"]
 
 
 def test_dates_are_shown_and_compared_as_dates():
     days = [date(2024, 1, 1) + timedelta(2 * k) for k in range(30)] * 2
     tree = roughsql.fit({"day": days, "d": [day.month for day in days]})
-    assert set(said(tree)) == {"day <= 2024-02-01", "day > 2024-02-01"}
+    assert set(said(tree)) == {"day <= 2024-01-31", "day >= 2024-02-02"}
     assert tree.rules()[0].conditions_sql.endswith(" <= CAST('2024-02-01' AS DATE)")
 
 

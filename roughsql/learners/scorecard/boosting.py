@@ -20,7 +20,7 @@ from itertools import islice
 from roughsql.learners.binned import Binned, Concept, Run
 from roughsql.learners.criteria import Newton
 from roughsql.learners.limits import Limits
-from roughsql.learners.scorecard.bins import sheet_of
+from roughsql.learners.scorecard.caps import Caps
 from roughsql.learners.scorecard.losses import Loss
 from roughsql.learners.scorecard.pursuit import Granule, Pursuit, newton_step
 from roughsql.learners.scorecard.scores import ROW_PARTS, Scores, Totals
@@ -118,7 +118,8 @@ def boost(
                 looked_ahead = True
                 if _look_ahead(scores, searches):
                     offers = _offers(scores, searches)
-            offers = scores.refined(offers, {r: s.criterion for r, s in searches.items()})
+            if not limits.min_rows:
+                offers = scores.refined(offers, {r: s.criterion for r, s in searches.items()})
             overlaps = scores.overlaps(offers) if offers else {}
             scores.add(
                 {r: s.take(offers.get(r, []), overlaps.get(r, {})) for r, s in searches.items()}
@@ -163,8 +164,7 @@ class _Search:
         self.middles: dict[int, Split] = {}
         self.best, self.idle, self.nat = math.inf, 0, 1.0
         self.rate = RATE if limits.max_rules is None else 1.0
-        self.rules: dict[Concept, None] = {}
-        self.is_full = False
+        self.caps = Caps(binned, limits)
 
     def review(self, totals: Totals, loss: Loss) -> None:
         """Take note of where the last round has left the run."""
@@ -217,7 +217,7 @@ class _Search:
         self.best = max((x.split.gain for _, x in ranked), default=0.0)
         near = (x for worth, x in ranked if worth >= SHARE_OF_THE_BEST / 3 * ranked[0][0])
         self.hopeful = {x.split.column for x in islice(near, 2 * CANDIDATES)}
-        if self.is_full:
+        if self.caps.is_full:
             known = list(self.taken.values())
             return self.random.sample(known, min(len(known), CANDIDATES))
         strong = [x for worth, x in ranked if worth >= SHARE_OF_THE_BEST * ranked[0][0]]
@@ -331,17 +331,8 @@ class _Search:
         direction = self.limits.monotone.get(x.split.column, 0)
         if direction * (step if x.split.lighter else -step) < 0 and x.split.cut < math.inf:
             return False
-        if self.limits.max_rules is None:
-            return True
-        # Points of 1, 2, 4… never add up alike, so this counts every bin that the rules can make.
         sides = self.rulebook.split(x.concept, *x.sides(self.binned))
-        needed = self.rules | dict.fromkeys(r for side in sides for r in self.rulebook.terms(side))
-        points = {(rule, 0): 2.0 ** (place % 48) for place, rule in enumerate(needed)}
-        if len(sheet_of(self.binned, points, 1).rules) > self.limits.max_rules:
-            self.is_full = True
-            return False
-        self.rules = needed
-        return True
+        return self.caps.admit([rule for side in sides for rule in self.rulebook.terms(side)])
 
     def _admit(self, concepts: Sequence[Concept], column: int, output: int, gain: float) -> None:
         """A monotone column can't be a condition above a split, whose points go both ways."""
@@ -350,6 +341,7 @@ class _Search:
                 self.promise.setdefault((concept, output), gain)
 
     def _note_columns(self, root: Tally, found: Sequence[Candidate]) -> None:
+        self.caps.note_rows(root, self.columns)
         for x in found:
             self.path.alone[x.split.column] = self.path.alone.get(x.split.column, 0) + x.split.gain
         for column in self.columns:

@@ -73,6 +73,11 @@ class Growth:
             else 0
         )
 
+    @property
+    def is_pure(self) -> bool:
+        """Whether no leaf has anything left to explain."""
+        return not any(self.impurity.criterion(x.training) for x in self.nodes if not x.children)
+
     def held_out(self) -> list[Row]:
         """(leaf, outcome, weight) for the held-out rows."""
         keys, held = q.cols(["node", "y"]), q.col("held").eq(1)

@@ -21,7 +21,7 @@ from roughsql.learners.limits import Limits
 from roughsql.learners.quality import Prediction
 from roughsql.learners.tree.growth import Growth
 from roughsql.learners.tree.nodes import Node
-from roughsql.learners.validation import Curve, Learnt, choices, pooled, smallest_within
+from roughsql.learners.validation import SIGNAL, Curve, Learnt, choices, pooled, smallest_within
 
 PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.7, 0.3, 0)
 """The nats that a leaf must gain. The first leaves only the root."""
@@ -65,7 +65,7 @@ def learn_tree(
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(curve):
                 break
-        is_clean = shrinkage <= CLEAN and not growth.frontier
+        is_clean = shrinkage <= CLEAN and growth.is_pure
         sizes = choices(runs, curves[shrinkage], partial(_size, is_clean=is_clean))
         if not any(run.test for run in runs):
             sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
@@ -83,14 +83,14 @@ def _size(curve: Curve, is_clean: bool) -> int:
     A clean table's tree stays whole unless pruning helps, since the folds can't test a rare rule.
     """
     size = smallest_within(curve, NEAR_THE_BEST)
-    if size and is_clean and curve[-1] >= max(curve) - 2:
+    if size and is_clean and curve[-1] >= max(curve) - SIGNAL:
         return len(curve) - 1
     return size and min(size + 1, len(curve) - 1)
 
 
 def _is_past_the_best(curve: Curve) -> bool:
     """Whether the smallest price has lost more than chance would, and more than can be spared."""
-    return max(curve) - curve[-1] > max(2.0, NEAR_THE_BEST * max(curve) / 2)
+    return max(curve) - curve[-1] > max(SIGNAL, NEAR_THE_BEST * max(curve) / 2)
 
 
 def _prunings(

@@ -20,6 +20,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.options import Modelling, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.report.dry_run import DryRun
+from roughsql.report.findings import identifier_doubts
 from roughsql.report.methods import explain
 from roughsql.search.methods import method_for
 from roughsql.sources.database import open_database, same_database
@@ -87,7 +88,7 @@ def fit(
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
         fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
-        notes = explain(task, selection).notes if selection else []
+        notes = explain(task, selection).notes if selection else identifier_doubts(table)
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:

@@ -18,7 +18,7 @@ ALL_BUT_PERFECT = 0.002
 IN_THE_RACE = 0.95
 """The rival is grown if its granules, whose odds are rough, reach this share of the tree's fall."""
 MARGIN = 0.01
-"""It must then win by this share, or it has only been lucky."""
+"""It must then win by this share, with no more errors, or it has only been lucky."""
 
 
 def best_tree(
@@ -29,11 +29,7 @@ def best_tree(
     So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
     """
     free = learn_tree(study.binned, runs, limits)
-    rows = sum(x.weight for x in free.predictions)
-    if (
-        study.table.numeric
-        or sum(x.weight for x in free.predictions if x.label != x.actual) <= ALL_BUT_PERFECT * rows
-    ):
+    if study.table.numeric or _wrong(free) <= ALL_BUT_PERFECT:
         return free
     if (coded := Granules.coded(study, binning)) is None:
         return free
@@ -50,9 +46,14 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.signal and rival.fall > best.fall * (1 + MARGIN):
+        if rival.signal and rival.fall > best.fall * (1 + MARGIN) and _wrong(rival) <= _wrong(best):
             best = rival
     return best
+
+
+def _wrong(learnt: Learnt[Pruned]) -> float:
+    rows = sum(x.weight for x in learnt.predictions)
+    return sum(x.weight for x in learnt.predictions if x.label != x.actual) / (rows or 1)
 
 
 def outline(study: Study, tree: Pruned) -> Node:

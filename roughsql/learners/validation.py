@@ -49,7 +49,7 @@ def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
     allowed = tuple(table.columns if columns is None else columns)
     rows = table.rows * table.evidence
     rarest = min((x.rows for x in table.labels), default=table.rows // 4) * table.evidence
-    share = min(ENOUGH_ROWS / rows, ENOUGH_OF_EACH / max(rarest, 1))
+    share = min(ENOUGH_ROWS / max(rows, 1), ENOUGH_OF_EACH / max(rarest, 1))
     wanted = (
         max(1, math.ceil(share * FOLDS - 0.1))
         if table.rows * table.evidence_of_weights >= FEWEST_ROWS

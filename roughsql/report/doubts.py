@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from roughsql.errors import listed
 from roughsql.report.blocks import amount, rows_text
-from roughsql.report.findings import score_text
+from roughsql.report.findings import identifier_doubts, score_text
 from roughsql.search.auto.answer import Answer
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts

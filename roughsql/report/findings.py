@@ -5,7 +5,9 @@ from typing import Any
 
 from roughsql.concepts.condition import ConditionSQL, conjunction_text
 from roughsql.concepts.findings import Findings, Quality
+from roughsql.errors import listed
 from roughsql.report.blocks import amount, percent, plural
+from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds
 
 METRICS = {"auc": "AUC", "r2": "R²"}
@@ -89,3 +91,12 @@ def folds_text(folds: Folds, count: int) -> str:
     if table.group:
         return f"{text} that keep each {table.group.name} together"
     return f"{text} that keep copies together" if folds.together else text
+
+
+def identifier_doubts(table: DecisionTable) -> list[str]:
+    followed = [name for name, found in table.identifiers.items() if found.follows_label]
+    doubt = (
+        f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The rows"
+        " may be sorted or repeated. If it is a measurement, name it in --keep."
+    )
+    return [doubt] if followed else []

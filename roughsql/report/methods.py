@@ -6,6 +6,7 @@ A claim that holds only on the bins says so in the sentence that makes it.
 from dataclasses import dataclass, field
 from typing import Any
 
+from roughsql.report.findings import identifier_doubts
 from roughsql.search.costs import Costs
 from roughsql.search.method import Task
 from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
@@ -43,7 +44,7 @@ class Explanation:
 
 
 def explain(task: Task, selection: Selection) -> Explanation:
-    said = Explanation()
+    said = Explanation(notes=identifier_doubts(task.table))
     match selection:
         case GreedySelection(tolerance=tolerance):
             said.stopped = _why_greedy_stopped(selection)

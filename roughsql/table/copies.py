@@ -6,11 +6,13 @@ a model that has seen one has seen the others.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
 from roughsql.table.decision_table import TIME, DecisionTable, value
 from roughsql.table.patterns import Patterns, copies_in_row
 from roughsql.table.scans import batches
@@ -23,6 +25,8 @@ MANY_PATTERNS = 100
 """Unless there are this many patterns, their rows agree on the label, and most have as many."""
 MOST_FILLED = 0.6
 """If the rows show more than this share of the patterns that the columns allow, they allow few."""
+EVEN = 0.75
+"""A column in which more of all pairs agree has too few near misses to judge by."""
 COLUMNS_A_STEP = 16
 """For speed only. So many columns nearly always settle that patterns are plenty."""
 
@@ -68,7 +72,8 @@ def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
     most = max(MOST_COPIES, math.ceil(4 * typical) if agree_on_label else 0)
     partners = sum(count * (size / times - 1) for size, count in rows_by_size.items()) / total
     by_chance = (population / times - 1) * agreeing
-    if filled > MOST_FILLED or typical > most or partners <= 2 * by_chance:
+    are_few = filled > MOST_FILLED or typical > most or partners <= 2 * by_chance
+    if are_few or partners * total * times <= 2 * _equal_pairs_by_chance(table, total):
         most = 0
     originals = sum(
         count // (size if size <= most * times else times) for size, count in rows_by_size.items()
@@ -86,14 +91,34 @@ def _common_factor(counts: set[int], mean_count: float, filled: float) -> int:
 
 def _chance_of_agreeing(table: DecisionTable, total: int, negligible: float) -> float:
     """That two rows would be equal in every attribute, were the attributes independent."""
-    chance, n = 1.0, q.double(q.col("n"))
-    copies = q.named(q.total(copies_in_row(table)), "n")
-    cells = [*map(value, table.columns), *q.cols([TIME] if table.time else [])]
-    for some in batches(cells, COLUMNS_A_STEP):
-        counts = [q.grouped([cell], [copies], table.select([cell, copies])) for cell in some]
-        squares = [q.select([exp.Sum(this=n * n)], by_value) for by_value in counts]
-        for (pairs,) in sorted(table.engine.fetch(q.union_all(squares))):
-            chance *= pairs / total**2
+    chance = 1.0
+    for some in batches(_cells(table), COLUMNS_A_STEP):
+        chance *= math.prod(pairs / total**2 for pairs in _pairs(table, [[x] for x in some]))
         if chance < negligible:
             break
     return chance
+
+
+def _equal_pairs_by_chance(table: DecisionTable, total: int) -> float:
+    """Going by the near misses: pairs that differ in just one column, which is as likely to agree
+    there as anywhere. Related columns make many of those, as among the animals of a zoo. Copying
+    makes none.
+    """
+    cells = _cells(table)
+    agreeing = [pairs / total**2 for pairs in _pairs(table, [[x] for x in cells[:COLUMNS_A_STEP]])]
+    even = [place for place, share in enumerate(agreeing) if share <= EVEN]
+    equal, *near = _pairs(table, [cells, *(cells[:at] + cells[at + 1 :] for at in even)])
+    odds = (agreeing[place] / (1 - agreeing[place]) for place in even)
+    return max(((pairs - equal) * x for pairs, x in zip(near, odds, strict=True)), default=0.0)
+
+
+def _cells(table: DecisionTable) -> list[Expr]:
+    return [*map(value, table.columns), *q.cols([TIME] if table.time else [])]
+
+
+def _pairs(table: DecisionTable, sets: Sequence[Sequence[Expr]]) -> list[float]:
+    """For each set of cells, the ordered pairs of rows that agree in it, each with itself too."""
+    n, copies = q.double(q.col("n")), q.named(q.total(copies_in_row(table)), "n")
+    counts = (q.grouped(cells, [copies], table.select([*cells, copies])) for cells in sets)
+    squares = [q.select([q.lit(k), exp.Sum(this=n * n)], own) for k, own in enumerate(counts)]
+    return [pairs for _, pairs in sorted(table.engine.fetch(q.union_all(squares)))]

@@ -67,6 +67,8 @@ def learn_tree(
                 break
         is_clean = shrinkage <= CLEAN and growth.is_pure
         sizes = choices(runs, curves[shrinkage], partial(_size, is_clean=is_clean))
+        if is_clean:  # A pure leaf of one row then keeps its own label.
+            shrinkage = min(SHRINKAGES)
         if not any(run.test for run in runs):
             sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
         trees = [

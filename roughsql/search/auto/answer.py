@@ -115,7 +115,7 @@ def _leak(
 ) -> Leak | None:
     others = [column for column in study.table.columns if column not in giveaways]
     gained = sum(choice.kept.gains.get(column, 0.0) for column in giveaways)
-    if not (others and choice.signal and gained >= 2 * LEAST_LEAK):
+    if not (others and choice.signal and gained >= max(len(study.labels), 2) * LEAST_LEAK):
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
     without = choose(study, runs_of(study.folds, others), coded, most)

@@ -17,6 +17,8 @@ from roughsql.table.coded import CodedTable
 
 ALL_BUT_PERFECT = 0.04
 """The share of a guess's errors that granules may leave, for no other witness to be heard."""
+ODD_ROWS = 2
+"""It may also miss so many rows: in a short table, those that are the only one of their kind."""
 HOLDS = 0.25
 """A reduct that leaves more of them doesn't describe the table, however well others do."""
 TIE = 0.02
@@ -94,7 +96,8 @@ def choose(
 
 
 def _is_all_but_perfect(study: Study, verdict: Verdict) -> bool:
-    allowed = ALL_BUT_PERFECT * _guessing(study, verdict)
+    allowed = ALL_BUT_PERFECT * _guessing(study, verdict) + ODD_ROWS
+    allowed = min(allowed, HOLDS * _guessing(study, verdict))
     return verdict.fall >= SIGNAL and _errors(study, verdict) <= allowed
 
 

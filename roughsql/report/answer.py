@@ -19,6 +19,8 @@ from roughsql.search.auto.answer import Answer
 from roughsql.search.method import Task
 
 NAMES_ON_A_SCREEN = 20
+LEAK_LINES = 2
+"""The notes start with a leak, and the answer without it."""
 
 
 @dataclass(frozen=True)
@@ -117,12 +119,14 @@ class AnswerReport(Reduction):
         if costs := self._frontier():
             sections.append(Section("costs", "What it costs", costs))
         notes = [*self._headline(), *self._trust()[:1], *self._left_out(), *self._method()]
+        leak = self.notes[:LEAK_LINES] if self.details["without_leak"] else []
         return Page(
             findings.title(self.decision, self.source, self.columns),
             [rows_text(self.rows), f"{len(self.columns)} of {among} kept"],
             [
-                *(Text(note, "warning") for note in self.notes),
+                *[Text(" ".join(leak), "warning")] * bool(leak),
                 *findings.summary(found, outcome, self.baseline, labels),
+                *(Text(note, "note") for note in self.notes[len(leak) :]),
             ],
             [*sections, Section("notes", "Notes", [Points(notes)])],
         )

@@ -57,17 +57,14 @@ def test_print_has_every_rule_node_and_bar_in_dark_ink(show, result, has_script)
 
 
 def test_the_keyboard_reaches_every_rule_and_leaf(show, result):
-    page, reached = show("zoo"), []
-    for _ in range(60):
+    """Tab goes round the page once, and Enter opens whatever is closed."""
+    page = show("zoo")
+    for _ in range(page.locator("a, summary, button, input, select, .grid").count()):
         page.keyboard.press("Tab")
-        if page.evaluate(
-            "document.activeElement.matches(':is(.sql, .leaf):not([open]) > summary')"
-        ):
+        while page.evaluate("document.activeElement.matches(':not([open]) > summary, .more')"):
             page.keyboard.press("Enter")
-            reached.append(
-                page.evaluate("document.activeElement.parentNode.querySelector('code').textContent")
-            )
-    assert sorted(reached) == sorted(2 * [x.conditions_sql for x in result("zoo").rules()])
+    shown = page.locator("code:visible").all_text_contents()
+    assert sorted(shown) == sorted(2 * [x.conditions_sql for x in result("zoo").rules()])
 
 
 def test_a_rule_opens_in_place_and_its_sql_is_copied(show, result):

@@ -40,6 +40,19 @@ def test_it_tells_how_it_does_on_new_rows_and_not_on_its_own(result):
     assert f"{tree.accuracy:.1%}" not in text(page.header).replace(held_out, "")
 
 
+def test_a_model_that_is_no_more_often_right_than_a_guess_leads_with_its_ranking():
+    rare = "SELECT i % 4 AS a, hash(i) % 100 < 2 + 5 * (i % 4) AS d FROM range(4000) r(i)"
+    last = read(roughsql.fit(duckdb.sql(rare))).select("header .lead")[-1]
+    assert "ranks highest" in text(last.b)
+    assert "not to label them" in text(last)
+
+
+@pytest.mark.parametrize("command", [roughsql.reduce, roughsql.fit])
+def test_a_leak_is_the_first_thing_said(people, command):
+    rows = duckdb.from_arrow(people).select("age, role, lower(income) AS band, income").limit(900)
+    assert "leak" in text(read(command(rows)).select_one("h1 + p + .warning"))
+
+
 def test_the_gains_curve_is_the_held_out_one(result):
     tree = result("tree")
     xs, ys = zip(

@@ -23,14 +23,16 @@ def verdict(quality: Quality, outcome: Outcome, baseline: float | None, labels: 
         head = f"On new rows it explains {round_percent(max(quality.r2, 0))} of the variation."
         return Text(f"A prediction is off by {amount(quality.mae or 0)} on average.", "lead", head)
     right, guess = quality.accuracy or 0, baseline or 0
-    head = f"On new rows it is right {percent(right)} of the time,"
-    text = f"against {percent(guess)} for a guess."
-    if labels == 2 and quality.lift:
-        if right - guess < BARELY_BETTER * (1 - guess):
-            text += " So use it to rank rows, not to label them."
-        top = outcome.text(min(quality.lift * _mean(quality.calibration), 1))
-        text += f" Among the tenth of rows that it ranks highest, the rate is {top}."
-    return Text(text, "lead", head)
+    how_often = f"it is right {percent(right)} of the time,"
+    against = f"against {percent(guess)} for a guess."
+    if labels > 2 or not quality.lift:
+        return Text(against, "lead", f"On new rows {how_often}")
+    top = outcome.text(min(quality.lift * _mean(quality.calibration), 1))
+    ranking = f"the tenth that it ranks highest has a rate of {top}."
+    if right - guess < BARELY_BETTER * (1 - guess):
+        advice = f"Use it to rank rows, not to label them: {how_often} {against}"
+        return Text(advice, "lead", f"On new rows, {ranking}")
+    return Text(f"{against} Of those rows, {ranking}", "lead", f"On new rows {how_often}")
 
 
 def figures(quality: Quality, outcome: Outcome, baseline: float | None, labels: int) -> Figures:

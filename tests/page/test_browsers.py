@@ -63,7 +63,7 @@ def test_the_keyboard_reaches_every_rule_and_leaf(show, result):
         page.keyboard.press("Tab")
         while page.evaluate("document.activeElement.matches(':not([open]) > summary, .more')"):
             page.keyboard.press("Enter")
-    shown = page.locator("code:visible").all_text_contents()
+    shown = page.locator(":is(#rules, #tree) code:visible").all_text_contents()
     assert sorted(shown) == sorted(2 * [x.conditions_sql for x in result("zoo").rules()])
 
 

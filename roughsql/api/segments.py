@@ -36,7 +36,8 @@ def segments(
     """Find a few short, different rules where a label is commonest, or a number highest.
 
     `source` and the options that prepare it are those of `reduce`. With `lowest`, the rules say
-    where the label is rarest or the number lowest. `output` is a file for them.
+    where the label is rarest or the number lowest. `output` is a file for them, and `html`
+    one for the report.
 
     >>> found = roughsql.segments("claims.parquet", "fraud", label="yes")  # doctest: +SKIP
     >>> found.segments[0].conditions_sql  # doctest: +SKIP

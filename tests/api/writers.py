@@ -27,7 +27,7 @@ WRITERS = [
     "reduce {rows} --output out/small.parquet --proof out/proof.sql",
     "reduce out/shop.duckdb --table {version} --output-table small",
     "check {rows} --columns a --output out/conflicts.jsonl",
-    "segments {rows} --output out/segments.csv",
+    "segments {rows} --output out/segments.csv --html out/segments.html",
     "fit {rows} --into out/models.duckdb",
     "fit out/shop.duckdb --table {version} --into out/shop.duckdb --key id",
     "rules {store} --output out/rules.csv",

@@ -43,12 +43,7 @@ def table_doubts(table: DecisionTable, doubts: Doubts) -> list[str]:
             f"About {doubts.copies / table.rows:.0%} of the rows are copies of others. Copies were"
             " held out together, so they don't flatter these figures."
         )
-    if followed := [name for name, x in table.identifiers.items() if x.follows_label]:
-        lines.append(
-            f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The"
-            " rows may be sorted or repeated. If it is a measurement, name it in --keep."
-        )
-    return lines
+    return lines + identifier_doubts(table)
 
 
 def giveaway_lines(names: Sequence[str], decision: str) -> list[str]:

@@ -56,9 +56,8 @@ def _untested(model: Model, outcome: Outcome, baseline: float | None) -> list[ob
     warning = "Nor does it record which columns matter most."
     if isinstance(model, Tree) and model.accuracy is not None:
         warning += (
-            " A model can learn its own rows by heart, so that it gets"
-            f" {percent(model.accuracy)} of them right (a guess gets {percent(baseline or 0)})"
-            " says little."
+            f" It gets {percent(model.accuracy)} of its own rows right, against"
+            f" {percent(baseline or 0)} for a guess, but may have learnt them by heart."
         )
     advice = "For those figures, run roughsql evaluate, or fit it again without --full."
     overall = [Text("", "lead", outcome.overall)] * (len(model.labels) <= 2)

@@ -1,16 +1,23 @@
 """`dry_run=True`. A function comes here once it has checked all that it can without a scan."""
 
+from collections.abc import Sequence
+
 from roughsql.api.job import Request
 from roughsql.report.dry_run import DryRun
 from roughsql.search.costs import check_costs
 from roughsql.sources.fields import Source
-from roughsql.table.first_statements import first_statements
+from roughsql.table.first_statements import expected_scans, first_statements
 from roughsql.table.roles import assign_roles
 from roughsql.workspace import Workspace
 
 
-def plan(request: Request, data: Source, workspace: Workspace) -> DryRun:
+def plan(
+    request: Request, data: Source, workspace: Workspace, then: Sequence[str] | None = None
+) -> DryRun:
+    """For a run that works on a sample, `then` has the purpose of each scan after the draw."""
     roles = assign_roles(data, request.preparing)
     if request.searching.costs is not None:
         check_costs(request.searching.costs, [field.name for field in data.fields], workspace)
-    return DryRun.of(data, roles, first_statements(data, roles))
+    statements = first_statements(data, roles, surveys=then is not None)
+    scans = [] if data.engine.is_local else expected_scans(data, roles, then)
+    return DryRun.of(data, roles, statements, scans, is_all=then is not None)

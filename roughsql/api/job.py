@@ -8,8 +8,10 @@ from typing import Any, Self
 from roughsql.api.progress import PythonProgress
 from roughsql.options import Preparing, Reading, Running, Searching
 from roughsql.sources.database import Database, open_database
-from roughsql.sources.fields import Source
+from roughsql.sources.fields import Kind, Source
 from roughsql.sources.open import open_source
+from roughsql.sources.text.columns import judged
+from roughsql.table.roles import unused
 from roughsql.workspace import Workspace
 
 
@@ -65,7 +67,12 @@ class Request:
 
             query = one_statement(reading.query, database.engine.dialect)
             reading = replace(reading, query=f"SELECT * FROM ({query}\n) LIMIT 0")
-        return database.source(reading, judge=not self.dry_run)
+        source = database.source(reading, judge=False)
+        if self.dry_run:
+            return source
+        spared = unused(source, self.preparing)  # A warehouse bills for each column that it reads.
+        texts = (f.name for f in source.fields if f.name in spared and f.kind is Kind.NOMINAL)
+        return judged(source, dict.fromkeys(texts, Kind.NOMINAL))
 
 
 @contextmanager

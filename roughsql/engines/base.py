@@ -145,6 +145,9 @@ class Engine(Querying, Scratch, Publishing):
         """From now on, `hold` moves no working table to another engine."""
         self._may_fetch_rows = False
 
+    def will_read(self, source: Relation, columns: Collection[str]) -> None:
+        """These columns of a `snapshot` are about to be scanned several times."""
+
     def hold(self, query: Query) -> "Held":
         """Compute a working table where later statements on it are cheapest, and count it."""
         relation = self.materialize(query)

@@ -31,6 +31,8 @@ class Phrasebook:
     """The engine's spelling of NaN, Infinity and -Infinity, or what stands in for them."""
     number: Callable[[str], str] = str
     """Respells the literal of a DOUBLE that the engine would read inexactly."""
+    has_double_literals: bool = True
+    """False if 1e0 is a decimal, so that only a cast makes a DOUBLE."""
     whole_division: str
     matches: str
     """Whether the pattern {1} is found in the text {0}."""
@@ -54,6 +56,7 @@ class Phrasebook:
     @property
     def rules(self) -> Rules:
         return {
+            **({} if self.has_double_literals else {exp.Literal: _as_double}),
             exp.Cast: self._cast,
             exp.TryCast: self._parse,
             exp.TimeToUnix: self._seconds,
@@ -104,6 +107,8 @@ class Phrasebook:
         text = node.this.name
         if text in ("NaN", "Infinity", "-Infinity"):
             return self.spell(self.unwritable[text]) if self.unwritable else node
+        if not self.has_double_literals:
+            return node
         number = self.number(text if "e" in text else f"{text}e0")
         return self.spell(f"({number})" if text.startswith("-") else number)
 
@@ -121,6 +126,11 @@ class Phrasebook:
         read = _type_read(node.this if "gives" in node.this.meta else node)
         whole = self.spell(self.microseconds.get(read, self.microseconds[T.TIMESTAMP]), node.this)
         return self.spell("({0} / 1e6)", q.double(whole))
+
+
+def _as_double(literal: exp.Literal) -> Expr:
+    is_double = not literal.is_string and "e" in literal.name
+    return q.lit(float(literal.name)) if is_double else literal
 
 
 def _opaque(node: exp.Subquery) -> Expr:

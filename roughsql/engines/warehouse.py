@@ -95,18 +95,25 @@ class Warehouse(Engine):
         through = cache(lambda name: scans(clauses[name]))
         self.scans += scans(statement) + (0 if inlined else sum(map(through, clauses)))
 
-    def _hold_few(self, query: Query) -> Held:
+    def _hold_few(self, query: Query, is_local: bool = False) -> Held:
         """`hold` for an engine with no scratch: one statement, and the rows come here."""
+        if not (self._may_fetch_rows or is_local):
+            raise InputError(
+                "--sample all keeps every row in the warehouse, and roughsql makes no scratch"
+                f" tables in {self.dialect.title}. Pass a number of rows, up to"
+                f" {self.most_held_rows:,}."
+            )
         rows = self.fetch_arrow(q.select([q.star()], query, limit=self.most_held_rows + 1))
         if len(rows) > self.most_held_rows:
             raise self._too_large(f"a working table of more than {self.most_held_rows:,} rows")
         return self._held_locally(rows)
 
-    def _too_large(self, need: str) -> InputError:
+    def _too_large(self, need: str = "to search among all of the table's rows") -> InputError:
         return InputError(
             f"This method needs {need}, and roughsql makes no scratch tables in"
             f" {self.dialect.title}. Use the default method, which works at any size; or take fewer"
-            " columns with --columns or fewer rows with --query; or export the table to Parquet."
+            " columns with --columns, or rows with --query or --sample; or export the table to"
+            " Parquet."
         )
 
     def _held_locally(self, rows: "pa.Table") -> Held:
@@ -122,6 +129,12 @@ def _is_head(node: Expr) -> bool:
     is_direct = not isinstance(node.args["from_"].this.this, exp.Query)
     is_few = 0 <= int(node.args["limit"].expression.to_py()) <= FEW_ROWS
     return is_few and is_direct and clauses == {"expressions", "from_", "limit"}
+
+
+def numbers_rows(query: Expr) -> bool:
+    """Whether it numbers rows in no order. Without scratch, each use would number them anew."""
+    windows = query.find_all(exp.Window)
+    return any(isinstance(w.this, exp.RowNumber) and not w.args.get("order") for w in windows)
 
 
 def _portable(type_: exp.DataType) -> exp.DataType:

@@ -1,84 +1,118 @@
 """A model as one SELECT that needs nothing but the table to score."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import sqlglot
 from sqlglot import exp
 
 from roughsql.concepts.cell import constant
 from roughsql.engines.dialect import Dialect, Hiding
-from roughsql.models.model import Ask, Model, Scoring
+from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import added_names, typed
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
+from roughsql.queries.syntax import Constant, Expr, Relation
 
-MOST_LISTED = 200
-"""So many nodes are written a row each, for people to read."""
+MOST_READ = 200
+"""Nobody reads the SQL of more rules than this, so it is written to be short instead."""
+KEY = "roughsql_key"
+Step = Mapping[str, Expr]
 
 
 def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
     """Every column of `table`, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
-    scoring = model.scoring(model.table_cells(dialect, "t"), ask, has_lists=False)
+    cells, steps = model.table_cells(dialect, "t"), []
+    if model.kind == "tree" and len(model.rules) > MOST_READ:  # A scorecard does this itself.
+        working = {name: f"roughsql_{place}" for place, name in enumerate(cells)}
+        steps.append({working[name]: cell.value for name, cell in cells.items()})
+        cells = {x: replace(cell, value=q.col(working[x]), bare=None) for x, cell in cells.items()}
+    scoring = model.scoring(cells, ask, has_lists=False)
     values = typed(model, scoring.added, ask)
     added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
     rows = _table(table, dialect.name)
-    return dialect.script((_joined if scoring.key else _summed)(rows, scoring, added, dialect))
+    if scoring.key is None:
+        return dialect.script(_after_steps(rows, scoring.steps, added, dialect))
+    query, key = q.select([_all_of("t")], rows), scoring.key
+    if steps:
+        query, key = _with_key(rows, steps[0], key, dialect)
+    on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=key)
+    query.append("joins", q.join(_lookup(scoring.lookup, dialect), "r", on, left=True))
+    return dialect.script(query.select(*_items(added), copy=False))
 
 
-def _joined(
-    rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr], dialect: Dialect
-) -> exp.Select:
-    """SELECT t.*, added FROM rows AS t LEFT JOIN (VALUES …) AS r ON r.id = key."""
-    cells = list(zip(*scoring.lookup.values(), strict=True))
-    lookup: Relation | exp.Values
-    if dialect.long_table and len(cells) > MOST_LISTED:
-        lookup = dialect.long_table(scoring.lookup)
-    else:
-        lookup = q.values(list(scoring.lookup), [])
-        lookup.set("expressions", [exp.Tuple(expressions=[*map(constant, row)]) for row in cells])
-    on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=scoring.key)
-    return q.select([_all_of("t"), *_items(added)], rows, q.join(lookup, "r", on, left=True))
+def _lookup(columns: Mapping[str, Sequence[Constant]], dialect: Dialect) -> Relation | exp.Values:
+    """What a row gets at each node of a tree."""
+    cells = list(zip(*columns.values(), strict=True))
+    if dialect.long_table and len(cells) > MOST_READ:
+        return dialect.long_table(columns)
+    listed = q.values(list(columns), [])
+    listed.set("expressions", [exp.Tuple(expressions=[*map(constant, row)]) for row in cells])
+    return listed
 
 
-def _summed(
-    rows: Relation, scoring: Scoring, added: Mapping[exp.Identifier, Expr], dialect: Dialect
+def _with_key(rows: Relation, cells: Step, key: Expr, dialect: Dialect) -> tuple[exp.Select, Expr]:
+    """A SELECT of the table's own columns, and a `key` over the `cells` that a join can use."""
+    own, steps = [_all_of("t")], [cells, {KEY: key}]
+    if dialect.hiding is Hiding.STAR_EXCEPT:
+        own = [exp.Column(this=exp.Star(except_=q.cols([*cells, KEY])), table=own[0].args["table"])]
+        return q.select(own, _nested(rows, steps)), q.col(KEY)
+    if dialect.hiding is Hiding.UNNEST:
+        return q.select(own, rows, *_unnested(steps)), q.col(KEY)
+    alone = _beside([cells], [q.named(key, KEY)], dialect)
+    if dialect.hiding is Hiding.SUBQUERY:
+        return q.select(own, rows), q.subquery(alone)
+    return q.select(own, rows, _lateral(dialect.computed_once(alone))), q.col(KEY)
+
+
+def _after_steps(
+    rows: Relation, steps: Sequence[Step], added: Mapping[exp.Identifier, Expr], dialect: Dialect
 ) -> exp.Select:
     """Nests the steps, and hides their working columns in the way that the engine has:
 
     SELECT * EXCEPT (working), added FROM (SELECT *, step FROM rows AS t) AS t
-    SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (SELECT added FROM (SELECT step) AS s) AS s
     SELECT t.*, added FROM rows AS t CROSS JOIN UNNEST(ARRAY[step]) AS s (working)
     SELECT t.*, (SELECT one added FROM (SELECT step) AS s), … FROM rows AS t
+    SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (SELECT added FROM (SELECT step) AS s) AS s
     """
-    if dialect.hiding is Hiding.UNNEST:
-        joins = (_unnested(step, f"s{place}") for place, step in enumerate(scoring.steps))
-        return q.select([_all_of("t"), *_items(added)], rows, *joins)
-    first, *later = ([q.named(x, name) for name, x in step.items()] for step in scoring.steps)
     if dialect.hiding is Hiding.STAR_EXCEPT:
-        for step in (first, *later):
-            rows = q.subquery(q.select([q.star(), *step], rows))
-        own = exp.Star(except_=q.cols(name for step in scoring.steps for name in step))
-        return q.select([own, *_items(added)], rows)
-
-    def over(steps: exp.Select, items: list[Expr]) -> exp.Select:
-        source = q.aliased(dialect.computed_once(steps), "s")
-        return exp.Select(expressions=items, from_=exp.From(this=source))
-
-    steps = exp.Select(expressions=first)
-    for step in later:
-        steps = over(steps, [q.star(), *step])
+        own = exp.Star(except_=q.cols(name for step in steps for name in step))
+        return q.select([own, *_items(added)], _nested(rows, steps))
+    if dialect.hiding is Hiding.UNNEST:
+        return q.select([_all_of("t"), *_items(added)], rows, *_unnested(steps))
     if dialect.hiding is Hiding.SUBQUERY:
-        each = {name: q.subquery(over(steps, [value])) for name, value in added.items()}
+        each = {name: q.subquery(_beside(steps, [x], dialect)) for name, x in added.items()}
         return q.select([_all_of("t"), *_items(each)], rows)
-    lateral = exp.Lateral(this=q.aliased(over(steps, _items(added)), "s"))
-    return q.select([_all_of("t"), _all_of("s")], rows, exp.Join(this=lateral, kind="CROSS"))
+    lateral = _lateral(_beside(steps, _items(added), dialect))
+    return q.select([_all_of("t"), _all_of("s")], rows, lateral)
 
 
-def _unnested(step: Mapping[str, Expr], alias: str) -> exp.Join:
-    names = exp.TableAlias(this=exp.to_identifier(alias), columns=[*map(exp.to_identifier, step)])
-    arrays = [exp.Array(expressions=[value]) for value in step.values()]
-    return exp.Join(this=exp.Unnest(expressions=arrays, alias=names), kind="CROSS")
+def _nested(rows: Relation, steps: Sequence[Step]) -> Relation:
+    for step in steps:
+        rows = q.subquery(q.select([q.star(), *map(q.named, step.values(), step)], rows))
+    return rows
+
+
+def _beside(steps: Sequence[Step], items: list[Expr], dialect: Dialect) -> exp.Select:
+    """A subquery of one row, that gives `items` after the steps."""
+    first, *later = ([*map(q.named, step.values(), step)] for step in steps)
+    query = exp.Select(expressions=first)
+    for some in [*([q.star(), *step] for step in later), items]:
+        source = q.aliased(dialect.computed_once(query), "s")
+        query = exp.Select(expressions=some, from_=exp.From(this=source))
+    return query
+
+
+def _lateral(query: exp.Select) -> exp.Join:
+    return exp.Join(this=exp.Lateral(this=q.aliased(query, "s")), kind="CROSS")
+
+
+def _unnested(steps: Sequence[Step]) -> Iterator[exp.Join]:
+    for place, step in enumerate(steps):
+        names = [*map(exp.to_identifier, step)]
+        alias = exp.TableAlias(this=exp.to_identifier(f"s{place}"), columns=names)
+        arrays = [exp.Array(expressions=[value]) for value in step.values()]
+        yield exp.Join(this=exp.Unnest(expressions=arrays, alias=alias), kind="CROSS")
 
 
 def _items(added: Mapping[exp.Identifier, Expr]) -> list[Expr]:

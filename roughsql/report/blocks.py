@@ -153,3 +153,10 @@ def _grid_lines(grid: Grid) -> list[str]:
         cells = [cell + gap if side == "<" else gap + cell for cell, gap, side in sides]
         lines.append(("  " + "  ".join(cells)).rstrip())
     return lines
+
+
+def usage(statements: int, scans: int, rows_fetched: int) -> str:
+    """What a run asked of its engine. Only a warehouse counts scans."""
+    scanned = f" {plural(scans, 'scan')} of the table," if scans else ""
+    fetched = plural(rows_fetched, "row")
+    return f"SQL: {plural(statements, 'statement')},{scanned} {fetched} fetched."

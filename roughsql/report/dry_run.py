@@ -3,11 +3,14 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from roughsql.errors import listed
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, plural
 from roughsql.sources.fields import Field, Kind, Source
+from roughsql.table.first_statements import Scan
 from roughsql.table.roles import Roles
 
 DECISION = "decision"
+MOST_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,21 @@ class DryRun(Report):
     decision: str
     columns: list[Treatment]
     statements: dict[str, str]
+    scans: list[Scan]
+    """Of a warehouse's table. Empty for a local one."""
+    most_scans: int | None
+    """None if further scans depend on what these find."""
     note: str | None = None
 
     @classmethod
-    def of(cls, source: Source, roles: Roles, statements: dict[str, str]) -> Self:
+    def of(
+        cls,
+        source: Source,
+        roles: Roles,
+        statements: dict[str, str],
+        scans: list[Scan],
+        is_all: bool,
+    ) -> Self:
         def treatment(field: Field) -> Treatment:
             type_ = str(field.type.args.get("kind") or field.type.this.name).lower()
             type_ = "decimal" if type_ == "decfloat" else type_
@@ -44,8 +58,16 @@ class DryRun(Report):
 
         columns = [treatment(field) for field in source.fields]
         engine, decision = source.engine, roles.decision.name
+        most = len(scans) if scans and is_all else None
         return cls(
-            source.name, engine.dialect.name, decision, columns, statements, engine.copy_note
+            source.name,
+            engine.dialect.name,
+            decision,
+            columns,
+            statements,
+            scans,
+            most,
+            engine.copy_note,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -66,11 +88,30 @@ class DryRun(Report):
             Paragraph([headline], bold=True),
             Grid(["column", "type", "treatment"], rows, "<<<"),
             Paragraph(notes),
+            *self._scan_blocks(),
             *(
                 Paragraph([f"-- {purpose}", *f"{sql};".splitlines()])
                 for purpose, sql in self.statements.items()
             ),
         ]
+
+    def _scan_blocks(self) -> list[Block]:
+        if not self.scans:
+            return []
+        least = sum(scan.only_if is None for scan in self.scans)
+        if self.most_scans is None:
+            total = f"{least}, and more that depend on what those find: a dozen or so"
+        else:
+            total = f"{least} to {self.most_scans}" if least < self.most_scans else str(least)
+        rows = [[scan.purpose, _read(scan), scan.only_if or ""] for scan in self.scans]
+        return [
+            Paragraph([f"Scans of the table: {total}."]),
+            Grid(["scan", "columns", "only if"], rows, "<<<"),
+        ]
+
+
+def _read(scan: Scan) -> str:
+    return "those chosen" if scan.columns is None else listed(scan.columns, MOST_LISTED)
 
 
 def _described(column: Treatment) -> str:

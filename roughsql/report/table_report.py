@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from roughsql.errors import listed
-from roughsql.report.blocks import Report, plural
+from roughsql.report.blocks import Report, plural, usage
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.table.coded import CodedTable
 
@@ -21,6 +21,7 @@ class TableReport(Report):
     binned: dict[str, int] = field(repr=False)
     """The number of bins of each binned column."""
     statements: int = field(repr=False)
+    scans: int = field(repr=False)
     rows_fetched: int = field(repr=False)
 
     @property
@@ -36,8 +37,7 @@ class TableReport(Report):
         if self.binned:
             names = (f"{name} ({count})" for name, count in self.binned.items())
             lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
-        fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
-        return [*lines, f"SQL: {fetched} fetched."]
+        return [*lines, usage(self.statements, self.scans, self.rows_fetched)]
 
 
 def table_fields(coded: CodedTable) -> dict[str, Any]:
@@ -52,5 +52,6 @@ def table_fields(coded: CodedTable) -> dict[str, Any]:
         "bins": str(coded.binning),
         "binned": {table.attributes[c].name: coded.codings[c].count for c in coded.binned()},
         "statements": table.engine.statements,
+        "scans": table.engine.scans,
         "rows_fetched": table.engine.rows_fetched,
     }

@@ -1,5 +1,10 @@
 """The statements that a run starts with. All later ones depend on what these find."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Source
 from roughsql.table.decision_table import value_name
@@ -10,6 +15,14 @@ from roughsql.table.roles import Roles
 from roughsql.table.scans import COLUMNS_A_STATEMENT
 from roughsql.table.survey import filter_hash, telling_fields
 from roughsql.table.weights import Weights, summarise_weights
+
+
+@dataclass(frozen=True)
+class Scan:
+    purpose: str
+    columns: list[str] | None
+    """None for those that the search will choose."""
+    only_if: str | None = None
 
 
 def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dict[str, str]:
@@ -24,6 +37,23 @@ def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dic
     if not surveys:
         statements["Measure the columns"] = _first_measures(source, roles)
     return {purpose: source.engine.sql(query) for purpose, query in statements.items()}
+
+
+def expected_scans(source: Source, roles: Roles, then: Sequence[str] | None) -> list[Scan]:
+    """`then` is as for `plan` in `api.dry_run`. A LIMIT of the first rows is no scan."""
+    special = [field for field in (roles.weight, roles.group, roles.time) if field]
+    used = {field.name: field for field in (*roles.conditions, *special, roles.decision)}
+    labels = [field.name for field in (roles.decision, roles.weight) if field]
+    scans = []
+    if texts := [name for name, f in used.items() if f.type.is_type(*exp.DataType.TEXT_TYPES)]:
+        scans.append(Scan("Check text", texts, "its first rows hold numbers or dates"))
+    if roles.weight:
+        scans.append(Scan("Check the weights", labels))
+    if then is None:
+        return [*scans, Scan("Count the labels", labels), Scan("Measure the columns", [*used])]
+    hashed = [*dict.fromkeys([*labels, *(field.name for field in telling_fields(roles))])]
+    scans += Scan("Count the labels", hashed), Scan("Draw the sample", [*used])
+    return scans + [Scan(purpose, None, "the table outgrows the sample") for purpose in then]
 
 
 def _first_measures(source: Source, roles: Roles) -> q.Query:

@@ -97,6 +97,8 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
     if decision.name in cuts:
         kind = overrides.pop(decision.name, None) or decision.kind or Kind.NOMINAL
         decision, numeric_decision = Classes.cut(decision, kind, cuts.pop(decision.name)), False
+    used = [field.name for field in (decision, *conditions, *special.values())]
+    source.engine.will_read(source.relation, used)
     return Roles(
         decision=decision,
         conditions=tuple(conditions),
@@ -110,6 +112,16 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
         group=group,
         time=time,
     )
+
+
+def unused(source: Source, options: Preparing) -> set[str]:
+    """The columns that the options rule out. It needs no kinds, so it can spare finding them."""
+    names = [field.name for field in source.fields]
+    special = {str(name) for name in (options.weight, options.group, options.time) if name}
+    last = [name for name in names if name not in special][-1:]
+    decision = last if options.decision is None else [str(options.decision)]
+    wanted = {*(match(options.columns, source) or names), *match(options.keep, source)}
+    return {*names} - (wanted - {*match(options.exclude, source)}) - special - {*decision}
 
 
 def match(patterns: Names, source: Source) -> dict[str, bool]:

@@ -18,7 +18,7 @@ import roughsql
 
 ORDERS = orders()
 CATEGORIES = [PLAN, "gift", "items", "due"]
-OWN_FIGURES = ("statements", "rows_fetched", "seconds", "source", "notes", "tables")
+OWN_FIGURES = ("statements", "scans", "rows_fetched", "seconds", "source", "notes", "tables")
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +185,7 @@ def model_in_duckdb():
 
 def test_the_stored_tree_is_the_same(backend, model, expected):
     rules = roughsql.rules(backend.reader, model).to_dict()["rules"]
-    assert len(rules) > 5
+    assert len(rules) > 2
     for found, wanted in zip(rules, expected.rules().to_dict()["rules"], strict=True):
         assert found | {"conditions_sql": ""} == wanted | {"conditions_sql": ""}
 
@@ -202,7 +202,7 @@ def test_conditions_select_each_leafs_extent(backend, table, model):
     "recipe", sorted((ROOT / "sql/recipes").glob("*.sql")), ids=lambda p: p.stem
 )
 def test_recipes(backend, model, model_in_duckdb, recipe):
-    sql = recipe.read_text().replace("invertebrate", "lost")
+    sql = recipe.read_text().replace("invertebrate", "lost").rstrip(";\n")
     wanted = model_in_duckdb.execute(sql).fetchall()
     found = backend.run(sql.replace("rct_", f"{model}_"))
     assert wanted

@@ -1,12 +1,14 @@
 """What ClickHouse spells differently. No setting is used, since a read-only account can't."""
 
+from collections.abc import Mapping, Sequence
+
 from sqlglot import exp
 
 from roughsql.engines.clickhouse.names import nullable_side, unshadowed
 from roughsql.engines.dialect import Dialect, Grouping, Rules
 from roughsql.engines.phrasebook import Phrasebook, T
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.queries.syntax import Constant, Expr, Relation
 
 # A DateTime with no zone of its own is taken for the time that it shows.
 WALL_CLOCK = "toDateTime64(toString({0}), 6, 'UTC')"
@@ -54,16 +56,30 @@ PHRASES = Phrasebook(
 
 
 def _values(node: exp.Values) -> Expr:
-    """An array for each column. It counts as one element of the syntax tree, however long."""
     alias, rows = node.args["alias"], [row.expressions for row in node.expressions]
-    arrays = [
-        q.named(exp.Array(expressions=list(cells)), column.name)
-        for column, cells in zip(alias.columns, zip(*rows, strict=True), strict=True)
-    ]
+    columns = zip(alias.columns, zip(*rows, strict=True), strict=True)
+    arrays = {column.name: exp.Array(expressions=list(cells)) for column, cells in columns}
+    return q.aliased(_side_by_side(arrays), alias.name)
+
+
+def _long_table(columns: Mapping[str, Sequence[Constant]]) -> Relation:
+    """With no spaces or casts, since a statement has little room."""
+
+    def written(cell: Constant) -> str:
+        if isinstance(cell, str):
+            return PHRASES.spell("{0}", _percent(exp.Literal.string(cell))).name
+        return "NULL" if cell is None else str(cell).lower()
+
+    arrays = {n: exp.Var(this=f"[{','.join(map(written, x))}]") for n, x in columns.items()}
+    return q.subquery(_side_by_side(arrays))
+
+
+def _side_by_side(columns: Mapping[str, Expr]) -> exp.Select:
+    """An array for each column. It counts as one element of the syntax tree, however long."""
+    first, *rest = map(q.named, columns.values(), columns)
     source = exp.From(this=PHRASES.spell("(SELECT 1)"))
-    each = exp.Join(this=arrays[0], expressions=arrays[1:], kind="ARRAY")
-    items = q.cols(column.name for column in alias.columns)
-    return q.aliased(exp.Select(expressions=items, from_=source, joins=[each]), alias.name)
+    each = exp.Join(this=first, expressions=rest, kind="ARRAY")
+    return exp.Select(expressions=q.cols(columns), from_=source, joins=[each])
 
 
 def _percent(node: exp.Literal | exp.Identifier) -> Expr:
@@ -99,5 +115,6 @@ CLICKHOUSE = Dialect(
     names_differ_by_case=True,
     utc_type=T.TIMESTAMPTZ,
     cut_as_seconds=(T.TIME,),
+    long_table=_long_table,
     most_bytes=262_144,
 )

@@ -75,6 +75,8 @@ class Catalog:
     stored_as: ClassVar[Mapping[exp.DType, exp.DType]] = {}
     """For each type that the engine lacks, the one that takes its place."""
     table_options: ClassVar[str] = ""
+    is_local: ClassVar[bool] = False
+    """Whether its rows are on this machine already."""
 
     def __init__(self, link: Link) -> None:
         self.link = link

@@ -38,9 +38,13 @@ def columns_of(relation: Expr, scope: Scope) -> Columns:
     """
     if isinstance(relation, exp.Table) and relation.name in scope.clauses and not relation.db:
         return columns_of(scope.clauses[relation.name], scope)
+    if isinstance(relation, exp.Var):  # a dialect's own words for one row
+        return []
+    if isinstance(relation, exp.Alias):  # an array that is joined
+        return [(relation.alias, UNKNOWN)]
     if isinstance(relation, exp.Table) or isinstance(relation.this, exp.Var):
         return scope.described(relation)
-    if isinstance(relation, exp.Values):
+    if isinstance(relation, exp.Values | exp.Unnest):
         return [(name, UNKNOWN) for name in relation.alias_column_names]
     own = {clause.alias: clause.this for clause in getattr(relation, "ctes", ())}
     scope = scope._replace(clauses={**scope.clauses, **own})

@@ -14,9 +14,9 @@ from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.portable.catalog import Catalog, Columns, Listed, Upload
 from roughsql.engines.portable.cells import Scope, columns_of, to_array
 from roughsql.engines.portable.link import Result
-from roughsql.engines.portable.plain import plain
+from roughsql.engines.portable.plain import in_order, plain
 from roughsql.engines.portable.publish import Publisher
-from roughsql.engines.portable.trial import try_out
+from roughsql.engines.trial import try_out
 from roughsql.engines.warehouse import Warehouse, reads_it, tables_named, typed_values, whole
 from roughsql.errors import InputError, RoughSQLError, unknown
 from roughsql.progress import Progress
@@ -77,7 +77,7 @@ class Portable(Warehouse):
 
     def fetch_arrow(self, query: Query) -> pa.Table:
         columns = self.describe(q.subquery(query))
-        rows = self._scan(self._outgoing(query, columns)).rows
+        rows = self._scan(self._outgoing(in_order(query), columns)).rows
         cells = zip(*rows, strict=True) if rows else [()] * len(columns)
         arrays = [to_array(c, type_) for c, (_, type_) in zip(cells, columns, strict=True)]
         return pa.table(arrays, names=[name for name, _ in columns])
@@ -86,7 +86,7 @@ class Portable(Warehouse):
         return self._clauses.add(self.scratch_name(), query)
 
     def hold(self, query: Query) -> Held:
-        return self._hold_few(query)
+        return self._hold_few(query, self._catalog.is_local)
 
     def drop(self, relation: Relation) -> None:
         """A clause costs nothing until a statement reads it."""
@@ -187,7 +187,7 @@ class Portable(Warehouse):
         statement = self._clauses.prefixed(query)
         assert isinstance(statement, Query)
         if (simple := plain(statement)) is None:
-            raise self._too_large("to search among all of the table's rows")
+            raise self._too_large()
         self._count_scans(simple)
         return simple
 

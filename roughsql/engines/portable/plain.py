@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp
 
+from roughsql.engines.warehouse import numbers_rows
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
@@ -28,12 +29,31 @@ def plain(query: Query) -> Query | None:
             node.replace(
                 _masked(node.left, number) if is_mask else q.whole_division(node.left, 1 << number)
             )
-    # Rows are numbered anew for each use of a WITH, so only an order makes the numbers hold.
-    numbers_rows = any(
-        isinstance(window.this, exp.RowNumber) and not window.args.get("order")
-        for window in query.find_all(exp.Window)
-    )
-    return None if numbers_rows or query.find(*BIT_OPERATORS) else query
+    return None if numbers_rows(query) or query.find(*BIT_OPERATORS) else query
+
+
+def in_order(query: Query) -> Query:
+    """The query, sorted as the subquery that it reads row by row. Engines drop an inner order."""
+    if not _has_only(query) or not isinstance(inner := query.args["from_"].this.this, exp.Select):
+        return query
+    inner = in_order(inner)
+    if not inner.args.get("order"):
+        return query
+    if [item.is_star for item in query.expressions] == [True]:
+        return inner
+    sums = any(item.find(exp.AggFunc, exp.Window) for item in query.expressions)
+    if sums or not (inner.is_star and _has_only(inner, "order")):
+        return query
+    order = inner.args["order"].copy()
+    for column in order.find_all(exp.Column):  # so that no alias hides it
+        column.set("table", exp.to_identifier(query.args["from_"].this.alias))
+    query = query.copy()
+    query.set("order", order)
+    return query
+
+
+def _has_only(query: Query, *clauses: str) -> bool:
+    return {key for key, given in query.args.items() if given} == {"expressions", "from_", *clauses}
 
 
 def _masked(word: Expr, mask: int) -> Expr:

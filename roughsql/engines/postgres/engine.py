@@ -18,6 +18,7 @@ from roughsql.engines.postgres.plans import Plan
 from roughsql.engines.postgres.publish import Content, Publisher, refuse_long
 from roughsql.engines.postgres.session import Connection, Session
 from roughsql.engines.rules import constant_type
+from roughsql.engines.trial import try_out
 from roughsql.engines.warehouse import Warehouse, tables_named, whole
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.progress import Progress
@@ -63,6 +64,7 @@ class Postgres(Warehouse):
         with ExitStack() as on_error:
             on_error.callback(self.close)
             self._session.begin()
+            try_out(self.dialect, lambda query: self._catalog(self.sql(query)))
             on_error.pop_all()
 
     def table_names(self) -> list[str]:

@@ -9,6 +9,7 @@ IN_UTC = "TIMEZONE('UTC', {0})"
 PHRASES = Phrasebook(
     dialect="redshift",
     exact="COLLATE({0}, 'case_sensitive')",
+    has_double_literals=False,
     whole_division="(CAST({0} AS BIGINT) / CAST({1} AS BIGINT))",
     matches="(REGEXP_INSTR({0}, {1}, 1, 1, 0, 'p') > 0)",
     replace="REGEXP_REPLACE({0}, {1}, {2}, 1, 'p')",

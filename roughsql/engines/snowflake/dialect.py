@@ -16,6 +16,7 @@ PHRASES = Phrasebook(
         "Infinity": "CAST('inf' AS DOUBLE)",
         "-Infinity": "CAST('-inf' AS DOUBLE)",
     },
+    has_double_literals=False,
     whole_division="(({0} - MOD({0}, {1})) / {1})",
     # Regular expressions and hashes refuse text that has a collation.
     matches="(REGEXP_INSTR(COLLATE({0}, ''), {1}) > 0)",

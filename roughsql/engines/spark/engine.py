@@ -7,18 +7,20 @@ from typing import Any
 import pyarrow as pa
 from sqlglot import exp
 
-from roughsql.engines.base import Row, public_table
+from roughsql.engines.base import Held, Row, public_table
+from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.rules import constant_type
 from roughsql.engines.spark.dialect import SPARK
 from roughsql.engines.spark.publish import switch
 from roughsql.engines.spark.session import Session
 from roughsql.engines.spark.windows import in_ranges, running_total
-from roughsql.engines.warehouse import Warehouse, reads_it
+from roughsql.engines.trial import try_out
+from roughsql.engines.warehouse import Warehouse, numbers_rows, reads_it
 from roughsql.errors import InputError, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Query, Relation
+from roughsql.queries.syntax import Constant, Expr, Query, Relation
 
 TYPES = {
     "boolean": exp.DType.BOOLEAN,
@@ -47,21 +49,30 @@ ARROW_TYPES = {
 
 
 class Spark(Warehouse):
-    """Scratch is temporary views over local checkpoints: blocks that the executors hold."""
+    """Scratch is temporary views over local checkpoints: blocks that the executors hold.
+
+    Where a cluster refuses checkpoints, the views are computed for each use, and a working table
+    is always fetched.
+    """
 
     dialect = SPARK
-    copy_note = "First the table is copied to the executors, as the view read below."
 
     def __init__(self, progress: Progress, local: Callable[[], DuckDB], spark: Any) -> None:
         super().__init__(progress, local)
         self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
         self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
-        self._to_copy: list[str] = []  # views that get one before the first scan
-        self._sources: list[Any] = []
+        self._used: dict[str, set[str]] = {}  # the columns of each source that its copy has
+        self._clauses = Clauses()
+        self._copies: dict[str, exp.Table] = {}
+        self._sources: dict[str, Any] = {}
         with ExitStack() as on_error:
             on_error.callback(self.close)
             self._session.begin()
+            try_out(self.dialect, self._tried)
+            self._has_scratch = self._session.allows(lambda: spark.range(1).localCheckpoint(False))
             on_error.pop_all()
+        if self._has_scratch:
+            self.copy_note = "The columns in use are copied to the executors, and scanned there."
 
     def register(self, frame: Any) -> Relation:
         """A DataFrame as a relation."""
@@ -87,13 +98,17 @@ class Spark(Warehouse):
         raise unknown("table", name, self.table_names())
 
     def snapshot(self, relation: Relation) -> Relation:
-        """Spark has no transactions, so the rows are copied once, when they are first needed."""
         with self._session.working():
             frame = self._spark.sql(self.sql(q.select([q.star()], relation)))
             view = self._view(self.scratch_name(), frame)
-        self._to_copy.append(view.name)
-        self._sources.append(frame)
-        return view
+        self._sources[view.name] = frame
+        return super().snapshot(view)
+
+    def will_read(self, source: Relation, columns: Collection[str]) -> None:
+        """Spark has no transactions, so these columns are copied when they are first needed."""
+        name = source.name
+        if self._has_scratch and name in self._sources and name not in self._copies:
+            self._used[name] = set(columns)
 
     def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
         with self._session.working():
@@ -110,15 +125,23 @@ class Spark(Warehouse):
         self.rows_fetched += table.num_rows
         return table
 
+    def hold(self, query: Query) -> Held:
+        return super().hold(query) if self._has_scratch else self._hold_few(query)
+
     def materialize(self, query: Query) -> Relation:
+        if not self._has_scratch:
+            return self._clauses.add(self.scratch_name(), query)
         if running_total(query):
             return in_ranges(self, query)
         with self._ready(query) as sql:
             return self._checkpoint(self.scratch_name(), sql)
 
     def drop(self, relation: Relation) -> None:
-        if isinstance(relation, exp.Table) and relation.name in self._views:
-            self._session.attempt(self._release, relation.name)
+        """Spark frees a checkpoint once its view is gone and the client has let go of it."""
+        name = relation.name
+        if isinstance(relation, exp.Table) and name in self._views and not self._clauses.read(name):
+            self._session.attempt(self._spark.catalog.dropTempView, name)
+            del self._views[name]
 
     def publish(self, tables: Mapping[str, pa.Table | Query], drop: Collection[str] = ()) -> None:
         """Writes drafts, and then gives them their names in one last statement."""
@@ -142,7 +165,11 @@ class Spark(Warehouse):
             self.progress.committing()
             switch(self, self._session, drafts, {table: self._beside(table) for table in retired})
 
+    def sql(self, tree: Expr) -> str:
+        return super().sql(self._clauses.prefixed(tree))
+
     def close(self) -> None:
+        self._clauses.queries.clear()
         with self._session:
             for name in list(self._views):
                 self.drop(q.table(name))
@@ -160,7 +187,7 @@ class Spark(Warehouse):
         with self._session.working():
             if self._sources and self._spark.catalog.tableExists(table):
                 files = set(self._spark.table(table).inputFiles())
-                if any(files.intersection(source.inputFiles()) for source in self._sources):
+                if any(files.intersection(x.inputFiles()) for x in self._sources.values()):
                     raise reads_it(name)
 
     def _uploaded(self, table: pa.Table) -> Query:
@@ -184,13 +211,15 @@ class Spark(Warehouse):
         Spark would compute a WITH clause again for each use, and might number its rows differently
         each time. So each becomes scratch.
         """
-        while self._to_copy:
-            name = self._to_copy[-1]
-            self._checkpoint(name, f"SELECT * FROM {name}")
-            self._to_copy.pop()
+        if not self._has_scratch:
+            statement = self._clauses.prefixed(query)
+            if numbers_rows(statement):
+                raise self._too_large()
+            self._count_scans(statement)
+            yield self.dialect.render(statement)
+            return
         with ExitStack() as scratch:
-            if query.find(exp.With):
-                query = query.copy()
+            query = self._on_copies(query.copy())
             while (clause := query.find(exp.CTE)) and not clause.parent.args.get("recursive"):  # type: ignore[union-attr]
                 scope = clause.parent.parent  # type: ignore[union-attr]
                 assert scope is not None
@@ -203,24 +232,40 @@ class Spark(Warehouse):
                     if table.name == clause.alias and not table.db:
                         table.set("alias", table.args.get("alias") or clause.args["alias"])
                         table.set("this", view.this)
+            self._count_scans(query)
             yield self.sql(query)
 
-    def _checkpoint(self, name: str, sql: str) -> Relation:
+    def _on_copies(self, query: Query) -> Query:
+        """Has the query read a source's copy, unless it needs a column that the copy lacks."""
+        named = {column.name for column in query.find_all(exp.Column) if _is_users(column)}
+        for table in [table for table in query.find_all(exp.Table) if table.name in self._used]:
+            name, used = table.name, self._used[table.name]
+            if named.intersection(self._sources[name].columns) <= used:
+                if name not in self._copies:
+                    copy = q.select(map(q.quoted, sorted(used)), q.table(name))
+                    self._count_scans(copy)
+                    self._copies[name] = self._checkpoint(self.scratch_name(), self.sql(copy))
+                table.set("this", self._copies[name].this.copy())
+        return query
+
+    def _tried(self, query: Query) -> list[Row]:
+        with self._session.working():
+            return [tuple(row) for row in self._spark.sql(self.sql(query)).collect()]
+
+    def _checkpoint(self, name: str, sql: str) -> exp.Table:
         with self.running(f"-- kept as {name}\n{sql}"), self._session.working():
             frame = self._spark.sql(sql).localCheckpoint()
-            return self._view(name, frame, checkpoint=frame)
+            # Spark Connect ties a checkpoint to the active session, whichever one made it.
+            return self._view(name, self._spark.sql("SELECT * FROM {rows}", rows=frame), frame)
 
     def _view(self, name: str, frame: Any, checkpoint: Any = None) -> exp.Table:
         self._views[name] = checkpoint
         frame.createOrReplaceTempView(name)
         return q.table(name)
 
-    def _release(self, name: str) -> None:
-        """Under Spark Connect, the server frees a checkpoint once the client has let go of it."""
-        checkpoint = self._views.pop(name)
-        self._spark.catalog.dropTempView(name)
-        if "_jdf" in getattr(checkpoint, "__dict__", ()):
-            checkpoint._jdf.queryExecution().logical().rdd().unpersist(False)
+
+def _is_users(column: exp.Column) -> bool:
+    return isinstance(column.this, exp.Identifier) and column.this.quoted
 
 
 def _data_type(name: str) -> exp.DataType:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sqlglot import exp
 
 from roughsql.engines.base import Engine
-from roughsql.engines.spark.session import Session
+from roughsql.engines.spark.session import SCRIPTING, Session
 from roughsql.errors import RoughSQLError
 
 Renames = Mapping[exp.Table, exp.Table]
@@ -15,8 +15,9 @@ Renames = Mapping[exp.Table, exp.Table]
 def switch(engine: Engine, session: Session, drafts: Renames, retired: Renames) -> None:
     """Move the tables in `retired` aside, if they exist, then give each draft its table's name.
 
-    The renames are one statement, which the server finishes even if the client dies. The table that
-    readers open first is the first to go and the last to appear, so they never find half a model.
+    Where scripts are allowed the renames are one statement, which the server finishes even if the
+    client dies. The table that readers open first is the first to go and the last to appear, so
+    they never find half a model.
     """
     # Ctrl-C reaches only the main thread, which then waits here until the switch is over.
     with ThreadPoolExecutor(1) as worker:
@@ -44,10 +45,13 @@ def _switch(engine: Engine, session: Session, drafts: Renames, retired: Renames)
     with session.working():
         leaving = [(table, aside) for table, aside in retired.items() if exists(table)]
     steps = [*leaving, *((draft, table) for table, draft in drafts.items())]
-    script = f"BEGIN {' '.join(f'{rename(*step)};' for step in steps)} END"
+    statements = [rename(*step) for step in steps]
+    if SCRIPTING in session.settings:
+        statements = [f"BEGIN {'; '.join(statements)}; END"]
     try:
-        with engine.running(script), session.working():
-            spark.sql(script).collect()
+        for statement in statements:
+            with engine.running(statement), session.working():
+                spark.sql(statement).collect()
     except RoughSQLError:
         session.attempt(undo)
         raise

@@ -1,12 +1,12 @@
 """A Spark session for the length of a run: its settings, its errors, and cancelling its jobs."""
 
 import logging
+import os
 import re
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import wait
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from types import SimpleNamespace
+from functools import partial
 from typing import Any
 
 from py4j.protocol import Py4JError, Py4JJavaError
@@ -15,15 +15,17 @@ from pyspark.logger import PySparkLogger
 
 from roughsql.errors import EngineError, InputError, RoughSQLError
 
+SCRIPTING = "spark.sql.scripting.enabled"
 SETTINGS = {
     "spark.sql.variable.substitute": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.groupByOrdinal": "true",
     "spark.sql.orderByOrdinal": "true",
-    "spark.sql.scripting.enabled": "true",
+    SCRIPTING: "true",
     # Inferring filters takes time that doubles with each column of a hash.
     "spark.sql.constraintPropagation.enabled": "false",
 }
+"""Set where the cluster allows it. Serverless ones don't, and their own values will do."""
 RETRIES = 4
 """A few seconds' worth. By default, a client retries a dead server for ten minutes."""
 LOST = re.compile(
@@ -41,7 +43,7 @@ def connect(address: str) -> Iterator[Any]:
         from pyspark.sql.connect.session import SparkSession
 
     try:
-        spark = SparkSession(address)
+        spark = SparkSession.Builder().remote(address).create()
     except (PySparkException, ValueError):  # its message may quote a token
         raise InputError("The address is not of the form sc://host:port/;name=value.") from None
     spark.client.set_retry_policies([DefaultPolicy(max_retries=RETRIES)])
@@ -57,11 +59,11 @@ def connect(address: str) -> Iterator[Any]:
     finally:
         spark.client.set_retry_policies([DefaultPolicy(max_retries=0)])
         with _quiet():
-            # The client frees results in the background, which needs the session.
-            wait(list(getattr(spark.client, "_release_futures", ())), timeout=10)
             with suppress(PySparkException):
                 spark.client.release_session()
-            spark.client.close()
+            spark.release_session_on_close = False  # `stop` would log a failure.
+            # Beside a caller's local server, `stop` would end that too.
+            (spark.client.close if "SPARK_LOCAL_REMOTE" in os.environ else spark.stop)()
 
 
 class Session(ExitStack):
@@ -70,25 +72,40 @@ class Session(ExitStack):
     def __init__(self, spark: Any, tag: str) -> None:
         super().__init__()
         self.spark, self._tag = spark, tag
+        self.settings: set[str] = set()
+        """Those of SETTINGS that are known to hold."""
         self._is_lost = False
 
     def begin(self) -> None:
         with self.working():
             self.spark.addTag(self._tag)
             self.callback(self.attempt, self.spark.removeTag, self._tag)
-            conf = self.spark.conf
-            for key, wanted in SETTINGS.items():
-                if conf.get(key).lower() != wanted:
-                    before = conf.get(key, None)
-                    undo = (conf.unset, key) if before is None else (conf.set, key, before)
-                    self.callback(self.attempt, *undo)
-                    conf.set(key, wanted)
+        self.settings = {key for key in SETTINGS if self.allows(partial(self._set, key))}
+
+    def allows(self, step: Callable[[], object]) -> bool:
+        """Takes a step that a cluster may refuse, and says whether it could."""
+        try:
+            with self.working():
+                step()
+        except RoughSQLError:
+            if self._is_lost:
+                raise
+            return False
+        return True
+
+    def _set(self, key: str) -> None:
+        conf = self.spark.conf
+        if conf.get(key).lower() != SETTINGS[key]:
+            before = conf.get(key, None)
+            undo = (conf.unset, key) if before is None else (conf.set, key, before)
+            self.callback(self.attempt, *undo)
+            conf.set(key, SETTINGS[key])
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """Ctrl-C in the block cancels this run's jobs, and no others."""
         try:
-            with _quiet(), _active(self.spark):
+            with _quiet():
                 yield
         except (KeyboardInterrupt, SystemExit):
             self.attempt(self.spark.interruptTag, self._tag)
@@ -124,17 +141,6 @@ def _cause(error: Exception) -> str:
     if wrapped := re.search(r'StatusCode\.(\w+)\s+details = "(.*)', message):
         message = f"{wrapped[1]}: {wrapped[2]}"
     return message.strip().partition("\n")[0].partition(" SQLSTATE")[0].rstrip('.;"')
-
-
-@contextmanager
-def _active(spark: Any) -> Iterator[None]:
-    """Spark Connect ties a checkpoint to the thread's active session, whichever one made it."""
-    active = getattr(type(spark), "_active_session", SimpleNamespace())
-    before, active.session = getattr(active, "session", None), spark
-    try:
-        yield
-    finally:
-        active.session = before
 
 
 @contextmanager

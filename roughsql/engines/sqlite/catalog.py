@@ -37,6 +37,7 @@ PROMISES = {
 
 
 class SQLite(Catalog):
+    is_local = True
     current_schema = "'main'"
     tables_sql = (
         "SELECT '', schema, name, type FROM pragma_table_list WHERE name NOT LIKE 'sqlite!_%'"

@@ -25,7 +25,14 @@ JAVA = "NULLIF(FORMAT('%s', {0}), 'null')"
 NO_EXPONENT = TIDY % f"CAST({JAVA} AS DECIMAL(38, 21))"
 DIGITS = f"IF(ABS({{0}}) >= 1e-4 AND ABS({{0}}) < 1e16, {NO_EXPONENT}, {JAVA})"
 ANY_IN_UTC = IN_UTC.format("CAST({0} AS TIMESTAMP(6) WITH TIME ZONE)")
-WITH_SPACE = "REPLACE(REPLACE({0}, 'T', ' '), 'Z', '+00:00')"
+WITH_SPACE = "REPLACE(REPLACE(REPLACE({0}, ' UTC', 'Z'), 'T', ' '), 'Z', '+00:00')"
+AS_TEXT = WITH_SPACE.format("CAST({0} AS VARCHAR)")
+UNSEEN_IN_UTC = (
+    f"CASE WHEN TYPEOF({{0}}) LIKE '%zone' THEN {ANY_IN_UTC}"
+    f" WHEN TYPEOF({{0}}) NOT LIKE '%char%' THEN {WALL_CLOCK}"
+    f" WHEN REGEXP_LIKE({AS_TEXT}, ':.*[-+]') THEN {ANY_IN_UTC.format(AS_TEXT)}"
+    f" ELSE {WALL_CLOCK.format(AS_TEXT)} END"
+)
 
 PHRASES = Phrasebook(
     dialect="trino",
@@ -126,7 +133,7 @@ TRINO = Dialect(
     functions={
         "TEXT_HASH": "FROM_BASE(SUBSTR(TO_HEX(SHA256(TO_UTF8({0}))), 1, 7), 16)",
         "IS_NUMBER": "REGEXP_LIKE(TYPEOF({0}), '^([a-z]*int|integer|real|double|decimal.*)$')",
-        "IN_UTC": f"IF(TYPEOF({{0}}) LIKE '%zone', {ANY_IN_UTC}, {WALL_CLOCK})",
+        "IN_UTC": UNSEEN_IN_UTC,
     },
     grouping=Grouping.ONE_SCAN,
     hiding=Hiding.UNNEST,

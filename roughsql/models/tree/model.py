@@ -11,7 +11,7 @@ from roughsql.concepts.counts import Counts
 from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tree.node import Node
-from roughsql.models.tree.routing import end_node
+from roughsql.models.tree.routing import routed
 from roughsql.models.tree.stepping import stepped
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant
@@ -69,21 +69,23 @@ class Tree(Model):
 
     def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
         """A row is routed to the node where it stops, and gets that node's constants."""
-        outcomes = self._outcomes(ask)
+        if by_lists := stepped(self.root, self.tests, cells) if has_lists else None:
+            (steps, node), stops = by_lists, set(self.nodes)
+        else:
+            steps, (node, stops) = [], routed(self.root, cells)
+        outcomes = self._outcomes(ask, self.nodes if has_lists else stops)
         lookup = {f"roughsql_{name}": constants for name, constants in outcomes.items()}
         added = {name: q.col(f"roughsql_{name}") for name in outcomes}
-        by_lists = stepped(self.root, self.tests, cells) if has_lists else None
-        steps, node = by_lists or ([], end_node(self.root, cells))
         return Scoring(added, steps, node, lookup)
 
-    def _outcomes(self, ask: Ask) -> dict[str, list[Constant]]:
-        """What a row gets at each node, in the order of the ids, which have no gaps."""
+    def _outcomes(self, ask: Ask, stops: Iterable[Node]) -> dict[str, list[Constant]]:
+        """What a row gets at each of these nodes, in the order of their ids."""
         if ask.reasons:
             raise InputError(
                 "--reasons is for a scorecard. A tree's reason is the one rule that rule_id names:"
                 " see roughsql rules. Or fit with --model scorecard."
             )
-        nodes = sorted(self.nodes, key=lambda node: node.id)
+        nodes = sorted(stops, key=lambda node: node.id)
         spelled = str if ask.as_text else self.label_value
         outcomes: dict[str, list[Constant]] = {
             "node_id": [node.id for node in nodes],

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from sqlglot import exp
 
@@ -21,17 +22,25 @@ Span = tuple[float, Node | None]
 
 def end_node(root: Node, cells: Mapping[str, Cell]) -> Expr:
     """The id of the node where a row stops: a leaf, or an inner node with no branch for it."""
-    return _Router(root, cells).route(root)
+    return routed(root, cells)[0]
+
+
+def routed(root: Node, cells: Mapping[str, Cell]) -> tuple[Expr, set[Node]]:
+    """`end_node`, and all the nodes that it can give."""
+    router = _Router(root, cells)
+    return router.route(root), router.stops
 
 
 class _Router:
     def __init__(self, root: Node, cells: Mapping[str, Cell]) -> None:
         self.cells = cells
+        self.route = cache(self._route)
+        self.stops: set[Node] = set()
         self.sizes: dict[Node, int] = {}
         for node in reversed(list(root.walk())):
             self.sizes[node] = 1 + sum(self.sizes[child] for child in node.children)
 
-    def route(self, node: Node) -> Expr:
+    def _route(self, node: Node) -> Expr:
         """One CASE. Rows that leave it nowhere else go on to the largest child, in the same CASE.
 
         So the nesting grows with the logarithm of the tree's size, however deep the tree is.
@@ -41,19 +50,24 @@ class _Router:
             cell = self.cells[next(iter(branches.values())).column]
             onward = max(node.children, key=self.sizes.__getitem__)
             missing = next((child for child, branch in branches.items() if branch.missing), None)
-            if missing is not onward:  # Otherwise no test below is true of a NULL, so it goes on.
-                whens.append((q.is_null(cell.value), self._into(missing, node)))
             if any(branch.interval for branch in branches.values()):
-                whens += self._intervals(node, onward, cell)
+                own = self._intervals(node, onward, cell)
             elif any(branch.negated for branch in branches.values()):
-                whens += self._open_categories(node, onward, cell)
+                own = self._open_categories(node, onward, cell)
             else:
-                whens += self._categories(node, onward, cell)
+                own = self._categories(node, onward, cell)
+            if missing is not onward:  # Otherwise no test is true of a NULL, so it goes on.
+                own = _with_missing(own, q.is_null(cell.value), self._into(missing, node))
+            whens += own
             node = onward
-        return q.case(*whens, default=node.id) if whens else q.lit(node.id)
+        return q.case(*whens, default=self._stop(node)) if whens else self._stop(node)
+
+    def _stop(self, node: Node) -> Expr:
+        self.stops.add(node)
+        return q.lit(node.id)
 
     def _into(self, child: Node | None, node: Node) -> Expr:
-        return q.lit(node.id) if child is None else self.route(child)
+        return self._stop(node) if child is None else self.route(child)
 
     def _intervals(self, node: Node, onward: Node, cell: Cell) -> list[When]:
         """Sends off every number that doesn't lead to `onward`."""
@@ -81,7 +95,7 @@ class _Router:
     def _categories(self, node: Node, onward: Node, cell: Cell) -> list[When]:
         """Sends off every category that doesn't lead to `onward`, the unseen ones to `node`."""
         keys = {child: branch.keys(cell) for child, branch in node.branches.items()}
-        own, stop, value = keys.pop(onward), q.lit(node.id), cell.value
+        own, stop, value = keys.pop(onward), self._stop(node), cell.value
         if len(own) + sum(map(len, keys.values())) <= LONGEST_LIST:
             whens = [(among(value, k), self.route(child)) for child, k in keys.items() if k]
             return [*whens, (among(value, own, negated=True) if own else q.not_null(value), stop)]
@@ -103,11 +117,20 @@ class _Router:
             if some and child is not onward
         ]
         if untaken := sorted(set(excluded).difference(*keys.values())):
-            whens.append((is_among(value, untaken), q.lit(node.id)))
+            whens.append((is_among(value, untaken), self._stop(node)))
         if others is not onward:
             rest = [q.not_null(value), exp.Not(this=is_among(value, keys[onward]))]
             whens.append((q.all_of(rest), self.route(others)))
         return whens
+
+
+def _with_missing(whens: Sequence[When], is_null: Expr, result: Expr) -> list[When]:
+    """NULL joins the branch that has its result, so that no subtree is written twice."""
+    if not any(known is result for _, known in whens):
+        return [(is_null, result), *whens]
+    return [
+        (exp.Or(this=test, expression=is_null) if x is result else test, x) for test, x in whens
+    ]
 
 
 def _spans(branches: Mapping[Node, Condition]) -> list[Span]:

@@ -55,3 +55,8 @@ def test_points_are_doubles_where_a_literal_would_be_a_decimal(dialect):
     )
     numbers = [x.name for x in statement.find_all(sqlglot.exp.Literal) if not x.is_string]
     assert numbers and not any("e" in number for number in numbers)
+
+
+def test_redshift_excludes_working_columns_after_the_whole_list():
+    sql = random_model("scorecard", "two", 1).export(dialect="redshift", table="t")
+    assert sql.index("AS status") < sql.index("EXCLUDE") < sql.index("FROM")

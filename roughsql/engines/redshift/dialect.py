@@ -1,7 +1,10 @@
 """What Redshift spells differently, by its documents. It has not been run."""
 
+from sqlglot import exp
+
 from roughsql.engines.dialect import Dialect, Grouping
 from roughsql.engines.phrasebook import Phrasebook, T
+from roughsql.queries.syntax import Expr
 
 SINCE_1970 = "DATEDIFF(MICROSECOND, CAST('1970-01-01' AS TIMESTAMP), %s)"
 IN_UTC = "TIMEZONE('UTC', {0})"
@@ -38,10 +41,20 @@ PHRASES = Phrasebook(
     },
 )
 
+
+def _exclude_last(select: exp.Select) -> Expr:
+    """EXCLUDE follows the whole list of columns, not its star."""
+    for item in select.expressions:
+        star = item.this if isinstance(item, exp.Column) else item
+        if isinstance(star, exp.Star) and star.args.get("except_"):
+            select.set("exclude", star.args.pop("except_"))
+    return select
+
+
 REDSHIFT = Dialect(
     "redshift",
     "Redshift",
-    PHRASES.rules,
+    {**PHRASES.rules, exp.Select: _exclude_last},
     functions={"TEXT_HASH": "STRTOL(LEFT(SHA2({0}, 256), 7), 16)"},
     grouping=Grouping.ONE_SCAN,
     ignores_trailing_spaces=True,

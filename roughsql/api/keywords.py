@@ -275,7 +275,12 @@ class ForMonitor(ForReading, total=False):
 class ForExport(ForRunning, total=False):
     format: Annotated[Text, Option("sql|dbt|html", "Default: sql, or html for --output X.html.")]
     dialect: Annotated[
-        Text, Option("NAME", "duckdb, postgres, spark or another. Default: the store's.")
+        Text,
+        Option(
+            "NAME",
+            "duckdb, postgres, spark, trino, clickhouse, mysql, sqlite, athena, databricks,"
+            " snowflake, bigquery or redshift. Default: the store's.",
+        ),
     ]
     table: Annotated[
         Text,

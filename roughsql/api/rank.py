@@ -49,6 +49,6 @@ def rank(
         raise unknown("method", method.name, names, "rank")
     with request.opened() as (data, workspace):
         if dry_run:
-            return plan(request, data, workspace)
+            return plan(request, data, workspace, then=[])
         task = replace(sampling.task(data, preparing, workspace, seed=seed), method=method)
         return Ranking.of(task, rank_columns(task, options["reducts"], seed), seed)

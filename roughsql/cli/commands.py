@@ -15,7 +15,7 @@ Source = Annotated[
         metavar="SOURCE",
         help="A file or glob (CSV, Parquet, xlsx, JSON Lines, Arrow, SPSS, ARFF and more), here or"
         " at s3://, gs:// or https://; a Delta or Iceberg folder; - for standard input;"
-        " or a database: a DuckDB file, postgresql://… or sc://…",
+        " or a database: a DuckDB or SQLite file, or an address such as trino://…",
     ),
 ]
 Store = Annotated[str, Argument(metavar="STORE", help=f"Where the model is: {keywords.STORES}")]

@@ -38,7 +38,8 @@ def test_its_statements_are_those_that_a_run_starts_with(postgres):
         def statement(self, sql, seconds):
             ran.append(sql)
 
-    ran, options = [], {"table": postgres.load(orders(50)), "exclude": "order_id"}
+    ran, table = [], postgres.load(orders(50))
+    options = {"table": table, "exclude": "order_id", "method": "gain"}
     planned = roughsql.reduce(postgres.reader, **options, dry_run=True).statements
     roughsql.reduce(postgres.reader, **options, progress=Log())
     ran = ran[ran.index(planned["Count the labels"]) :]  # Text is looked at before.

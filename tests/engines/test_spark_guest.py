@@ -41,7 +41,7 @@ def interrupt():
 def test_a_run_sees_one_snapshot(spark):
     table = spark.load(ORDERS)
     overwrite = spark.frame(orders(50, seed=1)).write.mode("overwrite")
-    writer = After("COUNT", lambda: overwrite.saveAsTable(table))
+    writer = After("-- kept", lambda: overwrite.saveAsTable(table))
     found = roughsql.reduce(spark.address, table=table, progress=writer, **FEW)
     assert writer.done
     assert result(found) == result(roughsql.reduce(ORDERS, **FEW))

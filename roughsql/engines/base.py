@@ -73,6 +73,10 @@ class Querying(ABC):
         """The schema, name and SQL of each view and macro, where `tables_behind` can't tell."""
         return []
 
+    def may_be(self, other: "Querying") -> bool:
+        """Whether the two might have reached one database, by different ways."""
+        return self.dialect is other.dialect
+
     def count(self, relation: Relation) -> int:
         return int(self.fetch(select([count()], relation))[0][0])
 

@@ -21,7 +21,7 @@ def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Ta
     The source may have reached the same database another way, as a relation or by another address.
     So on an engine of the same kind, a table of the same name is taken to be the same table.
     """
-    if engine.dialect is not source.engine.dialect:
+    if not engine.may_be(source.engine):
         return []
     sql = source.sql or reading.query or ""
     names = {reading.table} if reading.table else set()

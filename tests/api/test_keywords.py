@@ -42,7 +42,7 @@ def test_a_command_has_the_keywords_and_defaults_of_its_function(name):
     expected = {
         keyword: None if parameter.default is parameter.empty else parameter.default
         for keyword, parameter in keywords(getattr(roughsql, name)).items()
-        if keyword != "progress"
+        if keyword != "progress" and (keyword != "dialect" or name == "export")  # of a connection
     }
     assert options == expected
 

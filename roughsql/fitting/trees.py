@@ -19,6 +19,8 @@ IN_THE_RACE = 0.95
 """The rival is grown if its granules, whose odds are rough, reach this share of the tree's fall."""
 MARGIN = 0.01
 """It must then win by this share, with no more errors, or it has only been lucky."""
+FAR_FEWER, NEARLY = 2 / 3, 0.9
+"""Or it must make far fewer errors at nearly the same loss, which a few odd rows can dominate."""
 
 
 def best_tree(
@@ -46,9 +48,15 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.signal and rival.fall > best.fall * (1 + MARGIN) and _wrong(rival) <= _wrong(best):
+        if rival.signal and _beats(rival, best):
             best = rival
     return best
+
+
+def _beats(rival: Learnt[Pruned], best: Learnt[Pruned]) -> bool:
+    if _wrong(rival) < FAR_FEWER * _wrong(best):
+        return rival.fall > NEARLY * best.fall
+    return _wrong(rival) <= _wrong(best) and rival.fall > (1 + MARGIN) * best.fall
 
 
 def _wrong(learnt: Learnt[Pruned]) -> float:

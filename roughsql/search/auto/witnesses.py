@@ -24,12 +24,12 @@ from roughsql.table.coded import CodedTable, code_table
 
 PATIENCE = Patience(rounds=4, share=0.008)
 """Columns enter early, so choosing them needs less patience than fitting does."""
-NEAR_THE_BEST = 0.01
+NEAR_THE_BEST = 0.015
 """The scorecard stops at the first round within this share of its best held-out fall."""
-LEAST_GAIN, LEAST_SHARE = 3.0, 0.004
-"""A column is dropped if it gained fewer nats than this, or less of what all of them gained."""
-SHORT_TABLE = 0.005
-"""In a short table, this share of a guess's loss is enough, though it is less than LEAST_GAIN."""
+LEAST_SHARE = 0.004
+"""A column is dropped if it gained less than this share of what all of them gained."""
+SHARE_OF_THE_REST, CLEAR_GAIN = 0.004, 8.0
+"""It must also gain this share of the loss that is left, or else more nats than chance does."""
 MOST_COLUMNS = 120
 """Of more columns, granules are tried on those that gain most alone."""
 CONSISTENT = 0.99
@@ -74,9 +74,9 @@ class Sums:
         chosen = []
         for path, size in zip(self.boosted.paths, rounds, strict=True):
             gains = path.gains(size)
-            least = max(
-                min(LEAST_GAIN, SHORT_TABLE * path.first_loss), LEAST_SHARE * sum(gains.values())
-            )
+            gained = sum(gains.values())
+            rest = SHARE_OF_THE_REST * (path.first_loss - gained)
+            least = max(LEAST_SHARE * gained, min(rest, CLEAR_GAIN))
             ranked = sorted(gains.keys() - set(keep), key=lambda c: (-round(gains[c], 6), c))
             useful = [c for c in ranked if gains[c] >= least] or ranked[:1]
             chosen.append([*keep, *useful])

@@ -15,7 +15,11 @@ import roughsql
 from roughsql.cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-WALKTHROUGHS = [ROOT / "README.md", *sorted((ROOT / "docs" / "tutorials").glob("*.md"))]
+WALKTHROUGHS = [
+    ROOT / "README.md",
+    *(ROOT / "docs" / x for x in ("noise.md", "scorecards.md")),
+    *sorted((ROOT / "docs" / "tutorials").glob("*.md")),
+]
 
 
 def run(command, folder):

@@ -28,12 +28,12 @@ Name = Annotated[str, Option("--name", metavar="NAME", help="The model's name.")
 
 @command(keywords.ForReduce)
 def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Find a few columns that decide the outcome as well as all columns do.
+    """Find the few columns that matter for the outcome, and how they move it.
 
     \b
     Examples:
       roughsql reduce churn.parquet --decision churned
-      roughsql reduce noisy.csv --tolerance auto --output small.csv
+      roughsql reduce churn.csv --max-columns 5 --output small.csv
       roughsql reduce shop.duckdb --table orders --exclude 'note*' --json
     """
     return roughsql.reduce(source, decision, **options)
@@ -91,11 +91,12 @@ def segments(source: Source, decision: Decision = None, **options: Any) -> objec
 
 @command(keywords.ForFit)
 def fit(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Grow a rough concept tree, and store it and its rules as tables.
+    """Fit a tree or a scorecard, and store it and its rules as tables.
 
     \b
     Examples:
       roughsql fit churn.parquet --decision churned --into models.duckdb
+      roughsql fit churn.parquet --model scorecard --max-rules 20 --into models.duckdb
       roughsql fit shop.duckdb --table orders --into shop.duckdb --name returns --key order_id
     """
     if options["into"] is None:
@@ -158,11 +159,12 @@ def export(store: Store, name: Name = "rct", **options: Any) -> object:
 
 @command(keywords.ForEvaluate)
 def evaluate(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Estimate a tree's accuracy on new rows, with bins and columns chosen inside each fold.
+    """Estimate how a model does on new rows, with everything chosen inside each fold.
 
     \b
     Examples:
       roughsql evaluate churn.parquet --decision churned
+      roughsql evaluate orders.csv --model scorecard --time placed_on
       roughsql evaluate wine.csv --method nrs --folds 5
     """
     return roughsql.evaluate(source, decision, **options)

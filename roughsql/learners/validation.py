@@ -17,6 +17,8 @@ FOLDS = 5
 ENOUGH_ROWS, ENOUGH_OF_EACH = 8000, 1000
 """Held-out rows that put an AUC within about a point: so many in all, or so many of each label.
 A larger sample runs only as many folds as hold them. For a number, half of the first will do."""
+MOST_WORK = 1_200_000
+"""Rows × columns × scores × folds. Past this, two folds must do."""
 SIGNAL = 4.0
 """The fall in held-out log loss, in nats, that chance reaches less than once in 50 tables."""
 
@@ -55,6 +57,8 @@ def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
         if table.rows * table.evidence_of_weights >= FEWEST_ROWS
         else 0
     )
+    work = table.rows * table.evidence_of_weights * len(allowed) * max(len(table.labels) - 1, 1)
+    wanted = min(wanted, max(2, int(MOST_WORK / (work or 1))))
     splits = folds.splits[max(len(folds.splits) - wanted, 0) :]
     return [
         *(Run(s.train, s.test, allowed) for s in splits),

@@ -158,7 +158,7 @@ class AnswerReport(Reduction):
             elif quality.lift:
                 lines.append(
                     f"The tenth of rows that score highest has {quality.lift:.1f} times the usual"
-                    f" rate of {self.findings.label}."
+                    f" rate of {self.decision} = {self.findings.label}."
                 )
         return [*lines, *[self.stopped] * bool(self.details["exact"] and self.columns)]
 
@@ -188,7 +188,11 @@ class AnswerReport(Reduction):
         drivers, lines = self.findings.drivers, []
         if pairs := [f"{listed(x.stand_ins, 4)} for {x.column}" for x in drivers if x.stand_ins]:
             lines.append(f"Left out, but could stand in: {'; '.join(pairs[:most])}")
-        why = "Also left out" if self.is_rationed else "Add nothing to these"
+        why = (
+            "Also left out"
+            if self.is_rationed or self.details["without_leak"]
+            else "Add nothing to these"
+        )
         stand_ins = {name for driver in drivers for name in driver.stand_ins}
         if self.columns and (idle := [x for x in self.redundant if x not in stand_ins]):
             lines.append(f"{why}: {listed(idle, most)}")

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from roughsql.errors import listed
 from roughsql.report.blocks import amount, rows_text
-from roughsql.report.findings import identifier_doubts, score_text
+from roughsql.report.findings import MANY_COPIES, identifier_doubts, score_text
 from roughsql.search.auto.answer import Answer
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts
 
 MOST_GIVEAWAYS = 3
 """Where more columns each give the outcome away, the table is merely an easy one."""
-MANY_COPIES = 0.02
-"""A smaller share of copied rows changes no figure that is shown."""
 
 
 def doubts_of(found: Answer) -> list[str]:

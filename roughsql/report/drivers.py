@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from roughsql.concepts.findings import Driver, Findings, Group
 from roughsql.report.blocks import Grid, amount, bar
 
 LINES = 22
 """With the headline and the closing lines, a report then fits a screen of 40 lines."""
+CRUMB_ROWS, CRUMB_SHARE = 20, 0.002
 BAR, LONGEST_CONDITION = 12, 52
 
 
 def drivers_grid(findings: Findings, decision: str, labels: int, every: bool = False) -> Grid:
     """The more important columns get more lines. With `every`, no group is left out."""
-    drivers = findings.drivers if every else findings.drivers[:LINES]
+    drivers = findings.drivers if every else [*map(_without_crumbs, findings.drivers[:LINES])]
     counts = [len(x.groups) for x in drivers] if every else _lines_for(drivers)
     shown = [most_telling(x, findings.rate, n) for x, n in zip(drivers, counts, strict=True)]
     rates = [group.rate for groups in shown for group in groups]
@@ -50,6 +52,12 @@ def round_percent(share: float) -> str:
 
 def round_rate(rate: float, label: str | None) -> str:
     return amount(rate) if label is None else round_percent(rate)
+
+
+def _without_crumbs(driver: Driver) -> Driver:
+    """A few stray rows have a wild rate, which would set the scale of all bars."""
+    fewest = min(CRUMB_ROWS, CRUMB_SHARE * sum(group.rows for group in driver.groups))
+    return replace(driver, groups=tuple(x for x in driver.groups if x.rows >= fewest))
 
 
 def _lines_for(drivers: Sequence[Driver]) -> list[int]:

@@ -5,11 +5,14 @@ from typing import Any
 
 from roughsql.concepts.condition import ConditionSQL, conjunction_text
 from roughsql.concepts.findings import Findings, Quality
+from roughsql.concepts.values import as_number
 from roughsql.errors import listed
 from roughsql.report.blocks import amount, percent, plural
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds
 
+MANY_COPIES = 0.02
+"""A smaller share of copied rows changes no figure that is shown."""
 METRICS = {"auc": "AUC", "r2": "R²"}
 
 
@@ -64,8 +67,13 @@ def quality_text(quality: Quality, label: str | None) -> str:
     text = "" if quality.auc is None else f"AUC {quality.auc:.2f} (a guess gets 0.50), "
     text += f"right on {percent(quality.accuracy or 0)}."
     if quality.lift and quality.signal:
-        text += f" The top tenth has {quality.lift:.1f} times the usual rate of {label}."
+        text += f" The top tenth has {quality.lift:.1f} times the usual rate of {_named(label)}."
     return text
+
+
+def _named(label: str | None) -> str:
+    """`The rate of 1` would read as a number."""
+    return f"label {label}" if as_number(label or "") is not None else str(label)
 
 
 def score_text(quality: Quality) -> str:
@@ -83,20 +91,28 @@ def _rate_key(findings: Findings) -> str:
 
 
 def folds_text(folds: Folds, count: int) -> str:
-    """`10 stratified folds, each customer_id in one`."""
+    """`10 stratified folds, keeping each customer_id together`."""
     table = folds.table
     if table.time:
         return f"{plural(count, 'period')} of {table.time.name}, each predicted from those before"
     text = plural(count, "stratified fold")
     if table.group:
-        return f"{text} that keep each {table.group.name} together"
-    return f"{text} that keep copies together" if folds.together else text
+        return f"{text}, keeping each {table.group.name} together"
+    return f"{text}, keeping copies together" if folds.copies >= MANY_COPIES * table.rows else text
 
 
 def identifier_doubts(table: DecisionTable) -> list[str]:
     followed = [name for name, found in table.identifiers.items() if found.follows_label]
-    doubt = (
-        f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The rows"
-        " may be sorted or repeated. If it is a measurement, name it in --keep."
-    )
-    return [doubt] if followed else []
+    lines = []
+    if table.group and table.group.name in followed:
+        followed.remove(table.group.name)
+        lines.append(
+            f"Set aside as an identifier, yet rows with the same {table.group.name} tend to agree"
+            f" in {table.decision}. If it is a category, name it in --keep."
+        )
+    if followed:
+        lines.append(
+            f"Set aside as an identifier, yet {table.decision} follows it: {listed(followed)}. The"
+            " rows may be sorted by it. If it is a measurement, name it in --keep."
+        )
+    return lines

@@ -52,6 +52,8 @@ CLEAR_GAIN = 10.0
 # These trade time for thoroughness.
 BEST_CONCEPTS, DRAWN_CONCEPTS = 5, 3
 CANDIDATES = 10
+MANY = 500
+"""A column of more categories costs as much as all the others, and rests three times as long."""
 FEW_COLUMNS = 10
 """Of no more columns, every round looks at all."""
 MOST_COLUMNS = 100
@@ -193,7 +195,11 @@ class _Search:
         if not turn or len(self.columns) <= FEW_COLUMNS:
             return self.columns
         watched = self.used | self.hopeful
-        return [c for c in self.columns if c in watched or (c + turn) % IDLE_ROUNDS == 0]
+        rests = {
+            c: IDLE_ROUNDS * (1 + 2 * (len(self.binned.axes[c].categories) > MANY))
+            for c in self.columns
+        }
+        return [c for c in self.columns if c in watched or (c + turn) % rests[c] == 0]
 
     def offers(
         self, slots: Sequence[tuple[Concept, int]], tallies: Sequence[Tally]

@@ -32,6 +32,8 @@ NEAR_THE_BEST = 0.01
 """Leaves that add less than this share of the fall in held-out loss aren't worth reading."""
 CLEAN = 2.0
 """Where held-out rows want no more shrinkage than this, even a leaf of two rows is believed."""
+READABLE = 30
+"""A noisy table's tree gets more leaves than this only if held-out loss asks for them."""
 UNTESTED = PRICES.index(0.3), 0.5
 """The price and shrinkage of a table too short to hold rows out: nearly every split is kept."""
 
@@ -67,6 +69,7 @@ def learn_tree(
                 break
         is_clean = shrinkage <= CLEAN and growth.is_pure
         sizes = choices(runs, curves[shrinkage], partial(_size, is_clean=is_clean))
+        sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
             shrinkage = min(SHRINKAGES)
         if not any(run.test for run in runs):
@@ -79,15 +82,15 @@ def learn_tree(
 
 
 def _size(curve: Curve, is_clean: bool) -> int:
-    """The price after the first that is near the best. The two are as good in log loss, and the
-    larger tree has fewer ties, so it ranks rows better.
-
-    A clean table's tree stays whole unless pruning helps, since the folds can't test a rare rule.
-    """
+    """A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule."""
     size = smallest_within(curve, NEAR_THE_BEST)
-    if size and is_clean and curve[-1] >= max(curve) - SIGNAL:
-        return len(curve) - 1
-    return size and min(size + 1, len(curve) - 1)
+    return len(curve) - 1 if size and is_clean and curve[-1] >= max(curve) - SIGNAL else size
+
+
+def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int:
+    """The next price is as good in log loss, and its tree has fewer ties, so it ranks better."""
+    larger = min(size + 1, len(prunings) - 1)
+    return larger if size and (shrinkage <= CLEAN or len(prunings[larger]) < READABLE) else size
 
 
 def _is_past_the_best(curve: Curve) -> bool:

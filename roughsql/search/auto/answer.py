@@ -13,7 +13,7 @@ from roughsql.learners.quality import quality_of
 from roughsql.learners.study import Study
 from roughsql.learners.validation import SIGNAL, runs_of
 from roughsql.queries import syntax as q
-from roughsql.search.auto.choice import Choice, choose
+from roughsql.search.auto.choice import Choice, choose, is_all_but_perfect
 from roughsql.search.auto.figures import figures_of
 from roughsql.search.auto.frontier import Frontier
 from roughsql.search.auto.witnesses import Verdict
@@ -21,11 +21,9 @@ from roughsql.search.selection import Measures, Selection
 from roughsql.table.coded import CodedTable
 from roughsql.table.doubts import Doubts
 
-LEAK = 0.9
-"""Giveaways look like a leak if all the other columns reach less of their fall in held-out loss.
-Where the others do as well, the table is merely an easy one."""
 LEAST_LEAK = 30.0
-"""The nats that they must also fall short by. In a table of a hundred rows, less may be luck."""
+"""The nats, for each label, that giveaways must gain. In a table of a hundred rows, one column may
+well give a label away by luck."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +117,7 @@ def _leak(
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
     without = choose(study, runs_of(study.folds, others), coded, most)
-    if without.best.fall >= min(LEAK * choice.best.fall, choice.best.fall - LEAST_LEAK):
+    if not study.table.numeric and is_all_but_perfect(study, without.kept):  # An easy table.
         return None
     return Leak(without.kept.ranked, quality(study, without.kept))
 

@@ -55,7 +55,7 @@ def choose(
         if exact_runs := granules.exact_runs():
             exact = granules.verdict(exact_runs)
             if (
-                _is_all_but_perfect(study, exact)
+                is_all_but_perfect(study, exact)
                 and len(exact.columns) <= granules.witness.steps_that_help()
             ):
                 return Choice(exact, exact, granules)
@@ -64,7 +64,7 @@ def choose(
     for short, rival in ((exact, helping), (helping, None)):
         if (
             short
-            and _is_all_but_perfect(study, short)
+            and is_all_but_perfect(study, short)
             and (not rival or _errors(study, short) <= _errors(study, rival))
         ):
             return Choice(short, short, granules)
@@ -95,7 +95,7 @@ def choose(
     return Choice(kept, best, granules)
 
 
-def _is_all_but_perfect(study: Study, verdict: Verdict) -> bool:
+def is_all_but_perfect(study: Study, verdict: Verdict) -> bool:
     allowed = ALL_BUT_PERFECT * _guessing(study, verdict) + ODD_ROWS
     allowed = min(allowed, HOLDS * _guessing(study, verdict))
     return verdict.fall >= SIGNAL and _errors(study, verdict) <= allowed

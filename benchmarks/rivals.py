@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, metrics, model_selection, pipeline, preprocessing, tree
 
+MOST_DUMMIES = 200
+
 
 class Fit(NamedTuple):
     predicted: object
@@ -40,7 +42,12 @@ def with_categories(training, tested):
 
 def one_hot(training, tested):
     x, y, new = with_categories(training, tested)
-    both = pd.get_dummies(pd.concat([x, new]), dummy_na=True)
+    both = pd.concat([x, new])
+    for name in both.select_dtypes(
+        "category"
+    ):  # Thousands of dummies would only slow a model down.
+        both[name] = both[name].cat.set_categories(x[name].value_counts().index[:MOST_DUMMIES])
+    both = pd.get_dummies(both, dummy_na=True)
     both = both.fillna(both.iloc[: len(x)].median()).fillna(0).to_numpy(float)
     return both[: len(x)], y, both[len(x) :]
 

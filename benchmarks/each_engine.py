@@ -45,7 +45,8 @@ def sqlite(path, folder):
     with closing(sqlite3.connect(engine.address)) as connection, connection:
         connection.execute(f"CREATE TABLE mixed ({declared(path)})")
         marks = ", ".join("?" * len(table.columns))
-        while rows := cells.fetchmany(100_000):
+        for batch in cells.to_arrow_table().to_batches(100_000):
+            rows = zip(*batch.to_pydict().values(), strict=True)
             connection.executemany(f"INSERT INTO mixed VALUES ({marks})", rows)
     yield engine
 

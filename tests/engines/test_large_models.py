@@ -88,8 +88,12 @@ def test_the_export_scores_as_predict_does(backend, rows, name):
     fitted, table = Fitted(MODELS[name]()), backend.load(rows)
     described = by_hand.from_model(fitted.model)
     expected = [by_hand.score(described, LABELS, row) for row in rows.to_pylist()]
-    exported = backend.select(fitted.export(dialect=backend.dialect, table=table))
-    for scored in (exported, fitted.predict(backend.reader, table=table).to_pylist()):
+    routes = [backend.select(fitted.export(dialect=backend.dialect, table=table))]
+    if backend.dialect in ("spark", "trino"):  # They take many seconds to plan each statement.
+        routes.append(fitted.predict(rows).to_pylist())
+    else:
+        routes.append(fitted.predict(backend.reader, table=table).to_pylist())
+    for scored in routes:
         by_hand.check(sorted(scored, key=lambda row: row["k"]), expected)
 
 

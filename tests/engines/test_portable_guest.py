@@ -73,12 +73,12 @@ def test_a_reader_who_may_not_write_is_told_so(portable, table):
 
 def test_an_interrupted_replacement_keeps_the_old_model(portable):
     name, new = new_name("model"), roughsql.fit(ORDERS, **FEW)
-    roughsql.fit(ORDERS, columns="gift").save(portable.address, name)
+    roughsql.fit(ORDERS, columns="gift", full=True).save(portable.address, name)
     before = portable.catalog()
     with pytest.raises(KeyboardInterrupt):
         new.save(portable.address, name, replace=True, progress=After("INSERT", interrupt))
     assert portable.catalog() == before
-    assert PLAN not in roughsql.load(portable.reader, name).columns
+    assert roughsql.load(portable.reader, name).columns == ["gift"]
 
 
 def test_past_the_bound_an_exact_method_is_refused_and_the_default_works(

@@ -115,7 +115,7 @@ def test_a_lost_connection_is_explained(spark, table):
 
 
 def test_an_interrupted_or_failed_replacement_keeps_the_old_model(spark):
-    name, old = new_name("model"), roughsql.fit(ORDERS, columns="gift")
+    name, old = new_name("model"), roughsql.fit(ORDERS, columns="gift", full=True)
     old.save(spark.address, name)
     before, new = spark.catalog(), roughsql.fit(ORDERS, key="order_id", **FEW)
     with pytest.raises(KeyboardInterrupt):

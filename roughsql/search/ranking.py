@@ -23,6 +23,9 @@ from roughsql.search.auto.method import Auto
 from roughsql.search.auto.witnesses import Granules, Verdict
 from roughsql.search.method import Task
 
+FLATTERY = 1.5
+"""Gains may add up to so many times what held-out rows show beyond chance. Real effects stay
+within that, and a fluke that barely passed as a signal doesn't."""
 DIGITS = 9
 """Shares are rounded, so that the last digits of a sum never decide an order."""
 
@@ -103,11 +106,14 @@ def _dealt(task: Task, study: Study) -> _Deal:
     gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}
     borne_out = Counter(column for run in verdict.runs for column in run.columns)
     whole = max(doubt, sum(verdict.gains.values())) * len(verdict.runs)
-    holds = verdict.fall >= SIGNAL
+    totals = (x for run in verdict.runs for f in run.test for x in study.folds.totals[f].values())
+    tested = sum(total.rows for total in totals) / sample.rows
+    allowed = FLATTERY * max(verdict.fall - SIGNAL, 0.0) / (tested or 1.0)
+    held = min(1.0, allowed / (sum(gains.values()) or 1.0))
     return _Deal(
         verdict,
         {column: fall / (alone.doubt or 1.0) for column, fall in alone.falls.items()},
-        {c: gain * borne_out[c] / whole for c, gain in gains.items() if holds},
+        {c: held * gain * borne_out[c] / whole for c, gain in gains.items()},
         (SIGNAL + math.log(len(sample.columns))) / doubt,
     )
 

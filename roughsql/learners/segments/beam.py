@@ -26,6 +26,8 @@ from roughsql.queries.syntax import Relation
 WIDTH = 8
 PRICE, PRICE_SHARE = 3.0, 0.02
 """A condition must add so many nats, and this share of them all, to be worth reading."""
+NAME_PRICE = 0.5
+"""For each category that is named after the first, so that a near tie goes to the shorter list."""
 DISTINCT_CUTS = 8
 """Neighbouring cuts part the rows much alike, so a column's are worth at most so many tries."""
 MARGIN = 4.0
@@ -42,7 +44,7 @@ class Step(NamedTuple):
     split: Split
     side: int
     owed: float = 0.0
-    """What its choice of categories gains by chance alone."""
+    """What its choice of categories gains by chance alone, and the price of naming them."""
 
     def condition(self, axis: Axis) -> Condition:
         """Categories are named by those left out, where that list is shorter."""
@@ -116,7 +118,8 @@ class Beam:
                 sides = _sides(split, axis, codes, bins)
                 side = int(sides[0][0] * sides[1][1] <= sides[1][0] * sides[0][1])
                 nats = self.contrast.nats(*sides[side][:2])
-                yield Rule((*rule.steps, Step(split, side, nats - split.gain)), nats)
+                owed = nats - split.gain + NAME_PRICE * len(split.listed[1:])
+                yield Rule((*rule.steps, Step(split, side, owed)), nats)
 
     def _ranked(self, rules: Iterator[Rule]) -> list[Rule]:
         """From the best. Rules with just the same nats have the same rows: the briefest stays."""

@@ -109,19 +109,18 @@ class Dialect:
                 " they are written. Use roughsql predict, or store the columns in their own types."
             )
         if excess := self.excess(sql):
-            raise InputError(excess)
+            raise InputError(
+                f"{excess} Fit a smaller model, with --max-rules or without columns of many"
+                " categories; or export the rows to a file, and use roughsql predict on that."
+            )
         return sql
 
     def excess(self, sql: str) -> str | None:
-        """How a statement passes the engine's limit, and the way out."""
+        """How a statement passes the engine's limit, if it does."""
         size = len(sql.encode())
         if self.most_bytes is None or size <= self.most_bytes:
             return None
-        return (
-            f"The statement has {size:,} bytes, and {self.title} takes {self.most_bytes:,}."
-            " Fit a smaller model, with --max-rules or without columns of many categories;"
-            " or export the rows to a file, and use roughsql predict on that."
-        )
+        return f"The statement has {size:,} bytes, and {self.title} takes {self.most_bytes:,}."
 
     def folded(self, name: str) -> str:
         """A name as the engine stores it, if it was created without quotes where it could be."""

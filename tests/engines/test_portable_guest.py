@@ -1,10 +1,12 @@
 """What a run may do to an engine that it reaches through DB-API, and what it must withstand."""
 
+import random
 import signal
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 from engines.backends import PLAN, After, new_name, orders, started, wait_for
 from engines.servers import HOST, relay
@@ -91,6 +93,20 @@ def test_past_the_bound_an_exact_method_is_refused_and_the_default_works(
     assert roughsql.reduce(portable.reader, table=table, columns=columns, sample=70).rows == (
         len(ORDERS) - ORDERS["outcome"].null_count
     )
+
+
+def test_many_columns_of_text_fit_the_shortest_statements(clickhouse):
+    rng = random.Random(0)
+    cells = {f"word{n}": rng.choices(["yes", "no"], k=60) for n in range(50)}
+    cells |= {f"digits{n}": rng.choices(["1.5", "2.5"], k=60) for n in range(50)}
+    table = clickhouse.load(pa.table(cells | {"d": cells["word7"]}))
+    assert roughsql.reduce(clickhouse.reader, table=table, method="gain").columns == ["word7"]
+
+
+def test_a_statement_past_the_limit_gets_the_way_out(clickhouse):
+    query = f"SELECT 1 AS a, 2 AS b, '{'x' * 261_900}' AS c"
+    with pytest.raises(roughsql.InputError, match=r"takes 262,144\. Use fewer columns"):
+        roughsql.reduce(clickhouse.reader, query=query)
 
 
 def test_sample_all_lets_no_row_leave(mysql):

@@ -197,7 +197,10 @@ class Portable(Warehouse):
             result = self._execute(sql)
         except RoughSQLError as error:
             if excess := self.dialect.excess(sql):
-                raise InputError(f"{excess} {error}") from None
+                raise InputError(
+                    f"{excess} Use fewer columns or a smaller model, have that limit raised, or"
+                    f" export the table to Parquet. {error}"
+                ) from None
             raise
         self.rows_fetched += len(result.rows)
         return result

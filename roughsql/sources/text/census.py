@@ -31,6 +31,8 @@ MOST_ROUNDS = 8
 """Each round but the last finds a new way to write a value, and real columns have two or three."""
 BATCH = 100
 """Columns in one statement. Planning time grows faster than a statement's width."""
+BYTES_A_COLUMN = 10_000
+"""More than the patterns for one column take, for an engine that limits a statement's length."""
 LONGEST_CELL = 100
 """No longer cell is a number or a date, so only this much of it is fetched."""
 JOINT = "\x1f"
@@ -69,7 +71,11 @@ class Head:
 def heads(engine: Engine, rows: Relation, fields: Sequence[TextField]) -> list[Head]:
     """From a warehouse, a column of words is not fetched: a few of its cells stand for it."""
     if engine.is_local:
-        return [head for batch in _batches(fields) for head in _joined_heads(engine, rows, batch)]
+        return [
+            head
+            for batch in _batches(engine, fields)
+            for head in _joined_heads(engine, rows, batch)
+        ]
     found = _words(engine, rows, fields)
     wanted = [place for place, head in enumerate(found) if head is None]
     fetched = iter(_fetched_heads(engine, rows, [fields[place] for place in wanted]))
@@ -154,7 +160,7 @@ def _fetched_heads(engine: Engine, rows: Relation, fields: Sequence[TextField]) 
 def _words(engine: Engine, rows: Relation, fields: Sequence[TextField]) -> list[Head | None]:
     """A head for each column that can only be nominal, found without moving its cells."""
     found: list[Head | None] = []
-    for batch in _batches(fields):
+    for batch in _batches(engine, fields):
         first, columns = _first_rows(rows, batch)
         for nulls, ordered, words, *cells in aggregated(engine, first, list(map(_sums, columns))):
             is_words = not ordered or words > MOST_WORDS + len(NOT_AVAILABLE)
@@ -186,11 +192,13 @@ def aggregated(
     engine: Engine, rows: Relation | Query, columns: Sequence[Sequence[Expr]]
 ) -> Iterator[Any]:
     """The values of each column's aggregates."""
-    for batch in _batches(columns):
+    for batch in _batches(engine, columns):
         [found] = engine.fetch(q.select([one for some in batch for one in some], rows))
         size = len(batch[0])
         yield from (found[start : start + size] for start in range(0, len(found), size))
 
 
-def _batches(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def _batches(engine: Engine, items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    most = engine.dialect.most_bytes
+    size = min(BATCH, most // BYTES_A_COLUMN) if most else BATCH
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -8,28 +8,60 @@
 -- Measuring the columns
 
 SELECT
-  CAST("repaid" AS TEXT) COLLATE "C",
-  CAST("repaid" AS TEXT) COLLATE "C",
-  COUNT(*)
-FROM loans AS t
-GROUP BY
-  1,
-  2
+  x,
+  shown,
+  w,
+  copies,
+  records,
+  squares
+FROM (
+  SELECT
+    x,
+    shown,
+    CAST(SUM(w) AS BIGINT) AS w,
+    CAST(SUM(copies) AS BIGINT) AS copies,
+    CAST(SUM(records) AS BIGINT) AS records,
+    SUM(CAST(copies AS DOUBLE PRECISION) * copies) - (
+      CAST(CAST(SUM(copies) AS BIGINT) AS DOUBLE PRECISION) * CAST(CAST(SUM(copies) AS BIGINT) AS DOUBLE PRECISION) * CAST('0.00398406374501992' AS DOUBLE PRECISION)
+    ) AS squares
+  FROM (
+    SELECT
+      CAST("repaid" AS TEXT) COLLATE "C" AS x,
+      CAST("repaid" AS TEXT) COLLATE "C" AS shown,
+      CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS w,
+      CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS copies,
+      COUNT(*) AS records
+    FROM loans AS t
+    GROUP BY
+      1,
+      2
+  ) AS t
+  GROUP BY
+    1,
+    2
+) AS t
 LIMIT 10010;
 
 SELECT
+  COUNT(*),
   COUNT(v0),
+  MIN(v0),
+  MAX(v0),
+  MIN(CASE WHEN v0 <> FLOOR(v0) THEN v0 END),
   COUNT(v1),
-  COUNT(v2),
-  MIN(v2),
-  MAX(v2),
-  MAX(CASE WHEN v2 = FLOOR(v2) THEN 0 WHEN NOT v2 IS NULL THEN 1 END)
+  COUNT(v2)
 FROM (
   SELECT
-    CAST("owner" AS TEXT) COLLATE "C" AS v0,
-    CAST("purpose" AS TEXT) COLLATE "C" AS v1,
-    NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v2
-  FROM loans AS t
+    v0,
+    v1,
+    v2
+  FROM (
+    SELECT
+      NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0,
+      CAST("owner" AS TEXT) COLLATE "C" AS v1,
+      CAST("purpose" AS TEXT) COLLATE "C" AS v2
+    FROM loans AS t
+  ) AS t
 ) AS t;
 
 SELECT
@@ -42,19 +74,24 @@ FROM (
   FROM (
     SELECT
       m.c,
-      CASE m.c
-        WHEN 0
-        THEN CAST(CAST("owner" AS TEXT) COLLATE "C" AS TEXT)
-        WHEN 1
-        THEN CAST(CAST("purpose" AS TEXT) COLLATE "C" AS TEXT)
-      END AS k
-    FROM loans AS t
+      CASE m.c WHEN 1 THEN CAST(v1 AS TEXT) WHEN 2 THEN CAST(v2 AS TEXT) END AS k
+    FROM (
+      SELECT
+        v1,
+        v2
+      FROM (
+        SELECT
+          CAST("owner" AS TEXT) COLLATE "C" AS v1,
+          CAST("purpose" AS TEXT) COLLATE "C" AS v2
+        FROM loans AS t
+      ) AS t
+    ) AS t
     CROSS JOIN (
       SELECT
         CAST(c AS BIGINT) AS c
       FROM (VALUES
-        (0),
-        (1)) AS t(c)
+        (1),
+        (2)) AS t(c)
     ) AS m
   ) AS t
   WHERE
@@ -72,8 +109,16 @@ SELECT
 FROM (
   SELECT
     m.c,
-    CASE m.c WHEN 1 THEN CAST("purpose" AS TEXT) COLLATE "C" END AS k
-  FROM loans AS t
+    CASE m.c WHEN 1 THEN v2 END AS k
+  FROM (
+    SELECT
+      v2
+    FROM (
+      SELECT
+        CAST("purpose" AS TEXT) COLLATE "C" AS v2
+      FROM loans AS t
+    ) AS t
+  ) AS t
   CROSS JOIN (
     SELECT
       CAST(c AS BIGINT) AS c
@@ -103,12 +148,25 @@ FROM (
   FROM (
     SELECT
       v,
-      COUNT(*) AS n
+      CAST(SUM(w) AS BIGINT) AS n
     FROM (
       SELECT
-        CAST("owner" AS TEXT) COLLATE "C" AS v,
-        CAST("repaid" AS TEXT) COLLATE "C" AS y
-      FROM loans AS t
+        v1 AS v,
+        y AS y,
+        w AS w
+      FROM (
+        SELECT
+          v1,
+          CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
+          w
+        FROM (
+          SELECT
+            CAST("owner" AS TEXT) COLLATE "C" AS v1,
+            CAST("repaid" AS TEXT) COLLATE "C" AS d,
+            CAST(1 AS BIGINT) AS w
+          FROM loans AS t
+        ) AS t
+      ) AS t
     ) AS t
     WHERE
       NOT v IS NULL
@@ -138,11 +196,12 @@ FROM (
     SELECT
       v0,
       CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-      CAST(1 AS BIGINT) AS w
+      w
     FROM (
       SELECT
         NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0,
-        CAST("repaid" AS TEXT) COLLATE "C" AS d
+        CAST("repaid" AS TEXT) COLLATE "C" AS d,
+        CAST(1 AS BIGINT) AS w
       FROM loans AS t
     ) AS t
   ) AS t
@@ -201,25 +260,25 @@ SELECT
   v2,
   y,
   CAST(FLOOR((
-    p * rate
-  ) + u) - FLOOR((
+    passed * rate
+  ) + start) - FLOOR((
     (
-      p - w
+      passed - w
     ) * rate
-  ) + u) AS BIGINT) AS w
+  ) + start) AS BIGINT) AS w
 FROM (
   SELECT
     *,
-    CAST(SUM(w) OVER (PARTITION BY b ORDER BY v0, v1, v2) AS BIGINT) AS p
+    CAST(SUM(w) OVER (PARTITION BY bucket ORDER BY v0, v1, v2) AS BIGINT) AS passed
   FROM (
     SELECT
-      t.b,
+      t.bucket,
       v0,
       v1,
       v2,
       y,
       rate,
-      u,
+      start,
       CAST(SUM(w) AS BIGINT) AS w
     FROM (
       SELECT
@@ -250,7 +309,7 @@ FROM (
               )
             ) % 2147483647 % 1001
           ) * 2
-        ) + y AS b
+        ) + y AS bucket
       FROM (
         SELECT
           v0 AS v0,
@@ -270,13 +329,14 @@ FROM (
               v1,
               v2,
               CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-              CAST(1 AS BIGINT) AS w,
+              w,
               v0
             FROM (
               SELECT
                 CAST("owner" AS TEXT) COLLATE "C" AS v1,
                 CAST("purpose" AS TEXT) COLLATE "C" AS v2,
                 CAST("repaid" AS TEXT) COLLATE "C" AS d,
+                CAST(1 AS BIGINT) AS w,
                 NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0
               FROM loans AS t
             ) AS t
@@ -286,12 +346,12 @@ FROM (
     ) AS t
     JOIN (
       SELECT
-        b,
+        bucket,
         rate,
-        u
+        start
       FROM (
         SELECT
-          b,
+          bucket,
           w,
           rate,
           CAST((
@@ -299,7 +359,7 @@ FROM (
               (
                 (
                   (
-                    b % 2147483647
+                    bucket % 2147483647
                   ) * 682380143
                 ) + 1755256513
               ) % 2147483647
@@ -307,15 +367,15 @@ FROM (
               (
                 (
                   (
-                    b % 2147483647
+                    bucket % 2147483647
                   ) * 421652597
                 ) + 1898120058
               ) % 2147483647
             )
-          ) % 2147483647 AS DOUBLE PRECISION) * CAST('4.656612875245797e-10' AS DOUBLE PRECISION) AS u
+          ) % 2147483647 AS DOUBLE PRECISION) * CAST('4.656612875245797e-10' AS DOUBLE PRECISION) AS start
         FROM (
           SELECT
-            b,
+            bucket,
             CAST(SUM(w) AS BIGINT) AS w
           FROM (
             SELECT
@@ -346,7 +406,7 @@ FROM (
                     )
                   ) % 2147483647 % 1001
                 ) * 2
-              ) + y AS b
+              ) + y AS bucket
             FROM (
               SELECT
                 v0 AS v0,
@@ -366,13 +426,14 @@ FROM (
                     v1,
                     v2,
                     CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-                    CAST(1 AS BIGINT) AS w,
+                    w,
                     v0
                   FROM (
                     SELECT
                       CAST("owner" AS TEXT) COLLATE "C" AS v1,
                       CAST("purpose" AS TEXT) COLLATE "C" AS v2,
                       CAST("repaid" AS TEXT) COLLATE "C" AS d,
+                      CAST(1 AS BIGINT) AS w,
                       NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0
                     FROM loans AS t
                   ) AS t
@@ -392,15 +453,15 @@ FROM (
             (1, CAST('0.3' AS DOUBLE PRECISION))) AS t(label, rate)
         ) AS r
           ON (
-            b % 2
+            bucket % 2
           ) = label
       ) AS t
       WHERE
         FLOOR((
           w * rate
-        ) + u) > 0
+        ) + start) > 0
     ) AS p
-      ON t.b = p.b
+      ON t.bucket = p.bucket
     GROUP BY
       1,
       2,
@@ -414,18 +475,25 @@ FROM (
 WHERE
   (
     FLOOR((
-      p * rate
-    ) + u) - FLOOR((
+      passed * rate
+    ) + start) - FLOOR((
       (
-        p - w
+        passed - w
       ) * rate
-    ) + u)
+    ) + start)
   ) > 0;
 
 SELECT
   y,
-  CAST(SUM(w) AS BIGINT) AS w
-FROM roughsql_run_1 AS t
+  CAST(SUM(w) AS BIGINT),
+  SUM(x)
+FROM (
+  SELECT
+    y AS y,
+    w,
+    0 AS x
+  FROM roughsql_run_1 AS t
+) AS t
 GROUP BY
   1;
 
@@ -1048,13 +1116,14 @@ FROM (
         v1,
         v2,
         CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-        CAST(1 AS BIGINT) AS w
+        w
       FROM (
         SELECT
           NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0,
           CAST("owner" AS TEXT) COLLATE "C" AS v1,
           CAST("purpose" AS TEXT) COLLATE "C" AS v2,
-          CAST("repaid" AS TEXT) COLLATE "C" AS d
+          CAST("repaid" AS TEXT) COLLATE "C" AS d,
+          CAST(1 AS BIGINT) AS w
         FROM loans AS t
       ) AS t
     ) AS t
@@ -1105,13 +1174,14 @@ FROM (
           v1,
           v2,
           CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-          CAST(1 AS BIGINT) AS w
+          w
         FROM (
           SELECT
             NULLIF(CAST("income" AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION)) AS v0,
             CAST("owner" AS TEXT) COLLATE "C" AS v1,
             CAST("purpose" AS TEXT) COLLATE "C" AS v2,
-            CAST("repaid" AS TEXT) COLLATE "C" AS d
+            CAST("repaid" AS TEXT) COLLATE "C" AS d,
+            CAST(1 AS BIGINT) AS w
           FROM loans AS t
         ) AS t
       ) AS t

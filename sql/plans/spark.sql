@@ -8,35 +8,65 @@
 -- Measuring the columns
 
 SELECT
-  CAST(`repaid` AS STRING),
-  CAST(`repaid` AS STRING),
-  COUNT(*)
-FROM loans AS t
-GROUP BY
-  1,
-  2
+  x,
+  shown,
+  w,
+  copies,
+  records,
+  squares
+FROM (
+  SELECT
+    x,
+    shown,
+    CAST(SUM(w) AS BIGINT) AS w,
+    CAST(SUM(copies) AS BIGINT) AS copies,
+    CAST(SUM(records) AS BIGINT) AS records,
+    SUM(CAST(copies AS DOUBLE) * copies) - (
+      CAST(CAST(SUM(copies) AS BIGINT) AS DOUBLE) * CAST(CAST(SUM(copies) AS BIGINT) AS DOUBLE) * CAST('0.00398406374501992' AS DOUBLE)
+    ) AS squares
+  FROM (
+    SELECT
+      CAST(`repaid` AS STRING) AS x,
+      CAST(`repaid` AS STRING) AS shown,
+      CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS w,
+      CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS copies,
+      COUNT(*) AS records
+    FROM loans AS t
+    GROUP BY
+      1,
+      2
+  ) AS t
+  GROUP BY
+    1,
+    2
+) AS t
 LIMIT 10010;
 
 SELECT
+  COUNT(*),
   COUNT(v0),
-  COUNT(v1),
-  COUNT(v2),
-  MIN(v2),
-  MAX(v2),
-  MAX(
+  MIN(v0),
+  MAX(v0),
+  MIN(
     CASE
-      WHEN v2 = CASE WHEN ABS(v2) < 4503599627370496 THEN FLOOR(v2) ELSE v2 END
-      THEN 0
-      WHEN NOT v2 IS NULL
-      THEN 1
+      WHEN v0 <> CASE WHEN ABS(v0) < 4503599627370496 THEN FLOOR(v0) ELSE v0 END
+      THEN v0
     END
-  )
+  ),
+  COUNT(v1),
+  COUNT(v2)
 FROM (
   SELECT
-    CAST(`owner` AS STRING) AS v0,
-    CAST(`purpose` AS STRING) AS v1,
-    NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v2
-  FROM loans AS t
+    v0,
+    v1,
+    v2
+  FROM (
+    SELECT
+      NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
+      CAST(`owner` AS STRING) AS v1,
+      CAST(`purpose` AS STRING) AS v2
+    FROM loans AS t
+  ) AS t
 ) AS t;
 
 SELECT
@@ -49,19 +79,24 @@ FROM (
   FROM (
     SELECT
       m.c,
-      CASE m.c
-        WHEN 0
-        THEN CAST(CAST(`owner` AS STRING) AS STRING)
-        WHEN 1
-        THEN CAST(CAST(`purpose` AS STRING) AS STRING)
-      END AS k
-    FROM loans AS t
+      CASE m.c WHEN 1 THEN CAST(v1 AS STRING) WHEN 2 THEN CAST(v2 AS STRING) END AS k
+    FROM (
+      SELECT
+        v1,
+        v2
+      FROM (
+        SELECT
+          CAST(`owner` AS STRING) AS v1,
+          CAST(`purpose` AS STRING) AS v2
+        FROM loans AS t
+      ) AS t
+    ) AS t
     CROSS JOIN (
       SELECT
         CAST(c AS BIGINT) AS c
       FROM VALUES
-        (0),
-        (1) AS t(c)
+        (1),
+        (2) AS t(c)
     ) AS m
   ) AS t
   WHERE
@@ -79,8 +114,16 @@ SELECT
 FROM (
   SELECT
     m.c,
-    CASE m.c WHEN 1 THEN CAST(`purpose` AS STRING) END AS k
-  FROM loans AS t
+    CASE m.c WHEN 1 THEN v2 END AS k
+  FROM (
+    SELECT
+      v2
+    FROM (
+      SELECT
+        CAST(`purpose` AS STRING) AS v2
+      FROM loans AS t
+    ) AS t
+  ) AS t
   CROSS JOIN (
     SELECT
       CAST(c AS BIGINT) AS c
@@ -110,12 +153,25 @@ FROM (
   FROM (
     SELECT
       v,
-      COUNT(*) AS n
+      CAST(SUM(w) AS BIGINT) AS n
     FROM (
       SELECT
-        CAST(`owner` AS STRING) AS v,
-        CAST(`repaid` AS STRING) AS y
-      FROM loans AS t
+        v1 AS v,
+        y AS y,
+        w AS w
+      FROM (
+        SELECT
+          v1,
+          CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
+          w
+        FROM (
+          SELECT
+            CAST(`owner` AS STRING) AS v1,
+            CAST(`repaid` AS STRING) AS d,
+            CAST(1 AS BIGINT) AS w
+          FROM loans AS t
+        ) AS t
+      ) AS t
     ) AS t
     WHERE
       NOT v IS NULL
@@ -145,11 +201,12 @@ FROM (
     SELECT
       v0,
       CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-      CAST(1 AS BIGINT) AS w
+      w
     FROM (
       SELECT
         NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
-        CAST(`repaid` AS STRING) AS d
+        CAST(`repaid` AS STRING) AS d,
+        CAST(1 AS BIGINT) AS w
       FROM loans AS t
     ) AS t
   ) AS t
@@ -209,44 +266,44 @@ SELECT
   y,
   CAST(CASE
     WHEN ABS((
-      p * rate
-    ) + u) < 4503599627370496
+      passed * rate
+    ) + start) < 4503599627370496
     THEN FLOOR((
-      p * rate
-    ) + u)
+      passed * rate
+    ) + start)
     ELSE (
-      p * rate
-    ) + u
+      passed * rate
+    ) + start
   END - CASE
     WHEN ABS((
       (
-        p - w
+        passed - w
       ) * rate
-    ) + u) < 4503599627370496
+    ) + start) < 4503599627370496
     THEN FLOOR((
       (
-        p - w
+        passed - w
       ) * rate
-    ) + u)
+    ) + start)
     ELSE (
       (
-        p - w
+        passed - w
       ) * rate
-    ) + u
+    ) + start
   END AS BIGINT) AS w
 FROM (
   SELECT
     *,
-    CAST(SUM(w) OVER (PARTITION BY b ORDER BY v0 NULLS LAST, v1 NULLS LAST, v2 NULLS LAST) AS BIGINT) AS p
+    CAST(SUM(w) OVER (PARTITION BY bucket ORDER BY v0 NULLS LAST, v1 NULLS LAST, v2 NULLS LAST) AS BIGINT) AS passed
   FROM (
     SELECT /*+ BROADCAST(p) */
-      t.b,
+      t.bucket,
       v0,
       v1,
       v2,
       y,
       rate,
-      u,
+      start,
       CAST(SUM(w) AS BIGINT) AS w
     FROM (
       SELECT
@@ -287,7 +344,7 @@ FROM (
               )
             ) % 2147483647 % 1001
           ) * 2
-        ) + y AS b
+        ) + y AS bucket
       FROM (
         SELECT
           v0 AS v0,
@@ -307,13 +364,14 @@ FROM (
               v1,
               v2,
               CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-              CAST(1 AS BIGINT) AS w,
+              w,
               v0
             FROM (
               SELECT
                 CAST(`owner` AS STRING) AS v1,
                 CAST(`purpose` AS STRING) AS v2,
                 CAST(`repaid` AS STRING) AS d,
+                CAST(1 AS BIGINT) AS w,
                 NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0
               FROM loans AS t
             ) AS t
@@ -323,12 +381,12 @@ FROM (
     ) AS t
     JOIN (
       SELECT
-        b,
+        bucket,
         rate,
-        u
+        start
       FROM (
         SELECT
-          b,
+          bucket,
           w,
           rate,
           CAST((
@@ -336,7 +394,7 @@ FROM (
               (
                 (
                   (
-                    b % 2147483647
+                    bucket % 2147483647
                   ) * 682380143
                 ) + 1755256513
               ) % 2147483647
@@ -344,15 +402,15 @@ FROM (
               (
                 (
                   (
-                    b % 2147483647
+                    bucket % 2147483647
                   ) * 421652597
                 ) + 1898120058
               ) % 2147483647
             )
-          ) % 2147483647 AS DOUBLE) * CAST('4.656612875245797e-10' AS DOUBLE) AS u
+          ) % 2147483647 AS DOUBLE) * CAST('4.656612875245797e-10' AS DOUBLE) AS start
         FROM (
           SELECT
-            b,
+            bucket,
             CAST(SUM(w) AS BIGINT) AS w
           FROM (
             SELECT
@@ -393,7 +451,7 @@ FROM (
                     )
                   ) % 2147483647 % 1001
                 ) * 2
-              ) + y AS b
+              ) + y AS bucket
             FROM (
               SELECT
                 v0 AS v0,
@@ -413,13 +471,14 @@ FROM (
                     v1,
                     v2,
                     CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-                    CAST(1 AS BIGINT) AS w,
+                    w,
                     v0
                   FROM (
                     SELECT
                       CAST(`owner` AS STRING) AS v1,
                       CAST(`purpose` AS STRING) AS v2,
                       CAST(`repaid` AS STRING) AS d,
+                      CAST(1 AS BIGINT) AS w,
                       NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0
                     FROM loans AS t
                   ) AS t
@@ -439,23 +498,23 @@ FROM (
             (1, CAST('0.3' AS DOUBLE)) AS t(label, rate)
         ) AS r
           ON (
-            b % 2
+            bucket % 2
           ) = label
       ) AS t
       WHERE
         CASE
           WHEN ABS((
             w * rate
-          ) + u) < 4503599627370496
+          ) + start) < 4503599627370496
           THEN FLOOR((
             w * rate
-          ) + u)
+          ) + start)
           ELSE (
             w * rate
-          ) + u
+          ) + start
         END > 0
     ) AS p
-      ON t.b = p.b
+      ON t.bucket = p.bucket
     GROUP BY
       1,
       2,
@@ -470,37 +529,44 @@ WHERE
   (
     CASE
       WHEN ABS((
-        p * rate
-      ) + u) < 4503599627370496
+        passed * rate
+      ) + start) < 4503599627370496
       THEN FLOOR((
-        p * rate
-      ) + u)
+        passed * rate
+      ) + start)
       ELSE (
-        p * rate
-      ) + u
+        passed * rate
+      ) + start
     END - CASE
       WHEN ABS((
         (
-          p - w
+          passed - w
         ) * rate
-      ) + u) < 4503599627370496
+      ) + start) < 4503599627370496
       THEN FLOOR((
         (
-          p - w
+          passed - w
         ) * rate
-      ) + u)
+      ) + start)
       ELSE (
         (
-          p - w
+          passed - w
         ) * rate
-      ) + u
+      ) + start
     END
   ) > 0;
 
 SELECT
   y,
-  CAST(SUM(w) AS BIGINT) AS w
-FROM roughsql_run_1 AS t
+  CAST(SUM(w) AS BIGINT),
+  SUM(x)
+FROM (
+  SELECT
+    y AS y,
+    w,
+    0 AS x
+  FROM roughsql_run_1 AS t
+) AS t
 GROUP BY
   1;
 
@@ -1123,13 +1189,14 @@ FROM (
         v1,
         v2,
         CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-        CAST(1 AS BIGINT) AS w
+        w
       FROM (
         SELECT
           NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
           CAST(`owner` AS STRING) AS v1,
           CAST(`purpose` AS STRING) AS v2,
-          CAST(`repaid` AS STRING) AS d
+          CAST(`repaid` AS STRING) AS d,
+          CAST(1 AS BIGINT) AS w
         FROM loans AS t
       ) AS t
     ) AS t
@@ -1180,13 +1247,14 @@ FROM (
           v1,
           v2,
           CAST(CASE d WHEN 'n' THEN 0 ELSE 1 END AS BIGINT) AS y,
-          CAST(1 AS BIGINT) AS w
+          w
         FROM (
           SELECT
             NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
             CAST(`owner` AS STRING) AS v1,
             CAST(`purpose` AS STRING) AS v2,
-            CAST(`repaid` AS STRING) AS d
+            CAST(`repaid` AS STRING) AS d,
+            CAST(1 AS BIGINT) AS w
           FROM loans AS t
         ) AS t
       ) AS t

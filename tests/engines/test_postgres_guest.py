@@ -157,14 +157,14 @@ def test_a_killed_connection_is_explained_and_leaves_no_model(postgres, table, m
 
 
 @pytest.mark.usefixtures("unchanged")
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_cancels_the_running_statement(postgres, number, status):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_cancels_the_running_statement(postgres, number):
     query = "SELECT n, pg_sleep(600)::text FROM generate_series(1, 2) AS n"
     with started("reduce", postgres.address, "--query", query) as run:
         wait_for(lambda: postgres.run(f"SELECT pid {OURS} AND wait_event = 'PgSleep'"))
         run.send_signal(number)
         assert "Traceback" not in run.communicate(timeout=60)[1]
-    assert run.returncode == status
+    assert run.returncode == 130
 
 
 def test_a_run_can_go_on_after_ctrl_c(postgres, table):

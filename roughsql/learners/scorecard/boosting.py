@@ -61,11 +61,18 @@ MOST_COLUMNS = 100
 IDLE_ROUNDS = 3
 """A run ends after this many rounds without a split. Each has had other concepts and columns."""
 MOST_ROUNDS = 200
+UNTESTED_ROUNDS = 12
+"""Where nothing is held out, the table is tiny, and this many rounds fit it closely enough."""
+LEAST_WORTH = 0.25
+"""Tolerances shrink with the share of the loss that is left, down to this."""
 
 
 @dataclass(frozen=True)
 class Patience:
-    """Boosting ends once so many `rounds` have added less than `share` to the held-out fall."""
+    """Boosting ends once so many `rounds` have added less than `share` to the held-out fall.
+
+    The share is scaled by `share_left`, since in a clean table the last few errors matter.
+    """
 
     rounds: int
     share: float
@@ -129,11 +136,19 @@ def boost(
     return paths
 
 
+def share_left(paths: Sequence[Path]) -> float:
+    """Of a guess's held-out loss, at the best round so far. A clean table leaves little."""
+    guess = sum(path.losses[0] for path in paths)
+    return max(1 - max(pooled([path.falls for path in paths])) / (guess or 1), LEAST_WORTH)
+
+
 def _is_level(paths: Sequence[Path], rounds: int, patience: Patience) -> bool:
-    if rounds < patience.rounds or not any(path.run.test for path in paths):
+    if not any(path.run.test for path in paths):
+        return rounds >= UNTESTED_ROUNDS
+    if rounds < patience.rounds:
         return False
     curve = pooled([path.falls for path in paths])
-    return max(curve) <= max(curve[: -patience.rounds]) * (1 + patience.share)
+    return max(curve) <= max(curve[: -patience.rounds]) * (1 + patience.share * share_left(paths))
 
 
 def _offers(scores: Scores, searches: Mapping[int, "_Search"]) -> dict[int, list[Candidate]]:

@@ -9,16 +9,17 @@ from roughsql.learners.limits import Limits
 from roughsql.learners.outcome import fixed
 from roughsql.learners.quality import Prediction
 from roughsql.learners.scorecard.bins import Sheet, sheet_of
-from roughsql.learners.scorecard.boosting import Path, Patience, boost
+from roughsql.learners.scorecard.boosting import Path, Patience, boost, share_left
 from roughsql.learners.scorecard.losses import Loss, loss_for
 from roughsql.learners.scorecard.scores import score_sql
 from roughsql.learners.scorecard.steps import Points
 from roughsql.learners.validation import Learnt, choices, pooled, smallest_within
 from roughsql.queries import syntax as q
 
-PATIENCE = Patience(rounds=6, share=0.003)
-NEAR_THE_BEST = 0.005
-"""Rounds that add less than this share of the fall in held-out loss aren't worth their rules."""
+PATIENCE = Patience(rounds=6, share=0.012)
+NEAR_THE_BEST = 0.018
+"""Rounds that add less than this share of the fall in held-out loss aren't worth their rules.
+Like the patience, it is scaled by the share of the loss that is left."""
 SCORE_PARTS = 2**12
 """Held-out scores are fetched in these parts of 1."""
 
@@ -97,7 +98,7 @@ def learn_scorecard(binned: Binned, runs: Sequence[Run], limits: Limits) -> Lear
     """Small steps make better rules but more of them, so a cap is applied only where it binds."""
     for capped in (False, True):
         boosted = Boosted.of(binned, runs, limits if capped else limits.uncapped(), PATIENCE)
-        rounds = boosted.rounds(NEAR_THE_BEST)
+        rounds = boosted.rounds(NEAR_THE_BEST * share_left(boosted.paths))
         sheets = [boosted.sheet(r, size) for r, size in enumerate(rounds)]
         if limits.max_rules is None or all(len(x.rules) <= limits.max_rules for x in sheets):
             break

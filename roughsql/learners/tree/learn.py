@@ -32,7 +32,7 @@ NEAR_THE_BEST = 0.01
 """Leaves that add less than this share of the fall in held-out loss aren't worth reading."""
 CLEAN = 2.0
 """Where held-out rows want no more shrinkage than this, even a leaf of two rows is believed."""
-READABLE = 30
+READABLE = 25
 """A noisy table's tree gets more leaves than this only if held-out loss asks for them."""
 UNTESTED = PRICES.index(0.3), 0.5
 """The price and shrinkage of a table too short to hold rows out: nearly every split is kept."""

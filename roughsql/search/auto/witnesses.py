@@ -22,7 +22,7 @@ from roughsql.search.greedy.witness import Witness
 from roughsql.table.binning import MEDIUM, Binning
 from roughsql.table.coded import CodedTable, code_table
 
-PATIENCE = Patience(rounds=4, share=0.008)
+PATIENCE = Patience(rounds=4, share=0.02)
 """Columns enter early, so choosing them needs less patience than fitting does."""
 NEAR_THE_BEST = 0.015
 """The scorecard stops at the first round within this share of its best held-out fall."""

@@ -24,7 +24,7 @@ LISTS = ("columns", "exclude", "keep", "nominal", "numeric")
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """The options of `roughsql.reduce`. A column may be given by its name or its position."""
 
-    method: str = "auto"
+    method: str | None = None
     _: KW_ONLY
     max_columns: int | None = None
     tolerance: float | str | None = None
@@ -79,8 +79,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError("X has only 1 sample, so there is nothing to tell apart.")
         decision = _unused(name if isinstance(name, str) and name else "y", names)
         options = _by_name(self.get_params(deep=False), names) | {"decision": decision}
-        # Left out, the method is auto too, unless another option asks for an exact reduct.
-        options["method"] = None if self.method == "auto" else self.method
 
         if (kind := self._reads(y)) == "numeric":
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")

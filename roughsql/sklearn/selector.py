@@ -9,6 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from roughsql.api.reduce import reduce
+from roughsql.options import Preparing, Searching
+from roughsql.search.methods import method_for
 from roughsql.sklearn.base import Estimator
 
 
@@ -37,8 +39,8 @@ class ReductSelector(SelectorMixin, Estimator):  # type: ignore[misc]
         """Whole numbers may be classes or amounts, except to methods that know only classes."""
         if y.dtype.kind == "f" and (y % 1).any():
             return "numeric"
-        is_auto = self.method == "auto" and self.tolerance in (None, "auto")
-        return None if is_auto and y.dtype.kind in "iuf" else "nominal"
+        method = method_for(Searching.of(self.get_params()), Preparing())
+        return None if y.dtype.kind in "iuf" and not method.needs_classes else "nominal"
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

@@ -9,9 +9,10 @@ from roughsql.learners.limits import Limits
 from roughsql.learners.outcome import fixed
 from roughsql.learners.quality import Prediction
 from roughsql.learners.scorecard.bins import Sheet, sheet_of
-from roughsql.learners.scorecard.boosting import Path, Patience, boost, share_left
+from roughsql.learners.scorecard.boosting import Patience, boost, share_left
 from roughsql.learners.scorecard.losses import Loss, loss_for
 from roughsql.learners.scorecard.scores import score_sql
+from roughsql.learners.scorecard.search import Path
 from roughsql.learners.scorecard.steps import Points
 from roughsql.learners.validation import Learnt, choices, pooled, smallest_within
 from roughsql.queries import syntax as q

@@ -1,7 +1,9 @@
 """Which witness to believe.
 
+if no rows can be held out, return the reduct
 if the reduct, or the part of it that helps, is all but perfect on held-out rows, return it
-otherwise also hear the scorecard
+hear the scorecard
+if the reduct is no longer than the scorecard's list and makes no more errors, return it
 the better held-out loss wins, and where they tie, the fewer columns
 """
 
@@ -43,56 +45,61 @@ class Choice:
 def choose(
     study: Study, runs: Sequence[Run], coded: CodedTable | None, most: int | None = None
 ) -> Choice:
-    """`coded` is the sample, where granules can speak. No answer has more than `most` columns."""
-    if coded is None:
-        sums = Sums(study, runs)
-        return Choice(sums.verdict(most), sums.at_its_best(), None)
-    granules, exact, helping = Granules(study, runs, coded), None, None
-    if len(granules.reduct or ()) <= (most or math.inf):
-        if len(runs) == 1 and granules.reduct is not None:
+    """`coded` is the sample, where granules can speak. No answer has more than `most` columns.
+
+    The last of `runs` trains on all rows. If it is the only one, no rows are held out.
+    """
+    granules = None if coded is None else Granules(study, runs, coded)
+    if granules is None or len(runs) == 1:
+        if granules and granules.reduct is not None and _fits(granules, most):
             untested = granules.verdict([runs[0].on(granules.reduct)])
             return Choice(untested, untested, granules)
-        if exact_runs := granules.exact_runs():
-            exact = granules.verdict(exact_runs)
-            if (
-                is_all_but_perfect(study, exact)
-                and len(exact.columns) <= granules.witness.steps_that_help()
-            ):
-                return Choice(exact, exact, granules)
-    if len(runs) > 1 and granules.fall and granules.errors_left <= ALL_BUT_PERFECT:
-        helping = granules.verdict(granules.helping_runs(most))
-    for short, rival in ((exact, helping), (helping, None)):
-        if (
-            short
-            and is_all_but_perfect(study, short)
-            and (not rival or _errors(study, short) <= _errors(study, rival))
-        ):
-            return Choice(short, short, granules)
+        sums = Sums(study, runs)
+        return Choice(sums.verdict(most), sums.at_its_best(), granules)
+
+    exact_runs = granules.exact_runs() if _fits(granules, most) else None
+    exact = granules.verdict(exact_runs) if exact_runs else None
+    perfect = exact if exact and is_all_but_perfect(study, exact) else None
+    if perfect and len(perfect.columns) <= granules.witness.steps_that_help():
+        return Choice(perfect, perfect, granules)
+    is_clean = granules.fall and granules.errors_left <= ALL_BUT_PERFECT
+    helping = granules.verdict(granules.helping_runs(most)) if is_clean else None
+    if perfect and (not helping or _errors(study, perfect) <= _errors(study, helping)):
+        return Choice(perfect, perfect, granules)
+    if helping and is_all_but_perfect(study, helping):
+        return Choice(helping, helping, granules)
 
     sums = Sums(study, runs)
     kept, best = sums.verdict(most), sums.at_its_best()
     if exact and len(exact.columns) <= len(kept.columns) and _holds(study, exact, kept):
         return Choice(exact, max(exact, best, key=lambda verdict: verdict.fall), granules)
-    if len(runs) == 1:
-        return Choice(kept, best, granules)
 
     scale = (len(runs) - 1) / (len(granules.runs) - 1)  # A wide table's granules have fewer folds.
-    if not helping and granules.fall * scale > IN_THE_RACE * kept.fall:
-        own = granules.helping_runs(most)
-        if (
-            len(own[-1].columns) < len(kept.columns)
-            or granules.fall * scale > (1 + TIE) * kept.fall
-        ):
-            helping = granules.verdict(own)
-    for rival in filter(None, (exact, helping)):
-        # To win with no fewer columns, it must lead by more than a standard error.
-        is_shorter = len(rival.columns) < len(kept.columns)
-        margin = (
-            -TIE * kept.fall if is_shorter else max(TIE * kept.fall, math.sqrt(max(kept.fall, 0)))
-        )
-        if rival.fall >= SIGNAL and rival.fall * scale - kept.fall > margin:
+    for rival in (exact, helping or _contender(granules, kept, scale, most)):
+        if rival and _beats(rival, kept, scale):
             kept, best = rival, rival if rival.fall * scale > best.fall else best
     return Choice(kept, best, granules)
+
+
+def _fits(granules: Granules, most: int | None) -> bool:
+    return len(granules.reduct or ()) <= (most or math.inf)
+
+
+def _contender(granules: Granules, sums: Verdict, scale: float, most: int | None) -> Verdict | None:
+    """The part of the reduct that helps. Its tree takes time, so only if it might win."""
+    fall = granules.fall * scale
+    if fall <= IN_THE_RACE * sums.fall:
+        return None
+    runs = granules.helping_runs(most)
+    might_win = len(runs[-1].columns) < len(sums.columns) or fall > (1 + TIE) * sums.fall
+    return granules.verdict(runs) if might_win else None
+
+
+def _beats(rival: Verdict, kept: Verdict, scale: float) -> bool:
+    """With fewer columns a tie will do. Otherwise it must lead by more than a standard error."""
+    tie, error = TIE * kept.fall, math.sqrt(max(kept.fall, 0))
+    margin = -tie if len(rival.columns) < len(kept.columns) else max(tie, error)
+    return rival.fall >= SIGNAL and rival.fall * scale - kept.fall > margin
 
 
 def is_all_but_perfect(study: Study, verdict: Verdict) -> bool:

@@ -53,19 +53,12 @@ def evaluate(
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace)
-        if method.on_neighborhoods or full:
-            task = replace(method.task(data, preparing, workspace), assess=False)
-            if full:
-                classifier, found = (
-                    "full tree",
-                    cross_validate_full_tree(task, folds, seed, searching.label),
-                )
-            else:
-                classifier, found = (
-                    "3 nearest neighbours",
-                    cross_validate_neighbours(task, folds, seed),
-                )
-        else:
+        if not (full or method.on_neighborhoods):
             training = Training.of(data, preparing, method, workspace, searching.label, folds, seed)
-            classifier, found = learner.title, cross_validate(training, learner, folds, seed)
-        return Evaluation.of(method.name, classifier, found)
+            return Evaluation.of(method.name, learner.title, cross_validate(training, learner))
+        task = replace(method.task(data, preparing, workspace), assess=False)
+        if full:
+            found = cross_validate_full_tree(task, folds, seed, searching.label)
+            return Evaluation.of(method.name, "full tree", found)
+        found = cross_validate_neighbours(task, folds, seed)
+        return Evaluation.of(method.name, "3 nearest neighbours", found)

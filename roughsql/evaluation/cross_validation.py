@@ -1,6 +1,6 @@
 """Cross-validates any learner on the one splitter's folds. No fold learns from its own rows."""
 
-from collections import Counter
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -37,21 +37,18 @@ class Validation:
     focus: int | None = None
 
 
-def cross_validate(training: Training, learner: Learner, count: int, seed: int) -> Validation:
+def cross_validate(training: Training, learner: Learner) -> Validation:
     """The folds are the runs of one fit, so they share its statements."""
 
     def runs(folds: Folds) -> list[Run]:
-        return [
-            Run(x.train, x.test, tuple(folds.table.columns)) for x in _enough(folds, count).splits
-        ]
+        columns = tuple(folds.table.columns)
+        return [Run(x.train, x.test, columns) for x in _enough(folds, training.folds).splits]
 
-    training, draft, _ = training.learn(learner, runs, count, seed)
-    study, folds = training.study, training.study.folds
-    quality = quality_of(draft.predictions, study.outcome.focus, draft.signal)
+    study, draft, _ = training.learn(learner, runs)
+    table, focus = training.task.table, study.outcome.focus
+    quality = quality_of(draft.predictions, focus, draft.signal)
     columns = list(map(study.table.names, draft.columns))
-    return Validation(
-        study.table, folds, draft.predictions, columns, draft.sizes, quality, study.outcome.focus
-    )
+    return Validation(table, study.folds, draft.predictions, columns, draft.sizes, quality, focus)
 
 
 def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> Validation:
@@ -75,7 +72,7 @@ def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> V
         predictions += [Prediction(number, rates[end], y, rows) for end, y, rows in sorted(found)]
         columns.append([column.name for column in tree.needed])
         rules.append(len(tree.leaves))
-    quality = quality_of(predictions, focus, signal=True)
+    quality = quality_of(predictions, focus, _beats_the_commonest(predictions, table))
     return Validation(table, folds, predictions, columns, rules, quality, focus)
 
 
@@ -83,13 +80,22 @@ def cross_validate_neighbours(task: Task, count: int, seed: int) -> Validation:
     from roughsql.search.neighborhood.folds import cross_validate
 
     folds, labels = _enough(deal(task.table, count, seed), count), range(len(task.table.labels))
-    results: list[tuple[list[str], Counter[tuple[int, int]]]] = list(cross_validate(task, folds))
+    results = list(cross_validate(task, folds))
     predictions = [
         Prediction(number, tuple(float(y == guess) for y in labels), actual, rows)
         for number, (_, confusion) in enumerate(results)
         for (actual, guess), rows in sorted(confusion.items())
     ]
     return Validation(task.table, folds, predictions, [columns for columns, _ in results])
+
+
+def _beats_the_commonest(predictions: Sequence[Prediction], table: DecisionTable) -> bool:
+    """By errors, since pure leaves give no usable odds: it must mend more of the guess's than it
+    adds, by two standard errors (McNemar's test)."""
+    guess = max(range(len(table.labels)), key=lambda y: table.labels[y].rows)
+    mended = sum(x.weight for x in predictions if x.label == x.actual != guess)
+    added = sum(x.weight for x in predictions if x.label != x.actual == guess)
+    return mended - added > 2 * math.sqrt(mended + added)
 
 
 def _shares(

@@ -1,6 +1,6 @@
 """From a source to a model: study it, learn, count on all rows, and record what was found."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -44,6 +44,8 @@ class Training:
 
     study: Study
     task: Task
+    folds: int
+    seed: int
 
     @classmethod
     def of(
@@ -55,49 +57,40 @@ class Training:
         label: Any,
         folds: int = FOLDS,
         seed: int = 0,
-        rows: int | None = None,
     ) -> "Training":
-        """The sample has `rows` rows, or as many as the method wants."""
         if not method.may_fetch_rows:
             source.engine.keep_rows_in_place()
         binning = Binning.parse(preparing.bins)
-        found = survey(source, preparing, rows or method.sample_size(source, CELLS_TO_FIT_ON), seed)
+        found = survey(source, preparing, method.sample_size(source, CELLS_TO_FIT_ON), seed)
         task = Task(found.table, binning, method, workspace, assess=False, preparing=preparing)
-        return cls(Study.of(found, label, binning, folds, seed), task)
+        return cls(Study.of(found, label, binning, folds, seed), task, folds, seed)
 
     def learn(
-        self,
-        learner: Learner,
-        runs_for: Callable[[Folds], Sequence[Run]],
-        folds: int = FOLDS,
-        seed: int = 0,
-    ) -> "tuple[Training, Draft, Selection | None]":
+        self, learner: Learner, runs_for: Callable[[Folds], Sequence[Run]]
+    ) -> tuple[Study, Draft, Selection | None]:
         """Learn on the sample. If it lacks categories that matter, learn again on a far larger one,
-        of just the columns that were used."""
+        of just the columns that were used. The draft's column numbers are the returned study's."""
         study, task = self.study, self.task
         runs, selection = task.method.columns_of_runs(task, study, runs_for(study.folds))
         draft = learner.learn(study, runs, task.binning)
-        if not (
-            study.is_sampled
-            and study.table.engine.is_local
-            and _lacks_categories(study, draft.gains)
-        ):
-            return self, draft, selection
-        names = study.table.names(sorted({*study.table.keep, *draft.gains}))
-        narrow = replace(task.preparing, columns=names, exclude=())
-        rows = max(CELLS_FOR_CATEGORIES // len(names), study.folds.table.rows)
-        source, label = study.table.source, study.label
-        wider = Training.of(source, narrow, task.method, task.workspace, label, folds, seed, rows)
-        draft = learner.learn(wider.study, runs_for(wider.study.folds), task.binning)
-        return replace(wider, task=task), draft, selection
+        if study.is_sampled and study.table.engine.is_local and _lacks_categories(study, draft):
+            study = self._with_more_rows({*study.table.keep, *draft.gains})
+            draft = learner.learn(study, runs_for(study.folds), task.binning)
+        return study, draft, selection
+
+    def _with_more_rows(self, columns: Collection[int]) -> Study:
+        study, task = self.study, self.task
+        narrow = replace(task.preparing, columns=study.table.names(sorted(columns)), exclude=())
+        rows = max(CELLS_FOR_CATEGORIES // len(columns), study.folds.table.rows)
+        found = survey(study.table.source, narrow, rows, self.seed)
+        return Study.of(found, study.label, task.binning, self.folds, self.seed)
 
 
 def fit_model(
     training: Training, learner: Learner, options: Mapping[str, Any]
 ) -> tuple[Model, Selection | None]:
     """`options` are recorded in the model."""
-    training, draft, selection = training.learn(learner, runs_of)
-    study = training.study
+    study, draft, selection = training.learn(learner, runs_of)
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
     segments = Segments.of(study, Wanted())
@@ -120,9 +113,9 @@ def fit_model(
     return profiled(model, _in_proportion(study)), selection
 
 
-def _lacks_categories(study: Study, gains: Mapping[int, float]) -> bool:
+def _lacks_categories(study: Study, draft: Draft) -> bool:
     """About as many new rows have an unseen category as the sample has rows with a lone one."""
-    sample = study.folds.table
+    sample, gains = study.folds.table, draft.gains
     for column, gain in gains.items():
         if not study.binned.axes[column].ordered and gain >= MAJOR * sum(gains.values()):
             lone = q.grouped([value(column)], [], sample.relation, having=q.count().eq(1))

@@ -139,6 +139,8 @@ class ScorecardLearner(Learner):
                 f" {len(study.labels):,} labels."
             )
         named = {study.table.source.field(name).name: way for name, way in wanted.items()}
+        if study.table.decision in named:
+            raise InputError(f"--monotone names {study.table.decision!r}, which is the decision.")
         for axis in axes:
             if axis.name in named and not axis.ordered:
                 raise InputError(f"--monotone names {axis.name!r}, whose categories have no order.")

@@ -222,6 +222,10 @@ def _quality(kept: Quality | None, best: Quality | None) -> dict[str, Any] | Non
 def _why_stopped(found: Answer) -> str:
     if found.choice.signal is False:
         return "No columns beat a guess on held-out rows."
+    if not found.exact and found.is_rationed:
+        return "The best columns found within the cap or for their cost."
+    if not found.exact and found.choice.signal is None:
+        return "Further columns don't help on these rows, and none could be held out."
     if not found.exact:
         return "Further columns don't help on held-out rows."
     on_bins = " on these bins" if found.coded and found.coded.binned() else ""

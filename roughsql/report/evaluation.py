@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from roughsql.concepts.counts import whole
@@ -113,7 +113,7 @@ class Evaluation(Report):
 
     def to_dict(self) -> dict[str, Any]:
         plain = asdict(self) | {"calibration": [asdict(x) for x in self.calibration or ()]}
-        return {part.name: plain[part.name] for part in fields(self)[:-2]}
+        return {key: value for key, value in plain.items() if key not in ("quality", "how")}
 
     def blocks(self) -> list[Block]:
         facts = [rows_text(self.rows), self.how, f"method {self.method}", self.classifier]

@@ -198,3 +198,8 @@ def test_a_scorecard_adds_up_what_a_tree_must_repeat():
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         roughsql.fit(churn(60), **options)
+
+
+def test_the_decision_cannot_be_monotone():
+    with pytest.raises(InputError, match="is the decision"):
+        roughsql.fit(churn(60), model="scorecard", monotone="d=up")

@@ -136,6 +136,10 @@ def test_a_budget_buys_the_cheap_stand_in():
     assert len(result.frontier) >= 3
 
 
+def test_a_capped_answer_does_not_claim_that_nothing_else_helps():
+    assert "within the cap" in roughsql.reduce(churn(300), max_columns=1).stopped
+
+
 def test_one_wild_number_does_not_decide_the_answer():
     rng = random.Random(0)
     rows = {name: [rng.random() for _ in range(600)] for name in ("size", "j1", "j2")}
@@ -162,6 +166,7 @@ def test_an_option_of_exact_reducts_asks_for_gain(options, method):
         ({"method": "gain", "max_columns": 2}, "--max-columns doesn't apply"),
         ({"keep": "A,B", "max_columns": 1}, "--keep names 2"),
         ({"label": "maybe"}, "label"),
+        ({"costs": {"A": 1, "B": 2, "C": 3}}, "--method cheapest"),
     ],
 )
 def test_refusals(options, message):

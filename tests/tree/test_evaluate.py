@@ -76,3 +76,20 @@ def test_the_report_and_its_refusals(run):
     assert "from 2" in run("evaluate", table, "--folds", 1, status=2)
     assert "Lower --folds" in run("evaluate", table, "--folds", 15, status=2)
     assert "--full doesn't apply" in run("evaluate", table, "--method", "nrs", "--full", status=2)
+
+
+def test_the_full_tree_has_no_signal_on_shuffled_labels():
+    rows = noisy(120)
+    labels = random.Random(0).sample(rows["d"].to_pylist(), k=120)
+    shuffled = roughsql.evaluate(rows.set_column(2, "d", [labels]), full=True, folds=2)
+    assert shuffled.signal is False and "no better than the guess" in str(shuffled)
+    assert roughsql.evaluate(rows, full=True, folds=2).signal is True
+
+
+@pytest.mark.parametrize("command", [roughsql.fit, roughsql.evaluate])
+def test_the_full_tree_refuses_numbers_and_fractions_under_any_method(command):
+    rows = noisy(60).append_column("share", [[n / 7 + 0.1 for n in range(60)]])
+    with pytest.raises(roughsql.InputError, match="--full needs classes"):
+        command(rows, "x", full=True, method="auto")
+    with pytest.raises(roughsql.InputError, match="--full counts whole rows"):
+        command(rows, "d", full=True, method="auto", weight="share")

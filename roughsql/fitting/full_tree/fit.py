@@ -28,7 +28,10 @@ from roughsql.table.decision_table import Attribute, DecisionTable
 
 def fit_full_tree(task: Task, options: Mapping[str, Any]) -> tuple[Tree, Selection | None]:
     """`options` are recorded in the model."""
-    table, selection = task.table, task.select()
+    table = task.table
+    table.require_classes("--full")
+    table.require_whole_weights("--full")
+    selection = task.select()
     counts = {y: label.rows for y, label in enumerate(table.labels) if label.rows}
     root, levels, described, branchers = grow(None, [], counts), [], [], []
     if columns := selection.columns if selection.tree_order is None else selection.tree_order:

@@ -14,6 +14,7 @@ from roughsql.errors import InputError
 from roughsql.learners.binned import Run
 from roughsql.learners.quality import quality_of
 from roughsql.learners.study import Study
+from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.search.auto.choice import TIE, Choice, choose
 from roughsql.search.auto.witnesses import Verdict
 from roughsql.search.costs import Costs
@@ -51,6 +52,11 @@ def weigh_costs(
     budget: float | None,
 ) -> tuple[Choice, Frontier]:
     """The cheapest columns that are as good as any within the budget. `first` ignores costs."""
+    if first.signal is None:
+        raise InputError(
+            f"--costs are weighed on new rows, which needs {FEWEST_ROWS} rows that can be held out."
+            " For the cheapest exact reduct, pass --method cheapest, without --budget."
+        )
     runs, keep = first.best.runs, study.table.keep
     limit = math.inf if budget is None else budget
 
@@ -65,7 +71,7 @@ def weigh_costs(
         verdict = chosen(columns).best
         gains = {column: verdict.gains.get(column, 0.0) for column in columns}
         tamed = study.outcome.tamed_predictions(verdict.predictions)
-        quality = quality_of(tamed, study.outcome.focus, True).value if tamed else 0.0
+        quality = quality_of(tamed, study.outcome.focus, True).value
         return Point(
             replace(verdict, runs=_on(runs, columns), gains=gains), price(columns), quality
         )

@@ -109,9 +109,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def rows_figure(rows: float) -> str:
+    """Rows that may be a sum of fractional weights. A small one isn't shown as 0."""
+    return f"{rows:.2g}" if 0 < rows < 1 else f"{rows:,.0f}"
+
+
 def rows_text(rows: float) -> str:
-    """Rows that may be a sum of fractional weights."""
-    return plural(round(rows), "row")
+    figure = rows_figure(rows)
+    return f"{figure} row{'' if figure == '1' else 's'}"
 
 
 def amount(number: float) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from roughsql.concepts.findings import Driver, Findings, Group
-from roughsql.report.blocks import Grid, amount, bar
+from roughsql.report.blocks import Grid, amount, bar, rows_figure
 
 LINES = 22
 """With the headline and the closing lines, a report then fits a screen of 40 lines."""
@@ -24,7 +24,7 @@ def drivers_grid(findings: Findings, decision: str, labels: int, every: bool = F
         [
             "" if place else round_percent(driver.importance),
             group.condition.text if every else _shortened(group.condition.text),
-            f"{group.rows:,.0f}",
+            rows_figure(group.rows),
             round_rate(group.rate, findings.label),
             bar((group.rate - low) / (high - low or 1), BAR),
             *[_commonest(group)] * (labels > 2),

@@ -11,7 +11,16 @@ from roughsql.concepts.findings import Decile, Quality
 from roughsql.errors import listed
 from roughsql.evaluation.cross_validation import Validation
 from roughsql.learners.quality import Prediction, quality_of
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
+from roughsql.report.blocks import (
+    Block,
+    Grid,
+    Paragraph,
+    Report,
+    percent,
+    plural,
+    rows_figure,
+    rows_text,
+)
 from roughsql.report.findings import folds_text, quality_text, rate_text
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.table.labels import label_texts
@@ -182,7 +191,7 @@ class Evaluation(Report):
         rows = [
             [
                 label,
-                f"{s.rows:,.0f}",
+                rows_figure(s.rows),
                 percent(s.recall),
                 "-" if s.precision is None else percent(s.precision),
             ]
@@ -193,7 +202,7 @@ class Evaluation(Report):
     def _confusion(self) -> Grid:
         labels = list(self.confusion)
         rows = [
-            [actual, *(f"{row[guess]:,.0f}" if guess in row else "." for guess in labels)]
+            [actual, *(rows_figure(row[guess]) if guess in row else "." for guess in labels)]
             for actual, row in self.confusion.items()
         ]
         title = "Confusion: actual labels down, predicted across"
@@ -205,7 +214,9 @@ class Evaluation(Report):
         )
         if not wrong:
             return Paragraph([])
-        rows = [[*pair, f"{rows:,.0f}"] for pair, rows in wrong.most_common(2 * WIDEST_CONFUSION)]
+        rows = [
+            [*pair, rows_figure(rows)] for pair, rows in wrong.most_common(2 * WIDEST_CONFUSION)
+        ]
         title = "Confusion: the commonest mistakes (--json has them all)"
         return Grid(["actual", "predicted", "rows"], rows, "<<>", title)
 

@@ -20,6 +20,7 @@ from roughsql.report.blocks import (
     amount,
     percent,
     plural,
+    rows_figure,
     rows_text,
 )
 from roughsql.report.findings import rate_text
@@ -160,12 +161,13 @@ def _tree_grid(tree: Tree, ids: Sequence[int], label: str | None, title: str) ->
     leaves = [tree.leaves[id_ - 1] for id_ in ids]
     if tree.is_numeric:
         rows = [
-            [str(x.id), amount(x.estimate or 0), _rows(x.support), x.conditions] for x in leaves
+            [str(x.id), amount(x.estimate or 0), rows_figure(x.support), x.conditions]
+            for x in leaves
         ]
         return Grid(["rule", tree.decision, "rows", "when"], rows, ">>><", title)
     rows = [
         [
-            *(str(x.id), x.label or "", _rows(x.support)),
+            *(str(x.id), x.label or "", rows_figure(x.support)),
             percent(x.counts.share(label or x.label or "")),
             x.conditions,
         ]
@@ -193,7 +195,7 @@ def _scorecard_blocks(
     def line(rule: ScoreRule) -> list[str]:
         rate = [rate_text(rule.counts.rate(rated), rated)] * has_rates
         when = " and ".join(x.text for x in rule.conditions) or "(base score)"
-        return [str(rule.id), points(rule.points), _rows(rule.counts.rows), *rate, when]
+        return [str(rule.id), points(rule.points), rows_figure(rule.counts.rows), *rate, when]
 
     def column_of(rule: ScoreRule) -> str | None:
         return rule.conditions[0].column if len(rule.conditions) == 1 else None
@@ -213,7 +215,7 @@ def _scorecard_blocks(
         is_whole = len(shown) == sum(column_of(rule) == column for rule in card.rules)
         if column is not None and is_whole and rest >= 0.5:
             cells = [_rate_of_the_rest(model, shown, rated, rest)] * has_rates
-            rows.append(["", "0", _rows(rest), *cells, f"any other {column}"])
+            rows.append(["", "0", rows_figure(rest), *cells, f"any other {column}"])
     if model.is_numeric:
         meaning = "the prediction"
     else:
@@ -228,7 +230,3 @@ def _rate_of_the_rest(
     inside = sum(rule.counts.rows * rule.counts.rate(label) for rule in bins)
     rate = (model.counts.rows * model.counts.rate(label) - inside) / rest
     return rate_text(rate if label is None else round(rate, 9) + 0.0, label)
-
-
-def _rows(rows: float) -> str:
-    return f"{rows:,.0f}"

@@ -8,7 +8,17 @@ from roughsql.concepts.counts import Counts
 from roughsql.concepts.findings import Findings
 from roughsql.errors import listed
 from roughsql.learners.segments.covering import FEWEST_HELD_OUT
-from roughsql.report.blocks import Block, Grid, Paragraph, Record, Report, amount, plural, rows_text
+from roughsql.report.blocks import (
+    Block,
+    Grid,
+    Paragraph,
+    Record,
+    Report,
+    amount,
+    plural,
+    rows_figure,
+    rows_text,
+)
 from roughsql.report.doubts import giveaway_lines, table_doubts
 from roughsql.report.drivers import round_percent, round_rate
 from roughsql.report.findings import segments_list
@@ -153,7 +163,7 @@ class Segmentation(Report):
         for place, x in enumerate(self.segments, 1):
             first, *more = (test.text for test in self._findings.segments[place - 1].conditions)
             lift = "" if x.lift is None else f"{x.lift:.1f}" if x.lift > 0.995 else f"{x.lift:.2f}"
-            cells = [str(place), f"{x.rows:,.0f}", self._rate(x[self._key])]
+            cells = [str(place), rows_figure(x.rows), self._rate(x[self._key])]
             cells += [self._rate(x.held_out_rate), lift]
             cells += [] if x.caught is None else [round_percent(x.caught)]
             rows += [[*cells, first], *([*[""] * len(cells), f"and {text}"] for text in more)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from roughsql.errors import InputError
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
@@ -60,6 +61,8 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
     source.engine.progress.stage("Drawing a sample")
     names = {field.name for field in telling}
     held = source.engine.hold(_drawn(draft.table, draft.outcome.strata, names, rows, seed))
+    if not held.size:
+        raise InputError(f"--sample {rows} drew no rows. Ask for more, or leave it out.")
     drawn = draft.table.recounted(held.relation, held.engine)
 
     source.engine.progress.stage("Measuring the columns")

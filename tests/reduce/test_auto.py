@@ -172,3 +172,9 @@ def test_an_option_of_exact_reducts_asks_for_gain(options, method):
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         roughsql.reduce(DATASETS / "rslrs_table_3.csv", **options)
+
+
+def test_a_sample_that_happens_to_be_empty_is_refused():
+    rows = [{"a": f"k{n % 7}", "x": n % 5, "d": n % 2} for n in range(20)]
+    with pytest.raises(InputError, match="drew no rows"):
+        roughsql.reduce(pa.Table.from_pylist(rows), sample=1)

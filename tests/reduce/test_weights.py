@@ -119,3 +119,8 @@ def test_numbers_and_fractions_are_refused_with_a_way_out(method):
         run(arrow(rows), "price")
     with pytest.raises(roughsql.InputError, match=f"{subject} counts whole rows. Round"):
         run(arrow(rows), "d", weight="n")
+
+
+def test_weights_that_add_up_to_one_are_not_shown_as_no_rows():
+    rows = {"a": list("ppqq"), "w": [0.1, 0.2, 0.3, 0.4], "d": list("xxyy")}
+    assert re.search(r"a = p +0\.3 ", str(roughsql.reduce(rows, weight="w")))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from roughsql.concepts.findings import Driver, Findings, Group
 from roughsql.errors import listed
+from roughsql.report.blocks import rows_figure
 from roughsql.report.drivers import most_telling, round_percent
 from roughsql.report.page.parts import Bar, Chart, Folded, Panel, Row, Scale, Section, Text, Words
 from roughsql.report.page.phrases import Outcome, phrase, phrases, series, share_bar
@@ -75,7 +76,7 @@ def drivers_section(found: Findings, outcome: Outcome, labels: int, asked: bool)
             cells = [Words(group.commonest or ""), share_bar(max(group.shares.values(), default=0))]
         name = phrase(group.condition)
         name = name._replace(column="", verb=name.verb.removeprefix("is").strip())
-        return Row([name], [*cells, f"{group.rows:,.0f}"])
+        return Row([name], [*cells, rows_figure(group.rows)])
 
     panels = [
         Panel(
@@ -122,7 +123,7 @@ def segments_section(found: Findings, outcome: Outcome, sql: Sequence[str]) -> l
             [
                 outcome.bar(scale, x.rate),
                 "too few" if x.held_out_rate is None else outcome.text(x.held_out_rate),
-                f"{x.rows:,.0f}",
+                rows_figure(x.rows),
                 *[round_percent(x.caught or 0)] * (not is_number),
             ],
             where,

@@ -13,7 +13,7 @@ from roughsql.models.model import Model, Rule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
-from roughsql.report.blocks import Grid, amount, plural
+from roughsql.report.blocks import Grid, amount, plural, rows_figure
 from roughsql.report.drivers import round_percent
 from roughsql.report.page import parts
 from roughsql.report.page.parts import Bar, Branch, Chart, Row, Rules, Scale, Section, Text, Words
@@ -95,7 +95,7 @@ class _NodeCells:
     def __call__(self, node: Node) -> list[str | Bar]:
         bar = self.outcome.bar(self._scale, self.rate(node))
         bar = bar if self.has_rate else share_bar(node.confidence or 0)
-        return [*[Words(node.label)] * (node.label is not None), bar, f"{node.support:,.0f}"]
+        return [*[Words(node.label)] * (node.label is not None), bar, rows_figure(node.support)]
 
 
 def _leaves(tree: Tree, cells: _NodeCells, rows: Mapping[int, Row]) -> list[object]:
@@ -174,7 +174,7 @@ def _card(model: Scorecard, outcome: Outcome, rows: Mapping[int, Row]) -> list[o
 
     scale, shown = Scale.of([points(x.points) for x in rules]), []
     for rule in rules:
-        own, size, row = points(rule.points), f"{rule.counts.rows:,.0f}", rows[rule.id]
+        own, size, row = points(rule.points), rows_figure(rule.counts.rows), rows[rule.id]
         cells: list[str | Bar] = [Words(text(rule.points)), size]
         if has_rate:
             rate = outcome.text(rule.counts.rate(outcome.label))

@@ -60,6 +60,9 @@ def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
     work = table.rows * table.evidence_of_weights * len(allowed) * max(len(table.labels) - 1, 1)
     wanted = min(wanted, max(2, int(MOST_WORK / (work or 1))))
     splits = folds.splits[max(len(folds.splits) - wanted, 0) :]
+    tested = folds.part({fold for split in splits for fold in split.test})
+    if table.time and tested.rows * table.evidence_of_weights < FEWEST_ROWS / 3:
+        splits = ()
     return [
         *(Run(s.train, s.test, allowed) for s in splits),
         Run(frozenset(folds.totals), frozenset(), allowed),

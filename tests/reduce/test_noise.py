@@ -40,6 +40,12 @@ def test_the_default_keeps_the_planted_columns(name):
     assert result.signal and result.quality.kept > 0.95
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_only_explain_a_few_wrong_labels_are_left_out(seed):
+    result = roughsql.reduce(planted(max, rows=1000, noise=0.02, seed=seed))
+    assert sorted(result.columns) == ["x04", "x09"]
+
+
 def test_the_reduct_of_gain_is_exact_and_says_what_helps():
     result = roughsql.reduce(TABLES["noisy"](), method="gain")
     assert len(result.columns) > 5

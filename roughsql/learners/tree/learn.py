@@ -9,6 +9,7 @@ So a noisy table never pays for the deep nodes that pruning would cut off.
 """
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
@@ -28,8 +29,8 @@ PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 
 FLOORS = (8, 4.5, 2.4, 1.1, 0.3, 0)
 SHRINKAGES = (8.0, 2.0, 32.0, 0.5, 100.0)
 """Rows like its parent's that a node's rates count. A tie goes to the first."""
-NEAR_THE_BEST = 0.01
-"""Leaves that add less than this share of the fall in held-out loss aren't worth reading."""
+DOUBLING = 0.01
+"""Twice the leaves aren't worth reading unless they add this share to the fall in held-out loss."""
 CLEAN = 2.0
 """Where held-out rows want no more shrinkage than this, even a leaf of two rows is believed."""
 READABLE = 25
@@ -64,11 +65,15 @@ def learn_tree(
             curves = {m: [*map(partial(_curve, growth, m), growth.roots, kept)] for m in SHRINKAGES}
             shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(curves[m])), 6))
             curve = pooled(curves[shrinkage])
+            worths = list(map(_less_reading, curves[shrinkage], kept))
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
-            if not growth.frontier or is_capped or _is_past_the_best(curve):
+            if not growth.frontier or is_capped or _is_past_the_best(pooled(worths)):
                 break
+        # A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule.
         is_clean = shrinkage <= CLEAN and growth.is_pure
-        sizes = choices(runs, curves[shrinkage], partial(_size, is_clean=is_clean))
+        is_whole = is_clean and curve[-1] >= max(max(curve) - SIGNAL, SIGNAL)
+        sizes = choices(runs, worths, partial(smallest_within, share=1e-9))
+        sizes = [len(curve) - 1] * len(runs) if is_whole else sizes
         sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
             shrinkage = min(SHRINKAGES)
@@ -81,10 +86,10 @@ def learn_tree(
         return Learnt(trees, _predictions(growth, trees), max(curve))
 
 
-def _size(curve: Curve, is_clean: bool) -> int:
-    """A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule."""
-    size = smallest_within(curve, NEAR_THE_BEST)
-    return len(curve) - 1 if size and is_clean and curve[-1] >= max(curve) - SIGNAL else size
+def _less_reading(curve: Curve, prunings: Sequence[set[Node]]) -> Curve:
+    """What each size is worth, once its leaves have been paid for."""
+    price = DOUBLING * max(curve)
+    return [x - price * math.log2(len(inner) + 1) for x, inner in zip(curve, prunings, strict=True)]
 
 
 def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int:
@@ -94,8 +99,8 @@ def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int
 
 
 def _is_past_the_best(curve: Curve) -> bool:
-    """Whether the smallest price has lost more than chance would, and more than can be spared."""
-    return max(curve) - curve[-1] > max(SIGNAL, NEAR_THE_BEST * max(curve) / 2)
+    """Whether the smallest price has lost more than chance would."""
+    return max(curve) - curve[-1] > SIGNAL
 
 
 def _prunings(

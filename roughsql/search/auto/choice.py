@@ -57,8 +57,7 @@ def choose(
         sums = Sums(study, runs)
         return Choice(sums.verdict(most), sums.at_its_best(), granules)
 
-    exact_runs = granules.exact_runs() if _fits(granules, most) else None
-    exact = granules.verdict(exact_runs) if exact_runs else None
+    exact = _exact(granules) if _fits(granules, most) else None
     perfect = exact if exact and is_all_but_perfect(study, exact) else None
     if perfect and len(perfect.columns) <= granules.witness.steps_that_help():
         return Choice(perfect, perfect, granules)
@@ -79,6 +78,14 @@ def choose(
         if rival and _beats(rival, kept, scale):
             kept, best = rival, rival if rival.fall * scale > best.fall else best
     return Choice(kept, best, granules)
+
+
+def _exact(granules: Granules) -> Verdict | None:
+    """None if pruning drops one of the reduct's columns, which then only explained noise."""
+    runs = granules.exact_runs()
+    verdict = granules.verdict(runs) if runs else None
+    needed = set(verdict.columns if verdict else ()).difference(granules.study.table.keep)
+    return verdict if verdict and needed <= verdict.used else None
 
 
 def _fits(granules: Granules, most: int | None) -> bool:

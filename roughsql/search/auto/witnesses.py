@@ -45,6 +45,8 @@ class Verdict:
     predictions: Sequence[Prediction]
     fall: float
     """In held-out loss from a guess, in nats."""
+    used: frozenset[int] = frozenset()
+    """Of a tree, the columns that pruning left in it."""
 
     @property
     def columns(self) -> tuple[int, ...]:
@@ -151,7 +153,7 @@ class Granules:
     def verdict(self, runs: Sequence[Run]) -> Verdict:
         learnt = self.tree(runs)
         gains = {column: learnt.model.gains.get(column, 0.0) for column in runs[-1].columns}
-        return Verdict(runs, gains, learnt.predictions, learnt.fall)
+        return Verdict(runs, gains, learnt.predictions, learnt.fall, frozenset(learnt.model.gains))
 
 
 def _screened(study: Study, runs: Sequence[Run]) -> Sequence[Run]:

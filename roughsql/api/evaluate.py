@@ -52,7 +52,7 @@ def evaluate(
         learner.options.refuse_all_but((), "a neighborhood method, which is scored by 3-NN")
     with request.opened() as (data, workspace):
         if dry_run:
-            return plan(request, data, workspace)
+            return plan(request, data, workspace, [] if method.surveys and not full else None)
         if not (full or method.on_neighborhoods):
             training = Training.of(data, preparing, method, workspace, searching.label, folds, seed)
             return Evaluation.of(method.name, learner.title, cross_validate(training, learner))

@@ -74,7 +74,8 @@ def fit(
             check_key(data, key, preparing, scan=not dry_run)
             preparing = preparing.without(key)
         if dry_run:
-            return plan(changed(request, preparing=preparing), data, workspace)
+            then = ["Count the rules"] if method.surveys and not full and key is None else None
+            return plan(changed(request, preparing=preparing), data, workspace, then)
         recorded |= {"source": data.title} if data.title else {}
         if full:
             task = changed(method.task(data, preparing, workspace), assess=False)

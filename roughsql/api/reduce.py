@@ -62,7 +62,8 @@ def reduce(
         proof = files.text(options["proof"], "SQL")
         page = files.text(options["html"], "HTML")
         if dry_run:
-            return plan(request, data, workspace)
+            then = ["Count the drivers", "Count the granules"]
+            return plan(request, data, workspace, then if method.surveys else None)
         selection = (task := method.task(data, preparing, workspace)).select()
         result = _report(task, selection, searching.label, options["verbose"])
         if page is not None:

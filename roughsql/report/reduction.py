@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.learners.validation import FEWEST_ROWS
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, usage
 from roughsql.report.methods import explain
 from roughsql.report.page.parts import Page
 from roughsql.search.method import Task
@@ -68,6 +68,7 @@ class Reduction(Report):
     useful: list[str] | None = field(repr=False)
     signal: bool | None = field(repr=False)
     statements: int = field(repr=False)
+    scans: int = field(repr=False)
     rows_fetched: int = field(repr=False)
     notes: list[str] = field(repr=False)
     details: Mapping[str, Any] = field(repr=False)
@@ -133,6 +134,7 @@ class Reduction(Report):
             useful=table.names(held.useful) if held else None,
             signal=held.signal if held else None,
             statements=table.engine.statements,
+            scans=table.engine.scans,
             rows_fetched=table.engine.rows_fetched,
             notes=said.notes,
             details=details,
@@ -255,8 +257,7 @@ class Reduction(Report):
         return [f"Binned by {self.bins} (bins): {names}"] if self.binned else []
 
     def _cost(self) -> str:
-        fetched = f"{plural(self.statements, 'statement')}, {plural(self.rows_fetched, 'row')}"
-        return f"SQL: {fetched} fetched."
+        return usage(self.statements, self.scans, self.rows_fetched)
 
 
 def set_aside_lines(set_aside: Mapping[str, str]) -> list[str]:

@@ -32,6 +32,8 @@ class Method(ABC):
 
     on_neighborhoods: ClassVar[bool] = False
     """Whether it compares raw numbers by their distance. It then has no bins and no granules."""
+    surveys: ClassVar[bool] = False
+    """Whether it searches only a sample, so that its scans of the source are known in advance."""
     needs_classes: ClassVar[bool] = True
     """Whether a decision that is a number is refused."""
     needs_whole_weights: ClassVar[bool] = True

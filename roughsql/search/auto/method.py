@@ -37,6 +37,7 @@ class Auto(Method):
     budget: float | None = None
 
     options = ("tolerance", "sample", "label", "max_columns", "costs", "budget")
+    surveys = True
     needs_classes = False
     needs_whole_weights = False
 

@@ -60,7 +60,9 @@ def by_boruta(training):
 
     x, y, _ = as_numbers(training)
     forest = RandomForestClassifier(max_depth=7, class_weight="balanced")
-    found = BorutaPy(forest, n_estimators=60, max_iter=25, random_state=0).fit(x.values, y.values)
+    found = BorutaPy(forest, n_estimators=60, max_iter=25, random_state=0).fit(
+        x.to_numpy(float), pd.factorize(y)[0]
+    )
     return x.columns[found.support_ | found.support_weak_]
 
 

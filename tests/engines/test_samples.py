@@ -1,4 +1,4 @@
-"""Every engine draws the same sample, and deals the same folds without fetching a row."""
+"""Every engine draws the same sample, and the same folds, in place where it has scratch tables."""
 
 import pyarrow as pa
 import pytest
@@ -42,7 +42,8 @@ def test_the_same_sample_and_folds(backend, monkeypatch, filter_from, options):
     with surveyed(rows, 200, **options) as found:
         expected = facts(found)
     with opened(backend.reader, {"table": backend.load(rows)}) as (source, _):
-        if "weight" in options or "time" in options:
+        has_scratch = backend.dialect in ("duckdb", "postgres", "spark")
+        if has_scratch and ("weight" in options or "time" in options):
             source.engine.keep_rows_in_place()
         found = survey.survey(source, Preparing(**options), 200)
         assert facts(found) == expected

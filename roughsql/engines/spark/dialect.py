@@ -128,6 +128,12 @@ RULES: Rules = {
 FUNCTIONS = {
     "TEXT_HASH": "CAST(CONV(LEFT(SHA2({0}, 256), 7), 16, 10) AS BIGINT)",
     "IS_NUMBER": "(TYPEOF({0}) RLIKE '^([a-z]*int|decimal.*|float|double)$')",
+    "IN_UTC": (
+        "CASE WHEN TYPEOF({0}) = 'timestamp' OR CAST({0} AS STRING) RLIKE ':.*(Z|UTC|[-+][0-9:]+)$'"
+        " THEN TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(CAST(UNIX_MICROS(CAST({0} AS"
+        " TIMESTAMP_LTZ)) AS DECIMAL(20, 0)) / 1000000 AS INTERVAL SECOND)"
+        " ELSE CAST({0} AS TIMESTAMP_NTZ) END"
+    ),
 }
 
 SPARK = Dialect(
@@ -137,5 +143,6 @@ SPARK = Dialect(
     functions=FUNCTIONS,
     grouping=Grouping.ONE_SCAN,
     reads_words_as_booleans=True,
+    utc_type=exp.DType.TIMESTAMPNTZ,
 )
 DATABRICKS = replace(SPARK, name="databricks", title="Databricks", most_bytes=16 * 2**20)

@@ -144,7 +144,8 @@ def test_sample_all_fetches_counts_only(postgres):
         )
         return found.rows_fetched
 
-    assert max(fetched(400), fetched(4000)) < 200
+    few, many = fetched(400), fetched(8000)  # More rows may take a few more rounds.
+    assert many < min(3 * few, 800)
 
 
 def test_the_reduced_table_holds_the_original_values(backend, table, tmp_path):

@@ -1,4 +1,9 @@
+import os
+
 from hypothesis import HealthCheck, Phase, settings
+
+# Reports wrap at the terminal's width, and parallel workers inherit one.
+os.environ.pop("COLUMNS", None)
 
 settings.register_profile(
     "seeded",

@@ -1,51 +1,82 @@
-"""Runs a job on a small table while the caller goes on.
+"""Runs a job on scratch tables while the caller goes on.
 
-Statements on small tables spend their time being written and planned, on one core. So two series
-of them finish sooner side by side.
+A statement on a small table is written, planned and run on one core. So two series of them finish
+sooner side by side.
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import cache, partial
 from typing import TypeVar
 
 from roughsql.engines.base import Engine
 from roughsql.engines.duckdb import DuckDB
 from roughsql.progress import Progress
-from roughsql.queries.syntax import Relation
 
 T = TypeVar("T")
 
+SECONDS_BETWEEN_STAGES = 0.1
+"""While the caller waits, it tells the job's stage so often."""
 
-class _Recorder(Progress):
+
+class _Relay(Progress):
+    """Keeps what the job says until its result is asked for, and then passes all of it on."""
+
     def __init__(self) -> None:
-        self.statements: list[tuple[str, float]] = []
+        self.latest: str | None = None
+        self._held: list[Callable[[Progress], None]] = []
+        self._listener: Progress | None = None
+
+    def stage(self, text: str) -> None:
+        self.latest = text
+        if self._listener:
+            self._listener.stage(text)
 
     def statement(self, sql: str, seconds: float) -> None:
-        self.statements.append((sql, seconds))
+        self._say(lambda progress: progress.statement(sql, seconds))
+
+    def warn(self, text: str) -> None:
+        self._say(lambda progress: progress.warn(text))
+
+    def pass_to(self, listener: Progress) -> None:
+        self._listener = listener
+        for said in self._held:
+            said(listener)
+
+    def _say(self, said: Callable[[Progress], None]) -> None:
+        if self._listener:
+            said(self._listener)
+        else:
+            self._held.append(said)
 
 
 @contextmanager
-def alongside(
-    engine: Engine, relation: Relation, job: Callable[[Engine, Relation], T]
-) -> Iterator[Callable[[], T]]:
-    """Start `job`, and yield a function that waits for its result.
+def alongside(engine: Engine, job: Callable[[Engine], T]) -> Iterator[Callable[[], T]]:
+    """Start `job` with an engine that reads the same scratch, and yield a function that waits for
+    its result. Both are good until the block ends. A job that nobody waits for leaves no trace.
 
-    Only a private DuckDB can be shared with a thread. On any other engine the job runs at once.
+    Only a private DuckDB can be shared with a thread. On any other engine, waiting runs the job.
     """
     if not (isinstance(engine, DuckDB) and engine.is_private):
-        result = job(engine, relation)
-        yield lambda: result
+        yield cache(partial(job, engine))
         return
-    recorder = _Recorder()
-    twin, copy = engine.twin(relation, recorder)
-    with twin, ThreadPoolExecutor(1) as pool:
+    relay = _Relay()
+
+    @cache
+    def result() -> T:
+        while wait([future], SECONDS_BETWEEN_STAGES).not_done:
+            if relay.latest:
+                engine.progress.stage(relay.latest)
+        relay.pass_to(engine.progress)
+        return future.result()
+
+    with engine.twin(relay) as twin, ThreadPoolExecutor(1) as pool:
         try:
-            future = pool.submit(job, twin, copy)
-            yield future.result
+            future = pool.submit(job, twin)
+            yield result
         finally:
             twin.abort()
-    engine.statements += twin.statements
-    engine.rows_fetched += twin.rows_fetched
-    for statement in recorder.statements:
-        engine.progress.statement(*statement)
+    if result.cache_info().currsize:
+        engine.statements += twin.statements
+        engine.rows_fetched += twin.rows_fetched

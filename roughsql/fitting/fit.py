@@ -90,10 +90,11 @@ def fit_model(
     training: Training, learner: Learner, options: Mapping[str, Any]
 ) -> tuple[Model, Selection | None]:
     """`options` are recorded in the model."""
-    study, draft, selection = training.learn(learner, runs_of)
+    with training.study.meanwhile(lambda there: Segments.of(there, Wanted())) as found:
+        study, draft, selection = training.learn(learner, runs_of)
+        segments = found() if study is training.study else Segments.of(study, Wanted())
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
-    segments = Segments.of(study, Wanted())
     census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
     quality = None
     if draft.predictions:

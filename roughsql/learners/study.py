@@ -1,11 +1,14 @@
 """A table made ready for learners: its sample, dealt into folds and binned."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from roughsql.concepts.column import Column
 from roughsql.concepts.values import label_named
+from roughsql.engines.alongside import alongside
+from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.learners.binned import Binned
 from roughsql.learners.outcome import Outcome
@@ -17,6 +20,8 @@ from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds, deal
 from roughsql.table.labels import label_texts
 from roughsql.table.survey import Survey
+
+T = TypeVar("T")
 
 ENOUGH_FOR_A_RATE = 30
 """Of many labels, reports speak of the rarest that has this many rows."""
@@ -62,6 +67,16 @@ class Study:
     def label(self) -> str | None:
         """The label that rates speak of. None for a number."""
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
+
+    def meanwhile(self, job: Callable[[Self], T]) -> AbstractContextManager[Callable[[], T]]:
+        """Runs `job` `alongside`. It may read the sample, but not all rows."""
+
+        def there(engine: Engine) -> T:
+            folds = replace(self.folds, table=replace(self.folds.table, engine=engine))
+            binned = replace(self.binned, table=replace(self.binned.table, engine=engine))
+            return job(replace(self, folds=folds, binned=binned))
+
+        return alongside(self.binned.engine, there)
 
     def described(self, names: Iterable[str]) -> tuple[Column, ...]:
         axes = (self.binned.axes[self.binned.column(name)] for name in dict.fromkeys(names))

@@ -94,7 +94,7 @@ def test_a_renamed_category_is_named_even_if_it_is_small(fitted):
 
 
 def test_a_rule_whose_outcome_flips_is_named_with_its_month(fitted):
-    rule = fitted.rules()[0]
+    rule = next(x for x in fitted.rules() if x.confidence > 0.75)  # Even odds flip into even odds.
     with duckdb.connect() as con:
         con.register("fresh", customers(6000, 3))
         flipped = f"""SELECT * REPLACE (CASE WHEN month(day) = 2 AND {rule.conditions_sql}

@@ -38,6 +38,8 @@ DEFINITIONS = (
     " SELECT schema_name, function_name, macro_definition FROM duckdb_functions()"
     " WHERE NOT internal AND macro_definition IS NOT NULL"
 )
+SHARED = "memory.main"
+"""A private database keeps its scratch here, where the connection of a `twin` sees it too."""
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -71,7 +73,7 @@ class DuckDB(Engine):
         self._is_new_file = write and not (path.exists() and path.stat().st_size)
         mode = "READ_WRITE" if write else "READ_ONLY"
         self.execute(f"ATTACH {self.sql(lit(str(path)))} AS source (TYPE DUCKDB, {mode})")
-        self.execute("USE source")
+        self.execute(f"SET search_path = 'source.main,{SHARED}'")
 
     def register(self, frame: Any) -> Relation:
         """An Arrow table, or anything else that DuckDB can scan in place, as a relation."""
@@ -87,13 +89,12 @@ class DuckDB(Engine):
             return engine, exp.Subquery(this=query)
         return self, self.register(engine.fetch_arrow(query))
 
-    def twin(self, relation: Relation, progress: Progress) -> tuple["DuckDB", Relation]:
-        """An engine for another thread, in this private database, and its copy of `relation`."""
-        copy = exp.table_(self.scratch_name(), db="main", catalog="memory")
-        self.execute(f"CREATE TABLE {self.sql(copy)} AS {self.sql(select([exp.Star()], relation))}")
-        cursor = self._cleanup.enter_context(self.connection.cursor())
-        cursor.execute("SET enable_progress_bar = false")
-        return DuckDB(progress, cursor), copy
+    def twin(self, progress: Progress) -> "DuckDB":
+        """An engine for another thread. It can read this private one's scratch, not its source."""
+        twin = DuckDB(progress, self.connection.cursor())
+        twin._cleanup.callback(twin.connection.close)
+        twin.connection.execute("SET enable_progress_bar = false")
+        return twin
 
     def abort(self) -> None:
         """From another thread: stop the running statement, and refuse any further one."""
@@ -218,7 +219,8 @@ class DuckDB(Engine):
     def _create(self, sql: str) -> Relation:
         name = self.scratch_name()
         self._scratch[name] = 0
-        [(self._scratch[name],)] = self.execute(f"CREATE TEMPORARY TABLE {name} AS {sql}")
+        create = f"CREATE TABLE {SHARED}." if self.is_private else "CREATE TEMPORARY TABLE "
+        [(self._scratch[name],)] = self.execute(f"{create}{name} AS {sql}")
         return table(name)
 
     def _drop_all(self) -> None:

@@ -14,7 +14,6 @@ from roughsql.granules.counts import Counts, count
 from roughsql.granules.prefixes import count_prefixes, with_exceptions
 from roughsql.granules.rows import Rows
 from roughsql.options import Searching
-from roughsql.queries.syntax import Relation
 from roughsql.search.greedy.criteria import Criterion
 from roughsql.search.greedy.forward import MANY_ROWS, forward
 from roughsql.search.greedy.removal import remove_redundant
@@ -122,12 +121,12 @@ def _held_out(
 ) -> AbstractContextManager[Callable[[], Holdout | None]]:
     from roughsql.search.greedy.holdout import hold_out
 
-    def job(engine: Engine, relation: Relation) -> Holdout | None:
-        there = replace(sample, table=replace(sample.table, engine=engine, relation=relation))
+    def job(engine: Engine) -> Holdout | None:
+        there = replace(sample, table=replace(sample.table, engine=engine))
         return hold_out(there, [label.rows for label in task.table.labels], criterion)
 
     task.table.engine.progress.stage("Scoring on held-out rows")
-    return alongside(sample.table.engine, sample.table.relation, job)
+    return alongside(sample.table.engine, job)
 
 
 def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Forward:

@@ -32,7 +32,7 @@ class Run(NamedTuple):
 
     train: frozenset[int]
     test: frozenset[int]
-    """Folds. The run that gives the answer trains on all of them, and tests none."""
+    """Folds. The run that gives the answer comes last, and tests none."""
     columns: tuple[int, ...]
     """The columns that it may use."""
 

@@ -1,6 +1,6 @@
 """A table made ready for learners: its sample, dealt into folds and binned."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
@@ -10,9 +10,9 @@ from roughsql.concepts.values import label_named
 from roughsql.engines.alongside import alongside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
-from roughsql.learners.binned import Binned
+from roughsql.learners.binned import Binned, Run
 from roughsql.learners.outcome import Outcome
-from roughsql.learners.validation import FOLDS
+from roughsql.learners.validation import FOLDS, runs_of
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins
@@ -67,6 +67,19 @@ class Study:
     def label(self) -> str | None:
         """The label that rates speak of. None for a number."""
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
+
+    def runs(self, columns: Sequence[int] | None = None) -> list[Run]:
+        """The folds that are worth running, then the run that gives the answer.
+
+        Where one fold is enough and no label was kept whole, rows are plentiful. That fold's fit is
+        then the answer too, which halves the work. Not with --time: it lacks the latest rows.
+        """
+        *tested, last = runs_of(self.folds, columns)
+        labels = zip(self.folds.table.labels, self.table.labels, strict=True)
+        is_plentiful = self.is_sampled and all(part.rows < whole.rows for part, whole in labels)
+        if len(tested) == 1 and is_plentiful and not self.table.time:
+            last = last._replace(train=tested[0].train)
+        return [*tested, last]
 
     def meanwhile(self, job: Callable[[Self], T]) -> AbstractContextManager[Callable[[], T]]:
         """Runs `job` `alongside`. It may read the sample, but not all rows."""

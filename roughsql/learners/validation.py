@@ -37,7 +37,7 @@ class Learnt(Generic[M]):
 
     @property
     def model(self) -> M:
-        """That of the last run, which is the one that trains on all rows."""
+        """That of the last run, which gives the answer."""
         return self.models[-1]
 
     @property
@@ -67,6 +67,12 @@ def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
         *(Run(s.train, s.test, allowed) for s in splits),
         Run(frozenset(folds.totals), frozenset(), allowed),
     ]
+
+
+def distinct(runs: Sequence[Run]) -> Sequence[Run]:
+    """Without the last run, if it would learn just what the fold before it does."""
+    repeats = len(runs) > 1 and runs[-1] == runs[-2]._replace(test=frozenset())
+    return runs[:-1] if repeats else runs
 
 
 def pooled(curves: Sequence[Curve]) -> list[float]:

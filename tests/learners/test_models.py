@@ -15,6 +15,10 @@ from tables import DATASETS, arrow, churn, decision_tables
 import roughsql
 from roughsql import InputError
 from roughsql.fitting import fit as fitting
+from roughsql.learners import validation
+from roughsql.learners.scorecard import boosting
+from roughsql.learners.tree import learn
+from roughsql.search.greedy import witness
 from roughsql.table import survey
 
 both = pytest.mark.parametrize("model", ["tree", "scorecard"])
@@ -174,6 +178,22 @@ def test_a_sample_that_lacks_categories_is_widened(model, monkeypatch):
         }
     )
     assert roughsql.fit(rows, model=model).predict(rows)["prediction"].equals(rows["d"])
+
+
+@both
+def test_a_fold_that_is_also_the_answer_is_learnt_once_to_the_same_end(model, monkeypatch):
+    monkeypatch.setattr(validation, "ENOUGH_OF_EACH", 50)
+    once, repeated = roughsql.fit(churn(), model=model, sample=900), []
+
+    def every(runs):
+        repeated.append(len(validation.distinct(runs)) < len(runs))
+        return runs
+
+    for module in (boosting, learn, witness):
+        monkeypatch.setattr(module, "distinct", every)
+    twice = roughsql.fit(churn(), model=model, sample=900)
+    assert any(repeated)
+    assert (once.rules().to_arrow(), once.quality) == (twice.rules().to_arrow(), twice.quality)
 
 
 def test_a_scorecard_adds_up_what_a_tree_must_repeat():

@@ -63,6 +63,15 @@ def test_a_clean_table_gets_a_short_exact_reduct():
     assert "leak" not in str(result)
 
 
+def test_a_reduct_from_one_fold_of_a_plentiful_sample_is_counted_on_all_rows():
+    rng = random.Random(0)
+    table = {name: rng.choices(range(3), k=30_000) for name in "abcefghijk"}
+    table["d"] = [(a + c) % 3 == 0 for a, c in zip(table["a"], table["c"], strict=True)]
+    found = roughsql.reduce(table, sample=12_000)
+    assert (sorted(found.columns), found.dependency, found.granules) == (["a", "c"], 1, 9)
+    assert "exact reduct" in str(found)
+
+
 def test_a_column_that_never_wins_a_vote_is_found():
     rng = random.Random(0)
     rows = {name: rng.choices("ab", (1, 3), k=1500) for name in ("segment", "junk")}

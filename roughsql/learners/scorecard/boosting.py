@@ -11,7 +11,7 @@ All runs advance together, so a round is the same few statements for any number 
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.limits import Limits
@@ -19,7 +19,7 @@ from roughsql.learners.scorecard.losses import Loss
 from roughsql.learners.scorecard.scores import Scores
 from roughsql.learners.scorecard.search import CLEAR_GAIN, IDLE_ROUNDS, Path, Search
 from roughsql.learners.scorecard.steps import Candidate
-from roughsql.learners.validation import pooled
+from roughsql.learners.validation import distinct, pooled
 
 MOST_ROUNDS = 200
 UNTESTED_ROUNDS = 12
@@ -42,6 +42,9 @@ class Patience:
 def boost(
     binned: Binned, runs: Sequence[Run], loss: Loss, limits: Limits, patience: Patience
 ) -> list[Path]:
+    if len(fewer := distinct(runs)) < len(runs):
+        *_, last = paths = boost(binned, fewer, loss, limits, patience)
+        return [*paths, replace(last, run=runs[-1], losses=[0.0] * len(last.losses))]
     searches = {r: Search(binned, run, len(loss.base), limits) for r, run in enumerate(runs)}
     paths, looked_ahead = [search.path for search in searches.values()], False
     with closing(Scores(binned, runs, loss, counting=bool(limits.min_rows))) as scores:

@@ -13,7 +13,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from roughsql.learners.binned import Binned, Run
@@ -22,7 +22,15 @@ from roughsql.learners.limits import Limits
 from roughsql.learners.quality import Prediction
 from roughsql.learners.tree.growth import Growth
 from roughsql.learners.tree.nodes import Node
-from roughsql.learners.validation import SIGNAL, Curve, Learnt, choices, pooled, smallest_within
+from roughsql.learners.validation import (
+    SIGNAL,
+    Curve,
+    Learnt,
+    choices,
+    distinct,
+    pooled,
+    smallest_within,
+)
 
 PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.7, 0.3, 0)
 """The nats that a leaf must gain. The first leaves only the root."""
@@ -56,6 +64,9 @@ class Pruned:
 def learn_tree(
     binned: Binned, runs: Sequence[Run], limits: Limits, eager: bool = False
 ) -> Learnt[Pruned]:
+    if len(fewer := distinct(runs)) < len(runs):
+        learnt = learn_tree(binned, fewer, limits, eager)
+        return replace(learnt, models=[*learnt.models, learnt.model])
     impurity = impurity_for(binned.outcome, limits.min_rows or 0)
     with closing(Growth(binned, runs, impurity, limits, eager)) as growth:
         for floor in FLOORS:

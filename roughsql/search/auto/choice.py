@@ -47,7 +47,7 @@ def choose(
 ) -> Choice:
     """`coded` is the sample, where granules can speak. No answer has more than `most` columns.
 
-    The last of `runs` trains on all rows. If it is the only one, no rows are held out.
+    The last of `runs` gives the answer. If it is the only one, no rows are held out.
     """
     granules = None if coded is None else Granules(study, runs, coded)
     if granules is None or len(runs) == 1:

@@ -1,7 +1,7 @@
 """The two witnesses for a set of columns: a sum of rules, and the granules of a reduct.
 
 Each gives every run its own columns, so its held-out figures are honest. The answer is the last
-run's, which trains on all rows. Nothing is stitched together from folds that disagree.
+run's. Nothing is stitched together from folds that disagree.
 """
 
 from collections.abc import Mapping, Sequence

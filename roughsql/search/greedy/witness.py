@@ -12,7 +12,7 @@ from typing import Self
 from roughsql.granules.folds import FoldRows, fold_rows
 from roughsql.granules.prediction import Chain, Score, score_chains
 from roughsql.learners.binned import Run
-from roughsql.learners.validation import SIGNAL, smallest_within
+from roughsql.learners.validation import SIGNAL, distinct, smallest_within
 from roughsql.search.greedy.criteria import Criterion
 from roughsql.search.greedy.forward import Search, forward
 from roughsql.search.greedy.removal import remove_redundant
@@ -56,9 +56,8 @@ class Witness:
         may share the table's bins, and it leaves late pairs to the scorecard.
         """
         columns = runs[-1].columns
-        rows = fold_rows(
-            coded, folds, [Split(run.train, run.test) for run in runs], columns, not quick
-        )
+        splits = [Split(run.train, run.test) for run in distinct(runs)]
+        rows = fold_rows(coded, folds, splits, columns, not quick)
 
         def end_if_shattered(searches: list[Search]) -> None:
             for search in searches:
@@ -76,6 +75,7 @@ class Witness:
             review=end_if_shattered,
             pair_steps=PAIR_STEPS if quick else math.inf,
         )
+        searches += searches[-1:] * (len(runs) - len(splits))
         return cls(folds, runs, population, criterion, rows, searches)
 
     @cached_property
@@ -119,7 +119,8 @@ class Witness:
         goal = self.criterion.goal(search.full, None)
         if not goal.met_by(search.counts):
             return None
-        return remove_redundant(self.rows.of_run(run), search.order, goal, self.folds.table.keep)
+        rows = self.rows.of_run(min(run, self.rows.training.runs - 1))  # The last may repeat one.
+        return remove_redundant(rows, search.order, goal, self.folds.table.keep)
 
     @property
     def _tested(self) -> list[int]:

@@ -53,10 +53,11 @@ def ours(kind, training, tested):
         added = rows.engine.fetch_arrow(q.select(items, scored.relation)).to_pandas()
     if numeric:
         return rivals.Fit(added["its_prediction"], len(model.rules))
-    spelled = {label.lower(): label for label in training[decision].unique()}
+    spelled = {label.lower(): label for label in training[decision].unique()}  # True is true.
+    spelled |= {label: label for label in training[decision].unique()}
     labels = ask.probabilities(model.labels).items()
-    chances = pd.DataFrame({spelled[x.lower()]: added[f"its_{name}"] for name, x in labels})
-    actual, label = tested[decision].to_numpy(), spelled[model.findings.label.lower()]
+    chances = pd.DataFrame({spelled[x]: added[f"its_{name}"] for name, x in labels})
+    actual, label = tested[decision].to_numpy(), spelled[model.findings.label]
     right = (chances.idxmax(axis=1) == actual)[added["its_status"] == "certain"]
     tenths = np.array_split(np.argsort(chances[label].to_numpy(), kind="stable"), 10)
     gaps = [abs(chances[label][rows].mean() - np.mean(actual[rows] == label)) for rows in tenths]

@@ -20,58 +20,45 @@ SECONDS_BETWEEN_STAGES = 0.1
 """While the caller waits, it tells the job's stage so often."""
 
 
-class _Relay(Progress):
-    """Keeps what the job says until its result is asked for, and then passes all of it on."""
+class _Recorder(Progress):
+    """Keeps what the job says until its result is asked for."""
 
     def __init__(self) -> None:
         self.latest: str | None = None
-        self._held: list[Callable[[Progress], None]] = []
-        self._listener: Progress | None = None
+        self.said: list[Callable[[Progress], None]] = []
 
     def stage(self, text: str) -> None:
         self.latest = text
-        if self._listener:
-            self._listener.stage(text)
 
     def statement(self, sql: str, seconds: float) -> None:
-        self._say(lambda progress: progress.statement(sql, seconds))
+        self.said.append(lambda progress: progress.statement(sql, seconds))
 
     def warn(self, text: str) -> None:
-        self._say(lambda progress: progress.warn(text))
-
-    def pass_to(self, listener: Progress) -> None:
-        self._listener = listener
-        for said in self._held:
-            said(listener)
-
-    def _say(self, said: Callable[[Progress], None]) -> None:
-        if self._listener:
-            said(self._listener)
-        else:
-            self._held.append(said)
+        self.said.append(lambda progress: progress.warn(text))
 
 
 @contextmanager
 def alongside(engine: Engine, job: Callable[[Engine], T]) -> Iterator[Callable[[], T]]:
     """Start `job` with an engine that reads the same scratch, and yield a function that waits for
-    its result. Both are good until the block ends. A job that nobody waits for leaves no trace.
+    its result. That engine ends with the block. A job that nobody waits for leaves no trace.
 
     Only a private DuckDB can be shared with a thread. On any other engine, waiting runs the job.
     """
     if not (isinstance(engine, DuckDB) and engine.is_private):
         yield cache(partial(job, engine))
         return
-    relay = _Relay()
+    recorder = _Recorder()
 
     @cache
     def result() -> T:
         while wait([future], SECONDS_BETWEEN_STAGES).not_done:
-            if relay.latest:
-                engine.progress.stage(relay.latest)
-        relay.pass_to(engine.progress)
+            if recorder.latest:
+                engine.progress.stage(recorder.latest)
+        for repeat in recorder.said:
+            repeat(engine.progress)
         return future.result()
 
-    with engine.twin(relay) as twin, ThreadPoolExecutor(1) as pool:
+    with engine.twin(recorder) as twin, ThreadPoolExecutor(1) as pool:
         try:
             future = pool.submit(job, twin)
             yield result

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from roughsql.engines.base import Engine
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.registry import ALIASES, DIALECTS, DRIVERS, catalog_of, dialect_named
 from roughsql.errors import InputError
+from roughsql.imported import is_instance
 from roughsql.progress import Progress
 
 if TYPE_CHECKING:
@@ -52,13 +52,13 @@ class Opener:
             if re.search(r"(^|\s)password\s*=|://.*@", str(location)):
                 raise _no_such_address()
             return None
-        if _is(location, "Connection", "psycopg"):
+        if is_instance(location, "Connection", "psycopg"):
             return self._postgres(location)
-        if _is(location, "SparkSession", *SPARK_MODULES):
+        if is_instance(location, "SparkSession", *SPARK_MODULES):
             return Opened(self.spark(location), "Spark")
-        if _is(location, "Engine", "sqlalchemy"):
+        if is_instance(location, "Engine", "sqlalchemy"):
             return self._pool(location)
-        if _is(location, "Connection", "sqlalchemy"):
+        if is_instance(location, "Connection", "sqlalchemy"):
             return self._connection(location.connection.dbapi_connection, location.dialect.name)
         if all(callable(getattr(type(location), name, None)) for name in ("cursor", "close")):
             return self._connection(location, driver_of(location) or self.dialect)
@@ -123,7 +123,7 @@ class Opener:
             others = ", ".join(name for name in DIALECTS if name not in NATIVE)
             raise InputError(f"Say whose connection this is, with dialect=. Choose from: {others}.")
         dialect = dialect_named(name)
-        if dialect.name == "postgres" and _is(connection, "Connection", "psycopg"):
+        if dialect.name == "postgres" and is_instance(connection, "Connection", "psycopg"):
             return self._postgres(connection)
         if dialect.name in NATIVE:
             raise InputError(
@@ -147,7 +147,7 @@ def driver_of(connection: Any) -> str | None:
 
 
 def is_spark_frame(source: Any) -> bool:
-    return _is(source, "DataFrame", *SPARK_MODULES)
+    return is_instance(source, "DataFrame", *SPARK_MODULES)
 
 
 def _is_sqlite_file(path: Path) -> bool:
@@ -163,11 +163,6 @@ def _no_such_address() -> InputError:
         f"A database's address starts with postgresql://, sc:// for Spark Connect, or one of"
         f" {others}. For any other source, pass a file."
     )
-
-
-def _is(value: object, name: str, *modules: str) -> bool:
-    loaded = (sys.modules.get(module) for module in modules)
-    return any(isinstance(value, getattr(module, name, ())) for module in loaded)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from sqlglot import TokenType, exp, parse, tokenize
 from sqlglot.errors import SqlglotError, TokenError
 
 from roughsql.engines.base import Engine, Held
+from roughsql.engines.clauses import Clauses
 from roughsql.engines.dialect import Dialect
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.rules import constant_type
@@ -39,10 +40,14 @@ class Warehouse(Engine):
     def __init__(self, progress: Progress, local: Callable[[], DuckDB]) -> None:
         super().__init__(progress)
         self._local = local
+        self._clauses = Clauses()
         self._scanned: set[str] = set()  # the table's name or the query's text, for each source
 
     @abstractmethod
     def _long_constants(self, columns: dict[str, Sequence[Constant]]) -> Relation: ...
+
+    def sql(self, tree: Expr) -> str:
+        return super().sql(self._clauses.prefixed(tree))
 
     def snapshot(self, relation: Relation) -> Relation:
         self._scanned.add(relation.this.name)

@@ -13,7 +13,7 @@ from roughsql.fitting.learners import Learner
 from roughsql.learners.binned import Run
 from roughsql.learners.census import cells_of
 from roughsql.learners.quality import Prediction, quality_of
-from roughsql.learners.study import Study, focus_label
+from roughsql.learners.study import focus_label
 from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -40,9 +40,9 @@ class Validation:
 def cross_validate(training: Training, learner: Learner) -> Validation:
     """The folds are the runs of one fit, so they share its statements."""
 
-    def runs(study: Study) -> list[Run]:
-        columns = tuple(study.folds.table.columns)
-        return [Run(x.train, x.test, columns) for x in _enough(study.folds, training.folds).splits]
+    def runs(folds: Folds) -> list[Run]:
+        columns = tuple(folds.table.columns)
+        return [Run(x.train, x.test, columns) for x in _enough(folds, training.folds).splits]
 
     study, draft, _ = training.learn(learner, runs)
     table, focus = training.task.table, study.outcome.focus

@@ -14,7 +14,7 @@ from roughsql.learners.marginals import Marginals
 from roughsql.learners.quality import quality_of
 from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
-from roughsql.learners.validation import FOLDS
+from roughsql.learners.validation import FOLDS, runs_of
 from roughsql.models.model import Model
 from roughsql.models.profile import profiled
 from roughsql.options import Preparing
@@ -24,6 +24,7 @@ from roughsql.search.selection import Selection
 from roughsql.sources.fields import Source
 from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable, Total, value
+from roughsql.table.folds import Folds
 from roughsql.table.survey import survey
 from roughsql.workspace import Workspace
 
@@ -65,16 +66,16 @@ class Training:
         return cls(Study.of(found, label, binning, folds, seed), task, folds, seed)
 
     def learn(
-        self, learner: Learner, runs_for: Callable[[Study], Sequence[Run]]
+        self, learner: Learner, runs_for: Callable[[Folds], Sequence[Run]]
     ) -> tuple[Study, Draft, Selection | None]:
         """Learn on the sample. If it lacks categories that matter, learn again on a far larger one,
         of just the columns that were used. The draft's column numbers are the returned study's."""
         study, task = self.study, self.task
-        runs, selection = task.method.columns_of_runs(task, study, runs_for(study))
-        draft = learner.learn(study, runs, task.binning)
+        runs, selection = task.method.columns_of_runs(task, study, runs_for(study.folds))
+        draft = learner.learn(study, study.thrifty(runs), task.binning)
         if study.is_sampled and study.table.engine.is_local and _lacks_categories(study, draft):
             study = self._with_more_rows({*study.table.keep, *draft.gains})
-            draft = learner.learn(study, runs_for(study), task.binning)
+            draft = learner.learn(study, runs_for(study.folds), task.binning)
         return study, draft, selection
 
     def _with_more_rows(self, columns: Collection[int]) -> Study:
@@ -90,7 +91,7 @@ def fit_model(
 ) -> tuple[Model, Selection | None]:
     """`options` are recorded in the model."""
     with training.study.meanwhile(lambda there: Segments.of(there, Wanted())) as found:
-        study, draft, selection = training.learn(learner, Study.runs)
+        study, draft, selection = training.learn(learner, runs_of)
         segments = found() if study is training.study else Segments.of(study, Wanted())
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from sqlglot import exp
 
 from roughsql.granules.counts import mask_table
-from roughsql.granules.rows import Rows, weight
+from roughsql.granules.rows import Rows, same, weight
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query, Relation
 
@@ -88,8 +88,8 @@ def _changes(rows: Rows, chains: Sequence[Chain], labels: Relation) -> Query:
         [*q.cols(["chain", "depth", "id", "worth"]), t, *verdict],
         placed,
         each_label,
-        q.join(granules, "g", _same("g", granule)),
-        q.join(q.table("cells"), "c", _same("c", [*granule, "y"]), left=True),
+        q.join(granules, "g", same(granule, "g")),
+        q.join(q.table("cells"), "c", same([*granule, "y"], "c"), left=True),
     )
 
     def change(name: str) -> Expr:
@@ -103,10 +103,6 @@ def _changes(rows: Rows, chains: Sequence[Chain], labels: Relation) -> Query:
     )
     sums = (q.total(t * q.col(name)) for name in ("more_loss", "more_hit", "worth"))
     return q.with_tables(q.grouped(q.cols(["chain", "depth"]), sums, changed), cells=cells)
-
-
-def _same(alias: str, columns: Sequence[str]) -> Expr:
-    return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in columns)
 
 
 def _labels(rows: Rows, sampled: Sequence[int], population: Sequence[int]) -> Relation:

@@ -155,6 +155,6 @@ def is_mixed() -> Expr:
     return q.minimum(q.col("y")).neq(q.maximum(q.col("y")))
 
 
-def same(names: Iterable[str]) -> Expr:
-    """Joins `t` to `m` on these columns."""
-    return q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in names)
+def same(names: Iterable[str], alias: str = "m") -> Expr:
+    """Joins `t` to `alias` on these columns."""
+    return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in names)

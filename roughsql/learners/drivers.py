@@ -197,11 +197,12 @@ def _told(
                 for code, (_, rows) in zip(codes, bins, strict=True):
                     by_code[code].append(rows / binned.unit)
             # A column of many values seems to tell about anything, so each value is charged a row.
-            doubt, rows = _entropy(sizes), sum(sizes)
-            left = sum(map(_entropy, by_code.values())) + doubt * len(by_code) / rows
+            doubt, rows = entropy(sizes), sum(sizes)
+            left = sum(map(entropy, by_code.values())) + doubt * len(by_code) / rows
             yield kept, other, 1 - left / doubt if doubt else 0.0
 
 
-def _entropy(counts: Sequence[float]) -> float:
+def entropy(counts: Sequence[float]) -> float:
+    """In nats, of all the rows together."""
     rows = sum(counts)
     return sum(n * math.log(rows / n) for n in counts if n)

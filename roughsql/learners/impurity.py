@@ -44,7 +44,7 @@ class Impurity(Protocol):
         """Each label's probability in the table, or the number."""
 
 
-def impurity_for(outcome: Outcome, fewest: float) -> Impurity:
+def impurity_for(outcome: Outcome, fewest: float = 0) -> Impurity:
     """Each side of a split must have `fewest` rows of the table."""
     return (Variance if outcome.numeric else LabelEntropy)(outcome, fewest)
 

@@ -34,9 +34,9 @@ class Marginals:
     bins: Sequence[Bin]
 
     @classmethod
-    def of(cls, binned: Binned, folds: Collection[int] | None = None, fewest: float = 0) -> Self:
-        """Of the rows in these folds, or all. A split's sides will have `fewest` table rows."""
-        impurity = impurity_for(binned.outcome, fewest)
+    def of(cls, binned: Binned, folds: Collection[int] | None = None) -> Self:
+        """Of the rows in these folds, or all."""
+        impurity = impurity_for(binned.outcome)
         by, sums = q.cols(impurity.by), [*map(q.total, q.cols(impurity.sums))]
         rows = q.select(
             [q.col("id"), *by, *(q.named(part, name) for name, part in impurity.sums.items())],

@@ -12,7 +12,7 @@ from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.outcome import Outcome
-from roughsql.learners.validation import FOLDS, runs_of
+from roughsql.learners.validation import FOLDS
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins
@@ -68,18 +68,17 @@ class Study:
         """The label that rates speak of. None for a number."""
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
 
-    def runs(self, columns: Sequence[int] | None = None) -> list[Run]:
-        """The folds that are worth running, then the run that gives the answer.
-
-        Where one fold is enough and no label was kept whole, rows are plentiful. That fold's fit is
-        then the answer too, which halves the work. Not with --time: it lacks the latest rows.
-        """
-        *tested, last = runs_of(self.folds, columns)
+    def thrifty(self, runs: Sequence[Run]) -> Sequence[Run]:
+        """Where one fold is enough and no label was kept whole, rows are plentiful. That fold's fit
+        is then the answer too, which halves the work. Not with --time: it lacks the latest rows."""
         labels = zip(self.folds.table.labels, self.table.labels, strict=True)
         is_plentiful = self.is_sampled and all(part.rows < whole.rows for part, whole in labels)
-        if len(tested) == 1 and is_plentiful and not self.table.time:
-            last = last._replace(train=tested[0].train)
-        return [*tested, last]
+        if len(runs) != 2 or not is_plentiful or self.table.time:
+            return runs
+        fold, last = runs
+        if last.test or last.columns != fold.columns:
+            return runs
+        return [fold, last._replace(train=fold.train)]
 
     def meanwhile(self, job: Callable[[Self], T]) -> AbstractContextManager[Callable[[], T]]:
         """Runs `job` `alongside`. It may read the sample, but not all rows."""

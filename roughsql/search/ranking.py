@@ -12,7 +12,7 @@ from itertools import count
 from statistics import fmean
 
 from roughsql.learners.alone import PRICE, judge_alone
-from roughsql.learners.drivers import Drivers
+from roughsql.learners.drivers import Drivers, entropy
 from roughsql.learners.limits import Limits
 from roughsql.learners.marginals import Marginals
 from roughsql.learners.study import Study
@@ -101,7 +101,8 @@ def _dealt(task: Task, study: Study) -> _Deal:
     sample = study.folds.table
     rows = sample.rows * sample.evidence
     # A number's loss is its squared error over twice the variance.
-    doubt = rows / 2 if sample.numeric else _entropy([x.rows for x in sample.labels]) * rows
+    sizes = [label.rows * sample.evidence for label in sample.labels]
+    doubt = rows / 2 if sample.numeric else entropy(sizes)
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
     gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}
     borne_out = Counter(column for run in verdict.runs for column in run.columns)
@@ -126,7 +127,3 @@ def _verdict(task: Task, study: Study) -> Verdict:
     chosen, _ = task.method.columns_of_runs(replace(task, table=study.folds.table), study, runs)
     learnt = learn_tree(study.binned, chosen, Limits(), eager=True)
     return Verdict(chosen, learnt.model.gains, learnt.predictions, learnt.fall)
-
-
-def _entropy(counts: Sequence[int]) -> float:
-    return sum(n * math.log(sum(counts) / n) for n in counts if n) / sum(counts)

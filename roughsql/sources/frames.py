@@ -11,6 +11,7 @@ from sqlglot import exp
 from roughsql.engines.duckdb import DuckDB, first_lines
 from roughsql.engines.duckdb.engine import definitions_beside
 from roughsql.errors import InputError
+from roughsql.imported import is_instance
 from roughsql.sources.fields import Kind, Source, describe
 from roughsql.sources.files.layout import refuse_repeats
 
@@ -49,12 +50,12 @@ def as_arrow(frame: Any) -> "pa.Table":
     """A table that can be scanned many times. Columns already in Arrow's layout aren't copied."""
     import pyarrow as pa
 
-    if _is(frame, "pandas", "DataFrame"):
+    if is_instance(frame, "DataFrame", "pandas"):
         columns = [_from_pandas(column) for _, column in frame.items()]
         table = pa.table(columns, names=[_pandas_name(name) for name in frame.columns])
-    elif _is(frame, "polars", "LazyFrame"):
+    elif is_instance(frame, "LazyFrame", "polars"):
         return as_arrow(frame.collect())
-    elif _is(frame, "polars", "DataFrame"):
+    elif is_instance(frame, "DataFrame", "polars"):
         # Arrow has no integers of 128 bits, and early versions of Polars have no name for them.
         huge = [name for name, type_ in frame.schema.items() if str(type_) == "Int128"]
         table = frame.cast(dict.fromkeys(huge, sys.modules["polars"].Decimal(38, 0))).to_arrow()
@@ -63,7 +64,7 @@ def as_arrow(frame: Any) -> "pa.Table":
             table = frame.to_arrow_table()
         except duckdb.Error as error:
             raise InputError(f"The relation failed. {first_lines(error)}") from error
-    elif _is(frame, "pyarrow.dataset", "Dataset"):
+    elif is_instance(frame, "Dataset", "pyarrow.dataset"):
         table = frame.to_table()
     else:
         try:
@@ -74,10 +75,6 @@ def as_arrow(frame: Any) -> "pa.Table":
                 " pandas, Polars or Arrow table, a DuckDB relation, or a connection with table=."
             ) from error
     return pa.table([_scannable(column) for column in table.columns], names=table.column_names)
-
-
-def _is(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
 def _pandas_name(name: object) -> str:

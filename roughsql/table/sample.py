@@ -26,7 +26,7 @@ HASHED_BITS = 44
 """The hash reads the most varied columns until they could tell this many bits."""
 
 
-def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
+def draw(coded: CodedTable, rows: int) -> CodedTable:
     """About `rows` rows, or all if there are no more, held in the engine that suits them.
 
     Each label is sampled at the same rate, except that rare ones get a tenth of an even share at
@@ -47,7 +47,7 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
         query: Query = q.grouped(q.cols([*names, "y"]), [_weight()], recoded)
     else:
         table.engine.progress.stage("Drawing a sample")
-        query = _thinned(coded, recoded, rows, seed)
+        query = _thinned(coded, recoded, rows)
     held = table.engine.hold(query)
     sample = replace(table, engine=held.engine, relation=held.relation)
     sample = replace(sample, group=None, time=None, fractional=False)  # It carries nothing more.
@@ -56,7 +56,7 @@ def draw(coded: CodedTable, rows: int, seed: int = 0) -> CodedTable:
     return CodedTable(sample, codings, coded.binning)
 
 
-def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query:
+def _thinned(coded: CodedTable, rows: Relation, wanted: int) -> Query:
     """Hash the rows into buckets, then take every so-manieth row of a bucket from a random start.
 
     The first scan counts the buckets. Most are too small to reach their start, so the second scan
@@ -67,12 +67,12 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int, seed: int) -> Query
     rates = [min(1.0, max(wanted / table.rows, least / max(x.rows, 1))) for x in table.labels]
     buckets = max(2 * math.isqrt(wanted * table.rows), 1000) | 1
     content = q.cols(value_name(column) for column in table.columns)
-    bucket = content_hash(coded, seed) % buckets * len(rates) + q.col("y")
+    bucket = content_hash(coded) % buckets * len(rates) + q.col("y")
     hashed = q.select([*content, *q.cols(["y", "w"]), q.named(bucket, "bucket")], rows)
 
     counted = q.grouped([q.col("bucket")], [_weight()], hashed)
     by_label = table.engine.constants(label=range(len(rates)), rate=rates)
-    start = chance(q.col("bucket"), seed)
+    start = chance(q.col("bucket"), 0)
     starts = q.select(
         [*q.cols(["bucket", "w", "rate"]), q.named(start, "start")],
         counted,
@@ -94,9 +94,9 @@ def _taken(rows: Expr) -> Expr:
     return exp.Floor(this=rows * q.col("rate") + q.col("start"))
 
 
-def content_hash(coded: CodedTable, seed: int) -> Expr:
+def content_hash(coded: CodedTable) -> Expr:
     """A number below PRIME, from a row whose unbinned columns hold their codes."""
-    binned, rng = set(coded.binned()), random.Random(seed)
+    binned, rng = set(coded.binned()), random.Random(0)
     bits = {c: math.log2(size(coding)) for c, coding in enumerate(coded.codings)}
     # Real measurements repeat, so a binned column is credited with fewer bits than it could hold.
     bits |= dict.fromkeys(binned, 4.0)

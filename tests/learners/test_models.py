@@ -196,6 +196,16 @@ def test_a_fold_that_is_also_the_answer_is_learnt_once_to_the_same_end(model, mo
     assert (once.rules().to_arrow(), once.quality) == (twice.rules().to_arrow(), twice.quality)
 
 
+@both
+@pytest.mark.parametrize("sample", [12_000, "all"])
+def test_a_rule_just_above_the_fewest_rows_is_found_though_a_fold_sees_fewer(model, sample):
+    rng = random.Random(0)
+    groups = rng.choices("pq", [0.11, 0.89], k=40_000)
+    table = {"a": groups, "b": rng.choices(range(9), k=40_000)}
+    table["d"] = [rng.random() < (0.8 if a == "p" else 0.4) for a in groups]
+    assert roughsql.fit(table, model=model, min_rows=3800, sample=sample).columns == ["a"]
+
+
 def test_a_scorecard_adds_up_what_a_tree_must_repeat():
     rows = [dict(zip("abcdef", bits, strict=True)) for bits in product([0, 1], repeat=6)] * 4
     rows = arrow([row | {"y": sum(row.values()) + 0.5} for row in rows])

@@ -38,6 +38,7 @@ DEFINITIONS = (
     " SELECT schema_name, function_name, macro_definition FROM duckdb_functions()"
     " WHERE NOT internal AND macro_definition IS NOT NULL"
 )
+SESSION = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 SHARED = "memory.main"
 """A private database keeps its scratch here, where the connection of a `twin` sees it too."""
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
@@ -93,7 +94,7 @@ class DuckDB(Engine):
         """An engine for another thread. It can read this private one's scratch, not its source."""
         twin = DuckDB(progress, self.connection.cursor())
         twin._cleanup.callback(twin.connection.close)
-        twin.connection.execute("SET enable_progress_bar = false")
+        twin.connection.execute(SESSION)
         return twin
 
     def abort(self) -> None:
@@ -268,7 +269,7 @@ def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
     # Otherwise Ctrl-C waits for a thread to finish its whole scan.
     config["scheduler_process_partial"] = True
     connection = duckdb.connect(config=config)
-    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    connection.execute(SESSION)
     # Planning a statement on 2,000 columns spends seconds in this step, and gains nothing.
     if connection.execute(
         "FROM duckdb_optimizers() WHERE name = 'projection_placement'"

@@ -9,7 +9,6 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
 from roughsql.engines.base import Held, Row, public_table
-from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.portable.catalog import Catalog, Columns, Listed, Upload
 from roughsql.engines.portable.cells import Scope, columns_of, to_array
@@ -32,7 +31,6 @@ class Portable(Warehouse):
     def __init__(self, progress: Progress, local: Callable[[], DuckDB], catalog: Catalog) -> None:
         super().__init__(progress, local)
         self.dialect, self._catalog = catalog.link.dialect, catalog
-        self._clauses = Clauses()
         self._sources: list[str] = []
         self._described: dict[str, Columns] = {}
         self._listing = cache(catalog.tables)
@@ -115,9 +113,6 @@ class Portable(Warehouse):
         finally:
             self._listing.cache_clear()
             self._described.clear()
-
-    def sql(self, tree: Expr) -> str:
-        return super().sql(self._clauses.prefixed(tree))
 
     def close(self) -> None:
         """There is no scratch, and whoever opened the connection closes it."""

@@ -9,7 +9,6 @@ from psycopg import errors
 from sqlglot import exp
 
 from roughsql.engines.base import Held, Row, public_table
-from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.postgres.cells import array_text, data_type, from_csv
 from roughsql.engines.postgres.dialect import POSTGRES
@@ -23,7 +22,7 @@ from roughsql.engines.warehouse import Warehouse, tables_named, whole
 from roughsql.errors import EngineError, InputError, listed, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr, Query, Relation
+from roughsql.queries.syntax import Constant, Query, Relation
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -55,7 +54,6 @@ class Postgres(Warehouse):
         super().__init__(progress, local)
         self._session = Session(connection)
         self._tables: dict[str, int] = {}  # the rows in each temporary table
-        self._clauses = Clauses()
         self._to_copy: list[str] = []  # clauses that become tables before the first scan
         self._tables_read: set[tuple[str, str]] = set()
         self._hashes = False
@@ -205,9 +203,6 @@ class Postgres(Warehouse):
                 )
                 contents[name] = Content(self.sql(exp.select(*blank).limit(0)), rows)
         Publisher(self._session, self.running, self._tables_read).publish(contents, drop)
-
-    def sql(self, tree: Expr) -> str:
-        return super().sql(self._clauses.prefixed(tree))
 
     def close(self) -> None:
         if self._seed is not None:  # a seed outlasts its transaction

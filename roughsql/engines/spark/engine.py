@@ -8,7 +8,6 @@ import pyarrow as pa
 from sqlglot import exp
 
 from roughsql.engines.base import Held, Row, public_table
-from roughsql.engines.clauses import Clauses
 from roughsql.engines.duckdb import DuckDB
 from roughsql.engines.rules import constant_type
 from roughsql.engines.spark.dialect import SPARK
@@ -20,7 +19,7 @@ from roughsql.engines.warehouse import Warehouse, numbers_rows, reads_it
 from roughsql.errors import InputError, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr, Query, Relation
+from roughsql.queries.syntax import Constant, Query, Relation
 
 TYPES = {
     "boolean": exp.DType.BOOLEAN,
@@ -62,7 +61,6 @@ class Spark(Warehouse):
         self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
         self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
         self._used: dict[str, set[str]] = {}  # the columns of each source that its copy has
-        self._clauses = Clauses()
         self._copies: dict[str, exp.Table] = {}
         self._sources: dict[str, Any] = {}
         with ExitStack() as on_error:
@@ -164,9 +162,6 @@ class Spark(Warehouse):
             ]
             self.progress.committing()
             switch(self, self._session, drafts, {table: self._beside(table) for table in retired})
-
-    def sql(self, tree: Expr) -> str:
-        return super().sql(self._clauses.prefixed(tree))
 
     def close(self) -> None:
         self._clauses.queries.clear()

@@ -45,7 +45,9 @@ def boost(
     if len(fewer := distinct(runs)) < len(runs):
         *_, last = paths = boost(binned, fewer, loss, limits, patience)
         return [*paths, replace(last, run=runs[-1], losses=[0.0] * len(last.losses))]
-    searches = {r: Search(binned, run, len(loss.base), limits) for r, run in enumerate(runs)}
+    searches = {
+        r: Search(binned, run, len(loss.base), limits.of_run(run)) for r, run in enumerate(runs)
+    }
     paths, looked_ahead = [search.path for search in searches.values()], False
     with closing(Scores(binned, runs, loss, counting=bool(limits.min_rows))) as scores:
         for number in range(MOST_ROUNDS + 1):

@@ -27,7 +27,6 @@ class Totals(NamedTuple):
     loss: float
     rows: float
     held_out_loss: float
-    held_out_rows: float
     gradients: Sequence[float]
     curvatures: Sequence[float]
 
@@ -67,13 +66,8 @@ class Scores:
         evidence, outputs, totals = self.binned.outcome.evidence, len(self.outputs), {}
         for run in sorted(run for run, held in found if not held):
             loss, weight, *slopes = found[run, 0]
-            held_loss, held_weight, *_ = found.get((run, 1), (0, 0))
-            sizes = (
-                loss / LOSS_PARTS,
-                weight * evidence,
-                held_loss / LOSS_PARTS,
-                held_weight * evidence,
-            )
+            held_loss, *_ = found.get((run, 1), (0,))
+            sizes = loss / LOSS_PARTS, weight * evidence, held_loss / LOSS_PARTS
             slopes = [slope / self.binned.unit for slope in slopes]
             totals[run] = Totals(*sizes, slopes[:outputs], slopes[outputs:])
         return totals

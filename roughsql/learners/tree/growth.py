@@ -9,7 +9,7 @@ from operator import itemgetter
 from roughsql.engines.base import Row
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.criteria import Criterion
-from roughsql.learners.impurity import Impurity
+from roughsql.learners.impurity import impurity_for
 from roughsql.learners.limits import Limits
 from roughsql.learners.refinement import can_refine, refine
 from roughsql.learners.splits import Split, best_split, middle
@@ -33,11 +33,12 @@ class Growth:
     A row is always in a leaf. `frontier` are the leaves that have a split, not yet taken.
     """
 
-    def __init__(
-        self, binned: Binned, runs: Sequence[Run], impurity: Impurity, limits: Limits, eager: bool
-    ) -> None:
+    def __init__(self, binned: Binned, runs: Sequence[Run], limits: Limits, eager: bool) -> None:
         """An `eager` tree takes splits that gain nothing, since a parity rule starts with those."""
-        self.binned, self.engine, self.impurity = binned, binned.engine, impurity
+        self.binned, self.engine = binned, binned.engine
+        self.impurity = impurity = impurity_for(binned.outcome)
+        fewest = [limits.of_run(run).min_rows for run in runs]
+        self._of_run = [impurity_for(binned.outcome, n) if n else impurity for n in fewest]
         self.limits, self.eager = limits, eager
         self.roots = [Node(r, r) for r in range(len(runs))]
         self.nodes, self.frontier = list(self.roots), list[Node]()
@@ -88,6 +89,9 @@ class Growth:
     def close(self) -> None:
         self.engine.drop(self.rows)
 
+    def _criterion(self, node: Node) -> Criterion | None:
+        return self._of_run[node.run].criterion(node.training)
+
     def _is_ready(self, node: Node, least: float) -> bool:
         assert node.split
         # Eagerness ends with the few values of a column, or with one cut of a column of many.
@@ -102,7 +106,7 @@ class Growth:
         totals = q.grouped([*q.cols(["node", "held"]), *by], sums, self.rows, where=fresh)
         for (number, held), rows in groupby(sorted(self.engine.fetch(totals)), itemgetter(0, 1)):
             setattr(self.nodes[number], "held_out" if held else "training", [r[2:] for r in rows])
-        criteria = {node: own for node in nodes if (own := self.impurity.criterion(node.training))}
+        criteria = {node: own for node in nodes if (own := self._criterion(node))}
         if not criteria:
             return
         columns = set().union(*(self._columns[run] for run in {node.run for node in criteria}))
@@ -149,7 +153,7 @@ class Growth:
     def _refine(self, wave: Sequence[Node]) -> None:
         asked = {}
         for node in wave:
-            criterion = self.impurity.criterion(node.training)
+            criterion = self._criterion(node)
             assert node.split and criterion
             if can_refine(node.split, criterion.rows(criterion.gather(node.training))):
                 asked[node.id] = node.split, criterion

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from roughsql.learners.binned import Binned, Run
-from roughsql.learners.impurity import Estimate, impurity_for
+from roughsql.learners.impurity import Estimate
 from roughsql.learners.limits import Limits
 from roughsql.learners.quality import Prediction
 from roughsql.learners.tree.growth import Growth
@@ -67,8 +67,7 @@ def learn_tree(
     if len(fewer := distinct(runs)) < len(runs):
         learnt = learn_tree(binned, fewer, limits, eager)
         return replace(learnt, models=[*learnt.models, learnt.model])
-    impurity = impurity_for(binned.outcome, limits.min_rows or 0)
-    with closing(Growth(binned, runs, impurity, limits, eager)) as growth:
+    with closing(Growth(binned, runs, limits, eager)) as growth:
         for floor in FLOORS:
             growth.grow(floor)
             prices = PRICES if eager or not growth.frontier else PRICES[: PRICES.index(floor) + 1]

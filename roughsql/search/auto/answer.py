@@ -11,7 +11,7 @@ from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
 from roughsql.learners.quality import quality_of
 from roughsql.learners.study import Study
-from roughsql.learners.validation import SIGNAL
+from roughsql.learners.validation import SIGNAL, runs_of
 from roughsql.queries import syntax as q
 from roughsql.search.auto.choice import Choice, choose, is_all_but_perfect
 from roughsql.search.auto.figures import figures_of
@@ -115,7 +115,7 @@ def _leak(
     if not (others and choice.signal and gained >= max(len(study.labels), 2) * LEAST_LEAK):
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
-    without = choose(study, study.runs(others), coded, most)
+    without = choose(study, study.thrifty(runs_of(study.folds, others)), coded, most)
     if not study.table.numeric and is_all_but_perfect(study, without.kept):  # An easy table.
         return None
     return Leak(without.kept.ranked, quality(study, without.kept))

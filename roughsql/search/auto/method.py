@@ -87,10 +87,11 @@ class Auto(Method):
 
     def select(self, task: Task) -> "Answer":
         from roughsql.learners.study import Study
+        from roughsql.learners.validation import runs_of
         from roughsql.search.auto.answer import answer
 
         study = Study.of(task.survey, self.label, task.binning)
-        coded, choice, frontier = self._choose(task, study, study.runs())
+        coded, choice, frontier = self._choose(task, study, study.thrifty(runs_of(study.folds)))
         return answer(study, coded, choice, self.max_columns, task.doubts(), frontier)
 
     def columns_of_runs(

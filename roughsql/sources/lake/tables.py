@@ -1,13 +1,13 @@
 """The live rows of Delta and Iceberg tables, through their own libraries."""
 
 import re
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from roughsql.errors import InputError, listed
+from roughsql.imported import is_instance
 from roughsql.sources.fields import Source
 from roughsql.sources.lake.folders import DELTA, HUDI, TableFolder, metadata_files
 from roughsql.sources.lake.remote import Bucket, s3_endpoint, s3_region
@@ -28,7 +28,9 @@ def open_table_folder(found: TableFolder, workspace: Workspace) -> Source:
 
 def is_table(value: object) -> bool:
     """Whether it is a `DeltaTable`, or a table that a PyIceberg catalog loaded."""
-    return _is(value, "deltalake", "DeltaTable") or _is(value, "pyiceberg.table", "Table")
+    return is_instance(value, "DeltaTable", "deltalake") or is_instance(
+        value, "Table", "pyiceberg.table"
+    )
 
 
 def open_table(table: Any, workspace: Workspace) -> Source:
@@ -37,7 +39,7 @@ def open_table(table: Any, workspace: Workspace) -> Source:
 
     from roughsql.sources.scan import open_scan
 
-    if _is(table, "deltalake", "DeltaTable"):
+    if is_instance(table, "DeltaTable", "deltalake"):
         address, schema = table.table_uri, pa.schema(table.schema().to_arrow())
 
         def batches(columns: list[str]) -> Any:
@@ -105,7 +107,3 @@ def _current_metadata(folder: Path | Bucket, workspace: Workspace) -> Path | Buc
         " another file, name that one."
     )
     return newest
-
-
-def _is(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))

@@ -81,11 +81,12 @@ def reduce(
 
 
 def _report(task: Task, selection: Selection, label: Any, verbose: bool) -> Reduction:
-    from roughsql.report.answer import AnswerReport
-    from roughsql.search.auto.answer import Answer
+    if task.method.surveys:  # The other methods are spared the learners' imports.
+        from roughsql.report.answer import AnswerReport
+        from roughsql.search.auto.answer import Answer
 
-    if isinstance(selection, Answer):
-        return AnswerReport.of_answer(task, selection, label, verbose)
+        if isinstance(selection, Answer):
+            return AnswerReport.of_answer(task, selection, label, verbose)
     return Reduction.of(task, selection)
 
 

@@ -1,6 +1,7 @@
 """How SQL reads a column's cell, so that it compares as it did in training."""
 
 import math
+import struct
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ SQL_TYPES = {
     ValueType.TIMESTAMPTZ: exp.DType.TIMESTAMPTZ,
     ValueType.TIME: exp.DType.TIME,
 }
+LARGEST_SINGLE = (2 - 2**-23) * 2**127
 Key = str | float | bool
 
 
@@ -152,13 +154,16 @@ def _between_singles(cut: float) -> float:
 
     The float32 0.7 is 0.699999988. If that is the cut, the double 0.7 must be below it too.
     """
-    import numpy as np
+    import pyarrow as pa
 
-    if not abs(cut) < float(np.finfo(np.float32).max):
+    if not abs(cut) < LARGEST_SINGLE:
         return cut
-    single, infinity = np.float32(cut), np.float32("inf")
-    below = single if float(single) <= cut else np.nextafter(single, -infinity)
-    lowest, above = float(str(below)), float(str(np.nextafter(below, infinity)))
+    # Without its sign, a float32's bits count its steps away from 0.
+    [steps] = struct.unpack("I", struct.pack("f", abs(cut)))
+    near = [struct.unpack("f", struct.pack("I", n))[0] for n in (abs(steps - 1), steps, steps + 1)]
+    singles = [*near, *(-x for x in near)]
+    sides = [max(x for x in singles if x <= cut), min(x for x in singles if x > cut)]
+    lowest, above = map(float, pa.array(sides, pa.float32()).cast(pa.string()).to_pylist())
     return min(max(cut, lowest), math.nextafter(above, -math.inf))
 
 

@@ -100,8 +100,8 @@ def _dealt(task: Task, study: Study) -> _Deal:
     verdict, alone = _verdict(task, study), judge_alone(study)
     sample = study.folds.table
     rows = sample.rows * sample.evidence
-    # A number's loss is its squared error over twice the variance.
     sizes = [label.rows * sample.evidence for label in sample.labels]
+    # A number's loss is its squared error over twice the variance.
     doubt = rows / 2 if sample.numeric else entropy(sizes)
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
     gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}

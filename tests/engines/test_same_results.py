@@ -144,7 +144,8 @@ def test_sample_all_fetches_counts_only(postgres):
         )
         return found.rows_fetched
 
-    few, many = fetched(400), fetched(8000)  # More rows may take a few more rounds.
+    # The test for copies fetches a count for each size of a set of equal rows, and those grow.
+    few, many = fetched(400), fetched(8000)
     assert many < min(3 * few, 800)
 
 

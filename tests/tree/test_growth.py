@@ -105,7 +105,7 @@ def test_dates_are_shown_and_compared_as_dates():
     days = [date(2024, 1, 1) + timedelta(2 * k) for k in range(30)] * 2
     tree = roughsql.fit({"day": days, "d": [day.month for day in days]})
     assert set(said(tree)) == {"day <= 2024-01-31", "day >= 2024-02-02"}
-    assert " CAST('2024-02-01' AS " in tree.rules()[0].conditions_sql
+    assert tree.rules()[0].conditions_sql.endswith(" <= CAST('2024-02-01' AS TIMESTAMP)")
 
 
 def random_rows(seed, count, label, columns=8, values=3):

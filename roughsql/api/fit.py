@@ -83,7 +83,7 @@ def fit(
             model: Model = profiled(tree, task.table)
         else:
             training = Training.of(data, preparing, method, workspace, searching.label)
-            task, (model, selection) = training.task, fit_model(training, learner, recorded)
+            model, task, selection = fit_model(training, learner, recorded)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None

@@ -44,8 +44,8 @@ def cross_validate(training: Training, learner: Learner) -> Validation:
         columns = tuple(folds.table.columns)
         return [Run(x.train, x.test, columns) for x in _enough(folds, training.folds).splits]
 
-    study, draft, _ = training.learn(learner, runs)
-    table, focus = training.task.table, study.outcome.focus
+    training, draft, _ = training.learn(learner, runs)
+    study, table, focus = training.study, training.task.table, training.study.outcome.focus
     quality = quality_of(draft.predictions, focus, draft.signal)
     columns = list(map(study.table.names, draft.columns))
     return Validation(table, study.folds, draft.predictions, columns, draft.sizes, quality, focus)

@@ -67,16 +67,22 @@ class Training:
 
     def learn(
         self, learner: Learner, runs_for: Callable[[Folds], Sequence[Run]]
-    ) -> tuple[Study, Draft, Selection | None]:
-        """Learn on the sample. If it lacks categories that matter, learn again on a far larger one,
-        of just the columns that were used. The draft's column numbers are the returned study's."""
+    ) -> tuple["Training", Draft, Selection | None]:
+        """Learn on the sample, and again on a far larger one if the effects are faint. If it lacks
+        categories that matter, the larger one has just the columns that were used.
+
+        The draft's column numbers are those of the returned training's study.
+        """
         study, task = self.study, self.task
         runs, selection = task.method.columns_of_runs(task, study, runs_for(study.folds))
         draft = learner.learn(study, study.thrifty(runs), task.binning)
+        if longer := task.method.on_more_rows(study, runs, draft.fall):
+            asked = study.table.source, task.preparing, longer, task.workspace, study.label
+            return Training.of(*asked, self.folds, self.seed).learn(learner, runs_for)
         if study.is_sampled and study.table.engine.is_local and _lacks_categories(study, draft):
             study = self._with_more_rows({*study.table.keep, *draft.gains})
             draft = learner.learn(study, runs_for(study.folds), task.binning)
-        return study, draft, selection
+        return replace(self, study=study), draft, selection
 
     def _with_more_rows(self, columns: Collection[int]) -> Study:
         study, task = self.study, self.task
@@ -88,10 +94,11 @@ class Training:
 
 def fit_model(
     training: Training, learner: Learner, options: Mapping[str, Any]
-) -> tuple[Model, Selection | None]:
-    """`options` are recorded in the model."""
+) -> tuple[Model, Task, Selection | None]:
+    """`options` are recorded in the model. The task has the table as it was last judged."""
     with training.study.meanwhile(lambda there: Segments.of(there, Wanted())) as found:
-        study, draft, selection = training.learn(learner, runs_of)
+        last, draft, selection = training.learn(learner, runs_of)
+        study = last.study
         segments = found() if study is training.study else Segments.of(study, Wanted())
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
@@ -111,7 +118,7 @@ def fit_model(
     ]
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
-    return profiled(model, _in_proportion(study)), selection
+    return profiled(model, _in_proportion(study)), last.task, selection
 
 
 def _lacks_categories(study: Study, draft: Draft) -> bool:

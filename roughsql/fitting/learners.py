@@ -17,6 +17,7 @@ from roughsql.learners.scorecard.bins import Sheet
 from roughsql.learners.scorecard.learn import learn_scorecard
 from roughsql.learners.scorecard.losses import MOST_OUTPUTS
 from roughsql.learners.study import Study
+from roughsql.learners.validation import SIGNAL
 from roughsql.models.model import Model
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
@@ -35,7 +36,8 @@ class Draft:
 
     predictions: Sequence[Prediction]
     """Of each run's held-out rows."""
-    signal: bool
+    fall: float
+    """In held-out loss from a guess, in nats."""
     sizes: Sequence[int]
     """Each run's number of rules."""
     columns: Sequence[Sequence[int]]
@@ -46,6 +48,10 @@ class Draft:
     concepts: Sequence[Concept] = ()
     key: Expr | None = None
     """What `model` needs a census of."""
+
+    @property
+    def signal(self) -> bool:
+        return self.fall >= SIGNAL
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class TreeLearner(Learner):
 
         return Draft(
             learnt.predictions,
-            learnt.signal,
+            learnt.fall,
             sizes=[tree.leaves for tree in learnt.models],
             columns=[list(tree.gains) for tree in learnt.models],
             gains=tree.gains,
@@ -109,7 +115,7 @@ class ScorecardLearner(Learner):
 
         return Draft(
             learnt.predictions,
-            learnt.signal,
+            learnt.fall,
             sizes=[len(sheet.rules) for sheet in learnt.models],
             columns=[list(sheet.gains) for sheet in learnt.models],
             gains=sheet.gains,

@@ -11,6 +11,7 @@ from sqlglot import exp
 from roughsql.concepts.cell import Cell
 from roughsql.concepts.condition import Condition
 from roughsql.engines.base import Engine
+from roughsql.engines.duckdb.engine import as_list
 from roughsql.learners.axes import Axis, find_axes
 from roughsql.learners.outcome import Outcome
 from roughsql.queries import syntax as q
@@ -148,6 +149,10 @@ def narrowed(concept: Concept, condition: Condition) -> Concept:
 
 def _stacked(engine: Engine, rows: Relation, cells: dict[int, Expr]) -> Relation | None:
     """(id, w, v0, v1…) → (id, w, j, v), with a row for each of the given columns."""
+    if cells and engine.dialect.has_lists:
+        lists = {"j": as_list(list(cells)), "v": exp.Array(expressions=list(cells.values()))}
+        items = [q.named(q.call("UNNEST", own), name) for name, own in lists.items()]
+        return engine.materialize(q.select([*q.cols(["id", "w"]), *items], rows))
     parts = []
     for columns in batches(list(cells), COLUMNS_A_CASE):
         cell = q.switch(q.col("j"), [(column, cells[column]) for column in columns])

@@ -22,11 +22,14 @@ from roughsql.sources.fields import Kind, Source
 
 MOST_KEYS_IN_A_CASE = 2000
 """More categories than this take longer to write and plan as SQL than to join as a table."""
+LONGEST_LIST = 20_000
+"""DuckDB copies a list for every 2,048 rows, so a longer one is slower than a join and a sort."""
 PREDICTION_TYPES = {
     ValueType.INTEGER: exp.DType.BIGINT,
     ValueType.NUMBER: exp.DType.DOUBLE,
     ValueType.DATE: exp.DType.DATE,
 }
+Columns = Mapping[str, Sequence[Constant]]
 
 
 @dataclass(frozen=True)
@@ -120,21 +123,20 @@ def _coded(
     if len(by_key) <= MOST_KEYS_IN_A_CASE:
         code = looked_up(cell.value, sorted(by_key.items()), q.lit, other)
     else:
-        rows = _joined(engine, rows, cell.value, by_key, f"{name}_found")
+        found: Columns = {f"{name}_key": [*by_key], f"{name}_found": [*by_key.values()]}
+        rows = _joined(engine, rows, cell.value, found)
         code = q.case((q.is_null(q.col(f"{name}_found")), other), default=q.col(f"{name}_found"))
     coded = Cell(q.col(name), codes.get, codes=len(groups) + 1)
     return rows, q.case((q.not_null(cell.value), code)), coded
 
 
-def _joined(
-    engine: Engine, rows: Relation, value: Expr, codes: Mapping[Key, int], name: str
-) -> Relation:
-    """`rows` with the code of `value` as `name`, or NULL. Where they have an order, it is kept."""
-    columns: dict[str, list[Constant]] = {f"{name}_key": [*codes], name: [*codes.values()]}
-    table = engine.constants(**columns)
-    order = [q.col(f"{name}_place")] * engine.is_local
+def _joined(engine: Engine, rows: Relation, value: Expr, columns: Columns) -> Relation:
+    """`rows` with these columns, from where the first is `value`, or NULL. Where the rows have an
+    order, it is kept."""
+    key, table = next(iter(columns)), engine.constants(**columns)
+    order = [q.col(f"{key}_place")] * engine.is_local
     rows = with_steps(engine, rows, [{place.name: q.row_id() for place in order}])
-    lookup = q.small(q.join(table, "r", value.eq(q.col(f"{name}_key")), left=True))
+    lookup = q.small(q.join(table, "r", value.eq(q.col(key)), left=True))
     return q.subquery(q.select([q.star()], rows, lookup, order=order))
 
 
@@ -142,11 +144,9 @@ def _with_lookup(engine: Engine, rows: Relation, scoring: Scoring) -> Relation:
     if scoring.key is None:
         return rows
     (name, keys), *rest = scoring.lookup.items()
-    if engine.dialect.has_lists:  # A join would lose the order of the rows. The keys have no gaps.
-        place = q.col(name) + (0 if keys[0] else 1)
+    if engine.dialect.has_lists and len(keys) <= LONGEST_LIST:
+        place = q.col(name) + (0 if keys[0] else 1)  # The keys have no gaps.
         found = {x: q.call("list_extract", as_list(constants), place) for x, constants in rest}
         return with_steps(engine, rows, [{name: scoring.key}, found])
     rows = with_steps(engine, rows, [{"roughsql_key": scoring.key}])
-    same = q.col("roughsql_key").eq(q.col(name))
-    lookup = q.join(engine.constants(**scoring.lookup), "r", same, left=True)
-    return q.subquery(q.select([q.star()], rows, lookup))
+    return _joined(engine, rows, q.col("roughsql_key"), scoring.lookup)

@@ -1,7 +1,7 @@
 """The result of `reduce` under the default method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from roughsql.concepts.condition import ConditionSQL
@@ -38,7 +38,8 @@ class AnswerReport(Reduction):
 
     @classmethod
     def of_answer(cls, task: Task, found: Answer, label: Any, verbose: bool) -> Self:
-        study, findings, table = found.study, found.findings, task.table
+        study, findings, table = found.study, found.findings, found.study.table
+        task = replace(task, table=table)  # A longer sample may have judged the columns otherwise.
         sample, folds = study.folds.table, len(found.choice.kept.runs) - 1
         own = cls._fields(task, found, found.coded, sample.rows)
         if found.coded is None:
@@ -148,7 +149,9 @@ class AnswerReport(Reduction):
             lines.append(
                 f"Not tested on new rows: that needs {FEWEST_ROWS} rows, which can be held out."
             )
-        elif self.signal:
+        elif not self.signal:
+            lines += ["A larger --sample may show a weaker effect."] * bool(self.details["sample"])
+        else:
             lines.append(
                 f"On new rows: {score_text(quality)} with these, {self.best.value:.3f} with all"
                 f" columns, and {quality.guess:g} for a guess."

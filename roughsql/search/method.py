@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
@@ -58,6 +58,10 @@ class Method(ABC):
     def sample_size(self, source: Source, cells: int) -> int | None:
         """The rows that a learner works on, where so many cells are usual. None is all."""
         return sample_rows(source, cells) if self.may_fetch_rows else None
+
+    def on_more_rows(self, study: "Study", runs: "Sequence[Run]", fall: float) -> Self | None:
+        """This method with a longer sample, if the held-out `fall` of these runs calls for one."""
+        return None
 
     def columns_of_runs(
         self, task: "Task", study: "Study", runs: "Sequence[Run]"

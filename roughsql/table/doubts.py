@@ -115,7 +115,8 @@ def _counts(sample: DecisionTable, whole: Mapping[int, Attribute]) -> str | None
     ]
     named = [c for c, a in whole.items() if COUNT_WORDS.intersection(words_of(a.name))]
     tries = [(column, dimensions) for column in named]
-    if all(a.whole for a in sample.attributes if a.kind is Kind.NUMBER):
+    is_narrow = len(sample.columns) - 1 <= MOST_DIMENSIONS
+    if is_narrow and all(a.whole for a in sample.attributes if a.kind is Kind.NUMBER):
         tries += [(column, list(sample.columns)) for column in whole]
     for column, columns in tries:
         others = [other for other in columns if other != column]

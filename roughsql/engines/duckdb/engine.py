@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,8 @@ DEFINITIONS = (
 SESSION = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 SHARED = "memory.main"
 """A private database keeps its scratch here, where the connection of a `twin` sees it too."""
+LONGEST_IN = 64
+"""Inside a CASE, DuckDB tries the values of an IN list one by one. A subquery is hashed."""
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -101,6 +104,9 @@ class DuckDB(Engine):
         """From another thread: stop the running statement, and refuse any further one."""
         self._aborted = True
         self.connection.interrupt()
+
+    def sql(self, tree: Expr) -> str:
+        return OWN_STATEMENTS.render(tree)
 
     def execute(self, sql: str) -> list[Row]:
         if self._aborted:
@@ -295,6 +301,18 @@ def as_list(cells: Sequence[Constant]) -> Expr:
     kinds = set(map(type, cells))
     type_ = next((name for kind, name in JSON_TYPES.items() if kind in kinds), "BIGINT")
     return call("FROM_JSON", lit(json.dumps(list(cells))), lit(f'["{type_}"]'))
+
+
+def _hashed(test: Expr) -> Expr:
+    listed = test.expressions
+    if len(listed) > LONGEST_IN and all(x.is_string or x.is_int for x in listed):
+        values = exp.Select(expressions=[_unnested([x.to_py() for x in listed])])
+        return exp.In(this=test.this, query=exp.Subquery(this=values))
+    return test
+
+
+OWN_STATEMENTS = replace(DUCKDB, rules={**DUCKDB.rules, exp.In: _hashed})
+"""SQL that users are given keeps its plain lists."""
 
 
 def _data_type(name: str) -> exp.DataType:

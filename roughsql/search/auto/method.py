@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 
 CELLS_TO_CHOOSE_ON = 400_000
 """Rows times columns. 20,000 rows of 20 columns show an effect that moves a rate by two points."""
+FAINT = 150.0
+"""Nats in the whole sample, which for 20,000 rows is an AUC of 0.57. Below this, a column with a
+twentieth of all effects is lost in chance."""
+LONGER_CELLS, LONGER_ROWS = 8_000_000, 500_000
+"""The most that a second sample has. In 20 columns it tells a rate of 21% from one of 20%."""
+WORTH_ANOTHER = 3
+"""It must have so many times the rows of the label that rates speak of."""
 
 
 @dataclass(frozen=True)
@@ -85,13 +92,27 @@ class Auto(Method):
             preparing=preparing,
         )
 
+    def on_more_rows(self, study: "Study", runs: "Sequence[Run]", fall: float) -> Self | None:
+        """Only where no size was asked for, and not in a warehouse, which gives up few rows."""
+        table, sample, outcome = study.table, study.folds.table, study.outcome
+        tested = sum(bool(run.test) for run in runs) / len(study.folds.totals)
+        if self.sample is not None or not table.engine.is_local or fall >= FAINT * tested:
+            return None
+        rows = min(LONGER_CELLS // len(table.source.fields), LONGER_ROWS)
+        there_are = outcome.stands_for[outcome.focus or 0] / table.scale
+        would_fit = rows / (sample.rows * sample.evidence_of_weights)
+        return replace(self, sample=rows) if min(there_are, would_fit) >= WORTH_ANOTHER else None
+
     def select(self, task: Task) -> "Answer":
         from roughsql.learners.study import Study
         from roughsql.learners.validation import runs_of
         from roughsql.search.auto.answer import answer
 
         study = Study.of(task.survey, self.label, task.binning)
-        coded, choice, frontier = self._choose(task, study, study.thrifty(runs_of(study.folds)))
+        runs = study.thrifty(runs_of(study.folds))
+        coded, choice, frontier = self._choose(task, study, runs)
+        if longer := self.on_more_rows(study, runs, choice.best.fall):
+            return longer.select(longer.task(task.table.source, task.preparing, task.workspace))
         return answer(study, coded, choice, self.max_columns, task.doubts(), frontier)
 
     def columns_of_runs(

@@ -21,8 +21,8 @@ from roughsql.table.decision_table import DecisionTable, value, value_name
 from roughsql.table.folds import Folds
 from roughsql.table.scans import batches
 
-COLUMNS_A_CASE = 20
-"""Stacking columns picks each cell by a CASE, which slows with its length."""
+COLUMNS_A_LIST, COLUMNS_A_CASE = 200, 20
+"""Stacking columns takes each cell from a list or a CASE, and either slows with its length."""
 
 Concept = tuple[Condition, ...]
 """A conjunction with one condition a column, sorted by column. Its rows are its extent."""
@@ -149,15 +149,21 @@ def narrowed(concept: Concept, condition: Condition) -> Concept:
 
 def _stacked(engine: Engine, rows: Relation, cells: dict[int, Expr]) -> Relation | None:
     """(id, w, v0, v1…) → (id, w, j, v), with a row for each of the given columns."""
-    if cells and engine.dialect.has_lists:
-        lists = {"j": as_list(list(cells)), "v": exp.Array(expressions=list(cells.values()))}
+
+    def by_list(columns: Sequence[int]) -> Query:
+        lists = {"j": as_list(columns), "v": exp.Array(expressions=[cells[c] for c in columns])}
         items = [q.named(q.call("UNNEST", own), name) for name, own in lists.items()]
-        return engine.materialize(q.select([*q.cols(["id", "w"]), *items], rows))
-    parts = []
-    for columns in batches(list(cells), COLUMNS_A_CASE):
+        return q.select([*q.cols(["id", "w"]), *items], rows)
+
+    def by_case(columns: Sequence[int]) -> Query:
         cell = q.switch(q.col("j"), [(column, cells[column]) for column in columns])
         each_column = q.join(engine.constants(j=columns), "m")
-        parts.append(q.select([*q.cols(["id", "w", "j"]), q.named(cell, "v")], rows, each_column))
+        return q.select([*q.cols(["id", "w", "j"]), q.named(cell, "v")], rows, each_column)
+
+    stack, size = (
+        (by_list, COLUMNS_A_LIST) if engine.dialect.has_lists else (by_case, COLUMNS_A_CASE)
+    )
+    parts = [stack(columns) for columns in batches(list(cells), size)]
     return engine.materialize(q.union_all(parts)) if parts else None
 
 

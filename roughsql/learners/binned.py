@@ -111,7 +111,9 @@ class Binned:
 
     def values_of(self, concepts: Collection[Concept]) -> exp.Join:
         """Joins to a row, by its `id`, the values that these concepts test."""
-        columns = sorted({self.column(test.column) for tests in concepts for test in tests})
+        return self.values_in(sorted({self.column(x.column) for tests in concepts for x in tests}))
+
+    def values_in(self, columns: Sequence[int]) -> exp.Join:
         values = q.select(q.cols(["id", *map(value_name, columns)]), self.table.relation)
         return q.join(values, "x", q.col("id", "t").eq(q.col("id", "x")))
 

@@ -15,6 +15,7 @@ from roughsql.learners.splits import Split
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.sources.fields import Kind
+from roughsql.table.decision_table import value
 
 LEEWAY, LEEWAY_SHARE = 1.0, 0.05
 """A rounder cut may give up a nat, which is within chance, but no more than this of the gain."""
@@ -94,18 +95,21 @@ def _values_near_cuts(
     lows, highs = zip(*(split.window or (0.0, 0.0) for split in splits.values()), strict=True)
     columns = [split.column for split in splits.values()]
     windows = binned.engine.constants(k=list(splits), c=columns, low=lows, high=highs)
-    own = q.all_of([q.col("n").eq(q.col("k")), q.col("j").eq(q.col("c", "s"))])
-    v = q.col("v")
+    v, used = q.col("v"), sorted(set(columns))
+    valued = q.select(
+        [
+            *q.cols(["n", *by, *sums, "low", "high"]),
+            q.named(q.switch(q.col("c"), [(c, q.double(value(c))) for c in used]), v.name),
+        ],
+        members,
+        binned.values_in(used),
+        q.join(windows, "s", q.col("n").eq(q.col("k"))),
+    )
     below = q.all_of([v <= q.col("low"), q.col("low") > q.lit(-math.inf)])
     zone = q.case(
         (q.is_null(v), MISSING), (below, BELOW), (v > q.col("high"), ABOVE), default=INSIDE
     )
-    zoned = q.select(
-        [*q.cols(["n", *by, *sums]), v, q.named(zone, "zone")],
-        members,
-        binned.cells_of(set(columns)),
-        q.join(windows, "s", own),
-    )
+    zoned = q.select([*q.cols(["n", *by, *sums]), v, q.named(zone, "zone")], valued)
     keys = [q.col("n"), q.col("zone"), q.case((q.col("zone").eq(INSIDE), v))]
     items = [*keys, q.minimum(v), q.maximum(v), *q.cols(by), *map(q.total, q.cols(sums))]
     places = [q.lit(place) for place in (1, 2, 3, *range(6, 6 + len(by)))]

@@ -69,11 +69,15 @@ class Study:
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
 
     def thrifty(self, runs: Sequence[Run]) -> Sequence[Run]:
-        """Where one fold is enough and no label was kept whole, rows are plentiful. That fold's fit
-        is then the answer too, which halves the work. Not with --time: it lacks the latest rows."""
+        """`learnt_once` where rows are plentiful: where no label was kept whole."""
         labels = zip(self.folds.table.labels, self.table.labels, strict=True)
         is_plentiful = self.is_sampled and all(part.rows < whole.rows for part, whole in labels)
-        if len(runs) != 2 or not is_plentiful or self.table.time:
+        return self.learnt_once(runs) if is_plentiful else runs
+
+    def learnt_once(self, runs: Sequence[Run]) -> Sequence[Run]:
+        """Where one fold is enough, its fit is the answer too, which halves the work. Not with
+        --time: it lacks the latest rows."""
+        if len(runs) != 2 or self.table.time:
             return runs
         fold, last = runs
         if last.test or last.columns != fold.columns:

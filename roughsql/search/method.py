@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
+from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
 from roughsql.search.selection import Selection
@@ -102,8 +103,11 @@ class Task:
     def survey(self) -> Survey:
         return Survey(self.table, self.sample or self.table)
 
-    def doubts(self) -> Doubts:
-        return find_doubts(self.survey, self.preparing)
+    def doubts(self, engine: Engine | None = None) -> Doubts:
+        """`engine` is another that can read the sample."""
+        sample = self.survey.sample
+        there = replace(sample, engine=engine or sample.engine)
+        return find_doubts(Survey(self.table, there), self.preparing)
 
     def __post_init__(self) -> None:
         subject = f"--method {self.method.name}, unlike the default method,"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from roughsql.engines.alongside import alongside
 from roughsql.errors import InputError
 from roughsql.options import Preparing, Searching
 from roughsql.search.costs import costs_of
@@ -110,10 +111,11 @@ class Auto(Method):
 
         study = Study.of(task.survey, self.label, task.binning)
         runs = study.thrifty(runs_of(study.folds))
-        coded, choice, frontier = self._choose(task, study, runs)
-        if longer := self.on_more_rows(study, runs, choice.best.fall):
-            return longer.select(longer.task(task.table.source, task.preparing, task.workspace))
-        return answer(study, coded, choice, self.max_columns, task.doubts(), frontier)
+        with alongside(task.survey.sample.engine, task.doubts) as doubts:
+            coded, choice, frontier = self._choose(task, study, runs)
+            if not (longer := self.on_more_rows(study, runs, choice.best.fall)):
+                return answer(study, coded, choice, self.max_columns, doubts(), frontier)
+        return longer.select(longer.task(task.table.source, task.preparing, task.workspace))
 
     def columns_of_runs(
         self, task: Task, study: "Study", runs: "Sequence[Run]"

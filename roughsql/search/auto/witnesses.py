@@ -62,9 +62,10 @@ class Sums:
     """The scorecard as a witness. It adds effects up, so any number of weak columns can show."""
 
     def __init__(self, study: Study, runs: Sequence[Run]) -> None:
+        """Its answer is only a list of columns, which a last fifth of many rows hardly changes."""
         study.binned.engine.progress.stage("Adding up effects")
-        self.study, self.runs = study, runs
-        self.boosted = Boosted.of(study.binned, runs, Limits(), PATIENCE)
+        self.study, self.runs = study, study.learnt_once(runs)
+        self.boosted = Boosted.of(study.binned, self.runs, Limits(), PATIENCE)
 
     def at_its_best(self) -> Verdict:
         """What all columns achieve."""

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from sqlglot import exp
 
-from roughsql.granules.counts import Counts, count_runs
+from roughsql.granules.counts import Counts, count, count_boundary, count_runs
 from roughsql.granules.rows import Exceptions, Rows, weight
 from roughsql.queries import syntax as q
 
@@ -29,14 +29,39 @@ def count_prefixes(rows: Rows, order: Sequence[int]) -> list[Counts]:
     return [replace(c, granules=n) for c, n in zip(counted, _granules(rows, order), strict=True)]
 
 
-def with_exceptions(rows: Rows, order: Sequence[int]) -> Rows:
+def count_reduct(rows: Rows, columns: Sequence[int]) -> Counts:
+    """The rows, granules, positive rows and votes of these columns, in one run.
+
+    Where they tell nearly all rows apart, a sort counts the granules sooner than a GROUP BY.
+    """
+    if not rows.exceptions or rows.layout.capacity(columns) <= rows.size:
+        return count(rows, [columns])[0]
+    as_packed = sorted(columns, key=rows.layout.places.__getitem__, reverse=True)
+    counts = count_boundary(rows, columns, rows.weight)
+    return replace(counts, granules=_granules(rows, as_packed)[-1])
+
+
+def with_exceptions(rows: Rows, order: Sequence[int], like: Rows | None = None) -> Rows:
     """The same rows with their exceptions to a short prefix, if one gets most of them right.
 
     That is the usual noisy table: a few columns decide nearly all rows, and the rest of a reduct
-    only tells the exceptions from their neighbours.
+    only tells the exceptions from their neighbours. `like` has them for the start of `order`.
     """
-    if rows.size < FEWEST_ROWS_FOR_EXCEPTIONS:
+    columns = like.exceptions.columns if like and like.exceptions else _usual_rule(rows, order)
+    if columns is None:
         return rows
+    rule = {0: columns}
+    keys, y = rows.named_keys(rule), q.col("y")
+    cells = q.grouped([*keys, y], [weight("n")], rows.relation)
+    commonest = q.named(q.maximum(q.col("n") * rows.labels + y) % rows.labels, "commonest")
+    votes = q.grouped(q.cols(key.alias for key in keys), [commonest], cells)
+    wrong = rows.within(votes, rule, rows.relation, y.neq(q.col("commonest")))
+    return replace(rows, exceptions=Exceptions(columns, rows.engine.materialize(wrong)))
+
+
+def _usual_rule(rows: Rows, order: Sequence[int]) -> frozenset[int] | None:
+    if rows.size < FEWEST_ROWS_FOR_EXCEPTIONS:
+        return None
     room = rows.size // ROWS_A_RULE
     head = [c for end, c in enumerate(order, 1) if rows.layout.capacity(order[:end]) <= room]
     coarse = rows.project(head)
@@ -44,15 +69,10 @@ def with_exceptions(rows: Rows, order: Sequence[int]) -> Rows:
     coarse.drop()
     errors = [counts.rows - counts.votes for counts in counted]
     if errors[-1] > MOST_EXCEPTIONS * rows.size:
-        return rows
+        return None
     # The shorter the prefix, the more sets hold it.
-    rule = {0: head[: next(end for end, wrong in enumerate(errors) if wrong <= 1.5 * errors[-1])]}
-    keys, y = rows.named_keys(rule), q.col("y")
-    cells = q.grouped([*keys, y], [weight("n")], rows.relation)
-    commonest = q.named(q.maximum(q.col("n") * rows.labels + y) % rows.labels, "commonest")
-    votes = q.grouped(q.cols(key.alias for key in keys), [commonest], cells)
-    wrong = rows.within(votes, rule, rows.relation, y.neq(q.col("commonest")))
-    return replace(rows, exceptions=Exceptions(frozenset(rule[0]), rows.engine.materialize(wrong)))
+    end = next(end for end, wrong in enumerate(errors) if wrong <= 1.5 * errors[-1])
+    return frozenset(head[:end])
 
 
 def _by_halves(rows: Rows, order: Sequence[int], ends: range) -> list[Counts]:

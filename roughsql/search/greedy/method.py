@@ -11,7 +11,7 @@ from roughsql.engines.alongside import alongside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.granules.counts import Counts, count
-from roughsql.granules.prefixes import count_prefixes, with_exceptions
+from roughsql.granules.prefixes import count_prefixes, count_reduct, with_exceptions
 from roughsql.granules.rows import Rows
 from roughsql.options import Searching
 from roughsql.search.greedy.criteria import Criterion
@@ -112,7 +112,7 @@ def measure_steps(
     """What each step of `order` achieves, and what `columns` do."""
     measures = [Measures.of(counts) for counts in count_prefixes(rows, order)]
     same = bool(order) and set(order) == set(columns)
-    kept = measures[-1] if same else Measures.of(count(rows, [columns])[0])
+    kept = measures[-1] if same else Measures.of(count_reduct(rows, columns))
     return list(zip(order, measures, strict=True)), kept if columns else replace(kept, granules=0)
 
 

@@ -62,7 +62,7 @@ def verify(
     boundary.drop()
     if len(search.order) > len(guess):
         rows.drop()
-        rows = with_exceptions(Rows.of(coded, search.order, merge), search.order)
+        rows = with_exceptions(Rows.of(coded, search.order, merge), search.order, like=rows)
     return Forward(search.order, rows, search.full.with_pure(table.rows - search.full.rows))
 
 

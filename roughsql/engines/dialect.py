@@ -18,7 +18,7 @@ from roughsql.queries.syntax import Constant, Expr, Relation
 Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
 OWN_FUNCTION = "ROUGHSQL_FUNCTION_"
 """Starts the name of a function that roughsql gives to its own connection."""
-LINE_BREAK = Generator.SENTINEL_LINE_BREAK
+LINE_BREAK = Generator().SENTINEL_LINE_BREAK
 """Stands for a line break inside quotes, which must not be indented."""
 
 

@@ -10,7 +10,8 @@ from roughsql.table.binning import MEDIUM, bin_columns
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Coding, size
 from roughsql.table.decision_table import DecisionTable, value
-from roughsql.table.folds import FOLD, Folds, Split
+from roughsql.table.deck import FOLD
+from roughsql.table.folds import Folds, Split
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,6 @@
-"""The one splitter: deals a table's rows into folds, as cards are dealt.
+"""The one splitter: deals a table's rows into folds, by chance or with --time into periods.
 
-A *unit* is a set of rows that must stay together: a group, or a row and its copies. Each unit is
-one card. Any other row is a card of its own, so a row of weight w may reach several folds. The deck
-is sorted by label and shuffled within each, so dealing it in turn gives stratified folds. With
---time nothing is shuffled, and the folds are periods.
-
-The shuffle is by a hash of what the rows hold, so no order, thread or engine changes a fold.
+Chance is a hash of what the rows hold, so no order, thread or engine changes a fold.
 """
 
 from collections.abc import Collection, Mapping
@@ -15,20 +10,14 @@ from typing import Literal
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.queries.syntax import Query
 from roughsql.table.copies import Copies, find_copies
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, Total
-from roughsql.table.hashing import PRIME, scramble
-from roughsql.table.patterns import ROW_WEIGHT, Patterns, as_table_row
+from roughsql.table.deck import FOLD, PILE, in_piles, share, shuffled_shares, window_sum
+from roughsql.table.patterns import Patterns, as_table_row
 
-FOLD = "fold"
 ROWS_A_DECK = 1_000_000
 """A larger table is dealt from several decks, so that no one sort has to take all of it."""
-MOST_STRATA = 32
-"""A numeric decision is stratified by this many ranges of equal rows, if the rows are enough."""
-
-PILE = ("unit", "pile_label", "pile_weight")
-"""What is dealt as one run of cards: a unit, or the equal rows of a pattern that is none."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +63,11 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
     patterns = Patterns.of(sample)
     decks = 1 + sample.engine.count(patterns.keys) // ROWS_A_DECK
     copies = find_copies(patterns)
-    piles = _in_piles(sample, patterns.keys, copies, decks, folds)
+    piles = in_piles(sample, patterns.keys, copies, decks, folds)
     if sample.time:
         shares = _by_time(patterns, folds)
     else:
-        shares = _in_turn(patterns, piles, copies, decks, folds, seed)
+        shares = shuffled_shares(patterns, piles, copies, decks, folds, seed)
     dealt = sample.engine.materialize(_with_folds(patterns, shares))
     effect = _design_effect(sample, piles, copies) if sample.group or copies.rows else 1.0
     if not sample.group:  # Equal rows also agree because the attributes explain them.
@@ -95,91 +84,13 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
 
 
 def _with_folds(patterns: Patterns, shares: Query) -> Query:
-    """The columns of the table's relation, and FOLD. `shares` has those of `_share`."""
+    """The columns of the table's relation, and FOLD. `shares` has those of `share`."""
     items = [*as_table_row(patterns.table, q.col("share")), q.named(q.col("share_fold"), FOLD)]
     return q.select(items, patterns.rows, q.join(shares, "s", patterns.same_row("share_")))
 
 
-def _share(patterns: Patterns, n: Expr, fold: Expr) -> list[Expr]:
-    """Says that `n` copies of a row of `patterns.keys` go to `fold`."""
-    key = (q.named(q.col(name), f"share_{name}") for name in patterns.key)
-    return [*key, q.named(n, "share"), q.named(q.bigint(fold), "share_fold")]
-
-
-def _in_piles(
-    table: DecisionTable, rows: Relation, copies: Copies, decks: int, folds: int
-) -> Query:
-    """The rows with their `stratum`, their PILE, and `whole`: 1 if that is a unit, else 0.
-
-    Units of groups are odd and the others even, so that their numbers never meet.
-    """
-    n, y, pattern = q.cols(["n", "y", "pattern"])
-    stratum: Expr = y
-    if table.numeric:
-        deck = [pattern % decks]
-        below = _sum(n, deck, [y]) - _sum(n, [*deck, y])
-        everything = _sum(n, deck)
-        # Ranges of fewer than two rounds of cards would leave nothing to chance.
-        strata = q.smaller(2 + q.whole_division(everything, 4 * folds), MOST_STRATA)
-        stratum = q.whole_division(below * strata, everything)
-    copied = _sum(n, [pattern]) <= copies.most
-    in_group = [(q.not_null(q.col(GROUP)), q.col("member_of") * 2 + 1)] if table.group else []
-    unit = q.case(*in_group, (copied, pattern * 2))
-    marked = q.select([q.star(), q.named(stratum, "stratum"), q.named(unit, "own_unit")], rows)
-
-    whole = q.not_null(q.col("own_unit"))
-    pile = [
-        q.case((whole, q.col("own_unit")), default=pattern * 2),
-        q.case((whole, 0), default=y),
-        q.case((whole, 0), default=q.col(ROW_WEIGHT) if table.fractional else 1),
-    ]
-    named = [q.named(item, name) for item, name in zip(pile, PILE, strict=True)]
-    return q.select([q.star(), *named, q.named(q.case((whole, 1), default=0), "whole")], marked)
-
-
-def _in_turn(
-    patterns: Patterns, rows: Query, copies: Copies, decks: int, folds: int, seed: int
-) -> Query:
-    """A `_share` for each row of `_in_piles` and each fold that gets some of it.
-
-    The cards of a pile have the places after `last_card - cards` up to `last_card`. A fold gets
-    those whose place, plus the fold's number, is a multiple of `folds`.
-    """
-    n, stratum, unit = q.cols(["n", "stratum", "unit"])
-    whole = q.col("whole").eq(1)
-    summary = {
-        "least": q.minimum(stratum),
-        "greatest": q.maximum(stratum),
-        "unit_rows": q.case((whole, q.total(n)), default=0),
-        "cards": q.case((whole, 1), default=q.whole_division(q.total(n), copies.times)),
-    }
-    summed = [q.named(item, f"{name}_of_pile") for name, item in summary.items()]
-    piles = q.grouped(q.cols([*PILE, "whole"]), summed, rows)
-
-    # Units of like size lie side by side, so that the folds get about equal rows.
-    least, greatest, unit_rows, cards = q.cols(f"{name}_of_pile" for name in summary)
-    # Units that share a hash differ in the quotient, and each stratum is shuffled in its own way.
-    shuffled = scramble(unit + q.whole_division(unit, PRIME) + least, seed)
-    deck = q.whole_division(unit, 2) % decks
-    order = [least, greatest, unit_rows, shuffled, *q.cols(PILE)]
-    keys = [q.named(q.col(name), f"dealt_{name}") for name in PILE]
-    last = q.named(_sum(cards, [deck], order) + deck, "last_card")
-    placed = q.select([*keys, cards, last], piles)
-
-    ahead = q.col("last_card") + q.col(FOLD)
-    got = q.whole_division(ahead, folds) - q.whole_division(ahead - cards, folds)
-    same_pile = q.all_of(q.col(name).eq(q.col(f"dealt_{name}")) for name in PILE)
-    return q.select(
-        _share(patterns, got * q.whole_division(n, cards), q.col(FOLD)),
-        rows,
-        q.join(placed, "p", same_pile),
-        q.join(patterns.table.engine.constants(**{FOLD: range(folds)}), "f"),
-        where=got > 0,
-    )
-
-
 def _by_time(patterns: Patterns, folds: int) -> Query:
-    """A `_share` for each row. Its fold is its period, from 0 to `folds`.
+    """A `share` for each row. Its fold is its period, from 0 to `folds`.
 
     The rows of one time go where their middle row would. A row whose --group began in an earlier
     period may be learnt from but never tested, and gets `folds + 1` more. A row without a time
@@ -188,8 +99,8 @@ def _by_time(patterns: Patterns, folds: int) -> Query:
     table, rows = patterns.table, patterns.keys
     time, period, periods = q.col(TIME), q.col("period"), folds + 1
     dated = q.case((q.not_null(time), q.col("n")), default=0)
-    twice_the_middle = _sum(dated, order=[time]) * 2 - _sum(dated, [time])
-    number = q.whole_division(twice_the_middle * periods, _sum(dated) * 2)
+    twice_the_middle = window_sum(dated, order=[time]) * 2 - window_sum(dated, [time])
+    number = q.whole_division(twice_the_middle * periods, window_sum(dated) * 2)
     placed = q.select([q.star(), q.named(q.case((q.not_null(time), number)), "period")], rows)
 
     branches = [(q.is_null(time), q.lit(2 * periods))]
@@ -197,7 +108,7 @@ def _by_time(patterns: Patterns, folds: int) -> Query:
     if table.group and table.group.name not in table.identifiers:
         began = q.over(q.minimum(period), [q.col("member_of")])
         branches.append((q.all_of([q.not_null(q.col(GROUP)), began < period]), period + periods))
-    return q.select(_share(patterns, q.col("n"), q.case(*branches, default=period)), placed)
+    return q.select(share(patterns, q.col("n"), q.case(*branches, default=period)), placed)
 
 
 def _each_against_the_rest(filled: Collection[int]) -> tuple[Split, ...]:
@@ -230,7 +141,7 @@ def _design_effect(table: DecisionTable, rows: Query, copies: Copies) -> float:
     high = q.case((q.col("y") > q.lit(table.mean), 1), default=0)
     keys = [*q.cols([*PILE, "whole"]), q.named(high if table.numeric else q.col("y"), "label")]
     counts = q.grouped(keys, [q.named(q.total(n), "n")], rows)
-    sized = q.select([q.star(), q.named(_sum(n, q.cols(PILE)), "unit_rows")], counts)
+    sized = q.select([q.star(), q.named(window_sum(n, q.cols(PILE)), "unit_rows")], counts)
     whole = q.col("whole").eq(1)
     products = [q.double(n) * q.case((whole, other), default=copies.times) for other in (n, size)]
     sums = [q.total(n), *(exp.Sum(this=product) for product in products)]
@@ -239,11 +150,7 @@ def _design_effect(table: DecisionTable, rows: Query, copies: Copies) -> float:
     total, sizes_squared = sum(row[0] for row in found), sum(row[2] for row in found)
     of_units = of_rows = 0.0
     for count, squared, by_size in found:
-        share = count / total
-        of_units += squared - 2 * share * by_size + share**2 * sizes_squared
-        of_rows += count * (1 - share)
+        p = count / total
+        of_units += squared - 2 * p * by_size + p**2 * sizes_squared
+        of_rows += count * (1 - p)
     return max(1.0, round(of_units / of_rows, 6)) if of_rows else 1.0
-
-
-def _sum(item: Expr, partition: Collection[Expr] = (), order: Collection[Expr] = ()) -> Expr:
-    return q.bigint(q.over(exp.Sum(this=item), list(partition), list(order)))

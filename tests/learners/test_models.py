@@ -79,6 +79,16 @@ def test_random_labels_get_no_rule_and_nothing_certain(model):
 
 
 @both
+@pytest.mark.parametrize("outcome", ["label", "number"])
+def test_noise_on_a_few_categories_gets_no_rule_though_every_pattern_recurs(model, outcome):
+    rng = random.Random(0)
+    rows = {name: rng.choices("abc", k=4000) for name in "vwxyz"}
+    rows["d"] = [rng.gauss(0, 1) if outcome == "number" else rng.random() < 0.3 for _ in rows["v"]]
+    assert roughsql.fit(rows, model=model).columns == []
+    assert roughsql.reduce(rows).signal is False
+
+
+@both
 def test_only_what_held_out_rows_bear_out_is_certain(model):
     def rows(seed):
         rng = random.Random(seed)

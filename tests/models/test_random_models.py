@@ -42,7 +42,12 @@ def test_every_route_agrees(kind, outcome, seed):
 @pytest.mark.parametrize("kind", ["tree", "scorecard"])
 @pytest.mark.parametrize(
     "limit",
-    ["scoring.MOST_KEYS_IN_A_CASE", "tree.stepping.DEEPEST", "scorecard.summing.LONGEST_CHAIN"],
+    [
+        "scoring.MOST_KEYS_IN_A_CASE",
+        "scoring.LONGEST_LIST",
+        "tree.stepping.DEEPEST",
+        "scorecard.summing.LONGEST_CHAIN",
+    ],
 )
 def test_the_ways_kept_for_large_models_agree_and_keep_the_order(kind, limit, monkeypatch):
     monkeypatch.setattr(f"roughsql.models.{limit}", 2)

@@ -207,3 +207,21 @@ def test_a_coarse_histogram_is_refined_to_the_same_cuts(bins):
     options = {"method": "gain", "full": True, "bins": bins}
     coarse = lowered({"table.binning.WIDE": 0}, roughsql.fit, table, **options)
     assert coarse.export() == roughsql.fit(table, **options).export()
+
+
+@pytest.mark.parametrize("spell", ["it's \"é\\{}".format, int, lambda n: n * 10**17, float])
+def test_long_lists_of_categories_are_hashed_to_the_same_end(spell):
+    rng = random.Random(0)
+    kinds = rng.choices([None, *range(-4, 20)], k=900)
+    table = {
+        "kind": [kind if kind is None else spell(kind) for kind in kinds],
+        "d": [rng.random() < (0.9 if (kind or 0) % 3 else 0.1) for kind in kinds],
+    }
+
+    def answers():
+        model = roughsql.fit(table, nominal=["kind"], sample=500)
+        drivers = roughsql.reduce(table, nominal=["kind"], sample=500).drivers
+        return drivers, model.export(), model.rules().to_arrow(), model.predict(table)
+
+    plain = answers()
+    assert plain[0] and lowered({"engines.duckdb.engine.LONGEST_IN": 1}, answers) == plain

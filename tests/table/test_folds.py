@@ -89,6 +89,23 @@ def test_equal_rows_are_different_people_where_patterns_are_few():
         assert all(len(reached) == 3 for reached in folds_of(dealt, pattern).values())
 
 
+@pytest.mark.parametrize("usual", [8, 200, 10**9])
+def test_equal_rows_fall_into_folds_by_chance(usual):
+    """Pearson's statistic of piles against folds has its degrees of freedom as its mean."""
+    rng = random.Random(0)
+    sizes = {(a, y): rng.randint(usual, 3 * usual) for a in range(60) for y in range(2)}
+    rows = [{"a": f"k{a}", "n": n, "d": "pq"[y]} for (a, y), n in sizes.items()]
+    with prepared(rows, weight="n") as table:
+        dealt, piles = weights(deal(table, 5, 0).table, "fold"), weights(table)
+    shares = {pile: [dealt.get((*pile, fold), 0) for fold in range(5)] for pile in piles}
+    assert {pile: sum(own) for pile, own in shares.items()} == piles
+    pearson = sum((n - piles[x] / 5) ** 2 / (piles[x] / 5) for x in piles for n in shares[x])
+    assert pearson == pytest.approx(2 * 59 * 4, rel=0.2)
+    for y in range(2):
+        by_fold = [sum(own[fold] for x, own in shares.items() if x[-1] == y) for fold in range(5)]
+        assert max(by_fold) - min(by_fold) <= 2
+
+
 def test_a_replicated_design_has_no_copies():
     cross = itertools.product((0, 1), repeat=5)
     rows = [dict(zip("abcef", bits, strict=True)) | {"d": sum(bits) % 2} for bits in cross]

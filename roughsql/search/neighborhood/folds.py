@@ -14,7 +14,8 @@ from roughsql.search.costs import costs_of
 from roughsql.search.method import Task
 from roughsql.search.neighborhood.method import Nrs
 from roughsql.search.neighborhood.reduct import reduce_space, refuse_too_many
-from roughsql.table.folds import FOLD, Folds
+from roughsql.table.deck import FOLD
+from roughsql.table.folds import Folds
 
 Confusion = Counter[tuple[int, int]]
 """The held-out rows of each actual and predicted label."""

@@ -171,7 +171,7 @@ class ForRank(ForHoldingOut, total=False):
         Option("SHARE", "For gain and the like: accuracy that each reduct may give up."),
     ]
     sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: as for reduce.")
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: about 20,000.")
     ]
 
 
@@ -183,7 +183,7 @@ class ForSegments(ForHoldingOut, total=False):
     min_rows: Annotated[int, Option("N", "At least N rows in a segment.", 0, least=0)]
     bins: Annotated[Text, Option("RULE", "Cut numbers only at these bins: quantile:K or width:K.")]
     sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: as for fit.")
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
     ]
     seed: Seed
     output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]

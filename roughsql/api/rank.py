@@ -11,7 +11,7 @@ from roughsql.errors import unknown
 from roughsql.options import Searching
 from roughsql.report.dry_run import DryRun
 from roughsql.report.ranking import Ranking
-from roughsql.search.auto.method import Auto
+from roughsql.search.auto.method import CELLS_TO_CHOOSE_ON, Auto
 from roughsql.search.greedy.method import Greedy
 from roughsql.search.methods import AUTO, METHODS, method_for
 from roughsql.search.ranking import rank_columns
@@ -50,5 +50,6 @@ def rank(
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace, then=[])
-        task = replace(sampling.task(data, preparing, workspace, seed=seed), method=method)
+        task = sampling.surveyed(data, preparing, workspace, CELLS_TO_CHOOSE_ON, seed)
+        task = replace(task, method=method)
         return Ranking.of(task, rank_columns(task, options["reducts"], seed), seed)

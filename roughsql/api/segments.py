@@ -53,7 +53,7 @@ def segments(
         file, page = files.rows(options["output"]), files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace, then=["Count the segments"])
-        task = method.task(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
+        task = method.surveyed(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
         study = Study.of(task.survey, method.label, task.binning, seed=seed)
         result = Segmentation.of(find_segments(study, wanted), task.doubts())
         if file is not None:

@@ -1,5 +1,6 @@
 """The small interface between the planner and a database."""
 
+import math
 import secrets
 import time
 from abc import ABC, abstractmethod
@@ -24,7 +25,7 @@ class Querying(ABC):
 
     dialect: Dialect
     is_local = False
-    """Whether it runs in this process. Then rows keep their order, and fetching them is free."""
+    """Whether it runs in this process. Then fetching is free, and a file keeps its order."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
@@ -79,6 +80,10 @@ class Querying(ABC):
 
     def count(self, relation: Relation) -> int:
         return int(self.fetch(select([count()], relation))[0][0])
+
+    def memory(self) -> float:
+        """The bytes that it may use, where that is known."""
+        return math.inf
 
     def sql(self, tree: Expr) -> str:
         return self.dialect.render(tree)

@@ -46,9 +46,10 @@ def cross_validate(training: Training, learner: Learner) -> Validation:
 
     training, draft, _ = training.learn(learner, runs)
     study, table, focus = training.study, training.task.table, training.study.outcome.focus
-    quality = quality_of(draft.predictions, focus, draft.signal)
+    predictions = draft.learnt.predictions
+    quality = quality_of(predictions, focus, draft.learnt.signal)
     columns = list(map(study.table.names, draft.columns))
-    return Validation(table, study.folds, draft.predictions, columns, draft.sizes, quality, focus)
+    return Validation(table, study.folds, predictions, columns, draft.sizes, quality, focus)
 
 
 def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> Validation:
@@ -64,7 +65,7 @@ def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> V
     for number, split in enumerate(folds.splits):
         training, tested, engine = folds.part(split.train), folds.part(split.test), held.engine
         with engine.reporting_to(_InFold(engine.progress, f"Fold {number + 1} of {count}")):
-            tree, _ = fit_full_tree(replace(task, table=training), {})
+            tree, _ = fit_full_tree(task.on(training), {})
         rates = {x.id: _shares(x.rates, tree.labels, x.label) for x in tree.nodes}
         node = q.named(end_node(tree.root, cells_of(tested)), "node")
         ends = q.select([node, *q.cols(["y", "w"])], tested.relation)

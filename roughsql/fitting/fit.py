@@ -22,7 +22,6 @@ from roughsql.queries import syntax as q
 from roughsql.search.method import Method, Task
 from roughsql.search.selection import Selection
 from roughsql.sources.fields import Source
-from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable, Total, value
 from roughsql.table.folds import Folds
 from roughsql.table.survey import survey
@@ -58,12 +57,8 @@ class Training:
         folds: int = FOLDS,
         seed: int = 0,
     ) -> "Training":
-        if not method.may_fetch_rows:
-            source.engine.keep_rows_in_place()
-        binning = Binning.parse(preparing.bins)
-        found = survey(source, preparing, method.sample_size(source, CELLS_TO_FIT_ON), seed)
-        task = Task(found.table, binning, method, workspace, assess=False, preparing=preparing)
-        return cls(Study.of(found, label, binning, folds, seed), task, folds, seed)
+        task = method.surveyed(source, preparing, workspace, CELLS_TO_FIT_ON, seed)
+        return cls(Study.of(task.survey, label, task.binning, folds, seed), task, folds, seed)
 
     def learn(
         self, learner: Learner, runs_for: Callable[[Folds], Sequence[Run]]
@@ -76,7 +71,7 @@ class Training:
         study, task = self.study, self.task
         runs, selection = task.method.columns_of_runs(task, study, runs_for(study.folds))
         draft = learner.learn(study, study.thrifty(runs), task.binning)
-        if longer := task.method.on_more_rows(study, runs, draft.fall):
+        if longer := task.method.on_more_rows(study, runs, draft.learnt.fall):
             asked = study.table.source, task.preparing, longer, task.workspace, study.label
             return Training.of(*asked, self.folds, self.seed).learn(learner, runs_for)
         if study.is_sampled and study.table.engine.is_local and _lacks_categories(study, draft):
@@ -104,9 +99,9 @@ def fit_model(
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
     census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
     quality = None
-    if draft.predictions:
-        predictions = study.outcome.tamed_predictions(draft.predictions)
-        quality = quality_of(predictions, study.outcome.focus, draft.signal)
+    if draft.learnt.predictions:
+        predictions = study.outcome.tamed_predictions(draft.learnt.predictions)
+        quality = quality_of(predictions, study.outcome.focus, draft.learnt.signal)
     rate = census.counts(census.of[()]).rate(study.label)
     findings = Findings(
         study.label, rate, quality, drivers.counted(census), segments.counted(census)

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from roughsql.errors import InputError, unknown
 from roughsql.fitting.description import Description
@@ -17,7 +17,7 @@ from roughsql.learners.scorecard.bins import Sheet
 from roughsql.learners.scorecard.learn import learn_scorecard
 from roughsql.learners.scorecard.losses import MOST_OUTPUTS
 from roughsql.learners.study import Study
-from roughsql.learners.validation import SIGNAL
+from roughsql.learners.validation import Learnt
 from roughsql.models.model import Model
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
@@ -34,10 +34,7 @@ DIRECTIONS = {"up": 1, "down": -1}
 class Draft:
     """What a learner found on the sample. The last run's model still waits for its counts."""
 
-    predictions: Sequence[Prediction]
-    """Of each run's held-out rows."""
-    fall: float
-    """In held-out loss from a guess, in nats."""
+    learnt: Learnt[Any]
     sizes: Sequence[int]
     """Each run's number of rules."""
     columns: Sequence[Sequence[int]]
@@ -48,10 +45,6 @@ class Draft:
     concepts: Sequence[Concept] = ()
     key: Expr | None = None
     """What `model` needs a census of."""
-
-    @property
-    def signal(self) -> bool:
-        return self.fall >= SIGNAL
 
 
 @dataclass(frozen=True)
@@ -83,8 +76,7 @@ class TreeLearner(Learner):
             return Tree(root=root, **described)
 
         return Draft(
-            learnt.predictions,
-            learnt.fall,
+            learnt,
             sizes=[tree.leaves for tree in learnt.models],
             columns=[list(tree.gains) for tree in learnt.models],
             gains=tree.gains,
@@ -114,8 +106,7 @@ class ScorecardLearner(Learner):
             return Scorecard(card=self._card(sheet, census, sure), **described)
 
         return Draft(
-            learnt.predictions,
-            learnt.fall,
+            learnt,
             sizes=[len(sheet.rules) for sheet in learnt.models],
             columns=[list(sheet.gains) for sheet in learnt.models],
             gains=sheet.gains,

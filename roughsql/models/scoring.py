@@ -22,7 +22,7 @@ from roughsql.sources.fields import Kind, Source
 
 MOST_KEYS_IN_A_CASE = 2000
 """More categories than this take longer to write and plan as SQL than to join as a table."""
-LONGEST_LIST = 20_000
+MOST_NODES_IN_A_LIST = 20_000
 """DuckDB copies a list for every 2,048 rows, so a longer one is slower than a join and a sort."""
 PREDICTION_TYPES = {
     ValueType.INTEGER: exp.DType.BIGINT,
@@ -35,7 +35,7 @@ Columns = Mapping[str, Sequence[Constant]]
 @dataclass(frozen=True)
 class Scored:
     relation: Relation
-    """The rows, with working columns beside their own. On a local engine they keep their order."""
+    """The rows, with working columns beside their own. A file's or a frame's keep their order."""
     added: dict[str, Expr]
     """What was asked for, by name, as SQL over `relation`."""
     cells: dict[str, Cell]
@@ -144,7 +144,7 @@ def _with_lookup(engine: Engine, rows: Relation, scoring: Scoring) -> Relation:
     if scoring.key is None:
         return rows
     (name, keys), *rest = scoring.lookup.items()
-    if engine.dialect.has_lists and len(keys) <= LONGEST_LIST:
+    if engine.dialect.has_lists and len(keys) <= MOST_NODES_IN_A_LIST:
         place = q.col(name) + (0 if keys[0] else 1)  # The keys have no gaps.
         found = {x: q.call("list_extract", as_list(constants), place) for x, constants in rest}
         return with_steps(engine, rows, [{name: scoring.key}, found])

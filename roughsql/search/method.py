@@ -14,7 +14,7 @@ from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts, find_doubts
 from roughsql.table.prepare import prepare
-from roughsql.table.survey import Survey, sample_rows
+from roughsql.table.survey import Survey, sample_rows, survey, thinned
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -56,6 +56,16 @@ class Method(ABC):
         """Read of the source what this method needs."""
         return Task(prepare(source, preparing), Binning.parse(preparing.bins), self, workspace)
 
+    def surveyed(
+        self, source: Source, preparing: Preparing, workspace: Workspace, cells: int, seed: int = 0
+    ) -> "Task":
+        """A task whose columns are judged on a sample, which usually has so many cells."""
+        if not self.may_fetch_rows:
+            source.engine.keep_rows_in_place()
+        binning = Binning.parse(preparing.bins)
+        found = survey(source, preparing, self.sample_size(source, cells), seed)
+        return Task(found.table, binning, self, workspace, sample=found.sample, preparing=preparing)
+
     def sample_size(self, source: Source, cells: int) -> int | None:
         """The rows that a learner works on, where so many cells are usual. None is all."""
         return sample_rows(source, cells) if self.may_fetch_rows else None
@@ -74,7 +84,7 @@ class Method(ABC):
         chosen, selection = [], None
         for run in runs:
             table = study.folds.part(run.train) if run.test else task.table
-            selection = replace(task, table=table, assess=False).select()
+            selection = task.on(table).select()
             chosen.append(run.on(selection.columns))
         return chosen, selection
 
@@ -96,12 +106,17 @@ class Task:
     assess: bool = True
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
     sample: DecisionTable | None = None
-    """Of `table`, if the method's own `task` drew one."""
+    """Of `table`, if it was surveyed."""
     preparing: Preparing = field(default_factory=Preparing)
 
     @property
     def survey(self) -> Survey:
         return Survey(self.table, self.sample or self.table)
+
+    def on(self, table: DecisionTable) -> "Task":
+        """The task for some of its rows, and for no report. No other row gets into its sample."""
+        sample = thinned(table, self.sample.rows) if self.sample and self.method.surveys else None
+        return replace(self, table=table, sample=sample, assess=False)
 
     def doubts(self, engine: Engine | None = None) -> Doubts:
         """`engine` is another that can read the sample."""

@@ -70,6 +70,14 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
     return Survey(table, _as_judged(drawn, table))
 
 
+def thinned(table: DecisionTable, rows: int) -> DecisionTable:
+    """A sample of about so many rows, from a table of labels whose columns were judged before."""
+    if table.rows <= rows:
+        return table
+    rate = _of_label(sampling_rates([max(label.rows, 1) for label in table.labels], rows))
+    return table.recounted(table.engine.materialize(_grouped_and_thinned(table, rate, seed=0)))
+
+
 def telling_fields(roles: Roles) -> list[Field]:
     """A few columns, sorted by name, that are cheap to hash and likely to tell the rows apart.
 

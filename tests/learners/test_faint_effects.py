@@ -5,8 +5,10 @@ import random
 import duckdb
 import pyarrow as pa
 import pytest
+from table.support import weights
 
 import roughsql
+from roughsql.search.auto.method import Auto
 
 USUAL, ROWS = 1000, 40_000
 
@@ -63,3 +65,29 @@ def test_a_clear_effect_needs_no_more_rows():
 def test_noise_is_still_no_signal():
     found = roughsql.reduce(table(0))
     assert not found.signal and found.sample > 10 * USUAL
+
+
+def test_a_low_memory_limit_shortens_the_longer_sample(monkeypatch):
+    monkeypatch.setattr("roughsql.search.auto.method.BYTES_A_CELL", 10_000)
+    found = roughsql.reduce(table(0), memory_limit="200MB")
+    assert found.sample == pytest.approx(200e6 / 10_000 / 4, rel=0.1)
+
+
+def test_the_full_tree_uses_the_columns_of_its_own_sample():
+    rows = table(0.2).add_column(0, "a_rare_flag", [[1] + [0] * (ROWS - 1)])
+    rows = rows.drop_columns("junk")
+    assert roughsql.fit(rows, full=True, method="auto").columns == ["plan"]
+
+
+@pytest.mark.parametrize("sample", [200, "all"])
+def test_no_fold_of_a_full_tree_chooses_its_columns_on_its_test_rows(monkeypatch, sample):
+    seen, select = [], Auto.select
+
+    def watched(method, task):
+        drawn, training = weights(task.survey.sample), weights(task.table)
+        seen.append((sum(drawn.values()), all(n <= training[x] for x, n in drawn.items())))
+        return select(method, task)
+
+    monkeypatch.setattr(Auto, "select", watched)
+    roughsql.evaluate(table(0.6)[:1000], full=True, method="auto", folds=2, sample=sample)
+    assert seen == [(pytest.approx(500 if sample == "all" else sample, rel=0.2), True)] * 2

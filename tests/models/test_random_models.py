@@ -44,7 +44,7 @@ def test_every_route_agrees(kind, outcome, seed):
     "limit",
     [
         "scoring.MOST_KEYS_IN_A_CASE",
-        "scoring.LONGEST_LIST",
+        "scoring.MOST_NODES_IN_A_LIST",
         "tree.stepping.DEEPEST",
         "scorecard.summing.LONGEST_CHAIN",
     ],

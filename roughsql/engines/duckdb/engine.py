@@ -42,8 +42,11 @@ DEFINITIONS = (
 SESSION = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 SHARED = "memory.main"
 """A private database keeps its scratch here, where the connection of a `twin` sees it too."""
+UNWANTED_OPTIMIZERS = ("in_clause", "projection_placement")
+"""The first turns IN lists into joins, which lose the order of the rows. The second spends seconds
+on planning a statement of 2,000 columns, and gains nothing."""
 LONGEST_IN = 64
-"""Inside a CASE, DuckDB tries the values of an IN list one by one. A subquery is hashed."""
+"""DuckDB tries the values of an IN list one by one. A subquery is hashed."""
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -105,8 +108,9 @@ class DuckDB(Engine):
         self._aborted = True
         self.connection.interrupt()
 
-    def sql(self, tree: Expr) -> str:
-        return OWN_STATEMENTS.render(tree)
+    def memory(self) -> float:
+        [(size,)] = self.execute("SELECT parse_formatted_bytes(current_setting('memory_limit'))")
+        return float(size)
 
     def execute(self, sql: str) -> list[Row]:
         if self._aborted:
@@ -157,7 +161,7 @@ class DuckDB(Engine):
         return self.execute(DEFINITIONS)
 
     def fetch(self, query: Query) -> list[Row]:
-        rows = self.execute(self.sql(query))
+        rows = self.execute(IN_ANY_ORDER.render(query))
         self.rows_fetched += len(rows)
         return rows
 
@@ -169,7 +173,7 @@ class DuckDB(Engine):
         return result
 
     def materialize(self, query: Query) -> Relation:
-        return self._create(self.sql(query))
+        return self._create(IN_ANY_ORDER.render(query))
 
     def count(self, relation: Relation) -> int:
         if isinstance(relation, exp.Table) and relation.name in self._scratch:
@@ -276,11 +280,9 @@ def _connect(spill: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
     config["scheduler_process_partial"] = True
     connection = duckdb.connect(config=config)
     connection.execute(SESSION)
-    # Planning a statement on 2,000 columns spends seconds in this step, and gains nothing.
-    if connection.execute(
-        "FROM duckdb_optimizers() WHERE name = 'projection_placement'"
-    ).fetchall():
-        connection.execute("SET disabled_optimizers = 'projection_placement'")
+    known = connection.execute("SELECT name FROM duckdb_optimizers()").fetchall()
+    unwanted = ",".join(name for (name,) in known if name in UNWANTED_OPTIMIZERS)
+    connection.execute(f"SET disabled_optimizers = '{unwanted}'")
     if memory_limit is not None:
         try:
             connection.execute(f"SET memory_limit = {lit(memory_limit).sql('duckdb')}")
@@ -311,8 +313,8 @@ def _hashed(test: Expr) -> Expr:
     return test
 
 
-OWN_STATEMENTS = replace(DUCKDB, rules={**DUCKDB.rules, exp.In: _hashed})
-"""SQL that users are given keeps its plain lists."""
+IN_ANY_ORDER = replace(DUCKDB, rules={**DUCKDB.rules, exp.In: _hashed})
+"""For counts and scratch only, since a join loses the order of the rows."""
 
 
 def _data_type(name: str) -> exp.DataType:

@@ -10,8 +10,7 @@ from roughsql.options import Preparing, Searching
 from roughsql.search.costs import costs_of
 from roughsql.search.method import Method, Task, parse_sample
 from roughsql.sources.fields import Source
-from roughsql.table.binning import Binning
-from roughsql.table.survey import sample_rows, survey
+from roughsql.table.survey import sample_rows
 from roughsql.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ FAINT = 150.0
 twentieth of all effects is lost in chance."""
 LONGER_CELLS, LONGER_ROWS = 8_000_000, 500_000
 """The most that a second sample has. In 20 columns it tells a rate of 21% from one of 20%."""
+BYTES_A_CELL = 64
+"""What a study needs at its peak, which a low --memory-limit must allow."""
 WORTH_ANOTHER = 3
 """It must have so many times the rows of the label that rates speak of."""
 
@@ -73,25 +74,8 @@ class Auto(Method):
     def sample_size(self, source: Source, cells: int) -> int | None:
         return None if self.sample == "all" else self.sample or sample_rows(source, cells)
 
-    def task(
-        self,
-        source: Source,
-        preparing: Preparing,
-        workspace: Workspace,
-        cells: int = CELLS_TO_CHOOSE_ON,
-        seed: int = 0,
-    ) -> Task:
-        if not self.may_fetch_rows:
-            source.engine.keep_rows_in_place()
-        found = survey(source, preparing, self.sample_size(source, cells), seed)
-        return Task(
-            found.table,
-            Binning.parse(preparing.bins),
-            self,
-            workspace,
-            sample=found.sample,
-            preparing=preparing,
-        )
+    def task(self, source: Source, preparing: Preparing, workspace: Workspace) -> Task:
+        return self.surveyed(source, preparing, workspace, CELLS_TO_CHOOSE_ON)
 
     def on_more_rows(self, study: "Study", runs: "Sequence[Run]", fall: float) -> Self | None:
         """Only where no size was asked for, and not in a warehouse, which gives up few rows."""
@@ -99,7 +83,8 @@ class Auto(Method):
         tested = sum(bool(run.test) for run in runs) / len(study.folds.totals)
         if self.sample is not None or not table.engine.is_local or fall >= FAINT * tested:
             return None
-        rows = min(LONGER_CELLS // len(table.source.fields), LONGER_ROWS)
+        cells = int(min(LONGER_CELLS, table.engine.memory() / BYTES_A_CELL))
+        rows = min(cells // len(table.source.fields), LONGER_ROWS)
         there_are = outcome.stands_for[outcome.focus or 0] / table.scale
         would_fit = rows / (sample.rows * sample.evidence_of_weights)
         return replace(self, sample=rows) if min(there_are, would_fit) >= WORTH_ANOTHER else None
@@ -113,7 +98,9 @@ class Auto(Method):
         runs = study.thrifty(runs_of(study.folds))
         with alongside(task.survey.sample.engine, task.doubts) as doubts:
             coded, choice, frontier = self._choose(task, study, runs)
-            if not (longer := self.on_more_rows(study, runs, choice.best.fall)):
+            # Only a report can take over a longer sample's table, whose columns may be others.
+            longer = self.on_more_rows(study, runs, choice.best.fall) if task.assess else None
+            if longer is None:
                 return answer(study, coded, choice, self.max_columns, doubts(), frontier)
         return longer.select(longer.task(task.table.source, task.preparing, task.workspace))
 

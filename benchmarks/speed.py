@@ -1,7 +1,7 @@
 """The default method and the models on tables as they really are, as whole processes.
 
 pip install lightgbm
-python benchmarks/speed.py [reduce] [fit] [small] [growth] [billion] [--data FOLDER]
+python benchmarks/speed.py [reduce] [fit] [small] [growth] [limits] [billion] [--data FOLDER]
 """
 
 import argparse
@@ -130,22 +130,45 @@ def growth(arguments):
     markdown(["Growth", "s", "MB", "Times the time", "Times the memory"], (line(*x) for x in cases))
 
 
-def billion(arguments):
-    """A view that makes its rows as they are read, so each scan also pays for that."""
-    cells = ", ".join(f"(hash(i * 64 + {j}) % 100000) / 100 AS x{j}" for j in range(8))
-    rate = "100 + 300 * (x1 > 700)::INT + 200 * (x4 < 200 AND x6 > 500)::INT"
-    rows = f"SELECT {cells}, hash(-i) % 1000 < {rate} AS class FROM range({10**9}) AS t(i)"
+def uniform_rows(count, columns, per_thousand):
+    """Columns x0, x1… from 0 to 1,000, and a label whose rate is the SQL `per_thousand`."""
+    cells = ", ".join(f"(hash(i * 64 + {j}) % 4000) / 4 AS x{j}" for j in range(columns))
+    return f"SELECT {cells}, hash(-i) % 1000 < {per_thousand} AS class FROM range({count}) AS t(i)"
+
+
+def hard(name, rows, file, limit, planted):
     with tempfile.TemporaryDirectory() as folder:
-        with duckdb.connect(path := f"{folder}/rows.duckdb") as connection:
-            connection.execute(f"CREATE VIEW t AS {rows}")
-        done, result = ours("reduce", path, "--table", "t", "--memory-limit", "2GB")
-    is_right = set(result["columns"]) == {"x1", "x4", "x6"}
-    line = f"{result['rows']:,}", "yes" if is_right else "no", *figures(done)
-    markdown(["Rows", "The three columns", "s", "MB"], [line])
+        path = Path(folder, file)
+        with duckdb.connect() as connection:
+            connection.execute("SET enable_progress_bar = false")
+            connection.execute(f"COPY ({rows}) TO ?", [str(path)])
+        done, result = ours("reduce", path, "--memory-limit", limit)
+        size = f"{path.stat().st_size / 2**20:,.0f}"
+    return name, size, limit, "yes" if set(result["columns"]) == planted else "no", *figures(done)
+
+
+HARD = ["Table", "File, MB", "`--memory-limit`", "The planted columns", "s", "MB"]
+CLEAR = "100 + 300 * (x1 > 700)::INT + 200 * (x4 < 200 AND x6 > 500)::INT"
+
+
+def limits(arguments):
+    faint = uniform_rows(5 * MILLION, 20, "200 + 10 * (x1 > 500)::INT")
+    clear = uniform_rows(6 * MILLION, 20, CLEAR)
+    cases = [
+        ("A rate of 21% against 20%, in 5M rows of 20 columns", faint, "t.parquet", "2GB", {"x1"}),
+        ("A CSV of 6M rows of 20 columns", clear, "t.csv", "256MB", {"x1", "x4", "x6"}),
+    ]
+    markdown(HARD, (hard(*case) for case in cases))
+
+
+def billion(arguments):
+    """It needs 15 GB of disk."""
+    name, rows = "A billion rows of 8 columns, as Parquet", uniform_rows(10**9, 8, CLEAR)
+    markdown(HARD, [hard(name, rows, "t.parquet", "2GB", {"x1", "x4", "x6"})])
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reduce, fit, small, growth, billion)}
+    parts = {part.__name__: part for part in (reduce, fit, small, growth, limits, billion)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--data", type=Path, help="a folder with the public tables in tables/")

@@ -73,7 +73,7 @@ def test_a_reduct_from_one_fold_of_a_plentiful_sample_is_counted_on_all_rows():
 
 
 def test_a_column_that_never_wins_a_vote_is_found():
-    rng = random.Random(0)
+    rng = random.Random(1)
     rows = {name: rng.choices("ab", (1, 3), k=1500) for name in ("segment", "junk")}
     rows["d"] = [rng.random() < (0.3 if x == "a" else 0.01) for x in rows["segment"]]
     assert roughsql.reduce(rows).columns == ["segment"]

@@ -19,7 +19,9 @@ ROWS = 150_000
 def rows():
     rng = random.Random(0)
     kinds, flags = rng.choices(range(40), k=ROWS), rng.choices((0, 1), k=ROWS)
-    rates = [0.02 + 0.024 * (kind * (1 + 6 * flag) % 40) for kind, flag in zip(kinds, flags, strict=True)]
+    rates = [
+        0.02 + 0.024 * (kind * (1 + 6 * flag) % 40) for kind, flag in zip(kinds, flags, strict=True)
+    ]
     cells = {"id": range(ROWS), "kind": [f"k{kind}" for kind in kinds], "flag": flags}
     return pa.table(cells | {"d": ["yes" if rng.random() < rate else "no" for rate in rates]})
 

@@ -31,7 +31,7 @@ def best_tree(
     So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
     """
     free = learn_tree(study.binned, runs, limits)
-    if study.table.numeric or _wrong(free) <= ALL_BUT_PERFECT:
+    if study.table.numeric or (_wrong(free) <= ALL_BUT_PERFECT and not _is_stuck(free)):
         return free
     if (coded := Granules.coded(study, binning)) is None:
         return free
@@ -48,9 +48,17 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.signal and _beats(rival, best):
+        if rival.signal and (_is_stuck(best) or _beats(rival, best)):
             best = rival
     return best
+
+
+def _is_stuck(learnt: Learnt[Pruned]) -> bool:
+    """Whether the tree on all rows explains far less of them than the folds' trees do of new ones.
+
+    In an exactly balanced parity table no split gains anything, but in a fold some does by chance.
+    """
+    return learnt.signal and sum(learnt.model.gains.values()) < learnt.fall / 2
 
 
 def _beats(rival: Learnt[Pruned], best: Learnt[Pruned]) -> bool:

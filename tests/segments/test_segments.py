@@ -68,7 +68,7 @@ def planted(rows=3000, seed=0, high=0.6, low=0.05):
     return columns | {"d": rng.random(rows) < np.where(inside, high, low)}
 
 
-some_rows = st.integers(101, 600)
+some_rows = st.integers(101, 600).map(lambda n: n * 1000)
 all_counts = st.fixed_dictionaries(dict.fromkeys(CELLS, st.tuples(some_rows, some_rows)))
 
 
@@ -76,9 +76,10 @@ all_counts = st.fixed_dictionaries(dict.fromkeys(CELLS, st.tuples(some_rows, som
 @given(all_counts)
 def test_the_first_single_condition_is_the_best_of_all(counts):
     best = max(every_rule(counts, 1))
-    assume(best > 100)
+    assume(best > 100_000)
     table = counts_table(counts)
-    result = roughsql.segments(table, "d", weight="n", label="y", max_conditions=1, limit=1)
+    options = {"weight": "n", "label": "y", "sample": "all"}
+    result = roughsql.segments(table, "d", max_conditions=1, limit=1, **options)
     assert nats_of(result) >= 0.99 * best  # A range with two ends may do better still.
 
 
@@ -87,9 +88,9 @@ def test_the_first_single_condition_is_the_best_of_all(counts):
 def test_a_raised_block_is_found_as_well_as_by_brute_force(counts, block):
     for cell, (y, n) in counts.items():
         if all(x in some for x, some in zip(cell, block, strict=True)):
-            counts[cell] = (y + 5000, n)
+            counts[cell] = (y + 5_000_000, n)
     table = counts_table(counts)
-    result = roughsql.segments(table, "d", weight="n", label="y")
+    result = roughsql.segments(table, "d", weight="n", label="y", sample="all")
     # A condition that adds under 2% is left out.
     assert nats_of(result) >= 0.95 * max(every_rule(counts, 3))
     seen = "FALSE"

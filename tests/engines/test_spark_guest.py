@@ -75,9 +75,10 @@ def test_a_callers_session_is_left_as_it_was(spark, table, kind):
     with pytest.raises(roughsql.InputError, match="only one label"):
         roughsql.reduce(session, query=f"SELECT * FROM {table} WHERE outcome = 'lost'")
     assert observed() == before
-    wait_for(lambda: blocks() <= {*held, ""})
     if kind == "connect":
+        wait_for(lambda: blocks() <= {*held, ""})
         session.stop()
+    assert blocks() <= {*held, ""}
 
 
 @pytest.mark.usefixtures("in_place")

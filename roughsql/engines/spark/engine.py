@@ -67,7 +67,8 @@ class Spark(Warehouse):
             on_error.callback(self.close)
             self._session.begin()
             try_out(self.dialect, self._tried)
-            self._has_scratch = self._session.allows(lambda: spark.range(1).localCheckpoint(False))
+            session = self._session
+            self._has_scratch = session.allows(lambda: session.checkpoint(spark.range(1), False))
             on_error.pop_all()
         if self._has_scratch:
             self.copy_note = "The columns in use are copied to the executors, and scanned there."
@@ -249,7 +250,7 @@ class Spark(Warehouse):
 
     def _checkpoint(self, name: str, sql: str) -> exp.Table:
         with self.running(f"-- kept as {name}\n{sql}"), self._session.working():
-            frame = self._spark.sql(sql).localCheckpoint()
+            frame = self._session.checkpoint(self._spark.sql(sql))
             # Spark Connect ties a checkpoint to the active session, whichever one made it.
             return self._view(name, self._spark.sql("SELECT * FROM {rows}", rows=frame), frame)
 

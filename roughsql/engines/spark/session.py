@@ -93,6 +93,18 @@ class Session(ExitStack):
             return False
         return True
 
+    def checkpoint(self, frame: Any, eager: bool = True) -> Any:
+        """A local checkpoint. A classic session would keep its blocks until some later collection
+        of garbage, so closing frees them, where the cluster allows it."""
+        kept = frame.localCheckpoint(eager)
+        if "_jdf" in vars(kept):
+            self.attempt(self._free_on_closing, kept._jdf)
+        return kept
+
+    def _free_on_closing(self, kept: Any) -> None:
+        context, number = self.spark._jsc.sc(), kept.queryExecution().analyzed().rdd().id()
+        self.callback(self.attempt, lambda: context.unpersistRDD(number, False))
+
     def _set(self, key: str) -> None:
         conf = self.spark.conf
         if conf.get(key).lower() != SETTINGS[key]:

@@ -146,7 +146,8 @@ def _cards_of_fold(folds: int) -> Expr:
 
     def before(heap: Expr) -> Expr:
         start = q.whole_division(q.col("stack_cards") * heap, folds)
-        return q.smaller(last, start) - q.smaller(last - size, start)
+        # Older sqlglot would write a - (b - c) without its brackets.
+        return exp.Paren(this=q.smaller(last, start) - q.smaller(last - size, start))
 
     return q.case((q.col("packet").eq(1), before(fold + 1) - before(fold)), default=in_turn)
 

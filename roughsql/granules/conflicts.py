@@ -63,7 +63,7 @@ def largest_conflicts(
     texts = [q.named(field.read(Kind.NOMINAL), f"t{n}") for n, field in enumerate(rows.fields)]
     cell, values = q.cols([NUMBER, "y"]), q.cols(text.alias for text in texts)
     distinct = q.grouped([*cell, *texts], [weight()], rows.relation)
-    size = q.named(q.bigint(q.over(exp.Sum(this=q.col("w")), cell)), "n")
+    size = q.named(q.total_over(q.col("w"), cell), "n")
     place = q.named(q.over(exp.RowNumber(), cell, values), "place")
     ranked = q.select([q.star(), size, place], distinct)
     firsts = q.select([*cell, q.col("n"), *values], ranked, where=q.col("place").eq(1))

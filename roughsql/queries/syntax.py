@@ -222,6 +222,11 @@ def over(function: Expr, partition: Sequence[Expr] = (), order: Sequence[Expr] =
     )
 
 
+def total_over(value: Expr, partition: Sequence[Expr] = (), order: Sequence[Expr] = ()) -> Expr:
+    """`total` as a window."""
+    return bigint(over(exp.Sum(this=value), partition, order))
+
+
 def row_id() -> Expr:
     """A number that differs in each row. Results must not depend on which row gets which."""
     return over(exp.RowNumber())

@@ -49,7 +49,7 @@ def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
     """In a sample, equal rows that chance explains among `drawn_from` rows don't count."""
     table, rows = of.table, of.keys
     # (pattern, y, n) → (n, the rows of its pattern, how many cells have both)
-    in_pattern = q.bigint(q.over(exp.Sum(this=q.col("n")), [q.col("pattern")]))
+    in_pattern = q.total_over(q.col("n"), [q.col("pattern")])
     sized = q.select([q.col("n"), q.named(in_pattern, "in_pattern")], rows)
     counted = q.grouped(q.cols(["n", "in_pattern"]), [q.count()], sized)
     found: list[tuple[int, int, int]] = table.engine.fetch(counted)

@@ -8,8 +8,6 @@ Equal rows must fall by chance too. If each fold got an even share of them, the 
 mirror the training rows, and bear out every accident in them.
 """
 
-from collections.abc import Collection
-
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
@@ -47,12 +45,12 @@ def in_piles(table: DecisionTable, rows: Relation, copies: Copies, decks: int, f
     stratum: Expr = y
     if table.numeric:
         deck = [pattern % decks]
-        below = window_sum(n, deck, [y]) - window_sum(n, [*deck, y])
-        everything = window_sum(n, deck)
+        below = q.total_over(n, deck, [y]) - q.total_over(n, [*deck, y])
+        everything = q.total_over(n, deck)
         # Ranges of fewer than two rounds of cards would leave nothing to chance.
         strata = q.smaller(2 + q.whole_division(everything, 4 * folds), MOST_STRATA)
         stratum = q.whole_division(below * strata, everything)
-    copied = window_sum(n, [pattern]) <= copies.most
+    copied = q.total_over(n, [pattern]) <= copies.most
     in_group = [(q.not_null(q.col(GROUP)), q.col("member_of") * 2 + 1)] if table.group else []
     unit = q.case(*in_group, (copied, pattern * 2))
     marked = q.select([q.star(), q.named(stratum, "stratum"), q.named(unit, "own_unit")], rows)
@@ -98,7 +96,7 @@ def _piles(rows: Query, copies: Copies) -> Query:
     }
     summed = [q.named(item, name) for name, item in summary.items()]
     piles = q.grouped(q.cols([*PILE, "whole"]), summed, rows)
-    sibling = window_sum(q.lit(1), q.cols(["unit", "low"]), q.cols(PILE[1:])) - 1
+    sibling = q.total_over(q.lit(1), q.cols(["unit", "low"]), q.cols(PILE[1:])) - 1
     return q.select([q.star(), q.named(sibling, "sibling")], piles)
 
 
@@ -131,8 +129,8 @@ def _placed(parts: Query, decks: int, seed: int) -> Query:
     # Units of like size lie side by side, so that the folds get about equal rows.
     order = [low, *q.cols(["high", "unit_rows"]), shuffled, *q.cols([*PILE, "part"])]
     places = {
-        "last_card": window_sum(size, stack, order) + deck * (1 - packet),
-        "stack_cards": window_sum(size, stack),
+        "last_card": q.total_over(size, stack, order) + deck * (1 - packet),
+        "stack_cards": q.total_over(size, stack),
     }
     named = [q.named(item, name) for name, item in places.items()]
     return q.select([*q.cols([*PILE, "cards"]), size, packet, *named], parts)
@@ -150,7 +148,3 @@ def _cards_of_fold(folds: int) -> Expr:
         return exp.Paren(this=q.smaller(last, start) - q.smaller(last - size, start))
 
     return q.case((q.col("packet").eq(1), before(fold + 1) - before(fold)), default=in_turn)
-
-
-def window_sum(item: Expr, partition: Collection[Expr] = (), order: Collection[Expr] = ()) -> Expr:
-    return q.bigint(q.over(exp.Sum(this=item), list(partition), list(order)))

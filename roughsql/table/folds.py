@@ -13,7 +13,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 from roughsql.table.copies import Copies, find_copies
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, Total
-from roughsql.table.deck import FOLD, PILE, in_piles, share, shuffled_shares, window_sum
+from roughsql.table.deck import FOLD, PILE, in_piles, share, shuffled_shares
 from roughsql.table.patterns import Patterns, as_table_row
 
 ROWS_A_DECK = 1_000_000
@@ -99,8 +99,8 @@ def _by_time(patterns: Patterns, folds: int) -> Query:
     table, rows = patterns.table, patterns.keys
     time, period, periods = q.col(TIME), q.col("period"), folds + 1
     dated = q.case((q.not_null(time), q.col("n")), default=0)
-    twice_the_middle = window_sum(dated, order=[time]) * 2 - window_sum(dated, [time])
-    number = q.whole_division(twice_the_middle * periods, window_sum(dated) * 2)
+    twice_the_middle = q.total_over(dated, order=[time]) * 2 - q.total_over(dated, [time])
+    number = q.whole_division(twice_the_middle * periods, q.total_over(dated) * 2)
     placed = q.select([q.star(), q.named(q.case((q.not_null(time), number)), "period")], rows)
 
     branches = [(q.is_null(time), q.lit(2 * periods))]
@@ -141,7 +141,7 @@ def _design_effect(table: DecisionTable, rows: Query, copies: Copies) -> float:
     high = q.case((q.col("y") > q.lit(table.mean), 1), default=0)
     keys = [*q.cols([*PILE, "whole"]), q.named(high if table.numeric else q.col("y"), "label")]
     counts = q.grouped(keys, [q.named(q.total(n), "n")], rows)
-    sized = q.select([q.star(), q.named(window_sum(n, q.cols(PILE)), "unit_rows")], counts)
+    sized = q.select([q.star(), q.named(q.total_over(n, q.cols(PILE)), "unit_rows")], counts)
     whole = q.col("whole").eq(1)
     products = [q.double(n) * q.case((whole, other), default=copies.times) for other in (n, size)]
     sums = [q.total(n), *(exp.Sum(this=product) for product in products)]

@@ -6,8 +6,18 @@ Rows are sums of weights, so they are whole numbers unless the weights are not.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from roughsql.concepts.condition import Condition
+
+
+class Evidence(StrEnum):
+    """What held-out rows say of a model, against a guess."""
+
+    CLEAR = "clear"
+    WEAK = "weak"
+    """It did better, but by no more than chance might."""
+    NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -27,8 +37,7 @@ class Quality:
     """
 
     rows: float
-    signal: bool
-    """Whether the predictions beat a guess by more than chance would."""
+    evidence: Evidence
     calibration: tuple[Decile, ...]
     """From the highest predicted rate to the lowest. Summed up, they are the gains curve."""
     auc: float | None = None
@@ -40,6 +49,13 @@ class Quality:
     """The rate in the top tenth, over that of all rows."""
     r2: float | None = None
     mae: float | None = None
+    interval: tuple[float, float] | None = None
+    """The 95% interval of `value`. None in a model that was stored without one."""
+
+    @property
+    def signal(self) -> bool:
+        """Whether the predictions beat a guess by more than chance would."""
+        return self.evidence is Evidence.CLEAR
 
     @property
     def metric(self) -> str:

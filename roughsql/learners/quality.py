@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from roughsql.concepts.findings import Decile, Quality
+from roughsql.concepts.findings import Decile, Evidence, Quality
 
 LEAST_PROBABILITY = 1e-6
 """A label that was given less is charged for this, so one row can't make the loss infinite."""
@@ -33,13 +33,14 @@ class Prediction(NamedTuple):
 def quality_of(predictions: Sequence[Prediction], focus: int | None, signal: bool) -> Quality:
     """`focus` is the label that lift and calibration speak of, and None for a number."""
     rows = math.fsum(x.weight for x in predictions)
+    evidence = Evidence.CLEAR if signal else Evidence.NONE
     if focus is None:
         mean = math.fsum(x.actual * x.weight for x in predictions) / rows
         spread = math.fsum((x.actual - mean) ** 2 * x.weight for x in predictions)
         errors = [(abs(x.actual - x.predicted[0]), x.weight) for x in predictions]
         return Quality(
             rows,
-            signal,
+            evidence,
             _deciles(_ranked((x.predicted[0], x.actual, x.weight) for x in predictions)),
             r2=1 - math.fsum(e * e * w for e, w in errors) / spread if spread else 0.0,
             mae=math.fsum(e * w for e, w in errors) / rows,
@@ -54,7 +55,7 @@ def quality_of(predictions: Sequence[Prediction], focus: int | None, signal: boo
     )
     return Quality(
         rows,
-        signal,
+        evidence,
         _deciles(ranked),
         auc=sum(known) / len(known) if known else 0.5,
         log_loss=math.fsum(losses) / rows,

@@ -18,7 +18,10 @@ METRICS = {"auc": "AUC", "r2": "R²"}
 
 def quality_dict(quality: Quality) -> dict[str, Any]:
     return {"metric": quality.metric, "value": quality.value, **asdict(quality)} | {
-        "calibration": list(map(asdict, quality.calibration))
+        "signal": quality.signal,
+        "evidence": quality.evidence.value,
+        "interval": quality.interval and list(quality.interval),
+        "calibration": list(map(asdict, quality.calibration)),
     }
 
 

@@ -11,7 +11,7 @@ from roughsql.api.fitted import Fitted
 from roughsql.concepts.column import Column, ValueType
 from roughsql.concepts.condition import Condition
 from roughsql.concepts.counts import Counts
-from roughsql.concepts.findings import Decile, Driver, Findings, Group, Quality, Segment
+from roughsql.concepts.findings import Decile, Driver, Evidence, Findings, Group, Quality, Segment
 from roughsql.models.model import Share
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
@@ -140,7 +140,9 @@ def with_findings(fitted):
     findings = Findings(
         "yes",
         0.25,
-        Quality(90.5, True, (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)), 0.7, 0.5, 0.8, 2.0),
+        Quality(
+            90.5, Evidence.CLEAR, (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)), 0.7, 0.5, 0.8, 2.0
+        ),
         (Driver("items", 1.0, (Group(few, 40, 0.5), Group(few & few, 9.5, 0.1)), ("spent",)),),
         (Segment((few, plans), 12, 0.9, 3.6, 0.4, None),),
     )

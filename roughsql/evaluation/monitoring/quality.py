@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from roughsql.concepts.findings import Quality
+from roughsql.concepts.findings import Evidence, Quality
 from roughsql.evaluation.monitoring.watched import Period, Sums, Watched, where
 from roughsql.learners.quality import LEAST_PROBABILITY, Prediction, quality_of
 from roughsql.models.lookup import looked_up
@@ -104,7 +104,8 @@ def _one_against_the_rest(counted: Sums, focus: int) -> Quality:
         if len({x.actual for x in predictions[label]}) == 2:
             areas.append(quality.value)
             signal |= quality.value - 0.5 > SIGNAL * auc_error(0.5, hits, quality.rows)
-    return replace(qualities[focus], auc=sum(areas) / len(areas) if areas else None, signal=signal)
+    auc = sum(areas) / len(areas) if areas else None
+    return replace(qualities[focus], auc=auc, evidence=Evidence.CLEAR if signal else Evidence.NONE)
 
 
 def _of_numbers(watched: Watched, y: Expr) -> dict[Period, Measured]:

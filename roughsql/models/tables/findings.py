@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from roughsql.concepts.condition import ConditionSQL, conjunction_text
 from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Decile, Driver, Findings, Group, Quality, Segment
+from roughsql.concepts.findings import Decile, Driver, Evidence, Findings, Group, Quality, Segment
 from roughsql.models.model import Model, Share
 from roughsql.models.tables.conditions import Conjunctions
 from roughsql.models.tables.records import Record, Records, Schema, as_json
@@ -114,7 +114,9 @@ def read_findings(records: Records, conjunctions: Conjunctions) -> Findings | No
     quality = None
     if summary["calibration"] is not None:
         deciles = tuple(Decile(**cells) for cells in json.loads(summary["calibration"]))
-        quality = Quality(calibration=deciles, **{QUALITY[x]: summary[x] for x in QUALITY})
+        cells = {QUALITY[x]: summary[x] for x in QUALITY}
+        evidence = Evidence.CLEAR if cells.pop("signal") else Evidence.NONE
+        quality = Quality(evidence=evidence, calibration=deciles, **cells)
     drivers = []
     in_order = sorted(records["drivers"], key=itemgetter("group_id"))
     of_a_column = itemgetter("column_name", "importance", "stand_ins")

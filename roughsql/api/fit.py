@@ -20,6 +20,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.options import Modelling, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.report.dry_run import DryRun
+from roughsql.report.evidence import held_out_lines
 from roughsql.report.findings import identifier_doubts
 from roughsql.report.methods import explain
 from roughsql.search.methods import method_for
@@ -77,19 +78,23 @@ def fit(
             then = ["Count the rules"] if method.surveys and not full and key is None else None
             return plan(changed(request, preparing=preparing), data, workspace, then)
         recorded |= {"source": data.title} if data.title else {}
+        doubts: list[str] = []
         if full:
             task = changed(method.task(data, preparing, workspace), assess=False)
             tree, selection = fit_full_tree(task, recorded)
             model: Model = profiled(tree, task.table)
         else:
             training = Training.of(data, preparing, method, workspace, searching.label)
-            model, task, selection = fit_model(training, learner, recorded)
+            model, training, selection, held_out = fit_model(training, learner, recorded)
+            task, quality = training.task, model.findings.quality if model.findings else None
+            doubts = held_out_lines(training.study, quality, held_out)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
         fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
         notes = explain(task, selection).notes if selection else identifier_doubts(table)
+        notes += doubts
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")
         if into is None:

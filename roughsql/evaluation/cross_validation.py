@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from roughsql.concepts.findings import Quality
+from roughsql.concepts.findings import Evidence, Quality
 from roughsql.errors import InputError
+from roughsql.evaluation.forward import walk_forward
 from roughsql.fitting.fit import Training
 from roughsql.fitting.full_tree.fit import fit_full_tree
 from roughsql.fitting.learners import Learner
 from roughsql.learners.binned import Run
 from roughsql.learners.census import cells_of
-from roughsql.learners.quality import Prediction, quality_of
-from roughsql.learners.study import focus_label
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import quality_of
+from roughsql.learners.study import Study, focus_label
+from roughsql.learners.validation import worth_fitting
 from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
@@ -35,10 +38,14 @@ class Validation:
     rules: Sequence[int] = ()
     quality: Quality | None = None
     focus: int | None = None
+    study: Study | None = None
+    """Of a learner's folds."""
 
 
 def cross_validate(training: Training, learner: Learner) -> Validation:
-    """The folds are the runs of one fit, so they share its statements."""
+    """The folds are the runs of one fit, so they share its statements. Periods share nothing."""
+    if training.study.table.time:
+        return _in_time(training, learner)
 
     def runs(folds: Folds) -> list[Run]:
         columns = tuple(folds.table.columns)
@@ -47,9 +54,26 @@ def cross_validate(training: Training, learner: Learner) -> Validation:
     training, draft, _ = training.learn(learner, runs)
     study, table, focus = training.study, training.task.table, training.study.outcome.focus
     predictions = draft.learnt.predictions
-    quality = quality_of(predictions, focus, draft.learnt.signal)
+    quality = study.quality(predictions, draft.learnt.fall)
     columns = list(map(study.table.names, draft.columns))
-    return Validation(table, study.folds, predictions, columns, draft.sizes, quality, focus)
+    return Validation(table, study.folds, predictions, columns, draft.sizes, quality, focus, study)
+
+
+def _in_time(training: Training, learner: Learner) -> Validation:
+    study = training.study
+    folds, periods = _enough(study.folds, training.folds), list(walk_forward(training, learner))
+    predictions = [x for period in periods for x in period.predictions]
+    fall = sum(period.fall for period in periods)
+    return Validation(
+        study.table,
+        folds,
+        predictions,
+        [[column.name for column in period.model.needed] for period in periods],
+        [len(period.model.rules) for period in periods],
+        study.quality(predictions, fall if fall >= worth_fitting(folds.table) else 0.0),
+        study.outcome.focus,
+        study,
+    )
 
 
 def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> Validation:
@@ -73,7 +97,11 @@ def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> V
         predictions += [Prediction(number, rates[end], y, rows) for end, y, rows in sorted(found)]
         columns.append([column.name for column in tree.needed])
         rules.append(len(tree.leaves))
-    quality = quality_of(predictions, focus, _beats_the_commonest(predictions, table))
+    evidence, rows_in = (
+        _against_the_commonest(predictions, folds),
+        [folds.evidence] * len(table.labels),
+    )
+    quality = quality_of(predictions, focus, evidence, rows_in)
     return Validation(table, folds, predictions, columns, rules, quality, focus)
 
 
@@ -90,13 +118,16 @@ def cross_validate_neighbours(task: Task, count: int, seed: int) -> Validation:
     return Validation(task.table, folds, predictions, [columns for columns, _ in results])
 
 
-def _beats_the_commonest(predictions: Sequence[Prediction], table: DecisionTable) -> bool:
+def _against_the_commonest(predictions: Sequence[Prediction], folds: Folds) -> Evidence:
     """By errors, since pure leaves give no usable odds: it must mend more of the guess's than it
     adds, by two standard errors (McNemar's test)."""
-    guess = max(range(len(table.labels)), key=lambda y: table.labels[y].rows)
+    labels = folds.table.labels
+    guess = max(range(len(labels)), key=lambda y: labels[y].rows)
     mended = sum(x.weight for x in predictions if x.label == x.actual != guess)
     added = sum(x.weight for x in predictions if x.label != x.actual == guess)
-    return mended - added > 2 * math.sqrt(mended + added)
+    if mended - added > 2 * math.sqrt((mended + added) / folds.evidence):
+        return Evidence.CLEAR
+    return Evidence.WEAK if mended > added else Evidence.NONE
 
 
 def _shares(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from roughsql.concepts.findings import Findings
 from roughsql.fitting.description import describe
@@ -11,7 +11,7 @@ from roughsql.learners.binned import Run
 from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
-from roughsql.learners.quality import quality_of
+from roughsql.learners.predictions import Prediction
 from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
 from roughsql.learners.validation import FOLDS, runs_of
@@ -87,10 +87,17 @@ class Training:
         return Study.of(found, study.label, task.binning, self.folds, self.seed)
 
 
-def fit_model(
-    training: Training, learner: Learner, options: Mapping[str, Any]
-) -> tuple[Model, Task, Selection | None]:
-    """`options` are recorded in the model. The task has the table as it was last judged."""
+class Fit(NamedTuple):
+    model: Model
+    training: Training
+    """With the table as it was last judged."""
+    selection: Selection | None
+    predictions: Sequence[Prediction]
+    """For the held-out rows."""
+
+
+def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) -> Fit:
+    """`options` are recorded in the model."""
     with training.study.meanwhile(lambda there: Segments.of(there, Wanted())) as found:
         last, draft, selection = training.learn(learner, runs_of)
         study = last.study
@@ -98,10 +105,7 @@ def fit_model(
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
     census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
-    quality = None
-    if draft.learnt.predictions:
-        predictions = study.outcome.tamed_predictions(draft.learnt.predictions)
-        quality = quality_of(predictions, study.outcome.focus, draft.learnt.signal)
+    quality = study.quality(draft.learnt.predictions, draft.learnt.fall)
     rate = census.counts(census.of[()]).rate(study.label)
     findings = Findings(
         study.label, rate, quality, drivers.counted(census), segments.counted(census)
@@ -113,7 +117,7 @@ def fit_model(
     ]
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
-    return profiled(model, _in_proportion(study)), last.task, selection
+    return Fit(profiled(model, _in_proportion(study)), last, selection, draft.learnt.predictions)
 
 
 def _lacks_categories(study: Study, draft: Draft) -> bool:

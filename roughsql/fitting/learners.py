@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from roughsql.concepts.findings import Evidence
 from roughsql.errors import InputError, unknown
 from roughsql.fitting.description import Description
 from roughsql.fitting.trees import best_tree, filled, outline
 from roughsql.learners.binned import Concept, Run
 from roughsql.learners.census import Census, cells_of
 from roughsql.learners.limits import Limits
-from roughsql.learners.quality import Prediction, certain_from
+from roughsql.learners.quality import certain_from
 from roughsql.learners.scorecard.bins import Sheet
 from roughsql.learners.scorecard.learn import learn_scorecard
 from roughsql.learners.scorecard.losses import MOST_OUTPUTS
@@ -71,7 +72,7 @@ class TreeLearner(Learner):
         top, tree = outline(study, learnt.model), learnt.model
 
         def model(census: Census, described: Description) -> Model:
-            sure = _certain_from(study, learnt.predictions, learnt.signal)
+            sure = _certain_from(study, learnt)
             root = filled(top, census, tree.shrinkage, sure, self.options.min_rows or 0)
             return Tree(root=root, **described)
 
@@ -98,11 +99,11 @@ class ScorecardLearner(Learner):
         if limits.min_rows and study.is_sampled:  # Three standard errors of the sample's estimate.
             doubt = 3 * math.sqrt(limits.min_rows * max(study.outcome.stands_for))
             limits = replace(limits, min_rows=limits.min_rows + doubt)
-        learnt = learn_scorecard(study.binned, runs, limits)
+        learnt = learn_scorecard(study, runs, limits)
         sheet = learnt.model
 
         def model(census: Census, described: Description) -> Model:
-            sure = _certain_from(study, learnt.predictions, learnt.signal)
+            sure = _certain_from(study, learnt)
             return Scorecard(card=self._card(sheet, census, sure), **described)
 
         return Draft(
@@ -121,9 +122,6 @@ class ScorecardLearner(Learner):
         ]
         rules = [rule for rule in rules if rule[2].rows >= (self.options.min_rows or 1e-9)]
         counts, base = census.counts(everything), sheet.base
-        if study.table.numeric:  # Huber's loss is off the mean where the errors are skewed.
-            added = sum(worth[0] * own.rows for _, worth, own in rules) / counts.rows
-            base = (census.tamed_mean(everything) - added,)
         return Card.of(
             base, rules, counts, study.label if len(study.labels) == 2 else None, certain
         )
@@ -178,6 +176,7 @@ def monotone_columns(options: Modelling) -> dict[str, int]:
     return {name: DIRECTIONS[way] for name, way in pairs}
 
 
-def _certain_from(study: Study, predictions: Sequence[Prediction], signal: bool) -> float | None:
+def _certain_from(study: Study, learnt: Learnt[Any]) -> float | None:
     """Nothing is certain until held-out rows have shown that the model beats a guess."""
-    return certain_from(predictions) if signal and not study.table.numeric else None
+    is_clear = study.evidence(learnt.fall) is Evidence.CLEAR
+    return certain_from(learnt.predictions) if is_clear and not study.table.numeric else None

@@ -31,7 +31,7 @@ def best_tree(
     So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
     """
     free = learn_tree(study.binned, runs, limits)
-    if study.table.numeric or (_wrong(free) <= ALL_BUT_PERFECT and not _is_stuck(free)):
+    if study.table.numeric or _wrong(free) <= ALL_BUT_PERFECT:
         return free
     if (coded := Granules.coded(study, binning)) is None:
         return free
@@ -48,17 +48,9 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.signal and (_is_stuck(best) or _beats(rival, best)):
+        if rival.signal and _beats(rival, best):
             best = rival
     return best
-
-
-def _is_stuck(learnt: Learnt[Pruned]) -> bool:
-    """Whether the tree on all rows explains far less of them than the folds' trees do of new ones.
-
-    In an exactly balanced parity table no split gains anything, but in a fold some does by chance.
-    """
-    return learnt.signal and sum(learnt.model.gains.values()) < learnt.fall / 2
 
 
 def _beats(rival: Learnt[Pruned], best: Learnt[Pruned]) -> bool:
@@ -121,15 +113,17 @@ def _estimated(
     certain_from: float | None,
 ) -> Node:
     """Its own rows, and `prior` units of weight that are as the node `above` expects."""
-    counts, weight = census.counts(sums), sums.weight + prior
-    if census.study.table.numeric:
+    study, counts, weight = census.study, census.counts(sums), sums.weight + prior
+    if study.table.numeric:
         expected = above.estimate or 0.0 if above else 0.0
-        mean = (census.tamed_mean(sums) * sums.weight + expected * prior) / weight
+        mean = (census.clipped_mean(sums) * sums.weight + expected * prior) / weight
+        moments = sums.moments(study.binned.evidence_of(study.table))
+        mean += moments.less(mean - study.outcome.center).correction
         return Node.of_numbers(node.branch, counts, float(f"{mean:.7g}"))
     usual: Mapping[str, float] = above.rates if above else {}
     rates = {
         label: (sums.by_label.get(y, 0) + prior * usual.get(label, 0.0)) / weight
-        for y, label in enumerate(census.study.labels)
+        for y, label in enumerate(study.labels)
     }
     is_sure = certain_from is not None and max(rates.values()) >= certain_from
     return Node.of_labels(node.branch, counts, rates, is_sure and len(counts.by_label) == 1)

@@ -88,6 +88,12 @@ class Binned:
         rows = self.table.rows * self.outcome.evidence
         return 1 << min(20, 30 - math.ceil(math.log2(rows + 1)))
 
+    def evidence_of(self, table: DecisionTable) -> float:
+        """The independent rows in a unit of weight of the sample, or of all rows. Those hold more
+        rows of each group, and so more that are alike."""
+        alike = 1 + (self.table.design_effect - 1) * max(table.rows / self.table.rows, 1)
+        return table.evidence_of_weights / alike
+
     @property
     def codes(self) -> int:
         return self.axes[-1].missing + 1

@@ -10,7 +10,8 @@ from sqlglot import exp
 from roughsql.concepts.cell import Cell
 from roughsql.concepts.counts import Counts
 from roughsql.learners.binned import Concept
-from roughsql.learners.outcome import clamped
+from roughsql.learners.means import Moments
+from roughsql.learners.outcome import Outcome
 from roughsql.learners.study import Study
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
@@ -19,8 +20,6 @@ from roughsql.table.scans import batches
 
 SUMS_A_STATEMENT = 1200
 """PostgreSQL allows 1,664 columns in a result."""
-LARGEST = 1e140
-"""Numbers are cut off here, so that their squares can be added up."""
 DIGITS = 10
 """The last digits of a sum of doubles depend on the order of the rows, so only these are kept."""
 
@@ -33,8 +32,8 @@ class Sums:
     """A number's rows are those of label 0."""
     numbers: float = 0.0
     squares: float = 0.0
-    tamed: float = 0.0
-    """The numbers, with wild values moved to the limits."""
+    clipped: float = 0.0
+    """The numbers as learners see them."""
 
     @property
     def weight(self) -> int:
@@ -45,8 +44,12 @@ class Sums:
             self.by_label[label] += weight
         self.numbers += other.numbers
         self.squares += other.squares
-        self.tamed += other.tamed
+        self.clipped += other.clipped
         return self
+
+    def moments(self, evidence: float) -> Moments:
+        """A unit of weight is worth `evidence` rows."""
+        return Moments.of(self.weight, _rounded(self.numbers), _rounded(self.squares), evidence)
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,8 @@ class Census:
         center = self.study.outcome.center
         return Counts.of_numbers(rows, _rounded(center + mean), float(f"{deviation:.7g}"))
 
-    def tamed_mean(self, sums: Sums) -> float:
-        return _rounded(self.study.outcome.center + sums.tamed / (sums.weight or 1))
+    def clipped_mean(self, sums: Sums) -> float:
+        return _rounded(self.study.outcome.center + sums.clipped / (sums.weight or 1))
 
 
 def cells_of(table: DecisionTable) -> dict[str, Cell]:
@@ -79,13 +82,20 @@ def cells_of(table: DecisionTable) -> dict[str, Cell]:
 
 
 def take_census(study: Study, concepts: Iterable[Concept], key: Expr | None = None) -> Census:
-    """`key` is a whole number that parts the rows, such as the leaf of a tree.
+    """`key` is a whole number that parts the rows, such as the leaf of a tree."""
+    table = study.whole
+    table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
+    return Census(study, *sums_in(table, study.outcome, concepts, key))
+
+
+def sums_in(
+    table: DecisionTable, outcome: Outcome, concepts: Iterable[Concept], key: Expr | None = None
+) -> tuple[dict[Concept, Sums], dict[int, Sums]]:
+    """Those of each concept, and of each value of the key.
 
     SELECT key, y, SUM(w), SUM(CASE WHEN age > 40 THEN w ELSE 0 END), … GROUP BY key, y
     """
-    table, cells = study.whole, cells_of(study.whole)
-    table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
-    parts = _parts(study)
+    cells, parts = cells_of(table), _parts(outcome)
     every: list[Concept] = list(dict.fromkeys([(), *concepts]))
     of, by_key = {concept: Sums() for concept in every}, defaultdict[int, Sums](Sums)
     for some in batches(every, SUMS_A_STATEMENT // len(parts)):
@@ -111,19 +121,16 @@ def take_census(study: Study, concepts: Iterable[Concept], key: Expr | None = No
                     of[concept].add(own := Sums({y: weight}, *numbers))
                     if not concept:
                         by_key[node].add(own)
-    return Census(study, of, dict(by_key))
+    return of, dict(by_key)
 
 
-def _parts(study: Study) -> dict[str, Expr]:
+def _parts(outcome: Outcome) -> dict[str, Expr]:
     """What each row adds to the fields of `Sums`."""
-    outcome, w = study.outcome, q.col("w")
+    w = q.col("w")
     if not outcome.numeric:
         return {"weight": w}
-    y, tamed = (
-        q.add([number, q.lit(-outcome.center)])
-        for number in (clamped(q.col("y"), -LARGEST, LARGEST), outcome.tamed())
-    )
-    products: dict[str, Sequence[Expr]] = {"numbers": [y], "squares": [y, y], "tamed": [tamed]}
+    y, clipped = outcome.real(), q.add([outcome.clipped(), q.lit(-outcome.center)])
+    products: dict[str, Sequence[Expr]] = {"numbers": [y], "squares": [y, y], "clipped": [clipped]}
     return {"weight": w} | {name: q.product([*terms, w]) for name, terms in products.items()}
 
 

@@ -15,7 +15,8 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
 
 GIVEN_AWAY = 0.8
-"""A column gives a label away if, alone, it removes this share of the doubt about that label."""
+"""A column gives a label away if, alone, it removes this share of the doubt about that label,
+with two standard errors to spare: in a hundred rows, a merely strong column may well seem to."""
 MAJOR_LABEL, FEWEST_ROWS = 0.3, 15
 """The label must hold this share of all the doubt, and this many rows."""
 NUMBER_GIVEN_AWAY = 0.95
@@ -82,7 +83,7 @@ class Marginals:
                 after = sum(
                     _left_out_loss(x.get(y, 0.0), sum(x.values()), hits / rows) for x in codes
                 )
-                if after <= (1 - GIVEN_AWAY) * before:
+                if after + 2 * math.sqrt(before) <= (1 - GIVEN_AWAY) * before:
                     return True
         return False
 

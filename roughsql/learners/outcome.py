@@ -1,12 +1,11 @@
 """The decision as learners see it, and how the sample's rows relate to the table's."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from typing import Self
 
 from sqlglot import exp
 
-from roughsql.learners.quality import Prediction
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.decision_table import DecisionTable
@@ -16,7 +15,10 @@ USUAL_SHARE = 0.98
 FEWEST_BEYOND = 2
 """However short the table, this many rows lie beyond the spread, so that they can't set it."""
 WILD = 4.0
-"""A value more spreads than this from the median is taken as if it were only so far."""
+"""In choosing groups, a value that lies more spreads than this from the median is clipped: each
+further power of ten then adds only one spread, up to as many again."""
+LARGEST = 1e14
+"""Spreads beyond which a mean in fixed point would overflow."""
 
 
 @dataclass(frozen=True)
@@ -59,20 +61,32 @@ class Outcome:
         """A number outside these is wild."""
         return self.center - WILD * self.spread, self.center + WILD * self.spread
 
-    def tamed(self) -> Expr:
-        """The number `y`, with wild values moved to the limits."""
-        return clamped(q.col("y"), *self.limits)
+    def clipped(self) -> Expr:
+        """The number `y`, with wild values moved close to the limits, but still in their order."""
+        y, (low, high), spread = q.col("y"), self.limits, self.spread
 
-    def tamed_predictions(self, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
-        """For judging a model by more than its luck with a few wild values."""
-        if not self.numeric:
-            return predictions
-        low, high = self.limits
-        return [x._replace(actual=min(max(x.actual, low), high)) for x in predictions]
+        def further(beyond: Expr) -> Expr:
+            spreads = clamped(exp.Paren(this=beyond) / q.lit(spread), 0.0, 10**WILD)
+            return exp.Ln(this=spreads + 1) * q.lit(spread / math.log(10))
+
+        bottom, top = q.lit(low), q.lit(high)
+        return q.case(
+            (y < bottom, bottom - further(bottom - y)), (y > top, top + further(y - top)), default=y
+        )
 
     def scaled(self) -> Expr:
-        """The tamed number in spreads from the median."""
-        return exp.Paren(this=self.tamed() - q.lit(self.center)) / q.lit(self.spread)
+        """The clipped number in spreads from the median."""
+        return exp.Paren(this=self.clipped() - q.lit(self.center)) / q.lit(self.spread)
+
+    def real(self) -> Expr:
+        """The number `y` less the median. Only one whose square could overflow is cut off."""
+        reach = LARGEST * self.spread
+        return clamped(q.add([q.col("y"), q.lit(-self.center)]), -reach, reach)
+
+    @property
+    def rows_in(self) -> list[float]:
+        """The independent rows of the sample in one row of the table: by label, or one for all."""
+        return [self.evidence / rows for rows in self.stands_for]
 
     def table_rows(self) -> Expr:
         """The rows of the table that a row of the sample stands for."""

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from roughsql.concepts.findings import Decile, Evidence, Quality
+from roughsql.learners.intervals import auc_interval, r2_interval
+from roughsql.learners.predictions import Prediction
 
 LEAST_PROBABILITY = 1e-6
 """A label that was given less is charged for this, so one row can't make the loss infinite."""
@@ -14,41 +16,37 @@ CERTAIN = 0.98
 """The share of held-out `certain` predictions that must be right. It leaves a point for chance."""
 
 
-class Prediction(NamedTuple):
-    """Rows that got the same prediction, and had the same outcome."""
+def quality_of(
+    predictions: Sequence[Prediction],
+    focus: int | None,
+    evidence: Evidence,
+    rows_in: Sequence[float] = (),
+) -> Quality:
+    """`focus` is the label that lift and calibration speak of, and None for a number.
 
-    fold: int
-    predicted: tuple[float, ...]
-    """Each label's probability, or the one predicted number."""
-    actual: float
-    """The label's index, or the number."""
-    weight: float
-
-    @property
-    def label(self) -> int:
-        """The likeliest label. The first wins a tie."""
-        return self.predicted.index(max(self.predicted))
-
-
-def quality_of(predictions: Sequence[Prediction], focus: int | None, signal: bool) -> Quality:
-    """`focus` is the label that lift and calibration speak of, and None for a number."""
+    An interval needs `rows_in`: the independent rows in a unit of weight, by label or for a number.
+    """
     rows = math.fsum(x.weight for x in predictions)
-    evidence = Evidence.CLEAR if signal else Evidence.NONE
     if focus is None:
         mean = math.fsum(x.actual * x.weight for x in predictions) / rows
         spread = math.fsum((x.actual - mean) ** 2 * x.weight for x in predictions)
         errors = [(abs(x.actual - x.predicted[0]), x.weight) for x in predictions]
+        r2 = 1 - math.fsum(e * e * w for e, w in errors) / spread if spread else 0.0
         return Quality(
             rows,
             evidence,
             _deciles(_ranked((x.predicted[0], x.actual, x.weight) for x in predictions)),
-            r2=1 - math.fsum(e * e * w for e, w in errors) / spread if spread else 0.0,
+            r2=r2,
             mae=math.fsum(e * w for e, w in errors) / rows,
+            interval=r2_interval(predictions, r2, rows_in[0]) if rows_in else None,
         )
     ranked = _ranked((x.predicted[focus], x.actual == focus, x.weight) for x in predictions)
-    labels = len(predictions[0].predicted)
-    areas = [_auc(predictions, label) for label in ([focus] if labels == 2 else range(labels))]
-    known = [area for area in areas if area is not None]
+    labels = range(len(predictions[0].predicted))
+    every = {label: _auc(predictions, label) for label in ([focus] if len(labels) == 2 else labels)}
+    areas = {label: area for label, area in every.items() if area is not None}
+    auc, interval = sum(areas.values()) / len(areas) if areas else 0.5, None
+    if rows_in:
+        interval = auc_interval(predictions, auc, list(areas), rows_in) if areas else (0.0, 1.0)
     losses = (
         -math.log(max(x.predicted[int(x.actual)], LEAST_PROBABILITY)) * x.weight
         for x in predictions
@@ -57,10 +55,11 @@ def quality_of(predictions: Sequence[Prediction], focus: int | None, signal: boo
         rows,
         evidence,
         _deciles(ranked),
-        auc=sum(known) / len(known) if known else 0.5,
+        auc=auc,
         log_loss=math.fsum(losses) / rows,
         accuracy=math.fsum(x.weight for x in predictions if x.label == x.actual) / rows,
         lift=_lift(ranked),
+        interval=interval,
     )
 
 

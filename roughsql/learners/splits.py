@@ -1,7 +1,7 @@
 """The best way to part a concept's rows in two by one column, from a tally."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -58,13 +58,21 @@ class Split(NamedTuple):
 
 
 def best_split(
-    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], criterion: Criterion, above: float = 0.0
+    axis: Axis,
+    codes: Sequence[int],
+    bins: Sequence[Bin],
+    criterion: Criterion,
+    above: float = 0.0,
+    barred: Collection[int] = (),
 ) -> Split | None:
-    """`codes` are those that the concept's rows have, in order. None unless it gains `above`."""
+    """`codes` are those that the concept's rows have, in order. None unless it gains `above`.
+
+    No cut comes right after a code in `barred`.
+    """
     if len(codes) < 2:
         return None
     if axis.ordered:
-        return _best_cut(axis, codes, bins, criterion, above)
+        return _best_cut(axis, codes, bins, criterion, above, barred)
     return _best_categories(axis, codes, bins, criterion, above)
 
 
@@ -84,7 +92,12 @@ def middle(
 
 
 def _best_cut(
-    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], criterion: Criterion, above: float
+    axis: Axis,
+    codes: Sequence[int],
+    bins: Sequence[Bin],
+    criterion: Criterion,
+    above: float,
+    barred: Collection[int],
 ) -> Split | None:
     """Missing values are tried last, which also lets them stand alone, and then first."""
     has_missing, missing_first = codes[-1] == axis.missing, False
@@ -93,6 +106,8 @@ def _best_cut(
         turned = criterion.gains([bins[-1], *bins[:-1]])[1:]
         if max(turned) > max(gains) + 1e-9:
             gains, missing_first = turned, True
+    if barred:
+        gains = [-math.inf if code in barred else x for code, x in zip(codes, gains, strict=False)]
     gain = max(gains)
     if gain <= above:
         return None

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from roughsql.concepts.column import Column
+from roughsql.concepts.findings import Evidence, Quality
 from roughsql.concepts.values import label_named
 from roughsql.engines.alongside import alongside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.outcome import Outcome
-from roughsql.learners.validation import FOLDS
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import quality_of
+from roughsql.learners.validation import FOLDS, evidence_of
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins
@@ -67,6 +70,16 @@ class Study:
     def label(self) -> str | None:
         """The label that rates speak of. None for a number."""
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
+
+    def evidence(self, fall: float) -> Evidence:
+        return evidence_of(fall, len(self.table.columns))
+
+    def quality(self, predictions: Sequence[Prediction], fall: float) -> Quality | None:
+        """Of held-out predictions, whose loss is `fall` below that of a guess."""
+        if not predictions:
+            return None
+        outcome = self.outcome
+        return quality_of(predictions, outcome.focus, self.evidence(fall), outcome.rows_in)
 
     def thrifty(self, runs: Sequence[Run]) -> Sequence[Run]:
         """`learnt_once` where rows are plentiful: where no label was kept whole."""

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, Self, TypeVar
 
+from roughsql.concepts.findings import Evidence
 from roughsql.learners.binned import Run
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
+from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds
 
 M = TypeVar("M")
@@ -20,7 +22,13 @@ A larger sample runs only as many folds as hold them. For a number, half of the 
 MOST_WORK = 1_200_000
 """Rows × columns × scores × folds. Past this, two folds must do."""
 SIGNAL = 4.0
-"""The fall in held-out log loss, in nats, that chance reaches less than once in 50 tables."""
+"""The fall in held-out loss, in nats, that one useless column reaches less than once in 50."""
+BEST_OF_MANY = 0.75
+"""All folds share the luck of the best of many columns. It adds this share of the log of their
+number, which keeps false signals under 3% from 3 columns to 300."""
+USEFUL = 0.003
+"""A fall that could be chance still gets a model if it is this share of a guess's loss. That is an
+AUC of about 0.54, so only a short table ever has one."""
 
 Curve = Sequence[float]
 """The fall in held-out loss from a guess, in nats, for models of rising size. It starts at 0."""
@@ -33,7 +41,7 @@ class Learnt(Generic[M]):
     models: Sequence[M]
     predictions: Sequence[Prediction]
     fall: float
-    """In held-out loss from a guess, in nats."""
+    """In held-out loss from a guess, in nats. 0 if the answer is a guess."""
 
     @property
     def model(self) -> M:
@@ -43,6 +51,46 @@ class Learnt(Generic[M]):
     @property
     def signal(self) -> bool:
         return self.fall >= SIGNAL
+
+    def answered_by(self, run: int) -> Self:
+        """With this run's model as the answer. If it is a fold, only its own rows speak for it."""
+        if run == len(self.models) - 1:
+            return self
+        own = [x for x in self.predictions if x.fold == run]
+        return replace(self, models=[*self.models[:-1], self.models[run]], predictions=own)
+
+
+def clear_from(columns: int) -> float:
+    """The fall in held-out loss that so many useless columns seldom reach."""
+    return SIGNAL + BEST_OF_MANY * math.log(columns)
+
+
+def evidence_of(fall: float, columns: int) -> Evidence:
+    if fall >= clear_from(columns):
+        return Evidence.CLEAR
+    return Evidence.WEAK if fall > 0 else Evidence.NONE
+
+
+def guessing_loss(table: DecisionTable) -> float:
+    """In nats. A number's loss is its squared error over twice the variance."""
+    shares = [label.rows / table.rows for label in table.labels if label.rows]
+    return table.rows * table.evidence * (-sum(p * math.log(p) for p in shares) if shares else 0.5)
+
+
+def worth_fitting(table: DecisionTable) -> float:
+    """The least fall in held-out loss that keeps a model. What to claim is another matter."""
+    return min(SIGNAL, USEFUL * guessing_loss(table))
+
+
+def answering_run(runs: Sequence[Run], gains: Sequence[float], fall: float) -> int:
+    """The last run, unless it gains far less on its own rows than the folds do on new ones.
+
+    Then it has missed what they found, as a search for a parity rule can, and the figure would
+    describe a better model than it. The fold that gains most on its own rows answers in its place.
+    """
+    if runs[-1].test or fall < SIGNAL or gains[-1] >= fall / 2:
+        return len(runs) - 1
+    return max(range(len(runs)), key=lambda r: (round(gains[r], 6), r))
 
 
 def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
@@ -81,10 +129,10 @@ def pooled(curves: Sequence[Curve]) -> list[float]:
     return [sum(curve[min(size, len(curve) - 1)] for curve in curves) for size in sizes]
 
 
-def smallest_within(curve: Curve, share: float) -> int:
-    """The first size that comes within `share` of the best fall; 0 if even that is no signal."""
+def smallest_within(curve: Curve, share: float, least: float) -> int:
+    """The first size that comes within `share` of the best fall; 0 if that is below `least`."""
     best = max(curve)
-    if best < SIGNAL:
+    if best < least:
         return 0
     return next(size for size, fall in enumerate(curve) if fall >= (1 - share) * best)
 
@@ -92,7 +140,10 @@ def smallest_within(curve: Curve, share: float) -> int:
 def choices(
     runs: Sequence[Run], curves: Sequence[Curve], choose: Callable[[Curve], int]
 ) -> list[int]:
-    """The size of each run's model. A fold's own rows have no say in it, if others can tell."""
+    """The size of each run's model. A fold's own rows have no say in it, if others can tell.
+
+    But the folds stand for the answer: they make a guess if it does, and only then.
+    """
     tested = [r for r, run in enumerate(runs) if run.test]
     sizes = []
     for r in range(len(runs)):
@@ -100,4 +151,6 @@ def choices(
         judges = others if len(others) > 1 else tested
         curve = pooled([curves[judge] for judge in judges])
         sizes.append(choose([fall * len(tested) / max(len(judges), 1) for fall in curve]))
-    return sizes
+    if runs[-1].test:
+        return sizes
+    return [size or sizes[-1] for size in sizes] if sizes[-1] else [0] * len(runs)

@@ -6,13 +6,21 @@ from typing import Any, Self
 
 from roughsql.concepts.condition import ConditionSQL
 from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Findings, Quality
+from roughsql.concepts.findings import Evidence, Findings, Quality
 from roughsql.errors import listed
 from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural, rows_text
 from roughsql.report.doubts import doubts_of
 from roughsql.report.drivers import LINES, drivers_grid
-from roughsql.report.findings import METRICS, drivers_list, folds_text, quality_dict, score_text
+from roughsql.report.evidence import faintest_lines
+from roughsql.report.findings import (
+    METRICS,
+    WEAK,
+    drivers_list,
+    folds_text,
+    quality_dict,
+    score_text,
+)
 from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import MOST_NAMES, HeldOutStep, Reduction, set_aside_lines
 from roughsql.search.auto.answer import Answer
@@ -45,9 +53,13 @@ class AnswerReport(Reduction):
         if found.coded is None:
             own |= dict.fromkeys(["dependency", "full_dependency"])
         own["rows"] = whole(round(table.rows * table.scale, 3))
-        own["signal"] = found.choice.signal
+        quality = findings.quality
+        own["signal"] = quality and quality.signal
+        own["evidence"] = quality and quality.evidence.value
         own["stopped"] = _why_stopped(found)
         own["notes"] = doubts_of(found)
+        if quality and not quality.signal:
+            own["notes"] += faintest_lines(study)
         if findings.quality:
             own["useful"], own["holdout"] = own["columns"], _held_out_steps(found)
         style, dialect = table.source.style, table.engine.dialect
@@ -68,6 +80,7 @@ class AnswerReport(Reduction):
             and {
                 "columns": table.names(leak.columns),
                 "quality": leak.quality and leak.quality.value,
+                "interval": leak.quality and list(leak.quality.interval or ()),
             },
             "tolerance": "auto",
             "sample": round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
@@ -79,7 +92,12 @@ class AnswerReport(Reduction):
             own["cost"] = frontier.cost
             own["details"] |= {"full_cost": frontier.full_cost, "budget": frontier.budget}
             own["details"]["frontier"] = [
-                {"columns": table.names(x.verdict.ranked), "cost": x.cost, "quality": x.quality}
+                {
+                    "columns": table.names(x.verdict.ranked),
+                    "cost": x.cost,
+                    "quality": x.quality.value,
+                    "interval": list(x.quality.interval or ()),
+                }
                 for x in frontier.points
             ]
         how = folds_text(study.folds, folds)
@@ -134,14 +152,15 @@ class AnswerReport(Reduction):
 
     def _headline(self) -> list[str]:
         among = plural(len(self.columns) + len(self.redundant), "column")
-        if self.signal is False:
+        if self.evidence == Evidence.NONE:
             kept = f" Kept as asked: {listed(self.columns, MOST_NAMES)}" if self.columns else ""
             return [
                 f"No signal found: on new rows, none of {among} tells more about"
                 f" {self.decision} than a guess.{kept}"
             ]
         names = listed(self.columns, MOST_NAMES)
-        return [f"Kept {len(self.columns)} of {among} for {self.decision}: {names or 'none'}"]
+        kept = f"Kept {len(self.columns)} of {among} for {self.decision}: {names or 'none'}"
+        return [kept, *[f"Could be chance. {WEAK}"] * (self.evidence == Evidence.WEAK)]
 
     def _trust(self) -> list[str]:
         quality, lines = self.findings.quality, []
@@ -149,16 +168,14 @@ class AnswerReport(Reduction):
             lines.append(
                 f"Not tested on new rows: that needs {FEWEST_ROWS} rows, which can be held out."
             )
-        elif not self.signal:
-            lines += ["A larger --sample may show a weaker effect."] * bool(self.details["sample"])
-        else:
+        elif self.evidence != Evidence.NONE:
             lines.append(
                 f"On new rows: {score_text(quality)} with these, {self.best.value:.3f} with all"
                 f" columns, and {quality.guess:g} for a guess."
             )
             if self.labels > 2 or self.details["exact"]:
                 lines[0] += f" Right on {percent(quality.accuracy or 0)}."
-            elif quality.lift:
+            elif quality.lift and quality.signal:
                 lines.append(
                     f"The tenth of rows that score highest has {quality.lift:.1f} times the usual"
                     f" rate of {self.decision} = {self.findings.label}."
@@ -172,6 +189,7 @@ class AnswerReport(Reduction):
             [
                 f"{x['cost']:,.12g}",
                 f"{x['quality']:.3f}",
+                " to ".join(f"{end:.3f}" for end in x["interval"]),
                 "kept" if x["cost"] == self.cost else "",
                 listed(x["columns"], 6),
             ]
@@ -180,7 +198,14 @@ class AnswerReport(Reduction):
         title = (
             f"What each cost buys on new rows. All columns cost {self.details['full_cost']:,.12g}"
         )
-        return [Grid(["cost", METRICS[self.best.metric], "", "columns"], rows, ">><<", title)]
+        return [
+            Grid(
+                ["cost", METRICS[self.best.metric], "95% interval", "", "columns"],
+                rows,
+                ">>><<",
+                title,
+            )
+        ]
 
     def _unshown(self) -> list[str]:
         rest = 0 if self.verbose else len(self.findings.drivers) - LINES
@@ -223,11 +248,12 @@ def _quality(kept: Quality | None, best: Quality | None) -> dict[str, Any] | Non
 
 
 def _why_stopped(found: Answer) -> str:
-    if found.choice.signal is False:
+    quality = found.findings.quality
+    if quality and quality.evidence is Evidence.NONE:
         return "No columns beat a guess on held-out rows."
     if not found.exact and found.is_rationed:
         return "The best columns found within the cap or for their cost."
-    if not found.exact and found.choice.signal is None:
+    if not found.exact and quality is None:
         return "Further columns don't help on these rows, and none could be held out."
     if not found.exact:
         return "Further columns don't help on held-out rows."

@@ -3,29 +3,24 @@
 from collections.abc import Sequence
 
 from roughsql.errors import listed
-from roughsql.report.blocks import amount, rows_text
-from roughsql.report.findings import MANY_COPIES, identifier_doubts, score_text
+from roughsql.learners.study import Study
+from roughsql.report.evidence import rows_lines, wild_lines
+from roughsql.report.findings import identifier_doubts, score_text
 from roughsql.search.auto.answer import Answer
-from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts
 
 MOST_GIVEAWAYS = 3
 """Where more columns each give the outcome away, the table is merely an easy one."""
+EXACT = 0.02
+"""A leak is a record of the outcome, and leaves no more of a guess's errors. A measurement does."""
 
 
 def doubts_of(found: Answer) -> list[str]:
-    table = found.study.table
-    lines = [*_leak(found), *table_doubts(table, found.doubts)]
-    if found.wild:
-        low, high = map(amount, found.study.outcome.limits)
-        lines.append(
-            f"{table.decision} is wild in {rows_text(found.wild)}. The search and R² take those"
-            f" values as if they were within {low} to {high}."
-        )
-    return lines
+    study, wild = found.study, wild_lines(found.study, found.choice.kept.predictions)
+    return [*_leak(found), *table_doubts(study, found.doubts), *wild]
 
 
-def table_doubts(table: DecisionTable, doubts: Doubts) -> list[str]:
+def table_doubts(study: Study, doubts: Doubts) -> list[str]:
     lines = []
     if doubts.counts:
         lines.append(
@@ -36,12 +31,7 @@ def table_doubts(table: DecisionTable, doubts: Doubts) -> list[str]:
             f"Treated as numbers, but may be codes: {listed(doubts.codes)}. If so, pass --nominal"
             f" {','.join(doubts.codes[:3])}."
         )
-    if doubts.copies >= MANY_COPIES * table.rows:
-        lines.append(
-            f"About {doubts.copies / table.rows:.0%} of the rows are copies of others. Copies were"
-            " held out together, so they don't flatter these figures."
-        )
-    return lines + identifier_doubts(table)
+    return [*lines, *rows_lines(study), *identifier_doubts(study.table)]
 
 
 def giveaway_lines(names: Sequence[str], decision: str) -> list[str]:
@@ -61,11 +51,15 @@ def _leak(found: Answer) -> list[str]:
     names = table.names(found.giveaways)
     gives, it = ("gives", "it") if len(names) == 1 else ("each give", "them")
     if leak.columns and leak.quality:
-        without = f"{listed(table.names(leak.columns), 12)} ({score_text(leak.quality)})"
+        without = f"{listed(table.names(leak.columns), 12)}, with {score_text(leak.quality)}"
+        without += ", which could be chance" * (not leak.quality.signal)
     else:
         without = "no signal"
+    said = f"Likely leak: {listed(names)} alone {gives} {table.decision} away"
+    guess = max((label.rows / table.rows for label in table.labels), default=0.0)
+    if all(x is not None and 1 - x > EXACT * (1 - guess) for x in found.giveaways.values()):
+        said = f"Unusually strong: {listed(names)} alone nearly {gives} {table.decision} away"
     return [
-        f"Likely leak: {listed(names)} alone {gives} {table.decision} away. If that isn't known"
-        f" beforehand, pass --exclude {','.join(names)}.",
+        f"{said}. If that isn't known beforehand, pass --exclude {','.join(names)}.",
         f"Without {it}: {without}.",
     ]

@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Decile, Quality
+from roughsql.concepts.findings import Decile, Evidence, Quality
 from roughsql.errors import listed
 from roughsql.evaluation.cross_validation import Validation
-from roughsql.learners.quality import Prediction, quality_of
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import quality_of
 from roughsql.report.blocks import (
     Block,
     Grid,
@@ -21,13 +22,14 @@ from roughsql.report.blocks import (
     rows_figure,
     rows_text,
 )
-from roughsql.report.findings import folds_text, quality_text, rate_text
+from roughsql.report.evidence import held_out_lines
+from roughsql.report.findings import WEAK, folds_text, quality_text, rate_text
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.table.labels import label_texts
 
 WIDEST_CONFUSION = 10
 """With more labels, a report lists the commonest mistakes. The JSON has the whole table."""
-HELD_OUT = ("auc", "r2", "log_loss", "lift", "mae", "signal", "calibration")
+HELD_OUT = ("auc", "r2", "log_loss", "lift", "mae", "signal", "evidence", "calibration")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Evaluation(Report):
     label: str | None = field(repr=False)
     """The label that `lift` and `calibration` speak of."""
     signal: bool | None = field(repr=False)
+    evidence: str | None = field(repr=False)
+    interval: list[float] | None = field(repr=False)
+    """The 95% interval of `auc` or `r2`."""
+    notes: list[str] = field(repr=False)
     calibration: Sequence[Decile] | None = field(repr=False)
     folds: list[float] = field(repr=False)
     """Each fold's accuracy, or R²."""
@@ -85,7 +91,10 @@ class Evaluation(Report):
         for prediction in found.predictions:
             by_fold[prediction.fold].append(prediction)
         if table.numeric:
-            pairs, scores = {}, [quality_of(own, None, True).value for own in by_fold.values()]
+            pairs, scores = (
+                {},
+                [quality_of(own, None, Evidence.NONE).value for own in by_fold.values()],
+            )
         else:
             pairs, scores = _pairs(found.predictions), [_accuracy(own) for own in by_fold.values()]
         confusion: dict[str, dict[str, float]] = {label: {} for label in labels}
@@ -105,6 +114,8 @@ class Evaluation(Report):
             std=statistics.pstdev(scores),
             baseline=max((label.rows / table.rows for label in table.labels), default=None),
             **held_out,
+            interval=list(quality.interval) if quality and quality.interval else None,
+            notes=held_out_lines(found.study, quality, found.predictions) if found.study else [],
             label=None if found.focus is None else labels[found.focus],
             folds=scores,
             per_class={label: _class_score(label, confusion) for label in labels},
@@ -144,7 +155,7 @@ class Evaluation(Report):
         ]
         return [
             Paragraph(self._headline(), bold=True),
-            Paragraph(summary),
+            Paragraph([*summary, *self.notes]),
             *self._calibration(),
             *(by_label if self.confusion else []),
             Paragraph(
@@ -162,7 +173,9 @@ class Evaluation(Report):
                 f" {percent(self.baseline)} for always guessing the commonest label."
                 + (f" Log loss {self.log_loss:.3f}." if self.log_loss is not None else "")
             )
-        if self.signal is False or (
+        if self.evidence == Evidence.WEAK:
+            lines.append(f"Could be chance. {WEAK}")
+        if self.evidence == Evidence.NONE or (
             self.signal is None and (self.accuracy or 0) <= (self.baseline or 0)
         ):
             lines.append("That is no better than the guess.")

@@ -1,5 +1,6 @@
 """Held-out quality, drivers and segments, as JSON and in words."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +15,7 @@ from roughsql.table.folds import Folds
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 METRICS = {"auc": "AUC", "r2": "R²"}
+WEAK = "It beats a guess on new rows, but by no more than luck might. Check it on more rows first."
 
 
 def quality_dict(quality: Quality) -> dict[str, Any]:
@@ -62,16 +64,23 @@ def segments_list(findings: Findings, sql: ConditionSQL) -> list[dict[str, Any]]
 
 
 def quality_text(quality: Quality, label: str | None) -> str:
-    """`AUC 0.84 (a guess gets 0.50), right on 80.1%. The top tenth has 2.8 times…`"""
+    """`AUC 0.84 (95% interval 0.82 to 0.86; a guess gets 0.50), right on 80.1%. The top tenth…`"""
+    within = f"95% interval {interval_text(quality)}; " * bool(quality.interval)
     if quality.r2 is not None:
-        return (
-            f"R² {quality.r2:.2f} (a guess gets 0), off by {amount(quality.mae or 0)} on average."
-        )
-    text = "" if quality.auc is None else f"AUC {quality.auc:.2f} (a guess gets 0.50), "
+        off = amount(quality.mae or 0)
+        return f"R² {quality.r2:z.2f} ({within}a guess gets 0), off by {off} on average."
+    text = "" if quality.auc is None else f"AUC {quality.auc:.2f} ({within}a guess gets 0.50), "
     text += f"right on {percent(quality.accuracy or 0)}."
     if quality.lift and quality.signal:
         text += f" The top tenth has {quality.lift:.1f} times the usual rate of {_named(label)}."
     return text
+
+
+def interval_text(quality: Quality, decimals: int = 2) -> str:
+    """`0.82 to 0.86`, rounded outwards."""
+    (low, high), unit = quality.interval or (quality.value, quality.value), 10**decimals
+    ends = math.floor(low * unit + 1e-6) / unit, math.ceil(high * unit - 1e-6) / unit
+    return " to ".join(f"{end:z.{decimals}f}" for end in ends)
 
 
 def _named(label: str | None) -> str:
@@ -80,8 +89,10 @@ def _named(label: str | None) -> str:
 
 
 def score_text(quality: Quality) -> str:
-    """`AUC 0.846` or `R² 0.712`."""
-    return f"{METRICS[quality.metric]} {quality.value:.3f}"
+    """`AUC 0.846 (95% interval 0.831 to 0.860)`."""
+    return (
+        f"{METRICS[quality.metric]} {quality.value:z.3f} (95% interval {interval_text(quality, 3)})"
+    )
 
 
 def rate_text(rate: float, label: str | None) -> str:
@@ -100,7 +111,7 @@ def folds_text(folds: Folds, count: int) -> str:
         return f"{plural(count, 'period')} of {table.time.name}, each predicted from those before"
     text = plural(count, "stratified fold")
     if table.group:
-        return f"{text}, keeping each {table.group.name} together"
+        return f"{text}, keeping each {'case' if table.shared else table.group.name} together"
     return f"{text}, keeping copies together" if folds.copies >= MANY_COPIES * table.rows else text
 
 

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from roughsql.concepts.findings import Evidence
 from roughsql.engines.registry import dialect_named
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.tree.model import Tree
 from roughsql.report.blocks import Block, Paragraph, Report, percent, plural, rows_text
-from roughsql.report.findings import drivers_list, quality_dict, quality_text, segments_list
+from roughsql.report.findings import WEAK, drivers_list, quality_dict, quality_text, segments_list
 from roughsql.report.page.parts import Page
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import rule_blocks, shown_label
@@ -48,6 +49,7 @@ class ModelReport(Report):
             "columns": self.columns,
             "label": found and found.label,
             "quality": found and found.quality and quality_dict(found.quality),
+            "evidence": found and found.quality and found.quality.evidence.value,
             "drivers": drivers_list(found, sql) if found else [],
             "segments": segments_list(found, sql) if found else [],
             "levels": [x.column for x in tree.levels] if tree and tree.levels else self.columns,
@@ -83,7 +85,9 @@ class ModelReport(Report):
         model, found, lines = self.model, self.model.findings, []
         if found and found.quality:
             lines.append(f"On new rows: {quality_text(found.quality, found.label)}")
-            if not found.quality.signal:
+            if found.quality.evidence is Evidence.WEAK:
+                lines.append(f"Could be chance. {WEAK}")
+            if found.quality.evidence is Evidence.NONE:
                 lines.append("No signal found: that is no better than a guess.")
         elif found:
             lines.append("There are too few rows to tell how it does on new ones.")

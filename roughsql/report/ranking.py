@@ -6,6 +6,7 @@ from typing import Any, Self
 from roughsql.concepts.counts import whole
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, bar, percent, plural, rows_text
 from roughsql.report.doubts import giveaway_lines, table_doubts
+from roughsql.report.evidence import faintest_lines
 from roughsql.report.findings import folds_text
 from roughsql.report.reduction import set_aside_lines
 from roughsql.search.method import Task
@@ -65,6 +66,7 @@ class Ranking(Report):
             for name, x in zip(names, found.standings, strict=True)
         ]
         giveaways = giveaway_lines(table.names(found.giveaways), table.decision)
+        faintest = [] if any(x.beats_shuffled for x in ranking) else faintest_lines(found.study)
         return cls(
             task.method.name,
             table.decision,
@@ -74,7 +76,7 @@ class Ranking(Report):
             sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
             found.yardstick,
             round(sample.rows * sample.evidence_of_weights) if found.study.is_sampled else None,
-            [*giveaways, *table_doubts(table, task.doubts())],
+            [*giveaways, *table_doubts(found.study, task.doubts()), *faintest],
             dict(table.set_aside),
             "variance" if table.numeric else "entropy",
             folds_text(folds, len(folds.splits)),

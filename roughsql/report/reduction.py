@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from roughsql.concepts.findings import Evidence
 from roughsql.errors import listed
 from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, usage
+from roughsql.report.findings import WEAK
 from roughsql.report.methods import explain
 from roughsql.report.page.parts import Page
 from roughsql.search.method import Task
@@ -67,6 +69,7 @@ class Reduction(Report):
     holdout: list[HeldOutStep] | None = field(repr=False)
     useful: list[str] | None = field(repr=False)
     signal: bool | None = field(repr=False)
+    evidence: str | None = field(repr=False)
     statements: int = field(repr=False)
     scans: int = field(repr=False)
     rows_fetched: int = field(repr=False)
@@ -132,7 +135,8 @@ class Reduction(Report):
                 for column, share in zip(held.order, held.accuracy, strict=True)
             ],
             useful=table.names(held.useful) if held else None,
-            signal=held.signal if held else None,
+            signal=held.evidence is Evidence.CLEAR if held else None,
+            evidence=held.evidence.value if held else None,
             statements=table.engine.statements,
             scans=table.engine.scans,
             rows_fetched=table.engine.rows_fetched,
@@ -164,7 +168,9 @@ class Reduction(Report):
 
     def _headline(self) -> list[str]:
         lines = []
-        if self.signal is False:
+        if self.evidence == Evidence.WEAK:
+            lines.append(f"Could be chance. {WEAK}")
+        if self.evidence == Evidence.NONE:
             lines.append(
                 "No signal found: on held-out rows, no columns beat always guessing the commonest"
                 f" label ({percent(self.baseline)})."

@@ -21,6 +21,7 @@ from roughsql.report.blocks import (
 )
 from roughsql.report.doubts import giveaway_lines, table_doubts
 from roughsql.report.drivers import round_percent, round_rate
+from roughsql.report.evidence import faintest_lines
 from roughsql.report.findings import segments_list
 from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import set_aside_lines
@@ -74,20 +75,30 @@ class Segmentation(Report):
             rate = counts.rate(label) if counts.rows else None
             return Record({"rows": counts.rows, key: rate, "caught": caught})
 
-        own = zip(segments_list(findings, sql), found.new, found.held_out_rows[1:], strict=True)
+        more = found.new, found.held_out_rows[1:], found.held_out_intervals
+        own = zip(segments_list(findings, sql), *more, strict=True)
         return cls(
             table.decision,
             label,
             found.wanted.lowest,
             everyone.rows,
-            [Record(x, held_out_rows=held, new_rows=new.rows) for x, new, held in own],
+            [
+                Record(
+                    x, held_out_rows=held, new_rows=new.rows, held_out_interval=ends and list(ends)
+                )
+                for x, new, held, ends in own
+            ],
             figures(found.together),
             figures(found.others),
             found.held_out_rate,
             found.held_out_rows[0],
             round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
             list(found.giveaways),
-            [*_own_doubts(found), *table_doubts(table, doubts)],
+            [
+                *_own_doubts(found),
+                *table_doubts(study, doubts),
+                *([] if found.segments else faintest_lines(study)),
+            ],
             table.unlabelled,
             dict(table.set_aside),
             findings,
@@ -164,7 +175,8 @@ class Segmentation(Report):
             first, *more = (test.text for test in self._findings.segments[place - 1].conditions)
             lift = "" if x.lift is None else f"{x.lift:.1f}" if x.lift > 0.995 else f"{x.lift:.2f}"
             cells = [str(place), rows_figure(x.rows), self._rate(x[self._key])]
-            cells += [self._rate(x.held_out_rate), lift]
+            within = " to ".join(map(self._rate, x.held_out_interval or ()))
+            cells += [self._rate(x.held_out_rate), within, lift]
             cells += [] if x.caught is None else [round_percent(x.caught)]
             rows += [[*cells, first], *([*[""] * len(cells), f"and {text}"] for text in more)]
         headers = [
@@ -172,6 +184,7 @@ class Segmentation(Report):
             "rows",
             self._key,
             "held out",
+            "95% interval",
             "lift",
             *["caught"] * (self.label is not None),
         ]
@@ -220,7 +233,11 @@ def _held_out(found: Found) -> str:
     table, rows = found.study.folds.table, plural(found.held_out_rows[0], "row")
     if table.time:
         return f"the latest {rows} by {table.time.name}"
-    return f"{rows}, each {table.group.name} whole" if table.group else rows
+    return (
+        f"{rows}, each {'case' if table.shared else table.group.name} whole"
+        if table.group
+        else rows
+    )
 
 
 def _own_doubts(found: Found) -> list[str]:

@@ -12,12 +12,12 @@ from itertools import count
 from statistics import fmean
 
 from roughsql.learners.alone import PRICE, judge_alone
-from roughsql.learners.drivers import Drivers, entropy
+from roughsql.learners.drivers import Drivers
 from roughsql.learners.limits import Limits
 from roughsql.learners.marginals import Marginals
 from roughsql.learners.study import Study
 from roughsql.learners.tree.learn import learn_tree
-from roughsql.learners.validation import SIGNAL, runs_of
+from roughsql.learners.validation import SIGNAL, clear_from, guessing_loss, runs_of
 from roughsql.search.auto.choice import choose
 from roughsql.search.auto.method import Auto
 from roughsql.search.auto.witnesses import Granules, Verdict
@@ -99,17 +99,14 @@ def rank_columns(task: Task, answers: int, seed: int) -> Ranked:
 def _dealt(task: Task, study: Study) -> _Deal:
     verdict, alone = _verdict(task, study), judge_alone(study)
     sample = study.folds.table
-    rows = sample.rows * sample.evidence
-    sizes = [label.rows * sample.evidence for label in sample.labels]
-    # A number's loss is its squared error over twice the variance.
-    doubt = rows / 2 if sample.numeric else entropy(sizes)
+    doubt, clear = guessing_loss(sample), clear_from(len(sample.columns))
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
     gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}
     borne_out = Counter(column for run in verdict.runs for column in run.columns)
     whole = max(doubt, sum(verdict.gains.values())) * len(verdict.runs)
     totals = (x for run in verdict.runs for f in run.test for x in study.folds.totals[f].values())
     tested = sum(total.rows for total in totals) / sample.rows
-    allowed = FLATTERY * max(verdict.fall - SIGNAL, 0.0) / (tested or 1.0)
+    allowed = FLATTERY * max(verdict.fall - clear, 0.0) / (tested or 1.0)
     held = min(1.0, allowed / (sum(gains.values()) or 1.0))
     return _Deal(
         verdict,

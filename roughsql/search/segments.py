@@ -11,7 +11,6 @@ from roughsql.learners.marginals import Marginals
 from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
 from roughsql.queries import syntax as q
-from roughsql.search.auto.answer import wild_rows
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Found:
     """Of all held-out rows."""
     held_out_rows: Sequence[int]
     """All of them, then those in each segment."""
+    held_out_intervals: Sequence[tuple[float, float] | None]
     wild: float
     giveaways: Sequence[str]
     """The columns in the segments that alone give the outcome away."""
@@ -52,6 +52,17 @@ def find_segments(study: Study, wanted: Wanted) -> Found:
         census.counts(census.of[()]),
         found.held_out_rate(()),
         [found.held_out_rows(concept) for concept in [(), *found.concepts]],
-        wild_rows(study),
+        list(map(found.held_out_interval, found.concepts)),
+        _wild_rows(study),
         [name for name in names if alone and alone.gives_away(study.binned.column(name))],
     )
+
+
+def _wild_rows(study: Study) -> float:
+    outcome, sample = study.outcome, study.folds.table
+    if not outcome.numeric:
+        return 0
+    moved = q.select(
+        [q.total(q.col("w"))], sample.relation, where=outcome.clipped().neq(q.col("y"))
+    )
+    return outcome.weight(0, sample.engine.fetch(moved)[0][0] or 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Self
 
+from roughsql.concepts.findings import Evidence
 from roughsql.granules.counts import Counts
 from roughsql.search.costs import Costs
 from roughsql.table.coded import CodedTable
@@ -34,7 +35,7 @@ class Holdout:
     accuracy: Sequence[float]
     """With each column of `order` and those before it."""
     useful: Sequence[int]
-    signal: bool
+    evidence: Evidence
     rows: int
     """The rows that were scored."""
     folds: int

@@ -1,18 +1,16 @@
-"""Tells whether rows that are equal in every attribute are copies, or different people.
+"""Which rows that are equal in every attribute stay in one fold.
 
-Where the columns allow few patterns, many people share each, and a new row will have one that was
-seen. Where the columns could tell all rows apart, equal rows are one row written several times, and
-a model that has seen one has seen the others.
+They may be copies, or different people. Keeping them together can only understate a model, so a
+pattern stays together unless it is common: unless a new row will probably have a pattern that was
+seen, as in a cross table.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
 
 from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
 from roughsql.table.decision_table import TIME, DecisionTable, value
 from roughsql.table.patterns import Patterns, copies_in_row
 from roughsql.table.scans import batches
@@ -25,8 +23,8 @@ MANY_PATTERNS = 100
 """Unless there are this many patterns, their rows agree on the label, and most have as many."""
 MOST_FILLED = 0.6
 """If the rows show more than this share of the patterns that the columns allow, they allow few."""
-EVEN = 0.75
-"""A column in which more of all pairs agree has too few near misses to judge by."""
+BEYOND_CHANCE = 1.5
+"""Equal rows count as copies if they are so many times what independent columns would give."""
 COLUMNS_A_STEP = 16
 """For speed only. So many columns nearly always settle that patterns are plenty."""
 
@@ -38,15 +36,14 @@ class Copies:
     times: int = 1
     """Every row is there this many times, or a multiple of it."""
     most: int = 0
-    """The rows of a pattern are copies if they are no more than this many."""
+    """The rows of a pattern stay together if they are no more than this many."""
     rows: int = 0
-    """The rows that are copies, not counting the first of each."""
+    """The rows that are copies, not counting the first of each. 0 if chance explains them."""
     inflation: float = 1.0
     """All rows, over those that are left without the copies."""
 
 
-def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
-    """In a sample, equal rows that chance explains among `drawn_from` rows don't count."""
+def find_copies(of: Patterns) -> Copies:
     table, rows = of.table, of.keys
     # (pattern, y, n) → (n, the rows of its pattern, how many cells have both)
     in_pattern = q.total_over(q.col("n"), [q.col("pattern")])
@@ -61,22 +58,19 @@ def find_copies(of: Patterns, drawn_from: int | None = None) -> Copies:
     if patterns == total or patterns < FEWEST_PATTERNS:
         return Copies()
 
-    population = drawn_from or total
-    agreeing = _chance_of_agreeing(table, total, negligible=1e-3 / population)
+    agreeing = _chance_of_agreeing(table, total, negligible=1e-3 / total)
     filled = patterns * agreeing
     times = _common_factor({count for count, _, _ in found}, total / cells, filled)
 
     # From here on, each set of `times` equal rows counts as one.
-    typical = total / times / patterns
-    agree_on_label = patterns >= MANY_PATTERNS and cells <= 1.05 * patterns
-    most = max(MOST_COPIES, math.ceil(4 * typical) if agree_on_label else 0)
     partners = sum(count * (size / times - 1) for size, count in rows_by_size.items()) / total
-    by_chance = (population / times - 1) * agreeing
-    are_few = filled > MOST_FILLED or typical > most or partners <= 2 * by_chance
-    if are_few or partners * total * times <= 2 * _equal_pairs_by_chance(table, total):
-        most = 0
+    are_copies = partners > BEYOND_CHANCE * (total / times - 1) * agreeing
+    most = MOST_COPIES if are_copies or filled <= MOST_FILLED else 0
+    if are_copies and patterns >= MANY_PATTERNS and cells <= 1.05 * patterns:
+        most = max(most, math.ceil(4 * total / times / patterns))
     originals = sum(
-        count // (size if size <= most * times else times) for size, count in rows_by_size.items()
+        count // (size if are_copies and size <= most * times else times)
+        for size, count in rows_by_size.items()
     )
     return Copies(times, most * times, total - originals, total / originals)
 
@@ -91,34 +85,13 @@ def _common_factor(counts: set[int], mean_count: float, filled: float) -> int:
 
 def _chance_of_agreeing(table: DecisionTable, total: int, negligible: float) -> float:
     """That two rows would be equal in every attribute, were the attributes independent."""
+    cells = [*map(value, table.columns), *q.cols([TIME] if table.time else [])]
+    n, copies = q.double(q.col("n")), q.named(q.total(copies_in_row(table)), "n")
     chance = 1.0
-    for some in batches(_cells(table), COLUMNS_A_STEP):
-        chance *= math.prod(pairs / total**2 for pairs in _pairs(table, [[x] for x in some]))
+    for some in batches(cells, COLUMNS_A_STEP):
+        counts = (q.grouped([cell], [copies], table.select([cell, copies])) for cell in some)
+        squares = q.union_all([q.select([exp.Sum(this=n * n)], own) for own in counts])
+        chance *= math.prod(pairs / total**2 for (pairs,) in sorted(table.engine.fetch(squares)))
         if chance < negligible:
             break
     return chance
-
-
-def _equal_pairs_by_chance(table: DecisionTable, total: int) -> float:
-    """Going by the near misses: pairs that differ in just one column, which is as likely to agree
-    there as anywhere. Related columns make many of those, as among the animals of a zoo. Copying
-    makes none.
-    """
-    cells = _cells(table)
-    agreeing = [pairs / total**2 for pairs in _pairs(table, [[x] for x in cells[:COLUMNS_A_STEP]])]
-    even = [place for place, share in enumerate(agreeing) if share <= EVEN]
-    equal, *near = _pairs(table, [cells, *(cells[:at] + cells[at + 1 :] for at in even)])
-    odds = (agreeing[place] / (1 - agreeing[place]) for place in even)
-    return max(((pairs - equal) * x for pairs, x in zip(near, odds, strict=True)), default=0.0)
-
-
-def _cells(table: DecisionTable) -> list[Expr]:
-    return [*map(value, table.columns), *q.cols([TIME] if table.time else [])]
-
-
-def _pairs(table: DecisionTable, sets: Sequence[Sequence[Expr]]) -> list[float]:
-    """For each set of cells, the ordered pairs of rows that agree in it, each with itself too."""
-    n, copies = q.double(q.col("n")), q.named(q.total(copies_in_row(table)), "n")
-    counts = (q.grouped(cells, [copies], table.select([*cells, copies])) for cells in sets)
-    squares = [q.select([q.lit(k), exp.Sum(this=n * n)], own) for k, own in enumerate(counts)]
-    return [pairs for _, pairs in sorted(table.engine.fetch(q.union_all(squares)))]

@@ -112,7 +112,10 @@ class DecisionTable:
     design_effect: float = 1.0
     """How many rows tell as much as one independent row. `folds.deal` measures it."""
     group: Attribute | None = None
-    """The column whose rows are held out together: --group, or else a repeated identifier."""
+    """The column whose rows are held out together: --group, a repeated identifier, or in a sample
+    the key of its cases."""
+    shared: tuple[str, ...] = ()
+    """If the group is such a key, the columns in which a case's rows agree."""
     time: Attribute | None = None
 
     @property

@@ -9,10 +9,9 @@ from sqlglot import exp
 from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.sources.fields import Kind
-from roughsql.table.copies import find_copies
 from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable, value
 from roughsql.table.identifier_clues import names_a_measurement, words_of
-from roughsql.table.patterns import Patterns, copies_in_row
+from roughsql.table.patterns import copies_in_row
 from roughsql.table.roles import match
 from roughsql.table.scans import group_columns
 from roughsql.table.survey import Survey
@@ -37,13 +36,11 @@ class Doubts:
     """Columns that are treated as numbers but look like codes, for --nominal."""
     counts: str | None
     """A column that looks like counts of rows, for --weight."""
-    copies: int
-    """About how many of the table's rows are copies, not counting the first of each."""
 
 
 def find_doubts(found: Survey, preparing: Preparing) -> Doubts:
     """What the user has said with --numeric, --cuts or --weight is never doubted."""
-    sample, rows = found.sample, found.table.rows
+    sample = found.sample
     declared = match(preparing.numeric, sample.source)
     whole = {
         column: a
@@ -55,13 +52,10 @@ def find_doubts(found: Survey, preparing: Preparing) -> Doubts:
         and a.name not in declared
     }
     if sample.weight:
-        return Doubts(_codes(sample, whole), None, 0)
-    patterns = Patterns.of(sample)
-    copies = find_copies(patterns, drawn_from=rows).rows
-    patterns.drop()
+        return Doubts(_codes(sample, whole), None)
     counts = _counts(sample, whole)
     codes = tuple(name for name in _codes(sample, whole) if name != counts)
-    return Doubts(codes, counts, round(copies * rows / sample.rows))
+    return Doubts(codes, counts)
 
 
 def _codes(sample: DecisionTable, whole: Mapping[int, Attribute]) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.style import BLANKS
 from roughsql.sources.text.columns import text_field
 from roughsql.sources.text.shapes import NOT_AVAILABLE
+from roughsql.table.cases import MOST_ROWS
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import (
     GROUP,
@@ -42,8 +43,9 @@ from roughsql.table.weights import Weights, read_weights
 
 FEWEST_LINES = 20
 """In a shorter table of counts, an ordinary column often differs in every line."""
-FEWEST_GROUPS = 20
-"""A repeated identifier with fewer values can't fill the folds, so it doesn't group rows."""
+FEWEST_GROUPS, MANY_GROUPS = 5, 20
+"""A repeated identifier with fewer values than the first can't fill the folds. One with fewer than
+the second groups rows only if each value has few, as a person does and a tenant doesn't."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,8 @@ class Draft:
                 " To use a column that was taken for an identifier, name it in --columns."
             )
         _check_group_and_time(seen)
-        table = self.table_of(usable, seen.group or _repeated(attributes, identifiers))
+        rows = self.outcome.copies
+        table = self.table_of(usable, seen.group or _repeated(attributes, identifiers, rows))
         return replace(table, set_aside=set_aside, identifiers=identifiers, estimated=estimated)
 
     def _measure(self, seen: DecisionTable) -> list[Attribute]:
@@ -231,14 +234,15 @@ def _lack_of_values(attribute: Attribute) -> str | None:
 
 
 def _repeated(
-    attributes: Sequence[Attribute], identifiers: Mapping[str, Identifier]
+    attributes: Sequence[Attribute], identifiers: Mapping[str, Identifier], rows: int
 ) -> Attribute | None:
     """The identifier whose rows must be held out together.
 
     Of those that the label follows, the coarsest: customers hold their orders. Failing that, the
     finest, which costs the folds least.
     """
-    sizes = {n: x.values for n, x in identifiers.items() if x.repeats and x.values >= FEWEST_GROUPS}
+    fewest = min(max(FEWEST_GROUPS, rows / MOST_ROWS), MANY_GROUPS)
+    sizes = {n: x.values for n, x in identifiers.items() if x.repeats and x.values >= fewest}
     repeated = [attribute for attribute in attributes if attribute.name in sizes]
     if followed := [a for a in repeated if identifiers[a.name].follows_label]:
         return min(followed, key=lambda a: sizes[a.name])

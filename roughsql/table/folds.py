@@ -41,6 +41,8 @@ class Folds:
     """The rows that are copies, not counting the first of each."""
     totals: Mapping[int, Mapping[int, Total]]
     """For each fold that has rows, as `DecisionTable.totals_by` gives them."""
+    groups: int = 0
+    """The values of the table's group."""
 
     @property
     def evidence(self) -> float:
@@ -79,7 +81,10 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
     splits = _forward(totals, folds) if sample.time else _each_against_the_rest(totals)
     if sample.group:
         by_identifier = sample.group.name in sample.identifiers
-        return Folds(table, splits, "identifier" if by_identifier else "group", copies.rows, totals)
+        values = q.select([q.count(exp.Distinct(expressions=[q.col(GROUP)]))], dealt)
+        [(groups,)] = sample.engine.fetch(values)
+        together: Literal["identifier", "group"] = "identifier" if by_identifier else "group"
+        return Folds(table, splits, together, copies.rows, totals, groups)
     return Folds(table, splits, "copies" if copies.rows else None, copies.rows, totals)
 
 

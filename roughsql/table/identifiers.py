@@ -222,6 +222,11 @@ class _Judge:
         return q.select(cells, pruner(self.relation)(cells))
 
 
+def is_category(values: float, rows: float) -> bool:
+    """Whether a key's values are few enough, or recur enough, to learn something about each."""
+    return values <= (FEW_KEYS if rows <= ROWS_A_KEY * values else MANY_KEYS)
+
+
 def _is_enough(clue: Clue, spread: Spread) -> bool:
     """Whether a column with this clue has the values of an identifier."""
     if spread.nearly_unique and spread.rows >= FEWEST_ROWS:
@@ -234,7 +239,6 @@ def _is_enough(clue: Clue, spread: Spread) -> bool:
         case Clue.TOKEN:
             return spread.values > HANDFUL
         case Clue.KEY:
-            seldom = spread.rows <= ROWS_A_KEY * spread.values
-            return spread.values > (FEW_KEYS if seldom else MANY_KEYS)
+            return not is_category(spread.values, spread.rows)
         case Clue.WEAK:
             return False

@@ -15,11 +15,12 @@ from roughsql.options import Preparing
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.sources.fields import Field, Kind, Source
-from roughsql.table.copies import MOST_COPIES
+from roughsql.table.cases import find_cases, grouped_by
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, value, value_name
 from roughsql.table.draft import Draft, read_as
 from roughsql.table.hashing import chance, hash_cells
 from roughsql.table.identifier_clues import Clue, name_clue
+from roughsql.table.identifiers import is_category
 from roughsql.table.labels import Stratum
 from roughsql.table.patterns import ROW_WEIGHT, as_table_row, distinct_rows
 from roughsql.table.profile import cell, is_integer
@@ -32,9 +33,9 @@ MOST_CELLS, FEWEST_ROWS = 4_000_000, 2000
 FILTER_FROM = 10
 """A table with at least this many times the wanted rows is filtered, if its hash allows.
 Grouping a smaller one costs little."""
-MOST_CLUMPING = 2.0
-"""A filter takes all rows of one hash or none. Beyond this many, it would halve the sample's
-worth, or miss a large set of equal rows."""
+MOST_CLUMPING = 1.3
+"""A filter takes all rows of one hash or none, which is fair only where hardly two share one.
+This is 1, and three times the error with which it is measured."""
 MOST_KEYS = 3
 """So many columns with names like `order_id` are hashed too. One of them often names the row."""
 FILTER_BITS, FINE_BITS, COARSE_BITS = 48, 8, 2
@@ -67,7 +68,25 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
 
     source.engine.progress.stage("Measuring the columns")
     table = draft.judged_on(drawn)
-    return Survey(table, _as_judged(drawn, table))
+    return _with_cases(Survey(table, _as_judged(drawn, table)), roles.named)
+
+
+def _with_cases(found: Survey, named: Collection[str]) -> Survey:
+    """Groups the sample by any cases that it has. A key that is only a case's name is set aside."""
+    table, sample = found.table, found.sample
+    if table.group or table.time or not (cases := find_cases(sample, table.rows)):
+        return found
+    first = table.attributes[cases.key[0]]
+    is_text = first.kind is Kind.NOMINAL
+    is_name = len(cases.key) == 1 and bool(is_text or name_clue(first.name, text=False))
+    if is_name and (first.name in named or (is_text and is_category(cases.count, table.rows))):
+        return found
+    sample = grouped_by(sample, cases.key)
+    if is_name:
+        others = [column for column in table.columns if column != cases.key[0]]
+        set_aside = {**table.set_aside, first.name: "identifier"}
+        table, sample = (replace(x.only(others), set_aside=set_aside) for x in (table, sample))
+    return Survey(table, replace(sample, shared=tuple(found.table.names(cases.key + cases.shared))))
 
 
 def thinned(table: DecisionTable, rows: int) -> DecisionTable:
@@ -142,36 +161,46 @@ def _drawn(
     rates = sampling_rates(sizes, wanted)
     rate = _of_label(rates)
     thinned = (stratum for stratum, share in zip(strata, rates, strict=True) if share < 1)
-    if sum(sizes) >= FILTER_FROM * wanted and all(s.clumping <= MOST_CLUMPING for s in thinned):
+    is_fair = telling and all(stratum.clumping <= MOST_CLUMPING for stratum in thinned)
+    if is_fair and sum(sizes) >= FILTER_FROM * wanted:
         return _filtered(table, telling, rate, seed)
     return _grouped_and_thinned(table, rate, seed)
 
 
 def _filtered(table: DecisionTable, telling: Collection[str], rate: Expr, seed: int) -> Query:
-    """SELECT v0, …, y, w FROM (SELECT *, hash(y, telling) AS h …) WHERE chance(h) < rate"""
+    """SELECT v0, …, y, w FROM (SELECT *, hash(telling) AS h …) WHERE chance(h) < rate"""
     cells = [(value(c), a.kind) for c, a in enumerate(table.attributes) if a.name in telling]
-    h = hash_cells([(q.col("y"), Kind.NUMBER), *cells], seed)
+    h = hash_cells(cells, seed)
     hashed = q.select([q.star(), q.named(h, "h")], table.relation)
     columns = [*map(value, table.columns), *q.cols(["y", "w", *table.carried])]
     return q.select(columns, hashed, where=chance(q.col("h"), seed) < rate)
 
 
 def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:
-    """Count equal rows, and take their share of each count, rounded up or down by chance.
-
-    A few equal rows may be copies, and are taken or left together, so that they still look so.
-    """
+    """Count equal rows, and take as many of each count as drawing them one by one might."""
     cells: list[tuple[Expr, Kind]] = [(q.col("y"), Kind.NUMBER)]
     cells += [(q.col(name), a.kind) for name, a in ((GROUP, table.group), (TIME, table.time)) if a]
     cells += [(q.col(ROW_WEIGHT), Kind.NUMBER)] * table.fractional
     cells += [(value(column), a.kind) for column, a in enumerate(table.attributes)]
     hashed = q.select([q.star(), q.named(hash_cells(cells, seed), "h")], distinct_rows(table))
 
-    n, draw = q.col("n"), chance(q.col("h"), seed)
-    share = q.bigint(exp.Floor(this=n * rate + draw))
-    taken = q.case((n > MOST_COPIES, share), (draw < rate, n), default=0)
-    counted = q.select([q.star(), q.named(taken, "taken")], hashed)
+    rated = q.select([q.star(), q.named(q.col("n") * rate, "expected")], hashed)
+    counted = q.select([q.star(), q.named(_binomial(seed), "taken")], rated)
     return q.select(as_table_row(table, q.col("taken")), counted, where=q.col("taken") > 0)
+
+
+def _binomial(seed: int) -> Expr:
+    """A whole number from 0 to `n`, with the mean `expected` and nearly a binomial's variance.
+
+    With more variance the sample would hold patterns that the table lacks, and with less the
+    held-out rows would contradict the others. It is a uniform number around the mean, rounded up or
+    down by chance. The one has a variance of a third of its reach squared, and the other a sixth.
+    """
+    n, mean, h = q.cols(["n", "expected", "h"])
+    squared = exp.Paren(this=n - mean) * mean * 3 / n - q.lit(0.5)
+    reach = q.smaller(exp.Sqrt(this=squared), q.smaller(mean, n - mean))
+    offset = q.case((squared > 0, reach * exp.Paren(this=chance(h, seed + 1) * 2 - 1)), default=0)
+    return q.bigint(exp.Floor(this=q.add([mean, offset, chance(h, seed)])))
 
 
 def _of_label(rates: Sequence[float]) -> Expr:

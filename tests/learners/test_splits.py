@@ -11,7 +11,8 @@ from sklearn import metrics
 
 from roughsql.learners.axes import Axis
 from roughsql.learners.criteria import Entropy
-from roughsql.learners.quality import Prediction, quality_of
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import quality_of
 from roughsql.learners.round_numbers import cut_between, roundest
 from roughsql.learners.splits import best_split
 from roughsql.sources.fields import Kind

@@ -9,7 +9,8 @@ from sqlglot import exp
 
 from roughsql.concepts.findings import Evidence, Quality
 from roughsql.evaluation.monitoring.watched import Period, Sums, Watched, where
-from roughsql.learners.quality import LEAST_PROBABILITY, Prediction, quality_of
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import LEAST_PROBABILITY, quality_of
 from roughsql.models.lookup import looked_up
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
@@ -97,7 +98,7 @@ def _one_against_the_rest(counted: Sums, focus: int) -> Quality:
         predictions[label] += [
             Prediction(0, (1 - p, p), y, w) for y, w in enumerate((others, hits)) if w
         ]
-    qualities = {label: quality_of(some, 1, False) for label, some in predictions.items()}
+    qualities = {label: quality_of(some, 1, Evidence.NONE) for label, some in predictions.items()}
     areas, signal = [], False
     for label, quality in qualities.items():
         hits = sum(x.weight for x in predictions[label] if x.actual)
@@ -126,6 +127,7 @@ def _of_numbers(watched: Watched, y: Expr) -> dict[Period, Measured]:
         steps = [
             Prediction(0, (mean + p / w,), mean + x / w, w) for w, p, x, *_ in counted.values()
         ]
-        quality = replace(quality_of(steps, None, r2 * rows > SIGNAL**2), r2=r2, mae=mae)
+        evidence = Evidence.CLEAR if r2 * rows > SIGNAL**2 else Evidence.NONE
+        quality = replace(quality_of(steps, None, evidence), r2=r2, mae=mae)
         found[period] = Measured(quality, math.sqrt(max(wrong / rows - mae**2, 0)))
     return found

@@ -1,6 +1,8 @@
 """Keeps a growing scorecard within the user's --max-rules and --min-rows."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from roughsql.concepts.condition import Condition
 from roughsql.learners.binned import Binned, Concept
@@ -25,6 +27,22 @@ class Caps:
         for column in columns if self.limits.min_rows else ():
             codes, bins = root.along(self.binned.axes[column])
             self._rows[column] = {c: x[2] / ROW_PARTS for c, x in zip(codes, bins, strict=True)}
+
+    def barred(self, column: int) -> set[int]:
+        """The codes after which a cut would leave too few rows beside a cut that was taken."""
+        axis, fewest = self.binned.axes[column], self.limits.min_rows
+        if not (fewest and axis.ordered and column in self._rows):
+            return set()
+        singles = (x[0] for x in self._rules if len(x) == 1 and x[0].column == axis.name)
+        cuts = {end for test in singles for end in test.interval or ()}
+        below = dict(zip(self._rows[column], accumulate(self._rows[column].values()), strict=True))
+        below.pop(axis.missing, None)
+        taken = [
+            max((n for code, n in below.items() if axis.bounds(code, code)[1] <= cut), default=0)
+            for cut in cuts
+            if math.isfinite(cut)
+        ]
+        return {code for code, n in below.items() if any(0 < abs(n - x) < fewest for x in taken)}
 
     def admit(self, rules: Sequence[Concept]) -> bool:
         """Take these rules in, unless that would break a cap."""

@@ -1,20 +1,30 @@
 """Boosts every run, lets the folds choose the number of rounds, and scores their held-out rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.limits import Limits
 from roughsql.learners.outcome import fixed
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.scorecard.backfitting import backfitted
 from roughsql.learners.scorecard.bins import Sheet, sheet_of
 from roughsql.learners.scorecard.boosting import Patience, boost, share_left
 from roughsql.learners.scorecard.losses import Loss, loss_for
 from roughsql.learners.scorecard.scores import score_sql
 from roughsql.learners.scorecard.search import Path
 from roughsql.learners.scorecard.steps import Points
-from roughsql.learners.validation import Learnt, choices, pooled, smallest_within
+from roughsql.learners.study import Study
+from roughsql.learners.validation import (
+    SIGNAL,
+    Learnt,
+    answering_run,
+    choices,
+    pooled,
+    smallest_within,
+    worth_fitting,
+)
 from roughsql.queries import syntax as q
 
 PATIENCE = Patience(rounds=6, share=0.012)
@@ -29,16 +39,19 @@ SCORE_PARTS = 2**12
 class Boosted:
     """The paths of some runs. Any number of rounds of each is a scorecard."""
 
-    binned: Binned
+    study: Study
     loss: Loss
     paths: Sequence[Path]
+    _points: dict[tuple[frozenset[int], int], Points] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls, binned: Binned, runs: Sequence[Run], limits: Limits, patience: Patience
-    ) -> "Boosted":
-        loss = loss_for(binned)
-        return cls(binned, loss, boost(binned, runs, loss, limits, patience))
+    def of(cls, study: Study, runs: Sequence[Run], limits: Limits, patience: Patience) -> "Boosted":
+        loss = loss_for(study.binned)
+        return cls(study, loss, boost(study.binned, runs, loss, limits, patience))
+
+    @property
+    def binned(self) -> Binned:
+        return self.study.binned
 
     def rounds(self, share: float) -> list[int]:
         """For each run, the fewest rounds that come within `share` of the best held-out fall."""
@@ -46,16 +59,38 @@ class Boosted:
         if not any(run.test for run in runs):
             return [len(path.rounds) for path in self.paths]
         curves = [path.falls for path in self.paths]
-        return choices(runs, curves, partial(smallest_within, share=share))
+        least = worth_fitting(self.binned.table)
+        rounds = choices(runs, curves, partial(smallest_within, share=share, least=least))
+        has_rules = runs[-1].test or self.paths[-1].gains(rounds[-1])
+        return rounds if has_rules or max(pooled(curves)) >= SIGNAL else [0] * len(runs)
 
-    @property
-    def fall(self) -> float:
-        return max(pooled([path.falls for path in self.paths]))
+    def fall(self, rounds: Sequence[int]) -> float:
+        curve = pooled([path.falls for path in self.paths])
+        size = rounds[-1] if not self.paths[-1].run.test else curve.index(max(curve))
+        return curve[min(size, len(curve) - 1)] if any(rounds) else 0.0
+
+    def answering_run(self, rounds: Sequence[int]) -> int:
+        gains = [sum(x.gains(size).values()) for x, size in zip(self.paths, rounds, strict=True)]
+        return answering_run([path.run for path in self.paths], gains, self.fall(rounds))
+
+    def points(self, run: int, rounds: int) -> Points:
+        """For a number, those that give the run's training rows their real means."""
+        path = self.paths[run]
+        if not self.binned.outcome.numeric:
+            return path.points(rounds)
+        if (key := (path.run.train, rounds)) not in self._points:
+            rows, points, again = self.study.folds.part(path.run.train), path.points(rounds), True
+            while again:
+                points, again = backfitted(
+                    self.binned, rows, points, path.rulebook, path.sides(rounds)
+                )
+            self._points[key] = points
+        return self._points[key]
 
     def predictions(self, rounds: Sequence[int]) -> list[Prediction]:
         """Each run's predictions for its held-out rows, after so many rounds."""
         binned, outcome = self.binned, self.binned.outcome
-        tested = {r: p.points(rounds[r]) for r, p in enumerate(self.paths) if p.run.test}
+        tested = {r: self.points(r, rounds[r]) for r, p in enumerate(self.paths) if p.run.test}
         if not tested:
             return []
         found = binned.engine.fetch(self._scored(tested))
@@ -66,10 +101,15 @@ class Boosted:
             for r, y, *scores, w in sorted(found)
         ]
 
-    def sheet(self, run: int, rounds: int) -> Sheet:
+    def sheet(self, run: int, rounds: int, on_all_rows: bool = False) -> Sheet:
         """The run's scorecard, on the scale of the table."""
-        path = self.paths[run]
-        base, rules, _ = sheet_of(self.binned, path.points(rounds), len(self.loss.base))
+        path, study = self.paths[run], self.study
+        points = self.points(run, rounds) if on_all_rows else path.points(rounds)
+        if on_all_rows and study.table.numeric and study.is_sampled:
+            points, _ = backfitted(
+                self.binned, study.table, points, path.rulebook, path.sides(rounds)
+            )
+        base, rules, _ = sheet_of(self.binned, points, len(self.loss.base))
         used = {self.binned.column(test.column) for concept in rules for test in concept}
         gains = path.gains(rounds)
         start = [a + b for a, b in zip(self.loss.base, base, strict=True)]
@@ -95,12 +135,17 @@ class Boosted:
         )
 
 
-def learn_scorecard(binned: Binned, runs: Sequence[Run], limits: Limits) -> Learnt[Sheet]:
+def learn_scorecard(study: Study, runs: Sequence[Run], limits: Limits) -> Learnt[Sheet]:
     """Small steps make better rules but more of them, so a cap is applied only where it binds."""
     for capped in (False, True):
-        boosted = Boosted.of(binned, runs, limits if capped else limits.uncapped(), PATIENCE)
+        boosted = Boosted.of(study, runs, limits if capped else limits.uncapped(), PATIENCE)
         rounds = boosted.rounds(NEAR_THE_BEST * share_left(boosted.paths))
         sheets = [boosted.sheet(r, size) for r, size in enumerate(rounds)]
         if limits.max_rules is None or all(len(x.rules) <= limits.max_rules for x in sheets):
             break
-    return Learnt(sheets, boosted.predictions(rounds), boosted.fall)
+    learnt = Learnt(sheets, boosted.predictions(rounds), boosted.fall(rounds))
+    if runs[-1].test:
+        return learnt
+    run = boosted.answering_run(rounds)
+    sheets[run] = boosted.sheet(run, rounds[run], on_all_rows=True)
+    return learnt.answered_by(run)

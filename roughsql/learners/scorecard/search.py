@@ -59,6 +59,7 @@ class Path:
     """One run's rounds. Its first t rounds are a scorecard, whose held-out loss is `losses[t]`."""
 
     run: Run
+    rulebook: Rulebook
     rounds: list[Round] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     """In nats. A run that tests nothing has only zeros."""
@@ -69,6 +70,11 @@ class Path:
 
     def points(self, rounds: int) -> Points:
         return summed(made.points for made in self.rounds[:rounds])
+
+    def sides(self, rounds: int) -> dict[Concept, int]:
+        return {(): 0} | {
+            side: x for made in self.rounds[:rounds] for side, x in made.sides.items()
+        }
 
     def gains(self, rounds: int) -> dict[int, float]:
         """The nats that each column has gained."""
@@ -88,7 +94,8 @@ class Search:
 
     def __init__(self, binned: Binned, run: Run, outputs: int, limits: Limits) -> None:
         self.binned, self.limits, self.outputs = binned, limits, outputs
-        self.path, self.rulebook, self.random = Path(run), Rulebook(), random.Random(0)
+        self.rulebook, self.random = Rulebook(), random.Random(0)
+        self.path = Path(run, self.rulebook)
         self.columns, self.used = list(run.columns), set(binned.table.keep)
         self.hopeful: set[int] = set()
         self.promise: dict[tuple[Concept, int], float] = {}
@@ -153,11 +160,14 @@ class Search:
         self.best = max((x.split.gain for _, x in ranked), default=0.0)
         near = (x for worth, x in ranked if worth >= SHARE_OF_THE_BEST / 3 * ranked[0][0])
         self.hopeful = {x.split.column for x in islice(near, 2 * CANDIDATES)}
+        known = list(self.taken.values())
+        if self.caps.is_full or self.idle:
+            known = self.random.sample(known, min(len(known), CANDIDATES))
         if self.caps.is_full:
-            known = list(self.taken.values())
-            return self.random.sample(known, min(len(known), CANDIDATES))
+            return known
         strong = [x for worth, x in ranked if worth >= SHARE_OF_THE_BEST * ranked[0][0]]
-        return strong[: min(CANDIDATES + self.outputs - 1, 30)]
+        # A split that was taken may still be half a step short, while a better one is refused.
+        return [*strong[: min(CANDIDATES + self.outputs - 1, 20)], *(known if self.idle else [])]
 
     def take(
         self, offers: Sequence[Candidate], granules: Mapping[int, Sequence[Granule]]
@@ -166,7 +176,7 @@ class Search:
 
         So of two columns that say the same, only one enters. Returns the points to add.
         """
-        totals, gains = self.totals, defaultdict[int, float](float)
+        totals, gains, sides = self.totals, defaultdict[int, float](float), dict[Concept, int]()
         points: list[tuple[Concept, int, float]] = [
             ((), k, newton_step(g, h, self.ridge))
             for k, (g, h) in enumerate(zip(totals.gradients, totals.curvatures, strict=True))
@@ -177,6 +187,7 @@ class Search:
                 (rule, x.output, self.rate * step),
                 (x.concept, x.output, -self.rate * step * share),
             ]
+            sides |= {rule: self._direction(x), rest: -self._direction(x)}
             self.taken[x.concept, x.output, rule] = x
             self._admit((rule, rest), x.split.column, x.output, gain)
             above = [self.binned.column(test.column) for test in x.concept]
@@ -187,7 +198,7 @@ class Search:
             for column in above:
                 gains[column] += fall / 2 / len(above)
         self.idle = 0 if gains else self.idle + 1
-        self.path.rounds.append(Round(self.rulebook.as_rules(points), dict(gains)))
+        self.path.rounds.append(Round(self.rulebook.as_rules(points), dict(gains), sides))
         return self.path.rounds[-1].points
 
     def halves(self) -> list[tuple[Concept, int]]:
@@ -230,7 +241,8 @@ class Search:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
             least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))
-            if split := best_split(axis, codes, bins, self.criterion, least):
+            barred = set[int]() if concept else self.caps.barred(column)
+            if split := best_split(axis, codes, bins, self.criterion, least, barred):
                 whole = sum(bin_[1] for bin_ in bins)
                 yield Candidate(concept, output, split, 4 * whole / self.binned.unit)
 
@@ -263,9 +275,13 @@ class Search:
                 yield x, step, pursuit.shares[place], gains[at]
                 pursuit.take(place)
 
+    def _direction(self, x: Candidate) -> int:
+        """In which the lighter side's points may move, or 0 for either."""
+        direction = self.limits.monotone.get(x.split.column, 0) * (x.split.cut < math.inf)
+        return direction if x.split.lighter else -direction
+
     def _may_take(self, x: Candidate, step: float) -> bool:
-        direction = self.limits.monotone.get(x.split.column, 0)
-        if direction * (step if x.split.lighter else -step) < 0 and x.split.cut < math.inf:
+        if self._direction(x) * step < 0:
             return False
         sides = self.rulebook.split(x.concept, *x.sides(self.binned))
         return self.caps.admit([rule for side in sides for rule in self.rulebook.terms(side)])

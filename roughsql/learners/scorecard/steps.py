@@ -31,6 +31,8 @@ class Round(NamedTuple):
     """What the round added."""
     gains: Mapping[int, float]
     """The nats that each column gained by it."""
+    sides: Mapping[Concept, int]
+    """Of its splits, each with the one direction in which its points may move, or else 0."""
 
 
 class Rulebook:

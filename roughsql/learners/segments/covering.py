@@ -14,6 +14,7 @@ from typing import Self
 from roughsql.concepts.findings import Segment
 from roughsql.learners.binned import Binned, Concept
 from roughsql.learners.census import Census, take_census
+from roughsql.learners.intervals import Z, rate_interval
 from roughsql.learners.outcome import fixed
 from roughsql.learners.segments.beam import Beam
 from roughsql.learners.segments.contrast import SUMS, Contrast, Target
@@ -86,6 +87,23 @@ class Segments:
         if focus is None:
             return self.held_out.counts(sums).mean
         return rows.get(focus, 0.0) / sum(rows.values())
+
+    def held_out_interval(self, concept: Concept) -> tuple[float, float] | None:
+        """The 95% interval of `held_out_rate`."""
+        if self.held_out is None or (rate := self.held_out_rate(concept)) is None:
+            return None
+        outcome, sums = self.held_out.study.outcome, self.held_out.of[concept]
+        rows = sums.weight * outcome.evidence
+        if outcome.focus is None:
+            reach = Z * sums.moments(outcome.evidence).error
+            return (rate - reach, rate + reach) if math.isfinite(reach) else None
+        # The interval of the share in the sample, at the odds of the table.
+        others = {y: weight for y, weight in sums.by_label.items() if y != outcome.focus}
+        others = others or {y: 1 for y in range(outcome.labels) if y != outcome.focus}
+        a_miss = sum(map(outcome.weight, others, others.values())) / sum(others.values())
+        tilt = a_miss / outcome.stands_for[outcome.focus]
+        low, high = rate_interval(sums.by_label.get(outcome.focus, 0) / sums.weight, rows)
+        return low / (low + tilt * (1 - low)), high / (high + tilt * (1 - high))
 
 
 def _cover(study: Study, folds: frozenset[int], wanted: Wanted) -> list[Concept]:

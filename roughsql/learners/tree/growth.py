@@ -6,11 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, groupby
 from operator import itemgetter
 
+from sqlglot import exp
+
 from roughsql.engines.base import Row
 from roughsql.learners.binned import Binned, Run
+from roughsql.learners.census import Sums
 from roughsql.learners.criteria import Criterion
 from roughsql.learners.impurity import impurity_for
 from roughsql.learners.limits import Limits
+from roughsql.learners.means import Moments
 from roughsql.learners.refinement import can_refine, refine
 from roughsql.learners.splits import Split, best_split, middle
 from roughsql.learners.tree.nodes import Node
@@ -85,6 +89,21 @@ class Growth:
         return sorted(
             self.engine.fetch(q.grouped(keys, [q.total(q.col("w"))], self.rows, where=held))
         )
+
+    def moments(self) -> dict[Node, Moments]:
+        """Of the real numbers in each node's training rows, less the median."""
+        outcome, w = self.binned.outcome, q.col("w")
+        powers = [exp.Sum(this=q.product([w, *[outcome.real()] * power])) for power in (1, 2)]
+        query = q.grouped(
+            [q.col("node")], [q.total(w), *powers], self.rows, where=q.col("held").eq(0)
+        )
+        sums = {node: Sums() for node in self.nodes}
+        for leaf, weight, *numbers in self.engine.fetch(query):
+            sums[self.nodes[leaf]].add(Sums({0: weight}, *numbers))
+        for node in reversed(self.nodes):
+            if node.parent:
+                sums[node.parent].add(sums[node])
+        return {node: own.moments(outcome.evidence) for node, own in sums.items()}
 
     def close(self) -> None:
         self.engine.drop(self.rows)

@@ -19,17 +19,19 @@ from functools import partial
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.impurity import Estimate
 from roughsql.learners.limits import Limits
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
 from roughsql.learners.tree.growth import Growth
 from roughsql.learners.tree.nodes import Node
 from roughsql.learners.validation import (
     SIGNAL,
     Curve,
     Learnt,
+    answering_run,
     choices,
     distinct,
     pooled,
     smallest_within,
+    worth_fitting,
 )
 
 PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.7, 0.3, 0)
@@ -67,6 +69,7 @@ def learn_tree(
     if len(fewer := distinct(runs)) < len(runs):
         learnt = learn_tree(binned, fewer, limits, eager)
         return replace(learnt, models=[*learnt.models, learnt.model])
+    least = worth_fitting(binned.table)
     with closing(Growth(binned, runs, limits, eager)) as growth:
         for floor in FLOORS:
             growth.grow(floor)
@@ -82,18 +85,23 @@ def learn_tree(
         # A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule.
         is_clean = shrinkage <= CLEAN and growth.is_pure
         is_whole = is_clean and curve[-1] >= max(max(curve) - SIGNAL, SIGNAL)
-        sizes = choices(runs, worths, partial(smallest_within, share=1e-9))
+        sizes = choices(runs, worths, partial(smallest_within, share=1e-9, least=least))
         sizes = [len(curve) - 1] * len(runs) if is_whole else sizes
         sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
             shrinkage = min(SHRINKAGES)
         if not any(run.test for run in runs):
             sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
+        is_guess = not (runs[-1].test or kept[-1][sizes[-1]]) and max(curve) < SIGNAL
         trees = [
-            Pruned(root, own[size], shrinkage, _gains(growth, root, own[size]))
+            Pruned(root, inner, shrinkage, _gains(growth, root, inner))
             for root, own, size in zip(growth.roots, kept, sizes, strict=True)
+            for inner in [own[0 if is_guess else size]]
         ]
-        return Learnt(trees, _predictions(growth, trees), max(curve))
+        fall = max(curve) if any(tree.inner for tree in trees) else 0.0
+        gains = [sum(tree.gains.values()) for tree in trees]
+        learnt = Learnt(trees, _predictions(growth, trees), fall)
+        return learnt.answered_by(answering_run(runs, gains, fall))
 
 
 def _less_reading(curve: Curve, prunings: Sequence[set[Node]]) -> Curve:
@@ -187,14 +195,20 @@ def _estimates(
 
 def _predictions(growth: Growth, trees: Sequence[Pruned]) -> list[Prediction]:
     predicted: dict[Node | None, tuple[float, ...]] = {}
+    outcome = growth.binned.outcome
+    moments = growth.moments() if outcome.numeric else {}
+
+    def predict(node: Node, estimate: Estimate) -> tuple[float, ...]:
+        first, *others = growth.impurity.predict(estimate)
+        move = moments[node].less(first - outcome.center).correction if moments else 0.0
+        return (first + move, *others)
+
     for tree in trees:
         estimates = _estimates(growth, tree.root, tree.inner, tree.shrinkage)
         for node in tree.root.walk():
             is_kept = node in estimates
-            predicted[node] = (
-                growth.impurity.predict(estimates[node]) if is_kept else predicted[node.parent]
-            )
-    weight, nodes = growth.binned.outcome.weight, growth.nodes
+            predicted[node] = predict(node, estimates[node]) if is_kept else predicted[node.parent]
+    weight, nodes = outcome.weight, growth.nodes
     return [
         Prediction(nodes[leaf].run, predicted[nodes[leaf]], y, weight(y, w))
         for leaf, y, w in growth.held_out()

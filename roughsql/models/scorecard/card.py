@@ -19,8 +19,9 @@ from roughsql.models.model import Rule
 
 LOG_ODDS_STEP = 2**-8
 """Rounding fifty rules to this moves a probability by about 0.002."""
-BITS_OF_THE_LARGEST = 12
-"""For a numeric outcome, the step is about 1/4,000 of the largest rule's points."""
+BITS_OF_THE_LARGEST = 18
+"""For a numeric outcome, the step is about 1/250,000 of the largest rule's points, so that a huge
+group beside them leaves the small ones their means."""
 BITS_OF_THE_BASE = 40
 """Nor is it finer than this, which leaves 13 of a double's bits for sums."""
 Points = tuple[float, ...]

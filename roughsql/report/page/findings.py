@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from roughsql.concepts.findings import Driver, Findings, Group
+from roughsql.concepts.findings import Driver, Evidence, Findings, Group
 from roughsql.errors import listed
 from roughsql.report.blocks import rows_figure
 from roughsql.report.drivers import most_telling, round_percent
+from roughsql.report.findings import WEAK
 from roughsql.report.page.parts import Bar, Chart, Folded, Panel, Row, Scale, Section, Text, Words
 from roughsql.report.page.phrases import Outcome, phrase, phrases, series, share_bar
 from roughsql.report.page.trust import curves, figures, how_tested, verdict
@@ -28,7 +29,7 @@ def summary(found: Findings, outcome: Outcome, baseline: float | None, labels: i
     quality, overall = found.quality, [Text("", "lead", outcome.overall)]
     if labels > 2:
         overall = [Text("", "lead", f"{outcome.decision} has {labels:,} values.")]
-    if quality and not quality.signal:
+    if quality and quality.evidence is Evidence.NONE:
         warning = (
             f"On new rows, these columns tell no more about {outcome.decision} than a guess does."
             " Any pattern in them may be chance, so don't act on it."
@@ -38,7 +39,8 @@ def summary(found: Findings, outcome: Outcome, baseline: float | None, labels: i
         overall.append(_main_drivers(found.drivers, outcome, with_rates=labels <= 2))
     if quality is None:
         return [Text("There are too few to hold some out.", "warning", UNTESTED), *overall]
-    return [*overall, verdict(quality, outcome, baseline, labels)]
+    doubt = [] if quality.signal else [Text(WEAK, "warning", "Could be chance.")]
+    return [*doubt, *overall, verdict(quality, outcome, baseline, labels)]
 
 
 def _main_drivers(drivers: Sequence[Driver], outcome: Outcome, with_rates: bool) -> Text:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from roughsql.concepts.findings import Decile, Quality
 from roughsql.report.blocks import Grid, amount, percent
 from roughsql.report.drivers import round_percent
+from roughsql.report.findings import interval_text
 from roughsql.report.page.parts import Axis, Figure, Figures, Folded, Plot, Plots, Scale, Text
 from roughsql.report.page.phrases import Outcome
 
@@ -36,18 +37,19 @@ def verdict(quality: Quality, outcome: Outcome, baseline: float | None, labels: 
 
 
 def figures(quality: Quality, outcome: Outcome, baseline: float | None, labels: int) -> Figures:
+    within = f"Likely {interval_text(quality)}. " * bool(quality.interval)
     if quality.r2 is not None:
         usual = f"The average is {amount(outcome.usual)}"
         return Figures(
             [
-                Figure(R2, score(quality.r2), "A guess gets 0, the best 1"),
+                Figure(R2, score(quality.r2), f"{within}A guess gets 0, the best 1"),
                 Figure("Average error", amount(quality.mae or 0), usual),
             ]
         )
     guess = f"Guessing the commonest gets {percent(baseline or 0)}"
     found = [Figure("Right on new rows", percent(quality.accuracy or 0), guess)]
     if quality.auc is not None:
-        found.append(Figure(AUC, score(quality.auc), "A guess gets 0.50, the best 1"))
+        found.append(Figure(AUC, score(quality.auc), f"{within}A guess gets 0.50, the best 1"))
     if quality.lift and quality.signal and labels == 2:
         usual = f"the usual rate at which {outcome.event}"
         found.append(Figure("The top tenth has", f"{quality.lift:.1f}×", usual))

@@ -9,10 +9,8 @@ from roughsql.granules.rows import Rows
 from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
-from roughsql.learners.quality import quality_of
 from roughsql.learners.study import Study
-from roughsql.learners.validation import SIGNAL, runs_of
-from roughsql.queries import syntax as q
+from roughsql.learners.validation import runs_of
 from roughsql.search.auto.choice import Choice, choose, is_all_but_perfect
 from roughsql.search.auto.figures import figures_of
 from roughsql.search.auto.frontier import Frontier
@@ -20,10 +18,6 @@ from roughsql.search.auto.witnesses import Verdict
 from roughsql.search.selection import Measures, Selection
 from roughsql.table.coded import CodedTable
 from roughsql.table.doubts import Doubts
-
-LEAST_LEAK = 30.0
-"""The nats, for each label, that giveaways must gain. In a table of a hundred rows, one column may
-well give a label away by luck."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +42,6 @@ class Answer(Selection):
     giveaways: dict[int, float | None]
     """Each with the share of rows that it gets right alone."""
     leak: Leak | None
-    wild: float
-    """The rows of a numeric outcome that were moved to the limits."""
     doubts: Doubts
     frontier: Frontier | None
     is_rationed: bool
@@ -93,7 +85,6 @@ def answer(
         exact=exact,
         giveaways=giveaways,
         leak=_leak(study, coded, choice, set(giveaways).difference(study.table.keep), most),
-        wild=wild_rows(study),
         doubts=doubts,
         frontier=frontier,
         is_rationed=frontier is not None or len(columns) == most,
@@ -101,29 +92,17 @@ def answer(
 
 
 def quality(study: Study, verdict: Verdict) -> Quality | None:
-    if not verdict.predictions:
-        return None
-    predictions = study.outcome.tamed_predictions(verdict.predictions)
-    return quality_of(predictions, study.outcome.focus, verdict.fall >= SIGNAL)
+    return study.quality(verdict.predictions, verdict.fall)
 
 
 def _leak(
     study: Study, coded: CodedTable | None, choice: Choice, giveaways: set[int], most: int | None
 ) -> Leak | None:
     others = [column for column in study.table.columns if column not in giveaways]
-    gained = sum(choice.kept.gains.get(column, 0.0) for column in giveaways)
-    if not (others and choice.signal and gained >= max(len(study.labels), 2) * LEAST_LEAK):
+    if not (others and giveaways.intersection(choice.kept.columns)):
         return None
     study.binned.engine.progress.stage("Trying again without a likely leak")
     without = choose(study, study.thrifty(runs_of(study.folds, others)), coded, most)
     if not study.table.numeric and is_all_but_perfect(study, without.kept):  # An easy table.
         return None
     return Leak(without.kept.ranked, quality(study, without.kept))
-
-
-def wild_rows(study: Study) -> float:
-    outcome, sample = study.outcome, study.folds.table
-    if not outcome.numeric:
-        return 0
-    moved = q.select([q.total(q.col("w"))], sample.relation, where=outcome.tamed().neq(q.col("y")))
-    return outcome.weight(0, sample.engine.fetch(moved)[0][0] or 0)

@@ -37,9 +37,9 @@ class Choice:
     granules: Granules | None
 
     @property
-    def signal(self) -> bool | None:
-        """None if no rows could be held out."""
-        return self.best.fall >= SIGNAL if self.best.predictions else None
+    def is_tested(self) -> bool:
+        """Whether any rows could be held out."""
+        return bool(self.best.predictions)
 
 
 def choose(

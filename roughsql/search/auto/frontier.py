@@ -10,9 +10,9 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from roughsql.concepts.findings import Quality
 from roughsql.errors import InputError
 from roughsql.learners.binned import Run
-from roughsql.learners.quality import quality_of
 from roughsql.learners.study import Study
 from roughsql.learners.validation import FEWEST_ROWS
 from roughsql.search.auto.choice import TIE, Choice, choose
@@ -29,8 +29,7 @@ class Point:
     verdict: Verdict
     """Every fold had only the last run's columns, so the quality is theirs."""
     cost: float
-    quality: float
-    """AUC or R²."""
+    quality: Quality
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def weigh_costs(
     budget: float | None,
 ) -> tuple[Choice, Frontier]:
     """The cheapest columns that are as good as any within the budget. `first` ignores costs."""
-    if first.signal is None:
+    if not first.is_tested:
         raise InputError(
             f"--costs are weighed on new rows, which needs {FEWEST_ROWS} rows that can be held out."
             " For the cheapest exact reduct, pass --method cheapest, without --budget."
@@ -70,8 +69,8 @@ def weigh_costs(
         study.binned.engine.progress.stage(f"Trying columns that cost {price(columns):,.6g}")
         verdict = chosen(columns).best
         gains = {column: verdict.gains.get(column, 0.0) for column in columns}
-        tamed = study.outcome.tamed_predictions(verdict.predictions)
-        quality = quality_of(tamed, study.outcome.focus, True).value
+        quality = study.quality(verdict.predictions, verdict.fall)
+        assert quality
         return Point(
             replace(verdict, runs=_on(runs, columns), gains=gains), price(columns), quality
         )
@@ -133,7 +132,7 @@ def _least_for_their_price(verdict: Verdict, costs: Costs, keep: Collection[int]
 
 def _undominated(points: Sequence[Point]) -> list[Point]:
     front: list[Point] = []
-    for point in sorted(points, key=lambda x: (x.cost, -x.quality)):
-        if not front or point.quality > front[-1].quality:
+    for point in sorted(points, key=lambda x: (x.cost, -x.quality.value)):
+        if not front or point.quality.value > front[-1].quality.value:
             front.append(point)
     return front

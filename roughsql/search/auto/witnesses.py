@@ -11,12 +11,12 @@ from functools import cached_property
 from roughsql.learners.binned import Run
 from roughsql.learners.limits import Limits
 from roughsql.learners.marginals import Marginals
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
 from roughsql.learners.scorecard.boosting import Patience
 from roughsql.learners.scorecard.learn import Boosted
 from roughsql.learners.study import Study
 from roughsql.learners.tree.learn import Pruned, learn_tree
-from roughsql.learners.validation import Learnt, pooled
+from roughsql.learners.validation import Learnt
 from roughsql.search.greedy.criteria import GAIN
 from roughsql.search.greedy.witness import Witness
 from roughsql.table.binning import MEDIUM, Binning
@@ -65,7 +65,7 @@ class Sums:
         """Its answer is only a list of columns, which a last fifth of many rows hardly changes."""
         study.binned.engine.progress.stage("Adding up effects")
         self.study, self.runs = study, study.learnt_once(runs)
-        self.boosted = Boosted.of(study.binned, self.runs, Limits(), PATIENCE)
+        self.boosted = Boosted.of(study, self.runs, Limits(), PATIENCE)
 
     def at_its_best(self) -> Verdict:
         """What all columns achieve."""
@@ -90,13 +90,14 @@ class Sums:
         return refitted._after(refitted.boosted.rounds(0.0), runs)
 
     def _after(self, rounds: Sequence[int], runs: Sequence[Run]) -> Verdict:
-        gains = self.boosted.paths[-1].gains(rounds[-1])
-        curve = pooled([path.falls for path in self.boosted.paths])
+        boosted, run = self.boosted, self.boosted.answering_run(rounds)
+        learnt = Learnt(runs, boosted.predictions(rounds), boosted.fall(rounds)).answered_by(run)
+        gains, columns = boosted.paths[run].gains(rounds[run]), learnt.model.columns
         return Verdict(
-            runs,
-            {column: gains.get(column, 0.0) for column in runs[-1].columns},
-            self.boosted.predictions(rounds),
-            curve[min(rounds[-1], len(curve) - 1)],
+            [*runs[:-1], runs[-1].on(columns)],
+            {column: gains.get(column, 0.0) for column in columns},
+            learnt.predictions,
+            learnt.fall,
         )
 
 
@@ -153,6 +154,9 @@ class Granules:
 
     def verdict(self, runs: Sequence[Run]) -> Verdict:
         learnt = self.tree(runs)
+        columns = runs[min(learnt.model.root.run, len(runs) - 1)].columns
+        if not set(learnt.model.gains) <= set(runs[-1].columns):  # A fold answers.
+            runs = [*runs[:-1], runs[-1].on(columns)]
         gains = {column: learnt.model.gains.get(column, 0.0) for column in runs[-1].columns}
         return Verdict(runs, gains, learnt.predictions, learnt.fall, frozenset(learnt.model.gains))
 

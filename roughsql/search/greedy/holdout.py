@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from roughsql.learners.validation import FOLDS, runs_of
+from roughsql.learners.validation import FOLDS, evidence_of, runs_of
 from roughsql.search.greedy.criteria import Criterion
 from roughsql.search.greedy.witness import Witness
 from roughsql.search.selection import Holdout
@@ -33,7 +33,7 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
         order=order,
         accuracy=[score.accuracy for score in witness.curve[1 : len(order) + 1]],
         useful=witness.useful(witness.steps_that_help()),
-        signal=witness.signal,
+        evidence=evidence_of(max(witness.falls) * witness.signal, len(attributes)),
         rows=folds.part([fold for run in runs for fold in run.test]).rows,
         folds=len(runs),
     )

@@ -1,4 +1,4 @@
-"""Finds columns that matter only together, as in an XOR."""
+"""Finds two or three columns that matter only together, as in an XOR."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +15,8 @@ ROWS_A_GRANULE = 20
 """With fewer boundary rows a granule than this, no pair could stand out from chance."""
 ROWS_TIMES_PAIRS = 30_000_000
 """About a second of work."""
+ROWS_TIMES_THREES = 15_000_000
+"""Every table of noise pays for this look, so it is half as long."""
 FEWEST_COLUMNS, MOST_COLUMNS = 8, 150
 """The pairs of as many of the best columns are tried as ROWS_TIMES_PAIRS allows."""
 
@@ -42,8 +44,11 @@ class PairFinder:
         orders: Mapping[int, Sequence[int]],
         counts: Mapping[int, Counts],
         splits: Mapping[int, Splits],
-    ) -> dict[int, tuple[int, int]]:
-        """The best pair of each run that needs one and has one."""
+    ) -> dict[int, tuple[int, ...]]:
+        """The best pair of each run that needs one and has one, or else its best three.
+
+        No column of a parity rule shows anything alone, so threes are tried only if all can be.
+        """
         stuck = {
             run: _shortlist(splits[run], counts[run])
             for run in orders
@@ -54,25 +59,38 @@ class PairFinder:
         if not stuck:
             return {}
         rows.engine.progress.stage("Looking at pairs of columns")
-        pairs = {run: list(combinations(columns, 2)) for run, columns in stuck.items()}
         used = {column for run, columns in stuck.items() for column in (*orders[run], *columns)}
         mixed = rows.boundary({run: orders[run] for run in stuck})
         narrow = mixed.project(sorted(used)) if len(rows.layout.words) > 3 else mixed
-        sets = {run: [[*orders[run], *pair] for pair in [(), *pairs[run]]] for run in stuck}
-        found = {}
-        for run, (before, *after) in count_runs(narrow, sets).items():
-            rates = {
-                pair: round(fall / added, 6)
-                for pair, now in zip(pairs[run], after, strict=True)
-                for fall, added in [(before.entropy - now.entropy, now.granules - before.granules)]
-                if beats_chance(fall, added, rows.labels, len(after))
-            }
-            if rates:
-                found[run] = max(rates, key=rates.__getitem__)
+        found = _best(narrow, orders, stuck, 2)
+        left = {
+            run: columns for run, columns in stuck.items() if run not in found and not orders[run]
+        }
+        if left and narrow.size * math.comb(max(map(len, left.values())), 3) <= ROWS_TIMES_THREES:
+            found |= _best(narrow, orders, left, 3)
         narrow.drop()
         mixed.drop()
         self._hopeful -= stuck.keys() - found.keys()
         return found
+
+
+def _best(
+    rows: Rows, orders: Mapping[int, Sequence[int]], columns: Mapping[int, Sequence[int]], size: int
+) -> dict[int, tuple[int, ...]]:
+    """For each run, the set of so many of its columns that gains most, if that beats chance."""
+    added = {run: list(combinations(own, size)) for run, own in columns.items()}
+    sets = {run: [[*orders[run], *more] for more in [(), *added[run]]] for run in columns}
+    found = {}
+    for run, (before, *after) in count_runs(rows, sets).items():
+        rates = {
+            more: round(fall / granules, 6)
+            for more, now in zip(added[run], after, strict=True)
+            for fall, granules in [(before.entropy - now.entropy, now.granules - before.granules)]
+            if beats_chance(fall, granules, rows.labels, len(after))
+        }
+        if rates:
+            found[run] = max(rates, key=rates.__getitem__)
+    return found
 
 
 def _is_stuck(splits: Splits, counts: Counts, labels: int) -> bool:

@@ -96,7 +96,7 @@ class Witness:
 
     def steps_that_help(self, most: int | None = None) -> int:
         falls = self.falls if most is None else self.falls[: most + 1]
-        return max(smallest_within(falls, NEAR_THE_BEST), len(self.folds.table.keep))
+        return max(smallest_within(falls, NEAR_THE_BEST, SIGNAL), len(self.folds.table.keep))
 
     def useful(self, steps: int) -> list[int]:
         """The last run's first columns, less those that it passed on the way and doesn't need."""

@@ -48,7 +48,7 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.signal and _beats(rival, best):
+        if rival.fall >= study.clear_together and _beats(rival, best):
             best = rival
     return best
 

@@ -15,7 +15,7 @@ from roughsql.learners.binned import Binned, Run
 from roughsql.learners.outcome import Outcome
 from roughsql.learners.predictions import Prediction
 from roughsql.learners.quality import quality_of
-from roughsql.learners.validation import FOLDS, evidence_of
+from roughsql.learners.validation import FOLDS, clear_from, evidence_of
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins
@@ -73,6 +73,11 @@ class Study:
 
     def evidence(self, fall: float) -> Evidence:
         return evidence_of(fall, len(self.table.columns))
+
+    @property
+    def clear_together(self) -> float:
+        """The fall in held-out loss that the luckiest pair or three of columns seldom reaches."""
+        return clear_from(len(self.table.columns) ** 2)
 
     def quality(self, predictions: Sequence[Prediction], fall: float) -> Quality | None:
         """Of held-out predictions, whose loss is `fall` below that of a guess."""

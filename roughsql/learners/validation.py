@@ -48,10 +48,6 @@ class Learnt(Generic[M]):
         """That of the last run, which gives the answer."""
         return self.models[-1]
 
-    @property
-    def signal(self) -> bool:
-        return self.fall >= SIGNAL
-
     def answered_by(self, run: int) -> Self:
         """With this run's model as the answer. If it is a fold, only its own rows speak for it."""
         if run == len(self.models) - 1:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from sqlglot import exp
 
 from roughsql.learners.binned import Binned
-from roughsql.learners.outcome import Outcome, clamped
+from roughsql.learners.outcome import clamped, fixed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
@@ -48,7 +48,7 @@ class Loss(Protocol):
 
 
 def loss_for(binned: Binned) -> Loss:
-    return HuberLoss(binned.outcome) if binned.outcome.numeric else LogLoss(binned)
+    return HuberLoss(binned) if binned.outcome.numeric else LogLoss(binned)
 
 
 class LogLoss:
@@ -106,8 +106,14 @@ class HuberLoss:
     an even chance under log loss, and one ridge suits both.
     """
 
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome, self.base = outcome, [0.0]
+    def __init__(self, binned: Binned) -> None:
+        """The base is the best constant. From the median, a model would gain without any column."""
+        self.outcome, self.base, table = binned.outcome, [0.0], binned.table
+        for _ in range(2):  # Few errors are over a spread, so each step leaves only a few percent.
+            pull = clamped(q.add([self.outcome.scaled(), q.lit(-self.base[0])]), -1.0, 1.0)
+            parts = fixed(q.product([pull, q.col("w"), q.lit(2**50 / table.rows)]))
+            [(total,)] = binned.engine.fetch(q.select([q.total(parts)], table.relation))
+            self.base[0] += total / 2**50
 
     def slopes(self, scored: Query) -> Slopes:
         error, pull = q.col("error"), q.col("pull")

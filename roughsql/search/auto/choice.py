@@ -75,7 +75,7 @@ def choose(
 
     scale = (len(runs) - 1) / (len(granules.runs) - 1)  # A wide table's granules have fewer folds.
     for rival in (exact, helping or _contender(granules, kept, scale, most)):
-        if rival and _beats(rival, kept, scale):
+        if rival and rival.fall >= study.clear_together and _beats(rival, kept, scale):
             kept, best = rival, rival if rival.fall * scale > best.fall else best
     return Choice(kept, best, granules)
 
@@ -106,7 +106,7 @@ def _beats(rival: Verdict, kept: Verdict, scale: float) -> bool:
     """With fewer columns a tie will do. Otherwise it must lead by more than a standard error."""
     tie, error = TIE * kept.fall, math.sqrt(max(kept.fall, 0))
     margin = -tie if len(rival.columns) < len(kept.columns) else max(tie, error)
-    return rival.fall >= SIGNAL and rival.fall * scale - kept.fall > margin
+    return rival.fall * scale - kept.fall > margin
 
 
 def is_all_but_perfect(study: Study, verdict: Verdict) -> bool:

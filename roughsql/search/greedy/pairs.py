@@ -17,6 +17,8 @@ ROWS_TIMES_PAIRS = 30_000_000
 """About a second of work."""
 ROWS_TIMES_THREES = 15_000_000
 """Every table of noise pays for this look, so it is half as long."""
+ROWS_A_SET = 2000
+"""Asking for one more set takes as long as counting so many rows."""
 FEWEST_COLUMNS, MOST_COLUMNS = 8, 150
 """The pairs of as many of the best columns are tried as ROWS_TIMES_PAIRS allows."""
 
@@ -66,7 +68,8 @@ class PairFinder:
         left = {
             run: columns for run, columns in stuck.items() if run not in found and not orders[run]
         }
-        if left and narrow.size * math.comb(max(map(len, left.values())), 3) <= ROWS_TIMES_THREES:
+        work = (narrow.size + ROWS_A_SET * len(left)) * math.comb(len(splits[min(stuck)]), 3)
+        if left and work <= ROWS_TIMES_THREES:
             found |= _best(narrow, orders, left, 3)
         narrow.drop()
         mixed.drop()

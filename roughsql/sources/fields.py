@@ -118,7 +118,7 @@ class Source:
 
 def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
     """The fields of a relation whose column types say what they hold."""
-    columns = engine.describe(relation)
+    columns = [(name, _known(type_)) for name, type_ in engine.describe(relation)]
     for name, count in Counter(name for name, _ in columns).items():
         if count > 1:
             raise InputError(f"{count} columns are named {name!r}. Give each a name of its own.")
@@ -126,6 +126,13 @@ def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
         Field(name, q.quoted(name), type_, kind_of(type_), form=_form_of(type_))
         for name, type_ in columns
     )
+
+
+def _known(type_: exp.DataType) -> exp.DataType:
+    """DuckDB's zoned timestamps and times in nanoseconds are read as those in microseconds are."""
+    if type_.this is exp.DType.USERDEFINED and type_.sql() == "TIMESTAMPTZ_NS":
+        return exp.DataType(this=exp.DType.TIMESTAMPTZ)
+    return exp.DataType(this=exp.DType.TIME) if type_.is_type(exp.DType.TIME_NS) else type_
 
 
 def _form_of(type_: exp.DataType) -> Form:

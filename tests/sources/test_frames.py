@@ -1,8 +1,12 @@
+from datetime import UTC, datetime, time
+
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
 import pytest
 
 import roughsql
@@ -91,3 +95,37 @@ def test_polars_categories(read):
 def test_what_is_no_table(read, thing, message):
     with pytest.raises(InputError, match=message):
         read(thing)
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Kolkata"])
+@pytest.mark.parametrize("holder", ["frame", "parquet", "feather", "database"])
+def test_nanoseconds_are_timestamps_and_times(read, tmp_path, holder, zone):
+    moment = datetime(2024, 5, 6, 7, 8, 9, tzinfo=UTC)
+    at, clock = pa.array([moment], pa.timestamp("ns", zone)), pa.array([time(1, 2)], "time64[ns]")
+    table, path, options = pa.table({"at": at, "clock": clock}), tmp_path / f"t.{holder}", {}
+    if holder == "database":
+        with duckdb.connect(path) as connection:
+            connection.from_arrow(table).create("t")
+        options = {"table": "t"}
+    elif holder != "frame":
+        (pyarrow.feather.write_feather if holder == "feather" else pyarrow.parquet.write_table)(
+            table, path
+        )
+    opened = read(table if holder == "frame" else path, **options)
+    assert opened.table[1:] == (["timestamp", "time"], [(moment.timestamp(), 3720)])
+
+
+def test_a_model_learns_and_scores_zoned_nanoseconds(tmp_path):
+    at = pd.date_range("2024-03-30", periods=60, freq="h", tz="Europe/Paris", unit="ns")
+    frame = pd.DataFrame({"at": at + pd.Timedelta(7, "ns"), "d": ["early"] * 25 + ["late"] * 35})
+    model = roughsql.fit(frame, method="gain", full=True, columns="at")
+    scored = model.predict(frame).to_pandas()
+    assert list(scored["prediction"]) == list(frame["d"])
+    assert list(scored["at"]) == list(frame["at"])
+    with duckdb.connect() as connection:
+        connection.register("new_rows", pa.table(frame))
+        assert connection.sql(model.export()).filter("prediction = d").shape[0] == 60
+    for suffix in ("csv", "xlsx", "jsonl", "parquet"):
+        model.predict(frame, output=(path := tmp_path / f"out.{suffix}"))
+        again = model.predict(path, prefix="again_")["again_prediction"]
+        assert again.to_pylist() == list(frame["d"])

@@ -219,3 +219,19 @@ def test_no_such_file(read, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             read(tmp_path / name)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n\n"], ids=["read by DuckDB", "read in Python"])
+def test_a_formula_that_only_protects_text_is_that_text(load, end):
+    opened = load(f'="zip",n,note\n="0012",1,=A1{end}"=""0450""",="2",a="b"\n="",3,="x"&"y"\n')
+    assert opened.names == ["zip", "n", "note"]
+    assert opened.rows == [("0012", 1, "=A1"), ("0450", 2, 'a="b"'), (None, 3, '="x"&"y"')]
+
+
+@pytest.mark.parametrize(
+    ("before", "piece", "times", "quote"),
+    [(1, "€", 1_500_000, ""), (300_000, "y", 9_000_000, ""), (1, "words\n", 1_000_000, '"')],
+)
+def test_a_huge_cell_is_refused_with_the_limit(load, before, piece, times, quote):
+    with pytest.raises(InputError, match=f"line {before + 2}: this row is longer than 2 MB"):
+        load("a,b\n" + "1,x\n" * before + f"2,{quote}{piece * times}{quote}\n3,z\n")

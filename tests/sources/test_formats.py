@@ -181,3 +181,8 @@ def test_parquet_parts_widen_their_types(read, tmp_path):
 def test_a_file_that_only_claims_to_be_parquet(load):
     with pytest.raises(InputError, match="isn't Parquet"):
         load("a,b\n1,2\n", "t.parquet")
+
+
+def test_a_huge_json_row_is_refused_with_the_limit(load):
+    with pytest.raises(InputError, match="line 2: this row is longer than 16 MB"):
+        load('{"a": "x"}\n{"a": "' + "y" * 40_000_000 + '"}\n', "t.jsonl")

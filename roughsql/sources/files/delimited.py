@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from roughsql.errors import InputError
+from duckdb import NotImplementedException
+
+from roughsql.errors import InputError, RoughSQLError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.files.inputs import Input, path_literal
 from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout
-from roughsql.sources.files.records import PADDING, SPACES, Record, Splitter
+from roughsql.sources.files.records import PADDING, SPACES, TEXT_FORMULA, Record, Splitter
 from roughsql.sources.files.separators import find_separator
 from roughsql.sources.files.staging import LOADING, Staging, cell, find, read_csv
 
@@ -33,7 +35,12 @@ def load_delimited(file: Input, staging: Staging) -> None:
     try:
         is_untidy = _stream(file, layout, staging) or not all(layout.names)
         staging.finders.append(lambda position, value: find(file.name, records(), position, value))
-    except InputError:
+    except RoughSQLError as error:
+        # DuckDB calls a row that outgrows its buffers "not implemented".
+        if not (
+            isinstance(error, InputError) or isinstance(error.__cause__, NotImplementedException)
+        ):
+            raise
         # With one column, a missing value is a blank line unless the file writes it "".
         splitter.keeps_blank_lines = layout.width == 1 and not _held(file.path, 0, ['""'])
         staging.append_records(file.name, layout.names, lambda: layout.rows(records()))
@@ -57,7 +64,8 @@ def _stream(file: Input, layout: Layout, staging: Staging) -> bool:
     ):
         raise InputError("DuckDB can't split these rows.")
     by_quotes = [pair for pad in padding for pair in (pad + '"', '"' + pad)]
-    held = _held(file.path, len("".join(above).encode()), [*padding, *by_quotes, *staging.missing])
+    wanted = [*padding, *by_quotes, '="', *staging.missing]
+    held = _held(file.path, len("".join(above).encode()), wanted)
     texts: list[Expr] = [cell(position) for position in range(layout.width)]
     names = (text.name for text in texts)
     rows = read_csv(path_literal(file.path), names, style, skip=len(above), **LOADING)
@@ -70,6 +78,11 @@ def _stream(file: Input, layout: Layout, staging: Staging) -> bool:
         odd.append(q.matches(joined, f"(^|\x01)[{padding}]|[{padding}](\x01|$)"))
     elif pads:
         texts = [q.call("nullif", q.call("trim", text, q.lit(pads)), q.lit("")) for text in texts]
+    if '="' in held:
+        inner = (
+            q.call("regexp_replace", x, q.lit(TEXT_FORMULA.pattern), q.lit(r"\1")) for x in texts
+        )
+        texts = [q.call("nullif", text, q.lit("")) for text in inner]
     is_row = q.lit(True) if layout.keeps_empty_rows else q.not_null(q.call("coalesce", *texts))
     keep = q.case((q.any_of(odd), q.call("error", q.lit("Irregular row"))), default=is_row)
     staging.expect([record.cells for record in layout.sample[:20]], file.path)

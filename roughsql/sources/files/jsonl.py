@@ -14,10 +14,13 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Relation
 from roughsql.sources.fields import Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
-from roughsql.sources.files.records import Record
+from roughsql.sources.files.records import Record, too_long
 from roughsql.sources.files.staging import Staging, find, reader
 from roughsql.sources.style import Form
 from roughsql.sources.text.field import TextField
+
+LONGEST_OBJECT = 16 << 20
+"""Bytes, as in DuckDB's reader."""
 
 
 def load_jsonl(file: Input, staging: Staging) -> None:
@@ -30,8 +33,10 @@ def load_jsonl(file: Input, staging: Staging) -> None:
     with path.open("w", encoding="utf-8", errors="replace") as clean:
         written = 1
         for line, row in _rows(staging.in_utf8(file)):
-            # Each row keeps its line, for messages.
-            clean.write("\n" * (line - written) + json.dumps(row, ensure_ascii=False))
+            text = json.dumps(row, ensure_ascii=False)
+            if len(text.encode(errors="replace")) > LONGEST_OBJECT:
+                raise too_long(f"{file.name}, line {line}", LONGEST_OBJECT)
+            clean.write("\n" * (line - written) + text)  # Each row keeps its line, for messages.
             written = line
     _load(replace(file, path=path), staging)
 

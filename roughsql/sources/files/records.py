@@ -15,6 +15,8 @@ SPACES = " "
 PADDING = " \t\xa0"
 LONGEST_RECORD = 2_000_000
 """Bytes, as in DuckDB's reader. Without a limit, an unclosed quote would take in the whole file."""
+TEXT_FORMULA = re.compile('^="([^"]*)"$')
+"""="0012" is how a program makes Excel keep the zeros of the text 0012."""
 
 
 class Record(NamedTuple):
@@ -45,6 +47,8 @@ class Splitter:
         for number, line in numbered:
             if '"' in line:
                 cells = self._quoted(line, numbered, f"{name}, line {number}")
+                if '="' in line:
+                    cells = [m[1] if (m := TEXT_FORMULA.fullmatch(c)) else c for c in cells]
             elif self.separator == SPACES:
                 cells = line.split()
             else:
@@ -64,7 +68,7 @@ class Splitter:
                 if gap is None:
                     return cells
                 position = match.end()
-            elif self._unclosed.match(text, position) and (rest := _until_quote(more)):
+            elif self._unclosed.match(text, position) and (rest := _until_quote(more, place)):
                 text += rest
             else:
                 raise InputError(
@@ -73,14 +77,21 @@ class Splitter:
                 )
 
 
-def _until_quote(lines: Iterator[tuple[int, str]]) -> str:
+def too_long(place: str, limit: int = LONGEST_RECORD, other_cause: str = "") -> InputError:
+    return InputError(
+        f"{place}: this row is longer than {limit // 10**6} MB, the limit for this format."
+        f" Shorten its longest cell, or save the table as Parquet.{other_cause}"
+    )
+
+
+def _until_quote(lines: Iterator[tuple[int, str]], place: str) -> str:
     """The lines up to the one that closes an open quote, or nothing if none does."""
     taken, size = [], 0
     for _, line in lines:
         taken.append(line)
         size += len(line)
+        if size > LONGEST_RECORD:
+            raise too_long(place, other_cause=" Or else a quoted cell isn't closed there.")
         if '"' in line.replace('""', ""):
             return "".join(taken)
-        if size > LONGEST_RECORD:
-            break
     return ""

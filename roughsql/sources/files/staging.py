@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 from sqlglot import exp
 
@@ -18,7 +19,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
-from roughsql.sources.files.records import Record
+from roughsql.sources.files.records import LONGEST_RECORD, Record, too_long
 from roughsql.sources.style import Style
 from roughsql.sources.text.columns import judged
 from roughsql.sources.text.field import TextField, try_cast
@@ -124,8 +125,12 @@ class Staging:
     ) -> None:
         """Add rows that were split in Python. `records` reads them, as often as it is called."""
         path = scratch_path(self.workspace)
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
-            csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
+        with path.open("wb") as clean:
+            # `writerow` returns what `write` does, which here is the line itself.
+            writer = csv.writer(SimpleNamespace(write=str), quoting=csv.QUOTE_ALL)
+            for line, cells in records():
+                if clean.write(writer.writerow(cells).encode(errors="replace")) > LONGEST_RECORD:
+                    raise too_long(f"{file}, line {line}")
         self.expect([cells for _, cells in islice(records(), 20)], path)
         texts = [cell(position) for position in range(len(names))]
         rows = read_csv(

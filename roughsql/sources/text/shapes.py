@@ -51,7 +51,7 @@ FIGURES = (
     POINT,
     POWER,
     CODE,
-    Figure(f"[0-9]+,[0-9]+(?:{_POWER})?", ",", ","),
+    Figure(f"[0-9]*,[0-9]+(?:{_POWER})?", ",", ","),
     Figure(rf"{_LEAD}(?:\.[0-9]{{3}}){{2,}}", ",", "."),
     Figure(f"{_LEAD}(?:,[0-9]{{2,3}})+,[0-9]{{3}}", ".", ","),
     _grouped(".", ","),
@@ -74,7 +74,7 @@ _SIGN = f"[-+{MINUS_SIGNS}]"
 BEFORE = either(rf"(?:\(|{_SIGN})?(?:{CURRENCY}{_GAP})?", rf"{CURRENCY}{_GAP}(?:\(|{_SIGN})")
 AFTER = rf"[-)]?(?:{_GAP}{UNIT})?[-)]?"
 """What may stand around a figure, as in -$3, ($3), 3- and 3 kg."""
-DIGITS = either(f"[.]?[0-9](?:[0-9.,{GROUP_MARKS}]*[0-9.])?(?:{_POWER})?", POWER.pattern)
+DIGITS = either(f"[.,]?[0-9](?:[0-9.,{GROUP_MARKS}]*[0-9.])?(?:{_POWER})?", POWER.pattern)
 """Any of `FIGURES`, loosely."""
 
 DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"

@@ -33,7 +33,7 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
         label = model.rated_label if label is None else model.label_named(label)
         workspace.progress.stage("Reading the table")
         if database:
-            data = database.source(reading, judge=by is not None)
+            data = database.source(reading, judge=False)
         else:
             data = open_source(source, reading, workspace, model.style)
         if weight is None and model.options.get("weight") in [x.name for x in data.fields]:

@@ -1,7 +1,8 @@
 """Columns that roughsql only carries come out as they went in.
 
 A typed output, such as Parquet, gives a file's column a type only if that type spells every cell
-as the file did. So 12 and 12.50 are numbers, but 007, +49 and 1,2 stay text.
+as the file did, and means the same. So 12 and 12.50 are numbers, but 007, +49 and 1,2 stay text,
+and so does 7.500 where the point may mark thousands.
 """
 
 import re
@@ -13,6 +14,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source
 from roughsql.sources.text.census import aggregated, heads
+from roughsql.sources.text.columns import has_decimal_points
 from roughsql.sources.text.field import TextField, plain_number, unless_among
 from roughsql.sources.text.shapes import DATE, NOT_AVAILABLE
 
@@ -52,7 +54,10 @@ def carried(
     guesses = {}
     for field, head in zip(texts, heads(source.engine, rows, texts), strict=True):
         marks = [*field.marks, *GAPS]
-        if name := _type_name(field, head.cells - set(marks), has_decimals):
+        cells = head.cells - set(marks)
+        name = _type_name(field, cells, has_decimals)
+        has_points = name and name.startswith(("DOUBLE", "DECIMAL"))
+        if name and (not has_points or has_decimal_points(source, field, cells)):
             guesses[field.name] = _typed(unless_among(field.raw, marks), name, field)
     tests = [[q.count(q.case((differs, 1)))] for _, differs in guesses.values()]
     changed = zip(guesses.items(), aggregated(source.engine, rows, tests), strict=True)

@@ -96,6 +96,8 @@ class Source:
     """The options that it was opened with."""
     layout: Style = dataclasses.field(default=Style(), kw_only=True)
     """`style`, without the forms, which the fields hold."""
+    trained: Style | None = dataclasses.field(default=None, kw_only=True)
+    """How a model's table was written, if these rows are to be scored."""
 
     @property
     def title(self) -> str | None:

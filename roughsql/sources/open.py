@@ -33,7 +33,7 @@ def open_source(
     else:
         reading.refuse_all_but(TEXT_OPTIONS, "a data frame")
         found = _open_object(source, workspace)
-    found = replace(found, reading=reading)
+    found = replace(found, reading=reading, trained=usual)
     is_loaded = any(isinstance(field, TextField) for field in found.fields)
     return found if is_loaded or usual else judged(found)
 

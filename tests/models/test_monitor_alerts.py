@@ -4,7 +4,7 @@ import json
 import math
 import random
 import warnings
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import duckdb
@@ -185,3 +185,25 @@ def test_fail_gives_status_3_and_still_the_report(fitted, tmp_path):
 def test_refusals(fitted, rows, options, message):
     with pytest.raises(roughsql.InputError, match=message):
         fitted.monitor(rows, **options)
+
+
+@pytest.mark.parametrize("written", ["%Y-%m-%d", "%d/%m/%Y", "%Y-%m-%d %H:%M:%S"])
+@pytest.mark.parametrize("holder", ["csv", "frame"])
+def test_dates_written_as_text_are_split_by_month(fitted, tmp_path, holder, written):
+    def spelled(row):
+        moment = datetime.combine(row["day"], time()) + timedelta(seconds=next(seconds))
+        return row | {"day": moment.strftime(written)}
+
+    seconds = iter(range(600))
+    rows = customers(600, 3, spelled)
+    pyarrow.csv.write_csv(rows, path := tmp_path / "new.csv")
+    found = fitted.monitor(path if holder == "csv" else rows, by="day").to_dict()["periods"]
+    assert [x["period"] for x in found] == ["2024-01", "2024-02", "2024-03"]
+    assert found == fitted.monitor(customers(600, 3), by="day").to_dict()["periods"]
+
+
+def test_numbers_in_a_file_give_periods_in_their_order(fitted, tmp_path):
+    rows = customers(300, 3, lambda row: row | {"week": 8 + row["day"].month})
+    pyarrow.csv.write_csv(rows, path := tmp_path / "new.csv")
+    found = fitted.monitor(path, by="week").to_dict()["periods"]
+    assert [x["period"] for x in found] == ["9", "10", "11"]

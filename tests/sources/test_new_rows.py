@@ -291,3 +291,23 @@ def test_a_float32_at_a_cut_goes_with_its_decimal():
         expected, double = model.predict(single).drop("x"), pa.table({"x": decimals})
         assert model.predict(double).drop("x") == expected
         assert exported(model, double) == expected["prediction"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "expected"),
+    [
+        ("x;n\n7.500;3.125\n2.250;950\n", {}, ["7.500", "3.125"]),
+        ("x,n\n7.500,3.125\n", {}, ["7.500", 3.125]),
+        ("x,n\n7.500,3.125\n", {"decimal": ","}, ["7.500", "3.125"]),
+        ("x;n\n7.125;3.125\n", {"decimal": "."}, [7.125, 3.125]),
+        ("x;n\n7,5;3.125\n1;0.5\n", {}, ["7,5", 3.125]),
+    ],
+)
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl"])
+def test_a_point_that_marks_thousands_is_not_carried_as_a_decimal(
+    tmp_path, new, options, expected, suffix
+):
+    model = fitted(tmp_path, "x;d\n0,5;a\n7,25;b\n2.000,5;c\n")
+    (tmp_path / "new.csv").write_text(new)
+    model.predict(tmp_path / "new.csv", output=(output := tmp_path / f"out{suffix}"), **options)
+    assert list(rows_of(output)[0].values())[:2] == expected

@@ -11,6 +11,7 @@ from roughsql.models.lookup import looked_up
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind, Source
+from roughsql.sources.text.columns import judged_field
 
 MOST_PERIODS = 400
 """A year of days, or thirty of months. No one reads more."""
@@ -27,7 +28,7 @@ class Periods:
 
 def periods_of(source: Source, column: str) -> Periods:
     """The months of a date or timestamp, in UTC, or the values of any other column."""
-    field = source.field(column)
+    field = judged_field(source, column)
     if field.kind is None:
         raise InputError(f"--by can't group by {column!r}, whose type is {field.type.sql()}.")
     cell, is_dated = field.read(field.kind), field.kind in (Kind.DATE, Kind.TIMESTAMP)

@@ -63,7 +63,7 @@ def read_as_trained(
     source: Source, trained: Mapping[TextField, tuple[Kind, Form]], style: Style
 ) -> list[TextField]:
     """Each field as the ordered kind that it had in training. A cell that isn't one is refused."""
-    hints = replace(_hints(source, style), as_first_format=not style.recorded)
+    hints = _hints(source, style)
 
     def verdict(field: TextField, cells: set[str]) -> Verdict:
         kind, form = trained[field]
@@ -89,6 +89,28 @@ def read_as_trained(
             )
     _warn(source, verdicts)
     return [replace(field, kind=v.kind, form=v.form) for field, v in verdicts.items()]
+
+
+def has_decimal_points(source: Source, field: TextField, cells: set[str]) -> bool:
+    """Whether roughsql takes the points in these numbers for decimal points, as a cast does."""
+    found = judge(cells, _hints_for(source, field))
+    return found.kind is Kind.NUMBER and found.form.decimal != "," and not found.doubt
+
+
+def judged_field(source: Source, name: str) -> Field:
+    """One column of rows to score, read by its own cells and the training table's habits."""
+    field = source.field(name)
+    text = _as_text(field, source)
+    if text is None:
+        return field
+    [head], hints = heads(source.engine, source.relation, [text]), _hints_for(source, text)
+
+    def verdict(field: TextField, cells: set[str]) -> Verdict:
+        return judge(cells - set(field.marks), hints)
+
+    verdicts = settle(source, {text: (head, verdict(text, head.cells))}, verdict)
+    _warn(source, verdicts)
+    return _field(text, verdicts[text], head, source)
 
 
 def text_field(field: Field, source: Source) -> TextField:
@@ -124,7 +146,15 @@ def _hints(source: Source, style: Style) -> Hints:
         return marks.pop() if len(marks) == 1 else ""
 
     custom = CUSTOMS.get(own.separator) or CUSTOMS.get(style.separator, "")
-    return Hints(reading.decimal or "", reading.date_format or "", custom, neighbours)
+    given = reading.decimal or "", reading.date_format or ""
+    return Hints(*given, custom, neighbours, as_first_format=not style.recorded)
+
+
+def _hints_for(source: Source, field: TextField) -> Hints:
+    """For a column that a model may or may not know."""
+    style = source.trained or source.layout
+    forms = {name.lower(): form for name, form in style.forms.items()}
+    return _own(field, replace(_hints(source, style), trained=forms.get(field.name.lower())))
 
 
 def _own(field: TextField, hints: Hints) -> Hints:

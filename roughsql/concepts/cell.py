@@ -15,6 +15,8 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Kind
 from roughsql.sources.style import Form
+from roughsql.sources.text.dates import is_month
+from roughsql.sources.text.field import iso_month
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n"), False)
@@ -119,6 +121,8 @@ def _moment_cell(column: Expr, described: Column, marks: Sequence[str], dialect:
     if form.dates and (seconds := seconds_in(column, kind, form, dialect)):
         return Cell(unless_marked(seconds))
     if type_ in dialect.cut_as_seconds:
+        if months := [iso_month(column, one) for one in form.dates if is_month(one)]:
+            column = q.call("COALESCE", *months, column)
         checks = form.dates and "ISO_ONLY" in dialect.functions
         seconds = exp.TimeToUnix(this=q.call("ISO_ONLY", column) if checks else column)
         widest = type_ if kind is Kind.TIME else exp.DType.TIMESTAMPTZ

@@ -18,6 +18,9 @@ TEXTS = {
     "at": ["2024-03-10T02:30:00Z", "2024-03-10 02:30:00-08:00", "2024-03-10", "?", None, None],
     "offset": ["2024-03-10 02:30:00 +0200", "2024-03-10 02:30:00 -08:00", *[None] * 4],
     "area": ["1,5 m2", "2 m2", "1.200,5 m2", "3 m2", "", None],
+    "month": ["2024-12", "2023-01", "2023-7", "", "NA", None],
+    "dotted": ["10.2024", "01.2023", "9.2023", "", "unknown", "11.2024"],
+    "short": ["Dec-24", "jan-99", "May-68", "JUNE-01", None, None],
     "word": ["ja", "nein", "", "ja", "?", "ja"],
     "code": ["01234", "00501", "90210", "01234", "00501", "90210"],
 }
@@ -33,7 +36,9 @@ def values(source, **options):
 def test_text_is_judged_alike(backend):
     table = pa.table({"place": range(6), **TEXTS})
     kinds, _, _ = expected = values(table)
-    assert " ".join(kinds[1:]) == "number timestamp date timestamp timestamp number nominal nominal"
+    assert " ".join(kinds[1:]) == (
+        "number timestamp date timestamp timestamp number date date date nominal nominal"
+    )
     assert values(backend.reader, table=backend.load(table)) == expected
 
 
@@ -49,12 +54,16 @@ def test_exported_sql_reads_text_and_typed_columns_alike(backend):
         "amount": [7.125, 7125.5],
         "day": [dt.date(2024, 9, 3), dt.date(2024, 9, 13)],
         "at": moments,
+        "month": [dt.date(2024, 9, 1), dt.date(2024, 10, 1)],
+        "named": [dt.date(1999, 12, 1), dt.date(2024, 2, 1)],
         "code": [1234.0, 501.0],
     }
     texts = {
         "amount": ["7,125", "7.125,5"],
         "day": ["03/09/2024", "13/09/2024"],
         "at": [f"{moment:%Y-%m-%dT%H:%M}:00Z" for moment in moments],
+        "month": ["2024-09", "2024-10"],
+        "named": ["Dec-99", "Feb-24"],
         "code": ["01234", "00501"],
     }
     no_zone = typed | {"at": [moment.replace(tzinfo=None) for moment in moments]}

@@ -20,7 +20,7 @@ from roughsql.sources.style import BLANKS, Form
 from roughsql.sources.text.field import TextField, like
 from roughsql.sources.text.kinds import MOST_WORDS
 from roughsql.sources.text.numbers import PLAIN, PLAIN_WHOLE
-from roughsql.sources.text.shapes import NOT_AVAILABLE, ORDERED, whole_cell
+from roughsql.sources.text.shapes import MONTH, NOT_AVAILABLE, ORDERED, whole_cell
 from roughsql.sources.text.verdict import Verdict
 
 FIRST_ROWS = 2048
@@ -43,6 +43,7 @@ _ALL_WHOLE = re.compile(f"(?:(?:{PLAIN_WHOLE}){JOINT})++")
 _ALL_PLAIN = re.compile(
     rf"(?:-?+(?:[0-9]++\.[0-9]++(?:e-?[0-9]++)?+|[1-9][0-9]{{0,14}}+|0){JOINT})++"
 )
+_ALL_MONTHS = re.compile(f"(?:{MONTH}{JOINT})++")
 _SHOWS_POINT = re.compile(rf"\.(?![0-9]{{3}}{JOINT})|(?<![0-9])0\.")
 
 
@@ -63,6 +64,8 @@ class Head:
         """A short cut for the commonest columns, which spares looking at each cell."""
         if _ALL_WHOLE.fullmatch(self.text):
             return Verdict(Kind.NUMBER, Form(whole=True), settled=PLAIN_WHOLE)
+        if _ALL_MONTHS.fullmatch(self.text):  # such as 10.2024
+            return None
         if _ALL_PLAIN.fullmatch(self.text) and _SHOWS_POINT.search(self.text):
             return Verdict(Kind.NUMBER, Form(decimal="."), settled=PLAIN)
         return None
@@ -109,7 +112,8 @@ def _is_new(field: TextField, verdict: Verdict) -> Expr:
     """Whether a cell might change the verdict. The quickest tests come first."""
     text, form = _text(field), verdict.form
     known = [q.is_null(text)]
-    if field.number and verdict.kind is Kind.NUMBER and form.decimal != ",":
+    takes_plain = verdict.kind is Kind.NUMBER and re.fullmatch(verdict.settled or "", "1")
+    if field.number and takes_plain and form.decimal != ",":
         # It casts, and starts with no sign or zero. Comparing is far quicker than matching.
         plain: list[Expr] = [text >= q.lit("1"), text < q.lit(":"), field.number < 10**15]
         if form.whole or not form.decimal or verdict.by_custom:

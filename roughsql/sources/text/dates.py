@@ -30,13 +30,15 @@ def judge_dates(cells: Collection[str], hints: Hints) -> Verdict:
     ISO dates are read beside any other format.
     """
     trained = hints.trained.dates if hints.trained else ()
-    readings = [_read(sorted(cells), (hints.date_format,) if hints.date_format else trained)]
+    readings = [formats_of(sorted(cells), (hints.date_format,) if hints.date_format else trained)]
     unread = set(cells) - set(readings[0])
     iso = {cell: match for cell in unread if (match := _ISO.fullmatch(cell)) and _is_iso(cell)}
     rest = sorted(set(cells) - set(iso))
     local = [cell for cell in rest if re.fullmatch(_LOCAL, cell) and not _ISO.fullmatch(cell)]
     if local and not readings[0] and not hints.date_format:
-        readings = [_read(local, formats) for formats in _orders(local[len(local) // 2].strip())]
+        readings = [
+            formats_of(local, formats) for formats in _orders(local[len(local) // 2].strip())
+        ]
     best, *others = sorted(readings, key=len, reverse=True)
 
     zoned = any(match[1] for match in iso.values()) or "%z" in hints.date_format
@@ -45,7 +47,8 @@ def judge_dates(cells: Collection[str], hints: Hints) -> Verdict:
     kind, strays = Kind.TIMESTAMP if timed else Kind.DATE, tuple(c for c in rest if c not in best)
     # Any cell that the form reads is settled, unless it would bring a time or a zone.
     clock = f"(?:[T ]{shapes.TIME}(?: [AP]M)?{shapes.ZONE * zoned}{'?' * zoned})?" * timed
-    day = ".*" if hints.date_format else shapes.LOCAL_DAY if best else shapes.DATE
+    local_day = shapes.MONTH if any(map(is_month, form.dates)) else shapes.LOCAL_DAY
+    day = ".*" if hints.date_format else local_day if best else shapes.DATE
     settled = day + clock
     if not (best and others and len(others[0]) == len(best)):
         return Verdict(kind, form, strays, settled)
@@ -56,9 +59,16 @@ def judge_dates(cells: Collection[str], hints: Hints) -> Verdict:
     return Verdict(kind, form, strays, settled, doubt=doubt, rival=rival)
 
 
+def is_month(format_: str) -> bool:
+    """Whether a format has just a year and a month, with marks between them."""
+    return re.fullmatch(r"%-?[mbB][^%\w]+%[yY]|%[yY]([^%\w]+%-?[mbB]|M%m)", format_) is not None
+
+
 def with_clocks(day: str) -> list[str]:
     """A format of days, alone and with each format of times."""
-    return [day] if re.search("%-?[HI]", day) else [day + clock for clock in CLOCKS]
+    return (
+        [day] if is_month(day) or re.search("%-?[HI]", day) else [day + clock for clock in CLOCKS]
+    )
 
 
 def _is_iso(cell: str) -> bool:
@@ -69,7 +79,7 @@ def _is_iso(cell: str) -> bool:
     return False
 
 
-def _read(cells: Sequence[str], days: Formats) -> dict[str, str]:
+def formats_of(cells: Sequence[str], days: Formats) -> dict[str, str]:
     """The format among `days` of each cell that has one."""
     found, formats = (
         {},

@@ -13,7 +13,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.fields import Field, Kind, parsed
 from roughsql.sources.style import Form
-from roughsql.sources.text.dates import with_clocks
+from roughsql.sources.text.dates import is_month, with_clocks
 from roughsql.sources.text.shapes import MINUS_SIGNS, MONTHS, NUMBER, whole_cell
 
 TYPES = {Kind.DATE: exp.DType.DATE, Kind.TIMESTAMP: exp.DType.TIMESTAMP, Kind.TIME: exp.DType.TIME}
@@ -144,8 +144,8 @@ def read_moment(text: Expr, kind: Kind, form: Form, has_strptime: bool) -> Expr:
 
 
 def can_rearrange(day: str) -> bool:
-    """Whether a format has just a day, a month and a year, with marks between them."""
-    return re.fullmatch(r"(%-?[dmbByY][^%\w]+){2}%-?[dmbByY]", day) is not None
+    """Whether a format has just a month, a year and perhaps a day, with marks between them."""
+    return is_month(day) or bool(re.fullmatch(r"(%-?[dmbByY][^%\w]+){2}%-?[dmbByY]", day))
 
 
 def _rearranged(text: Expr, day: str) -> Expr:
@@ -153,19 +153,18 @@ def _rearranged(text: Expr, day: str) -> Expr:
     order = re.findall("%-?([a-zA-Z])", day)
     if not can_rearrange(day):
         raise InputError(f"This engine can't read dates in the format {day}. Convert them first.")
+    if is_month(day):
+        first_day = iso_month(exp.Trim(this=text), day)
+        return exp.TimeToUnix(this=try_cast(first_day, exp.DType.TIMESTAMP))
     part, gap = "[0-9A-Za-z]", "[^0-9A-Za-z]"
     parts = {
         letter: _without(text, f"^ *({part}+{gap}+){{{place}}}|{gap}.*")
         for place, letter in enumerate(order)
     }
     if name := parts.get("b") or parts.get("B"):
-        start = exp.Lower(this=exp.Substring(this=name, start=q.lit(1), length=q.lit(3)))
-        parts["m"] = q.switch(
-            start, ((q.lit(m), q.lit(f"{n:02}")) for n, m in enumerate(MONTHS, 1))
-        )
-    if year := parts.get("y"):  # POSIX puts 69 to 99 in the last century.
-        century = q.case((q.matches(year, "^(69|[7-9])"), q.lit("19")), default=q.lit("20"))
-        parts["Y"] = _joined(century, year)
+        parts["m"] = _month_number(name)
+    if year := parts.get("y"):
+        parts["Y"] = _full_year(year)
     clock = _without(text, f"^ *({part}+{gap}+){{2}}{part}+| [AP]M *$")
     iso = try_cast(
         _joined(parts["Y"], "-", parts["m"], "-", parts["d"], clock), exp.DType.TIMESTAMP
@@ -176,6 +175,42 @@ def _rearranged(text: Expr, day: str) -> Expr:
         default=0,
     )
     return q.add([exp.TimeToUnix(this=iso), shift])
+
+
+def iso_month(text: Expr, format_: str) -> Expr:
+    """A month as the ISO date of its first day, and NULL for other text. It needs no patterns."""
+    first, mark, last = re.split("(?<=[mbByY])([^%]+)", format_, maxsplit=1)
+    starts_with_year = first in ("%Y", "%y")
+    digits = 4 if "%Y" in format_ else 2
+    rest = exp.Length(this=text) - (digits + len(mark))
+    if starts_with_year:
+        year, month = _cut(text, 1, digits), _cut(text, digits + len(mark) + 1, rest)
+        shape = "_" * digits + mark + "%"
+    else:
+        year, month = _cut(text, rest + len(mark) + 1, digits), _cut(text, 1, rest)
+        shape = "%" + mark + "_" * digits
+    if (last if starts_with_year else first).endswith("m"):
+        spellings = {spelled: n for n in range(1, 13) for spelled in (str(n), f"{n:02}")}
+        number = q.switch(month, ((q.lit(x), q.lit(f"{n:02}")) for x, n in spellings.items()))
+    else:
+        number = _month_number(month)
+    day = _joined(year if digits == 4 else _full_year(year), "-", number, "-01")
+    return q.case((like(text, shape), q.case((q.not_null(number), day))))
+
+
+def _month_number(name: Expr) -> Expr:
+    numbers = ((q.lit(month), q.lit(f"{n:02}")) for n, month in enumerate(MONTHS, 1))
+    return q.switch(exp.Lower(this=_cut(name, 1, 3)), numbers)
+
+
+def _full_year(year: Expr) -> Expr:
+    """POSIX puts 69 to 99 in the last century."""
+    return _joined(q.case((year >= q.lit("69"), q.lit("19")), default=q.lit("20")), year)
+
+
+def _cut(text: Expr, start: Expr | int, length: Expr | int) -> Expr:
+    start, length = (q.lit(x) if isinstance(x, int) else x for x in (start, length))
+    return exp.Substring(this=text, start=start, length=length)
 
 
 def _replaced(text: Expr, old: str, new: str) -> Expr:

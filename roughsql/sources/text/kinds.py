@@ -7,6 +7,7 @@ from dataclasses import replace
 from roughsql.sources.fields import Kind
 from roughsql.sources.style import Form
 from roughsql.sources.text.dates import judge_dates, judge_times
+from roughsql.sources.text.months import judge_months
 from roughsql.sources.text.numbers import judge_numbers
 from roughsql.sources.text.shapes import NOT_AVAILABLE, ORDERED, either, whole_cell
 from roughsql.sources.text.verdict import Hints, Note, Verdict
@@ -78,11 +79,11 @@ def _best(values: Collection[str], hints: Hints) -> Verdict:
         dates = judge_dates(values, hints)
         if dates.form.dates and not dates.strays:
             return dates
-    numbers = judge_numbers(values, hints)
-    if not numbers.strays:
-        return numbers
-    dates = judge_dates(values, replace(hints, date_format=""))
-    return min(numbers, dates, judge_times(values), key=lambda verdict: len(verdict.strays))
+    found = judge_numbers(values, hints)
+    if found.strays:
+        dates = judge_dates(values, replace(hints, date_format=""))
+        found = min(found, dates, judge_times(values), key=lambda verdict: len(verdict.strays))
+    return judge_months(values, hints, found)
 
 
 def _as_text(cells: Collection[str], found: Verdict, fitting: int) -> Verdict:

@@ -90,11 +90,17 @@ LOCAL_DAY = either(
 )
 LOCAL_DATE = f"{LOCAL_DAY}(?: {TIME}(?: [AP]M)?)?"
 """31/12/2024 or 2 Feb 2024, perhaps with a time."""
+_YEAR = "(?:19|20)[0-9]{2}"
+MONTH = either(
+    f"{_YEAR}(?:[-/M][0-9]{{1,2}}|[- ]{_MONTH}[a-zA-Z]*)|[0-9]{{1,2}}[-/.]{_YEAR}",
+    f"{_MONTH}[a-zA-Z]*(?:[- ]{_YEAR}|-[0-9]{{2}})",
+)
+"""2024-12, 12/2024 or Dec-24. These often name columns, so `is_ordered` leaves them out."""
 MOMENT = either(f"{TIMESTAMP}{ZONE}?", LOCAL_DATE, TIME)
 
 NUMBER = re.compile("[-+]?" + either(*(f.pattern for f in (WHOLE, POINT, POWER, CODE))))
 """The numbers that a cast reads as they stand."""
-ORDERED = either(BEFORE + DIGITS + AFTER, MOMENT)
+ORDERED = either(BEFORE + DIGITS + AFTER, MOMENT, MONTH)
 _DATUM = re.compile(either(f"{BEFORE}{DIGITS}[-)]?(?:{_GAP}(?:%|{CURRENCY}))?", MOMENT))
 
 

@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING
 
 from roughsql.atomic import Draft
 from roughsql.errors import InputError
-from roughsql.outputs.files import NONE, SEPARATORS, table_suffix, write_table
-from roughsql.outputs.sheet import without_formulas
+from roughsql.outputs.files import NONE, table_suffix, write_table
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, Source
 from roughsql.sources.frames import open_frame
@@ -75,10 +74,8 @@ class RowsFile(File):
 
     def write_for_people(self, table: "pa.Table") -> None:
         """A table that will be opened in a spreadsheet, where no cell may run as a formula."""
-        if table_suffix(self.draft.name) in SEPARATORS:
-            table = without_formulas(table)
         source = open_frame(table, self.workspace.local)
-        self.write(source, source.fields)
+        self.write(source, [], extra={field.name: field.raw for field in source.fields})
 
 
 class Destinations:

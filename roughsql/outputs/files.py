@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 JSON_LINES = (".jsonl", ".ndjson")
 NONE: Mapping[str, Expr] = MappingProxyType({})
+FORMULA = r"^(\s*[=+@-]|[\t\r])"
+"""The start of text that a spreadsheet would run."""
+SIGNED = "^[-+][0-9.,]*([eE][-+]?[0-9]+)?$"
+"""A number or a lone sign, such as the label +, starts like a formula but is harmless."""
 
 
 def write_table(
@@ -41,6 +45,7 @@ def write_table(
 
     `relation` stands in for the source's own, when the caller has joined or filtered it. In a typed
     format the fields are only carried, unless they are wanted `as_read`: 1.234,5 as a number.
+    CSV can't mark a cell as text, so there an `extra` one that looks like a formula gains a `'`.
     """
     suffix = table_suffix(path)
     if suffix in SEPARATORS:
@@ -58,7 +63,7 @@ def write_table(
     if suffix == ".parquet":
         _write_parquet(engine, rows, names, path)
     elif suffix in SEPARATORS:
-        _write_delimited(engine, rows, names, path, SEPARATORS[suffix])
+        _write_delimited(engine, rows, names, path, SEPARATORS[suffix], len(fields))
     else:
         _write_json_lines(engine, rows, names, path)
 
@@ -105,7 +110,12 @@ def _column(position: int) -> exp.Column:
 
 
 def _write_delimited(
-    engine: DuckDB, rows: Relation, names: Sequence[str], path: Path, separator: str
+    engine: DuckDB,
+    rows: Relation,
+    names: Sequence[str],
+    path: Path,
+    separator: str,
+    first_extra: int,
 ) -> None:
     # DuckDB leaves bare what a reader would trim or split at, so such columns are quoted whole.
     risk = f"^[{PADDING}]|[{PADDING}]$|[;|\t{', ' if len(names) == 1 else ''}]"
@@ -115,9 +125,14 @@ def _write_delimited(
     risks = [q.call("regexp_matches", q.text(q.col(name)), q.lit(risk)) for name in texts]
     is_empty = q.all_of(map(q.is_null, columns))
     [(has_empty, *risky)] = engine.fetch(q.select(map(q.maximum, [is_empty, *risks]), rows))
+    cells = [
+        _without_formula(q.text(column))
+        if place >= first_extra and column.name in texts
+        else column
+        for place, column in enumerate(columns)
+    ]
     if has_empty:  # a reader would skip an empty row
-        first = q.case((is_empty, q.lit("?")), default=q.text(columns[0]))
-        columns[0] = q.named(first, columns[0].name)
+        cells[0] = q.case((is_empty, q.lit("?")), default=q.text(cells[0]))
     header = separator.join(
         '"' + name.replace('"', '""') + '"' if re.search(f'{risk}|[,"\r\n]', name) else name
         for name in names
@@ -127,7 +142,13 @@ def _write_delimited(
     options = _text_options(path, delimiter=separator, prefix=prefix, suffix="\n")
     if any(risky):
         options += f", FORCE_QUOTE ({', '.join(compress(texts, risky))})"
-    _copy(engine, q.select(columns, rows), path, options)
+    items = [q.named(cell, column.name) for cell, column in zip(cells, columns, strict=True)]
+    _copy(engine, q.select(items, rows), path, options)
+
+
+def _without_formula(text: Expr) -> Expr:
+    is_formula = q.all_of([q.matches(text, FORMULA), ~q.matches(text, SIGNED)])
+    return q.case((is_formula, q.call("concat", q.lit("'"), text)), default=text)
 
 
 def _write_json_lines(engine: DuckDB, rows: Relation, names: Sequence[str], path: Path) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -20,19 +19,6 @@ SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 """Like SHEET_COLUMNS, a limit of Excel."""
 FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
-FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(?=\s*[=+@-]|[\t\r])")
-"""Matches at the start of text that a spreadsheet would run. A signed number is harmless."""
-
-
-def without_formulas(table: "pa.Table") -> "pa.Table":
-    """For CSV, which can't mark a cell as text: what looks like a formula gains a leading `'`."""
-    import pyarrow as pa
-
-    def inert(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
-
-    columns = [pa.array(map(inert, column.to_pylist()), column.type) for column in table.columns]
-    return pa.table(columns, schema=table.schema)
 
 
 def write_sheet(table: "pa.Table", path: Path) -> None:

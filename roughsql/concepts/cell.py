@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -20,6 +20,8 @@ from roughsql.sources.text.field import iso_month
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n"), False)
+BITS = {"1": True, "0": False, "1.0": True, "0.0": False}
+"""How SQLite and MySQL hold a boolean, and pandas one that has gaps."""
 SQL_TYPES = {
     ValueType.DATE: exp.DType.DATE,
     ValueType.TIMESTAMP: exp.DType.TIMESTAMP,
@@ -102,7 +104,7 @@ def table_cell(
     marks = words if tells_missing else []
     text = unless(q.exact(q.text(column)), marks)
     if spell_booleans(categories):
-        return Cell(exp.Lower(this=text), str.lower)
+        return Cell(as_true_or_false(text), str.lower)
     # A loader may have made booleans of yes and no. Engines then read the words as booleans too.
     truths = [TRUTHS.get(category.lower()) for category in categories]
     if dialect.reads_words_as_booleans and None not in truths and len(set(truths)) == len(truths):
@@ -145,8 +147,20 @@ def missing_in(column: Column, marks: Sequence[str], categories: Collection[str]
 
 def as_trained_truths(text: Expr, form: Form) -> Expr:
     """True and false, as a spreadsheet or a database writes them, in the training's own words."""
-    pairs = zip(map(q.lit, ("false", "true")), map(q.lit, form.truths), strict=False)
-    return q.switch(exp.Lower(this=text), pairs, text) if form.truths else text
+    spellings = {"true": True, "false": False} | BITS
+    return _respelled(text, spellings, form.truths) if form.truths else text
+
+
+def as_true_or_false(text: Expr) -> Expr:
+    """Any spelling of a boolean as `true` or `false`."""
+    return _respelled(text, TRUTHS | BITS, ("false", "true"))
+
+
+def _respelled(text: Expr, spellings: Mapping[str, bool], words: Sequence[str]) -> Expr:
+    """`words` are those for false and for true."""
+    lists = [[x for x in spellings if spellings[x] is truth] for truth in (False, True)]
+    tests = (among(exp.Lower(this=text), some) for some in lists)
+    return q.case(*zip(tests, map(q.lit, words), strict=True), default=text)
 
 
 def cut_of(form: Form) -> Callable[[float], Expr]:
@@ -177,7 +191,7 @@ def spell_booleans(categories: Collection[str]) -> bool:
 
 
 def truth_of(category: str) -> bool | None:
-    return (TRUTHS | {"1": True, "0": False}).get(category.lower())
+    return (TRUTHS | BITS).get(category.lower())
 
 
 def unless(value: Expr, marks: Sequence[Key]) -> Expr:

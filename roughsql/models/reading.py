@@ -8,10 +8,10 @@ from dataclasses import replace
 from sqlglot import exp
 
 from roughsql.concepts.cell import (
-    TRUTHS,
     Cell,
     Key,
     as_trained_truths,
+    as_true_or_false,
     cut_of,
     missing_in,
     numbers_of,
@@ -132,12 +132,8 @@ def _category_cell(
     if _is_boolean(field):
         own = {word: bool(truth) for truth, word in enumerate(column.form.truths)}
         return Cell(field.raw, _one_each(own.get if own else truth_of, categories))
-    if _is_text(field) and column.type is ValueType.BOOLEAN:
-        spellings = TRUTHS | {"1": True, "0": False}
-        truths = ((q.lit(w), q.lit(str(truth).lower())) for w, truth in spellings.items())
-        return Cell(q.switch(exp.Lower(this=words), truths, words))
-    if _is_text(field) and spell_booleans(categories):
-        return Cell(exp.Lower(this=words), str.lower)
+    if _is_text(field) and (column.type is ValueType.BOOLEAN or spell_booleans(categories)):
+        return Cell(as_true_or_false(words), str.lower)
     if _is_text(field) and column.type is ValueType.NUMBER:
         # A word is an unseen category here. NaN stands for it, since that is in no branch.
         unseen = q.case((~_spells_missing(field, marks), q.lit(math.nan)))
@@ -148,10 +144,14 @@ def _category_cell(
         )
     if field.kind is not Kind.NUMBER or _is_text(field):
         return Cell(as_trained_truths(words, column.form))
+    amount = unless(field.read(Kind.NUMBER), numbers_of(marks))
+    if column.type is ValueType.BOOLEAN or spell_booleans(categories):
+        return Cell(amount, lambda category: float(category.lower() == "true"))
+    if column.form.truths:
+        return Cell(amount, {word: float(bit) for bit, word in enumerate(column.form.truths)}.get)
     if column.type is ValueType.TEXT and is_integer(field):  # They may be too long for a DOUBLE.
         return Cell(words, _one_each(_digits, categories))
-    key = _as_bit if column.type is ValueType.BOOLEAN else as_number
-    return Cell(unless(field.read(Kind.NUMBER), numbers_of(marks)), _one_each(key, categories))
+    return Cell(amount, _one_each(as_number, categories))
 
 
 def _one_each(
@@ -161,10 +161,6 @@ def _one_each(
     longest_first = sorted(categories, key=lambda category: (len(category), category), reverse=True)
     owners = {convert(category): category for category in longest_first}
     return {category: key for key, category in owners.items()}.get
-
-
-def _as_bit(category: str) -> float:
-    return float(category == "true")
 
 
 def _digits(category: str) -> str | None:

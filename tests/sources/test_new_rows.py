@@ -4,6 +4,8 @@ import csv
 import dataclasses
 import json
 import random
+import sqlite3
+from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -311,3 +313,34 @@ def test_a_point_that_marks_thousands_is_not_carried_as_a_decimal(
     (tmp_path / "new.csv").write_text(new)
     model.predict(tmp_path / "new.csv", output=(output := tmp_path / f"out{suffix}"), **options)
     assert list(rows_of(output)[0].values())[:2] == expected
+
+
+@pytest.mark.parametrize("trained", [("False", "True"), ("FALSE", "TRUE"), ("no", "yes")])
+def test_a_flag_matches_however_it_is_stored(tmp_path, trained):
+    model = fitted(tmp_path, "x,d\n{},a\n{},b\n".format(*trained))
+    texts = [["0", "1"], ["0.0", "1.0"], ["false", "true"], ["no", "yes"]]
+    for cells in texts:
+        assert predicted(model, tmp_path, "x,n\n{},u\n{},v\n".format(*cells)) == ["a", "b"]
+    for cells in (*texts, [0, 1], [0.0, 1.0], [False, True]):
+        assert model.predict({"x": cells})["prediction"].to_pylist() == ["a", "b"]
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute("CREATE TABLE new_rows (x)")
+            connection.executemany("INSERT INTO new_rows VALUES (?)", zip(cells))
+            assert [row[1] for row in connection.execute(model.export(dialect="sqlite"))] == [
+                "a",
+                "b",
+            ]
+        if trained[1] != "yes":
+            assert exported(model, pa.table({"x": cells})) == ["a", "b"]
+    for other in (["2"], [2]):
+        assert model.predict({"x": other})["status"].to_pylist() == ["fallback"]
+
+
+def test_no_prediction_or_reason_is_a_formula_in_csv(tmp_path):
+    labels = ["=2+2", "-1+1", "-1", "+"]
+    table = {"@x": [*"abcd"] * 50, "d": labels * 50}
+    roughsql.fit(table, model="scorecard").predict(table, reasons=1, output=tmp_path / "out.csv")
+    scored = rows_of(tmp_path / "out.csv")[:4]
+    assert [row["prediction"] for row in scored] == ["'=2+2", "'-1+1", "-1", "+"]
+    assert {row["reason_1"] for row in scored} == {"'@x"}
+    assert [row["d"] for row in scored] == labels

@@ -69,7 +69,12 @@ def test_a_question_mark_that_was_a_category_stays_one(tmp_path):
 
 def test_true_and_false_match_across_files(tmp_path, con):
     tree = fitted(tmp_path, "ok,d\nTrue,a\nFalse,b\n")
-    assert scored(tree, tmp_path, "ok,n\nTRUE,0\nfalse,0\nyes,0\n") == ["a", "b", None]
+    assert scored(tree, tmp_path, "ok,n\nTRUE,0\nfalse,0\nyes,0\nmaybe,0\n") == [
+        "a",
+        "b",
+        "a",
+        None,
+    ]
     con.execute("CREATE TABLE new_rows AS SELECT 'FALSE' AS ok")
     assert answers(con.sql(tree.export()).to_arrow_table()) == ["b"]
 

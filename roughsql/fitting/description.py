@@ -48,6 +48,8 @@ def _decision_type(table: DecisionTable, labels: Sequence[str]) -> ValueType:
     field = table.source.field(table.decision)
     if field.type.is_type(exp.DType.BOOLEAN):
         return ValueType.BOOLEAN if table.decision_kind is Kind.NOMINAL else ValueType.INTEGER
+    if labels and (field.holds_text or field.form.dates):
+        return ValueType.TEXT
     if table.decision_kind is Kind.DATE:
         return ValueType.DATE
     if table.decision_kind is Kind.NUMBER or field.type.is_type(*exp.DataType.NUMERIC_TYPES):

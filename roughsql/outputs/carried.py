@@ -50,7 +50,7 @@ def carried(
     Unless the output `has_decimals` that keep their last zero, 12.50 stays text.
     """
     rows = source.relation if relation is None else relation
-    texts = [f for f in fields if isinstance(f, TextField) and f.loaded and f.types != {"VARCHAR"}]
+    texts = [f for f in fields if isinstance(f, TextField) and not f.holds_text]
     guesses = {}
     for field, head in zip(texts, heads(source.engine, rows, texts), strict=True):
         marks = [*field.marks, *GAPS]

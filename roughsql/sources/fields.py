@@ -41,6 +41,11 @@ class Field:
     """The kind that the column has unless the user overrides it. None if it can't be grouped."""
     form: Form = dataclasses.field(default=Form(), kw_only=True)
 
+    @property
+    def holds_text(self) -> bool:
+        """Whether the source itself says that its cells are text, whatever they spell."""
+        return self.type.is_type(*exp.DataType.TEXT_TYPES)
+
     def read(self, kind: Kind) -> Expr:
         """The cell as a value of `kind`, and NULL where it is missing or isn't such a value.
 

@@ -187,10 +187,13 @@ def _looks_continuous(outcome: Outcome) -> bool:
 
 
 def label_texts(table: DecisionTable) -> tuple[str, ...]:
-    """Each label as the user writes it, but a number always in a form that SQL can cast."""
+    """Each label as the user writes it, but a file's number in a form that SQL can cast."""
+    is_number = (
+        table.decision_kind is Kind.NUMBER and not table.source.field(table.decision).holds_text
+    )
 
     def text(label: Label) -> str:
-        if table.decision_kind is Kind.NUMBER and as_number(label.text) != label.value:
+        if is_number and as_number(label.text) != label.value:
             return shown(float(label.value), Kind.NUMBER)
         return label.text
 

@@ -344,3 +344,25 @@ def test_no_prediction_or_reason_is_a_formula_in_csv(tmp_path):
     assert [row["prediction"] for row in scored] == ["'=2+2", "'-1+1", "-1", "+"]
     assert {row["reason_1"] for row in scored} == {"'@x"}
     assert [row["d"] for row in scored] == labels
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1", "2"],
+        ["1.0", "2.5"],
+        ["$5", "$1,000.50"],
+        ["2024-01-02", "2024-01-03"],
+        ["13/01/2024", "14/01/2024"],
+        ["2024-01", "2024-02"],
+    ],
+)
+def test_a_prediction_has_the_type_of_its_label(tmp_path, labels):
+    rows = [{"x": x, "d": label} for x, label in zip("uv", labels, strict=True)] * 20
+    suffixes = [".jsonl", ".parquet", ".xlsx"] + [".csv"] * ("$5" not in labels)
+    files = [Locale(random.Random(0)).save(rows, tmp_path / f"t{suffix}") for suffix in suffixes]
+    for source in (pa.Table.from_pylist(rows), *files):
+        model = roughsql.fit(source, method="gain", full=True)
+        scored = model.predict(source)
+        assert scored["prediction"].to_pylist() == scored["d"].to_pylist()
+        assert model.monitor(source).to_dict()["quality"]["accuracy"] == 1

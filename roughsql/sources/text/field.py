@@ -48,6 +48,10 @@ class TextField(Field):
     """Why its cells can't be read as numbers or dates."""
 
     @property
+    def holds_text(self) -> bool:
+        return not self.loaded or self.types == {"VARCHAR"}
+
+    @property
     def native_type(self) -> str | None:
         """The type of all its cells, if a sheet or JSON holds them as numbers or truth values."""
         fitting = (name for name, types in NATIVE.items() if self.types and self.types <= types)

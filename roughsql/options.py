@@ -50,7 +50,7 @@ class Reading(Options):
     table: str | None = None
     query: str | None = None
     sheet: str | None = None
-    header: bool | None = None
+    header: bool | int | None = None
     separator: str | None = None
     encoding: str | None = None
     missing: Names | None = None

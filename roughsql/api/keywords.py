@@ -72,8 +72,12 @@ class ForReading(ForRunning, total=False):
     query: Annotated[Text, Option("SQL", "A SELECT to read from a database.")]
     sheet: Annotated[str | int | None, Option("NAME", "The sheet to read from a workbook.")]
     header: Annotated[
-        bool | None,
-        Option(help="Whether the first row holds names. Without them, columns are c1, c2…"),
+        bool | int | None,
+        Option(
+            "[LINE]",
+            "The first row, or this line, holds names. With --no-header, columns are c1, c2…",
+            least=1,
+        ),
     ]
     separator: Annotated[Text, Option("CHAR", "What separates the cells of a text file.")]
     encoding: Annotated[Text, Option("NAME", "A text file's encoding, such as cp1252.")]

@@ -33,6 +33,10 @@ class Option:
     """Its spelling on the command line, if that isn't its name."""
 
 
+class Switch:
+    """The kind of a keyword that takes True, False or a whole number."""
+
+
 @dataclass(frozen=True)
 class Keyword:
     name: str
@@ -49,7 +53,7 @@ class Keyword:
 
     @functools.cached_property
     def kind(self) -> type:
-        """bool, int, float, str, PathLike, or list for several texts. Else object."""
+        """bool, int, float, str, PathLike, list for several texts, or `Switch`. Else object."""
         is_union = typing.get_origin(self.annotation) in (UnionType, typing.Union)
         members = typing.get_args(self.annotation) if is_union else [self.annotation]
         types = {typing.get_origin(member) or member for member in members} - {NoneType}
@@ -57,6 +61,8 @@ class Keyword:
             return list
         if PathLike in types:
             return PathLike
+        if types == {bool, int}:
+            return Switch
         return next((kind for kind in (bool, int, float, str) if types == {kind}), object)
 
     def checked(self, value: Any) -> object:
@@ -64,9 +70,11 @@ class Keyword:
         kind = self.kind
         if value is None:
             return self.default
-        if kind is bool:
+        if kind is Switch and isinstance(value, Integral) and not isinstance(value, bool):
+            return self._number(value)
+        if kind in (bool, Switch):
             if isinstance(value, Iterable) or value not in (True, False):
-                raise self._refusal("True or False", value)
+                raise self._refusal("True or False" + ", or a number" * (kind is Switch), value)
             return bool(value)
         if kind in (int, float):
             return self._number(value)
@@ -81,7 +89,7 @@ class Keyword:
         return value
 
     def _number(self, value: Any) -> float:
-        is_whole, least, most = self.kind is int, self.option.least, self.option.most
+        is_whole, least, most = self.kind is not float, self.option.least, self.option.most
         low, high = -math.inf if least is None else least, math.inf if most is None else most
         is_number = isinstance(value, Integral if is_whole else Real) and not isinstance(
             value, bool

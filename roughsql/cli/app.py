@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from roughsql.cli.command import HeaderCommand
 from roughsql.cli.commands import COMMANDS
 
 app = typer.Typer(
@@ -14,7 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=HeaderCommand)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -5,12 +5,14 @@ import inspect
 import json
 import sys
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from roughsql import signals
-from roughsql.api.signatures import Keyword, Option, keywords_of
+from roughsql.api.signatures import Keyword, Option, Switch, keywords_of
 from roughsql.cli.progress import TerminalProgress, say
 from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
 from roughsql.report.blocks import Report, as_text
@@ -27,6 +29,19 @@ READER_LEFT = 141
 SHORT_FLAGS = {"output": ["-o"]}
 PARSED_AS = {bool: bool, int: int, float: float, list: list[str]}
 """By a keyword's kind. Any other reaches the function as text."""
+
+
+class HeaderCommand(TyperCommand):
+    """Typer has no option whose value may be left out, so a bare --header is given one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled = []
+        for argument, following in zip_longest(args, args[1:], fillvalue=""):
+            is_bare = argument == "--no-header" or (
+                argument == "--header" and not following.isdigit()
+            )
+            spelled.append(f"{argument}={argument == '--header'}" if is_bare else argument)
+        return super().parse_args(ctx, spelled)
 
 
 def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Command]:
@@ -76,11 +91,12 @@ def _outcome(function: Command, /, **options: Any) -> tuple[object, int]:
 
 def _parameter(keyword: Keyword) -> inspect.Parameter:
     flag, parsed_as = keyword.flag, PARSED_AS.get(keyword.kind, str)
-    if keyword.kind is bool and keyword.default is None:
-        flag = f"{flag}/--no-{flag[2:]}"
+    is_switch = keyword.kind is Switch
     option = typer.Option(
         flag,
         *SHORT_FLAGS.get(keyword.name, ()),
+        *[f"--no-{flag[2:]}"] * is_switch,
+        parser=_switched if is_switch else None,
         metavar=keyword.option.metavar,
         help=keyword.option.help,
         show_default=keyword.option.default not in (None, ""),
@@ -88,6 +104,10 @@ def _parameter(keyword: Keyword) -> inspect.Parameter:
     annotation: Any = Annotated[parsed_as | None, option]
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(keyword.name, kind, default=keyword.default, annotation=annotation)
+
+
+def _switched(text: str) -> object:
+    return int(text) if text.isdecimal() else {"True": True, "False": False}.get(text, text)
 
 
 def _show(text: str) -> None:

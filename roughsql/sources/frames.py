@@ -13,7 +13,7 @@ from roughsql.engines.duckdb.engine import definitions_beside
 from roughsql.errors import InputError
 from roughsql.imported import is_instance
 from roughsql.sources.fields import Kind, Source, describe
-from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.names import refuse_repeats
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -164,9 +164,8 @@ def test_a_skipped_title_is_reported(load):
     [
         ("a,b,c\n1,2,x\n4,y\n6,7,z\n", {}, "line 3: 2 cells, but the table has 3"),
         ("a,b\n1,2\n\n4,5,6\n", {}, "line 4: 3 cells"),
-        ("a,b\n" + "1,2\n" * 5000 + "The end\n", {}, "line 5002: 1 cell"),
+        ("a,b\n" + "1,2\n" * 5000 + "Part two\n3,4\n", {}, "line 5002: 1 cell"),
         ("a,b\n1,2,3\n4,5,6\n7,8,9\n", {}, "line 2: 3 cells"),
-        ("a,b,a\n1,2,3\n", {}, "line 1: columns 1 and 3 are both named 'a'"),
         ("a,b\n1,2\na,b\n3,4\n", {}, "line 3: this row repeats the header"),
         ('a,b\n1,2\n3,"x\n5,6\n', {}, "line 3: a quoted cell isn't closed"),
         ("a,b;c\nx,y;z\n", {}, "--separator"),

@@ -12,7 +12,7 @@ import pyarrow.parquet
 
 from roughsql.sources.fields import Source
 from roughsql.sources.files.formats import Format
-from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.names import refuse_repeats
 from roughsql.sources.files.staging import different_columns
 from roughsql.sources.lake.remote import Remote
 from roughsql.sources.lake.secrecy import reading

@@ -1,7 +1,9 @@
 """CSV, TSV and other delimited text."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,6 +15,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 from roughsql.sources.files.inputs import Input, path_literal
 from roughsql.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout
+from roughsql.sources.files.margins import LAST_RECORDS, footer_length
 from roughsql.sources.files.records import PADDING, SPACES, TEXT_FORMULA, Record, Splitter
 from roughsql.sources.files.separators import find_separator
 from roughsql.sources.files.staging import LOADING, Staging, cell, find, read_csv
@@ -24,6 +27,7 @@ def load_delimited(file: Input, staging: Staging) -> None:
     """The first lines decide the layout. DuckDB loads the rows, or if it can't, Python does."""
     file = staging.in_utf8(file)
     with file.open() as text:
+        deque(islice(text, (staging.header_line or 1) - 1), maxlen=0)
         lines = list(filter(str.strip, text.readlines(BLOCK // 2)))[: SAMPLE_RECORDS // 2]
     splitter = Splitter(find_separator(file.name, lines, staging.reading.separator, staging.usual))
 
@@ -61,6 +65,7 @@ def _stream(file: Input, layout: Layout, staging: Staging) -> bool:
         style.separator == SPACES
         or layout.width == 1
         or not _can_skip(above, first, style.separator)
+        or _may_have_footer(file.path, style.separator)
     ):
         raise InputError("DuckDB can't split these rows.")
     by_quotes = [pair for pad in padding for pair in (pad + '"', '"' + pad)]
@@ -102,6 +107,19 @@ def _can_skip(above: Sequence[str], first_row: str, separator: str) -> bool:
     strict = re.compile(rf'(?:"{bare}"|{bare})(?:{mark}(?:"(?:[^"]|"")*"|{bare}))*[\r\n]*')
     ends = {line[len(line.rstrip("\r\n")) :] for line in (*above, first_row)} - {""}
     return len(ends) <= 1 and all(map(strict.fullmatch, above))
+
+
+def _may_have_footer(path: Path, separator: str) -> bool:
+    """Whether the last lines look like notes. They may also be the end of a cell of many lines."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - BLOCK, 0))
+        lines = file.read().splitlines()[-LAST_RECORDS:]
+    splitter, last = Splitter(separator), []
+    for number, line in enumerate(lines):
+        with suppress(InputError):
+            split = splitter.records([line.decode(errors="replace")], "")
+            last += [Record(number, cells) for _, cells in split if any(cells)]
+    return footer_length(last) > 0
 
 
 def _held(path: Path, start: int, texts: Sequence[str]) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from roughsql.errors import InputError
+from roughsql.sources.files.names import has_repeats, joined
 from roughsql.sources.files.records import Quoted, Record
 from roughsql.sources.style import Style
 from roughsql.sources.text.shapes import NOT_AVAILABLE, is_ordered
@@ -15,6 +16,8 @@ TYPE_NAME = re.compile(
 )
 LIMIT = re.compile("[<>≤≥] ?(?:[0-9.]|LO)")
 """A measurement beyond what an instrument can tell, such as <0.5."""
+ANSWER_HEADINGS = ("Response", "Open-Ended Response")
+"""What SurveyMonkey writes under a question that has one column."""
 BARE_MISSING = ("NA", "NULL", "\\N")
 """How R and databases write a missing value."""
 
@@ -99,6 +102,34 @@ def is_heading(
     if usual and unread.isdisjoint(map(str.lower, usual.forms)):
         return False
     return over_numbers + over_labels >= 2 if over_numbers else over_types >= 2 and all(row.cells)
+
+
+def is_split_header(records: Sequence[Record], is_lower_names: bool) -> bool:
+    """Whether the first two records name the columns together, as questions above their choices.
+
+    `is_lower_names` if the second would otherwise be the header, and the first a title.
+    """
+    if len(records) < 3:
+        return False
+    upper, lower, *below = (record.cells for record in records)
+    if sum(map(bool, upper)) < 2:
+        return False
+    # In an export, every row of data starts with the respondent's number.
+    has_no_key = bool(upper[0]) and not lower[0] and all(row[0] for row in below)
+    answers = sum(
+        cell in ANSWER_HEADINGS and not any(row[place : place + 1] == [cell] for row in below)
+        for place, cell in enumerate(lower)
+    )
+    if answers + has_no_key > 1:
+        return True
+    spans = any(sub and not top for top, sub in zip(upper, lower, strict=False))
+    if not spans or has_repeats(joined(upper, lower)):
+        return False
+    if is_lower_names:
+        return has_no_key or has_repeats(lower)
+    is_words = not any(is_ordered(cell) or cell.upper() in NOT_AVAILABLE for cell in lower)
+    is_names = votes(records[1], records[2:], ())[1] == 0 and has_repeats(lower)
+    return is_words and (has_no_key or is_names)
 
 
 def has_row_names(

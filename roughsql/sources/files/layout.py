@@ -1,12 +1,20 @@
 """Finds the table among the first records of a file: its title, header and width."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from roughsql.errors import InputError
-from roughsql.sources.files.headers import bare_missing, has_row_names, is_header, is_heading, votes
+from roughsql.errors import InputError, listed
+from roughsql.sources.files.headers import (
+    bare_missing,
+    has_row_names,
+    is_header,
+    is_heading,
+    is_split_header,
+)
+from roughsql.sources.files.margins import LONGEST_TITLE, skipped, title_length, without_footer
+from roughsql.sources.files.names import distinct, joined
 from roughsql.sources.files.records import Quoted, Record
 from roughsql.sources.files.staging import Staging
 from roughsql.sources.style import Style
@@ -14,8 +22,6 @@ from roughsql.sources.text.shapes import is_ordered
 
 SAMPLE_RECORDS, FEWEST_RECORDS, WIDE = 200, 20, 500
 """Each cell of the sample is looked at, so a table of many columns shows fewer rows."""
-LONGEST_TITLE = 50
-"""Lines. An instrument's preamble fits, and the sample still has rows to compare them with."""
 GAPS = ("", "?", "NA")
 
 
@@ -43,7 +49,7 @@ class Layout:
         full = [cells for _, cells in self.sample[:20] if len(cells) >= width]
         ordered = [set(map(is_ordered, filter(None, some))) for some in zip(*full, strict=False)]
         fewest = max(map(_extent, [self.names, *full]))
-        for line, cells in records:
+        for line, cells in without_footer(self.file, records, self.notes):
             is_kept = (
                 any(cells) or self.keeps_empty_rows or (width == 1 and type(cells[0]) is Quoted)
             )
@@ -80,35 +86,51 @@ def find_layout(
 ) -> Layout:
     """The user says whether there is a header, or a model's names do, or else the evidence."""
     usual, missing, header = staging.usual, staging.missing, staging.header()
-    filled = (record for record in every if any(record.cells))
-    records = list(islice(filled, FEWEST_RECORDS))
+    filled = (record for record in without_footer(file, every, []) if any(record.cells))
+    line = staging.header_line
+    records = list(islice((r for r in filled if r.line >= (line or 0)), FEWEST_RECORDS))
     records += islice(filled, SAMPLE_RECORDS * all(len(r.cells) < WIDE for r in records))
+    if line and not (records and records[0].line == line):
+        raise InputError(f"{file} has no names on line {line}. Pass another --header.")
     if not records:
         raise InputError(f"{file} is empty.")
-    title = _title_length(records, usual_length(records), missing)
-    if usual and header is not False and (found := names_row(records, usual)):
+    if line:
+        title = 0
+    elif usual and header is not False and (found := names_row(records, usual)):
         title, header = records.index(found), True
     elif usual and not usual.header and not header:
         title, header = 0, False
+    else:
+        title = title_length(file, records, usual_length(records), missing, header is not False)
+    # The upper row of a header in two is often so sparse that it passes for a title.
+    starts = [] if header is False else range(max(title - 1, 0), title + 1)
+    split = next((s for s in starts if is_split_header(records[s:], s < title)), None)
+    if split is not None:
+        title, header = split, True
     first, *rows = records[title:]
-    notes = _skipped(file, records[:title], "above the table")
+    notes = skipped(file, records[:title], "above the table")
     if header is None and not (header := is_header(file, first, rows, missing)):
         notes.append(
             f"{file} has no header, since line {first.line} looks like data. The columns are"
             " named c1, c2 and so on. If that line holds names, pass --header."
         )
     heads, rows = ([first], rows) if header else ([], [first, *rows])
+    if split is not None:
+        heads.append(rows.pop(0))
     while heads and rows and is_heading(first, rows, missing, usual):
         heads.append(rows.pop(0))
     if not (rows or usual):
         raise InputError(f"{file} has a header but no rows.")
     # Units and types leave gaps and repeat themselves, so the fullest row has the names.
-    named = first if usual else max(heads, key=lambda h: len(set(h.cells) - {""}), default=first)
+    fullest = max(heads, key=lambda head: len(set(head.cells) - {""}), default=first)
+    named = first if usual or line or split is not None else fullest
     others, width = [head for head in heads if head is not named], usual_length(rows or heads)
     row_names = bool(heads) and has_row_names(named, rows, separator, usual)
-    names = ["row_id"] * row_names + list(map(str, named.cells)) if heads else [""] * width
-    names = names[: max(_extent(names), width)]
-    refuse_repeats(names, f"{file}, line {named.line}")
+    cells = named.cells if split is None else joined(first.cells, heads[1].cells)
+    written = ["row_id"] * row_names + list(map(str, cells)) if heads else [""] * width
+    names = distinct(written[: max(_extent(written), width)])
+    if renamed := [new for new, old in zip(names, written, strict=False) if new != old]:
+        notes.append(f"{file}, line {named.line}: repeated names got a number: {listed(renamed)}.")
 
     # A line break in a cell starts another line of a text file, but no other row of a sheet.
     above = (*records[:title], *heads)
@@ -123,64 +145,22 @@ def find_layout(
         bare_missing=bare_missing(heads, rows, usual),
     )
     once = named.cells if heads and not staging.reading.header else []
-    notes += _skipped(file, others, "as part of the header")
+    notes += skipped(file, others, "as part of the header")
     return Layout(file, names, once, start, rows, style, usual is not None, notes)
 
 
 def names_row(records: Sequence[Record], usual: Style) -> Record | None:
     """The first record that names all of a model's columns."""
     wanted = {name.lower() for name in usual.forms}
-    having = (r for r in records[:LONGEST_TITLE] if wanted <= {cell.lower() for cell in r.cells})
+    having = (
+        r for r in records[:LONGEST_TITLE] if wanted <= set(map(str.lower, distinct(r.cells)))
+    )
     return next(having, None) if wanted else None
 
 
 def usual_length(records: Sequence[Record]) -> int:
     lengths = Counter(len(record.cells) for record in records)
     return max(lengths, key=lambda length: (lengths[length], length))
-
-
-def refuse_repeats(names: Sequence[str], place: str) -> None:
-    seen: dict[str, int] = {}
-    for position, name in enumerate(names, 1):
-        if name and seen.setdefault(name, position) != position:
-            raise InputError(
-                f"{place}: columns {seen[name]} and {position} are both named {name!r}."
-                " Rename one of them."
-            )
-
-
-def _title_length(records: Sequence[Record], usual: int, missing: Collection[str]) -> int:
-    """How many records stand above the table.
-
-    Any short or mostly empty records may stand above a plain header. Without one they could be
-    damaged or sparse rows, so only lone pieces of text count.
-    """
-    filled = [sum(map(bool, record.cells)) for record in records[:LONGEST_TITLE]]
-    start = 0
-    while start < len(filled) - 1 and (
-        filled[start] * 2 <= max(filled) or len(records[start].cells) < min(usual, max(filled))
-    ):
-        start += 1
-    if start == 0:
-        return 0
-    for_header, for_data = votes(records[start], records[start + 1 :], missing)
-    if for_header > for_data:
-        return start
-    for position, (_, cells) in enumerate(records[:start]):
-        text = cells[0]
-        is_prose = filled[position] == 1 and text and not is_ordered(text)
-        is_cut_short = len(cells) < usual or not for_data
-        if not (text.startswith(("#", "%", "//")) or (is_prose and is_cut_short)):
-            return position
-    return start
-
-
-def _skipped(file: str, records: Sequence[Record], why: str) -> list[str]:
-    if not records:
-        return []
-    first, last = records[0].line, records[-1].line
-    lines = f"line {first}" if first == last else f"lines {first}-{last}"
-    return [f"{file}: skipped {lines}, {why}: {' '.join(filter(None, records[0].cells))[:60]!r}."]
 
 
 def _extent(cells: Sequence[str]) -> int:

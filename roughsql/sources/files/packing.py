@@ -26,6 +26,8 @@ CODECS: dict[str, tuple[bytes, Callable[[Path], Any]]] = {
     "Zstandard": (rb"(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)", _open_zstandard),
 }
 """How each kind of file starts, and what opens it as a stream."""
+CONTENT_TYPES = "[Content_Types].xml"
+"""The list of an xlsx file's parts, whose names are up to the program that wrote it."""
 PACKED_SUFFIX = re.compile(r"(?i)\.(gz|bz2|xz|zst|zstd)$")
 NOT_A_TABLE = re.compile(
     r"(?i)^(readme|licen[cs]e|index$)|\.(md|pdf|docx?|html?|png|jpe?g|names|hdr|sas7bcat)$"
@@ -43,7 +45,7 @@ def plain_name(name: str) -> PurePosixPath:
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
     names = archive.namelist()
-    return "mimetype" in names or any(name.startswith("xl/") for name in names)
+    return "mimetype" in names or CONTENT_TYPES in names or "xl/workbook.xml" in names
 
 
 def members(archive: zipfile.ZipFile, name: str, pattern: str | None) -> list[str]:

@@ -12,7 +12,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Relation
 from roughsql.sources.fields import Field, describe
 from roughsql.sources.files.inputs import Input, path_literal
-from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.names import refuse_repeats
 from roughsql.sources.files.staging import different_columns, reader
 
 

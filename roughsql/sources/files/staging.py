@@ -78,7 +78,13 @@ class Staging:
 
     def header(self) -> bool | None:
         """Whether the next file has a header. All files go the way of the first."""
-        return any(self.names) if self.names else self.reading.header
+        given = self.reading.header
+        return any(self.names) if self.names else None if given is None else bool(given)
+
+    @property
+    def header_line(self) -> int | None:
+        """The line that names the columns, if the user gave one."""
+        return None if isinstance(self.reading.header, bool) else self.reading.header
 
     def adopt(self, style: Style, notes: Iterable[str]) -> None:
         """Record how a file was laid out, and tell what was skipped."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from roughsql.errors import InputError
 from roughsql.sources.fields import Kind
 from roughsql.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
-from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.names import refuse_repeats
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")

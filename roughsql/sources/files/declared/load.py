@@ -12,7 +12,7 @@ from roughsql.sources.files.declared.rseslib import parse_rseslib
 from roughsql.sources.files.declared.syntax import Attribute, Declared, Line, Parser, Role
 from roughsql.sources.files.formats import Format
 from roughsql.sources.files.inputs import Input
-from roughsql.sources.files.layout import refuse_repeats
+from roughsql.sources.files.names import refuse_repeats
 from roughsql.sources.files.records import Record
 from roughsql.sources.files.staging import Staging
 

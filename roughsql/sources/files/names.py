@@ -1,0 +1,50 @@
+"""Gives each column a name of its own, from one or two rows of a header."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, count, zip_longest
+
+from roughsql.errors import InputError
+
+
+def spanned(upper: Sequence[str], lower: Sequence[str]) -> list[tuple[str, str]]:
+    """Each column's two cells. A name above several columns stands only over the first."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    spans = accumulate((top for top, _ in pairs), lambda before, top: top or before)
+    return [(span if sub else top, sub) for span, (top, sub) in zip(spans, pairs, strict=True)]
+
+
+def joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """The upper name, and the lower one too where several columns share the upper."""
+    pairs = spanned(upper, lower)
+    shared = Counter(top for top, _ in pairs)
+    return [
+        f"{top}: {sub}" if top and sub and shared[top] > 1 else top or sub for top, sub in pairs
+    ]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The second column named `x` becomes `x_2`, unless another has that name."""
+    taken, seen, found = set(names), set(), []
+    for name in names:
+        if name and name in seen:
+            name = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+            taken.add(name)
+        seen.add(name)
+        found.append(name)
+    return found
+
+
+def has_repeats(names: Sequence[str]) -> bool:
+    return len(set(filter(None, names))) < sum(map(bool, names))
+
+
+def refuse_repeats(names: Sequence[str], place: str) -> None:
+    """For the formats that declare their columns, where a repeated name is a fault."""
+    seen: dict[str, int] = {}
+    for position, name in enumerate(names, 1):
+        if name and seen.setdefault(name, position) != position:
+            raise InputError(
+                f"{place}: columns {seen[name]} and {position} are both named {name!r}."
+                " Rename one of them."
+            )

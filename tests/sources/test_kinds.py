@@ -120,8 +120,10 @@ def test_a_date_in_doubt_is_never_guessed(column):
             column(["01/02/2024"], date_format=wrong)
 
 
-def test_a_row_of_totals_is_pointed_out(load):
-    assert "'Total'" in load("a,b\nx,1\ny,2\nTotal,3\n").warnings[0]
+def test_a_row_that_may_hold_totals_is_pointed_out(load):
+    opened = load("a,b,c\nx,1,p\ny,2,p\nTotal,3,q\n")
+    assert len(opened.rows) == 3
+    assert "starts with 'Total'" in opened.warnings[0]
 
 
 def test_a_wide_table(load):

@@ -52,6 +52,8 @@ def sheet(path, rows, merges=()):
         [[], [], ["Sales by shop"], ["Made on 3/4/2024, by Ann"], [], ["2024-04-03"], []],
         [[], ["Two lines\nof notes"]],
         [["", "all figures are net"]],
+        [["Total", 165, ""]],
+        [[], ["Grand Total:", 165, ""], [], ["Source: the tills"]],
     ],
 )
 def test_notes_below_the_table_are_no_rows(read, save, below, times):
@@ -95,6 +97,25 @@ def test_notes_as_wide_as_the_table_need_the_line_of_the_header(read, save):
     for line in (3, 99):
         with pytest.raises(InputError, match=f"no names on line {line}"):
             read(path, header=line)
+
+
+def test_units_and_a_title_of_two_cells_hide_no_notes(read, save):
+    rows = [["Made by", "Ann"], ["Draft"], [], NAMES, ["", "kg", ""], *ROWS, [], ["Unaudited"]]
+    assert read(save(rows)).table == TABLE
+
+
+def test_a_category_named_total_is_a_row(load):
+    assert len(load("sex,n\n" + "Male,1\nTotal,2\n" * 3).rows) == 6
+
+
+def test_a_title_above_an_unnamed_index_names_no_column(read, save):
+    rows = [["Made by", "Ann"], [], ["", *NAMES], *([k, *row] for k, row in enumerate(ROWS))]
+    assert read(save(rows)).names == ["c1", *NAMES]
+
+
+def test_the_two_levels_of_a_pandas_header_are_joined(load):
+    text = ",sold,sold,kept\n,min,max,min\n0,1,2,3\n1,4,5,6\n"
+    assert load(text).names == ["c1", "sold: min", "sold: max", "kept"]
 
 
 def test_an_empty_row_after_every_row_means_nothing(read, save):

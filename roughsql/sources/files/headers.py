@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from roughsql.errors import InputError
 from roughsql.sources.files.names import has_repeats, joined
-from roughsql.sources.files.records import Quoted, Record
+from roughsql.sources.files.records import Quoted, Record, are_apart
 from roughsql.sources.style import Style
 from roughsql.sources.text.shapes import NOT_AVAILABLE, is_ordered
 
@@ -122,14 +122,18 @@ def is_split_header(records: Sequence[Record], is_lower_names: bool) -> bool:
     )
     if answers + has_no_key > 1:
         return True
-    spans = any(sub and not top for top, sub in zip(upper, lower, strict=False))
+    spans = has_repeats(upper) or any(
+        sub and not top for top, sub in zip(upper, lower, strict=False)
+    )
     if not spans or has_repeats(joined(upper, lower)):
         return False
     if is_lower_names:
-        return has_no_key or has_repeats(lower)
-    is_words = not any(is_ordered(cell) or cell.upper() in NOT_AVAILABLE for cell in lower)
-    is_names = votes(records[1], records[2:], ())[1] == 0 and has_repeats(lower)
-    return is_words and (has_no_key or is_names)
+        is_title = len(upper) < len(lower) or are_apart(*records[:2])
+        return not is_title and (has_no_key or has_repeats(lower))
+    if any(is_ordered(cell) or cell.upper() in NOT_AVAILABLE for cell in lower):
+        return False
+    for_header, for_data = votes(records[1], records[2:], ())
+    return has_no_key or (has_repeats(lower) and for_header > 0 == for_data)
 
 
 def has_row_names(

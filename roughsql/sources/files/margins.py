@@ -1,17 +1,19 @@
 """Tells a table from the titles above it and the notes below it."""
 
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from roughsql.errors import InputError
 from roughsql.sources.files.headers import LIMIT, votes
-from roughsql.sources.files.records import Record
+from roughsql.sources.files.records import Record, are_apart
 from roughsql.sources.text.shapes import NOT_AVAILABLE, is_ordered
 
 LONGEST_TITLE = 50
 """Lines. An instrument's preamble fits, and the sample still has rows to compare them with."""
 LAST_RECORDS = 2 * LONGEST_TITLE
 """Notes below a table may be as long as a title, and as many rows show what they differ from."""
+TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 
 
 def title_length(
@@ -62,7 +64,7 @@ def _later_header(records: Sequence[Record], start: int, missing: Collection[str
     """
     for place in range(start + 1, min(LONGEST_TITLE, len(records) - 2)):
         above, record, *below = records[place - 1 :]
-        if _are_apart(above, record) and not _are_apart(*below[:2]):
+        if are_apart(above, record) and not are_apart(*below[:2]):
             words = [cell for cell in record.cells if cell]
             if record.cells == records[start].cells or not all(map(_is_word, words)):
                 continue
@@ -90,29 +92,39 @@ def without_footer(file: str, records: Iterable[Record], notes: list[str]) -> It
 
 
 def footer_length(last: Sequence[Record]) -> int:
-    """How many of a file's last records, none of them empty, are notes below its table.
+    """How many of a file's last records, none of them empty, are notes and a row of totals."""
+    end = _notes_start(last)
+    if end > 2:  # A header and a row come first.
+        label, *sums = filter(None, last[end - 1].cells)
+        is_total = TOTAL.fullmatch(label) and sums and not any(map(_is_word, sums))
+        if is_total and not any(label in record.cells for record in last[1 : end - 1]):
+            end -= 1
+    return len(last) - end
 
-    They are mostly empty, and start with a lone piece of text, such as no row of the table is. That
-    follows an empty row, or is several words under a column of numbers.
+
+def _notes_start(last: Sequence[Record]) -> int:
+    """Notes are mostly empty, and start with a lone piece of text, such as no row of the table is.
+
+    That follows an empty row, or is several words under a column of numbers.
     """
-    full = [count for count in map(_filled, last) if count > 1]
+    full = sorted(count for count in map(_filled, last) if count > 1)
     if len(full) < 2:
-        return 0
-    usual, end = sorted(full)[len(full) // 2], len(last)
+        return len(last)
+    usual, end = full[len(full) // 2], len(last)
     while _filled(last[end - 1]) * 2 <= usual:
         end -= 1
     start = next((p for p in range(end, len(last)) if _is_lone_text(last[p])), None)
     if start is None:
-        return 0
-    first = next(p for p, record in enumerate(last) if _filled(record) * 2 > usual)
-    rows, note = last[first + 1 : start], last[start]
-    text = next(filter(None, note.cells))
-    place = note.cells.index(text)
-    column = [cell for _, cells in rows for cell in cells[place : place + 1] if cell]
-    if not rows or text in column or any(map(_is_lone_text, rows)):
-        return 0
-    is_misplaced = " " in text and all(map(is_ordered, column))
-    return len(last) - start if is_misplaced or _are_apart(rows[-1], note) else 0
+        return len(last)
+    text = next(filter(None, last[start].cells))
+    place = last[start].cells.index(text)
+    first = next(p for p, record in enumerate(last) if _filled(record) >= usual)
+    rows = [row for row in last[first + 1 : start] if any(row.cells[place : place + 1])]
+    column = [row.cells[place] for row in rows]
+    if text in column or any(map(_is_lone_text, rows)):
+        return len(last)
+    is_misplaced = " " in text and column and all(map(is_ordered, column))
+    return start if is_misplaced or are_apart(last[start - 1], last[start]) else len(last)
 
 
 def skipped(file: str, records: Sequence[Record], why: str) -> list[str]:
@@ -133,8 +145,3 @@ def _is_word(cell: str) -> bool:
 
 def _is_lone_text(record: Record) -> bool:
     return _filled(record) == 1 and _is_word("".join(record.cells))
-
-
-def _are_apart(above: Record, below: Record) -> bool:
-    """Whether an empty row stands between two records."""
-    return below.line > above.line + 1 + "".join(above.cells).count("\n")

@@ -24,6 +24,11 @@ class Record(NamedTuple):
     cells: list[str]
 
 
+def are_apart(above: Record, below: Record) -> bool:
+    """Whether an empty row stands between two records."""
+    return below.line > above.line + 1 + "".join(above.cells).count("\n")
+
+
 class Quoted(str):
     """A cell that stood in quotes."""
 

@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +18,7 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
+from roughsql.sources.files.margins import TOTAL
 from roughsql.sources.files.records import LONGEST_RECORD, Record, too_long
 from roughsql.sources.style import Style
 from roughsql.sources.text.columns import judged
@@ -210,7 +210,7 @@ class Staging:
         found = self.engine.fetch(q.select([cell(0)], self.table, where=last))
         if not found:
             raise InputError(f"{self.name} has no rows.")
-        if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", label := found[0][0] or ""):
+        if TOTAL.fullmatch(label := found[0][0] or ""):
             advice = "If it sums the others, delete it."
             self.warn(f"{self.name}: the last row starts with {label!r}. {advice}")
 

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, count, zip_longest
+from itertools import count, zip_longest
 
 from roughsql.errors import InputError
 
 
-def spanned(upper: Sequence[str], lower: Sequence[str]) -> list[tuple[str, str]]:
-    """Each column's two cells. A name above several columns stands only over the first."""
-    pairs = list(zip_longest(upper, lower, fillvalue=""))
-    spans = accumulate((top for top, _ in pairs), lambda before, top: top or before)
-    return [(span if sub else top, sub) for span, (top, sub) in zip(spans, pairs, strict=True)]
-
-
 def joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
-    """The upper name, and the lower one too where several columns share the upper."""
-    pairs = spanned(upper, lower)
+    """The upper name, and the lower one too where several columns share the upper.
+
+    A name for several columns may stand over only the first.
+    """
+    pairs, span = [], ""
+    for top, sub in zip_longest(upper, lower, fillvalue=""):
+        span = top or span
+        pairs.append((span if sub else top, sub))
     shared = Counter(top for top, _ in pairs)
     return [
         f"{top}: {sub}" if top and sub and shared[top] > 1 else top or sub for top, sub in pairs
@@ -25,13 +24,12 @@ def joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """The second column named `x` becomes `x_2`, unless another has that name."""
-    taken, seen, found = set(names), set(), []
-    for name in names:
+    taken, seen, found = set(names), set(), list(names)
+    for place, name in enumerate(names):
         if name and name in seen:
-            name = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
-            taken.add(name)
+            found[place] = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+            taken.add(found[place])
         seen.add(name)
-        found.append(name)
     return found
 
 

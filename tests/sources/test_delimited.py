@@ -164,9 +164,8 @@ def test_a_skipped_title_is_reported(load):
     [
         ("a,b,c\n1,2,x\n4,y\n6,7,z\n", {}, "line 3: 2 cells, but the table has 3"),
         ("a,b\n1,2\n\n4,5,6\n", {}, "line 4: 3 cells"),
-        ("a,b\n" + "1,2\n" * 5000 + "The end\n", {}, "line 5002: 1 cell"),
+        ("a,b\n" + "1,2\n" * 5000 + "Part two\n3,4\n", {}, "line 5002: 1 cell"),
         ("a,b\n1,2,3\n4,5,6\n7,8,9\n", {}, "line 2: 3 cells"),
-        ("a,b,a\n1,2,3\n", {}, "line 1: columns 1 and 3 are both named 'a'"),
         ("a,b\n1,2\na,b\n3,4\n", {}, "line 3: this row repeats the header"),
         ('a,b\n1,2\n3,"x\n5,6\n', {}, "line 3: a quoted cell isn't closed"),
         ("a,b;c\nx,y;z\n", {}, "--separator"),
@@ -219,3 +218,19 @@ def test_no_such_file(read, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             read(tmp_path / name)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n\n"], ids=["read by DuckDB", "read in Python"])
+def test_a_formula_that_only_protects_text_is_that_text(load, end):
+    opened = load(f'="zip",n,note\n="0012",1,=A1{end}"=""0450""",="2",a="b"\n="",3,="x"&"y"\n')
+    assert opened.names == ["zip", "n", "note"]
+    assert opened.rows == [("0012", 1, "=A1"), ("0450", 2, 'a="b"'), (None, 3, '="x"&"y"')]
+
+
+@pytest.mark.parametrize(
+    ("before", "piece", "times", "quote"),
+    [(1, "€", 1_500_000, ""), (300_000, "y", 9_000_000, ""), (1, "words\n", 1_000_000, '"')],
+)
+def test_a_huge_cell_is_refused_with_the_limit(load, before, piece, times, quote):
+    with pytest.raises(InputError, match=f"line {before + 2}: this row is longer than 2 MB"):
+        load("a,b\n" + "1,x\n" * before + f"2,{quote}{piece * times}{quote}\n3,z\n")

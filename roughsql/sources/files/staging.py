@@ -2,13 +2,13 @@
 
 import codecs
 import csv
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 from sqlglot import exp
 
@@ -18,7 +18,8 @@ from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
 from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.files.inputs import Input, path_literal, scratch_path
-from roughsql.sources.files.records import Record
+from roughsql.sources.files.margins import TOTAL
+from roughsql.sources.files.records import LONGEST_RECORD, Record, too_long
 from roughsql.sources.style import Style
 from roughsql.sources.text.columns import judged
 from roughsql.sources.text.field import TextField, try_cast
@@ -77,7 +78,13 @@ class Staging:
 
     def header(self) -> bool | None:
         """Whether the next file has a header. All files go the way of the first."""
-        return any(self.names) if self.names else self.reading.header
+        given = self.reading.header
+        return any(self.names) if self.names else None if given is None else bool(given)
+
+    @property
+    def header_line(self) -> int | None:
+        """The line that names the columns, if the user gave one."""
+        return None if isinstance(self.reading.header, bool) else self.reading.header
 
     def adopt(self, style: Style, notes: Iterable[str]) -> None:
         """Record how a file was laid out, and tell what was skipped."""
@@ -124,8 +131,12 @@ class Staging:
     ) -> None:
         """Add rows that were split in Python. `records` reads them, as often as it is called."""
         path = scratch_path(self.workspace)
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as clean:
-            csv.writer(clean, quoting=csv.QUOTE_ALL).writerows(cells for _, cells in records())
+        with path.open("wb") as clean:
+            # `writerow` returns what `write` does, which here is the line itself.
+            writer = csv.writer(SimpleNamespace(write=str), quoting=csv.QUOTE_ALL)
+            for line, cells in records():
+                if clean.write(writer.writerow(cells).encode(errors="replace")) > LONGEST_RECORD:
+                    raise too_long(f"{file}, line {line}")
         self.expect([cells for _, cells in islice(records(), 20)], path)
         texts = [cell(position) for position in range(len(names))]
         rows = read_csv(
@@ -199,7 +210,7 @@ class Staging:
         found = self.engine.fetch(q.select([cell(0)], self.table, where=last))
         if not found:
             raise InputError(f"{self.name} has no rows.")
-        if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", label := found[0][0] or ""):
+        if TOTAL.fullmatch(label := found[0][0] or ""):
             advice = "If it sums the others, delete it."
             self.warn(f"{self.name}: the last row starts with {label!r}. {advice}")
 

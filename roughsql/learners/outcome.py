@@ -14,6 +14,9 @@ USUAL_SHARE = 0.98
 """A number's `spread` is the distance from the median that holds this share of the other rows."""
 FEWEST_BEYOND = 2
 """However short the table, this many rows lie beyond the spread, so that they can't set it."""
+WIDEST = 100
+"""Nor is it over so many times the median distance, or beside a few huge accounts the differences
+between all others would be lost in rounding."""
 WILD = 4.0
 """In choosing groups, a value that lies more spreads than this from the median is clipped: each
 further power of ten then adds only one spread, up to as many again."""
@@ -48,7 +51,9 @@ class Outcome:
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
         distance = exp.Abs(this=q.col("y") - q.lit(center))
         beyond = round(FEWEST_BEYOND / sample.evidence)
-        spread = _quantile(sample, q.case((distance > 0, distance)), USUAL_SHARE, spare=beyond)
+        apart = q.case((distance > 0, distance))
+        usual = _quantile(sample, apart, USUAL_SHARE, spare=beyond)
+        spread = min(usual, WIDEST * _quantile(sample, apart, 0.5, spare=0))
         scale = table.scale * table.rows / sample.rows
         return cls(0, None, evidence, (scale,), center, spread or 1.0)
 

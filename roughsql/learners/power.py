@@ -10,7 +10,7 @@ from roughsql.queries import syntax as q
 
 POWER = 0.84
 """The standard errors to spare, so that four such effects in five are found."""
-LEARNING = 2.0
+LEARNING = 3.0
 """The nats that a model loses on held-out rows by having to estimate its split."""
 
 

@@ -23,9 +23,6 @@ MOST_WORK = 1_200_000
 """Rows × columns × scores × folds. Past this, two folds must do."""
 SIGNAL = 4.0
 """The fall in held-out loss, in nats, that one useless column reaches less than once in 50."""
-BEST_OF_MANY = 0.75
-"""All folds share the luck of the best of many columns. It adds this share of the log of their
-number, which keeps false signals under 3% from 3 columns to 300."""
 USEFUL = 0.003
 """A fall that could be chance still gets a model if it is this share of a guess's loss. That is an
 AUC of about 0.54, so only a short table ever has one."""
@@ -57,8 +54,9 @@ class Learnt(Generic[M]):
 
 
 def clear_from(columns: int) -> float:
-    """The fall in held-out loss that so many useless columns seldom reach."""
-    return SIGNAL + BEST_OF_MANY * math.log(columns)
+    """The fall in held-out loss that so many useless columns seldom reach. All folds share the luck
+    of the best one, so this is Bonferroni's correction."""
+    return SIGNAL + math.log(columns)
 
 
 def evidence_of(fall: float, columns: int) -> Evidence:

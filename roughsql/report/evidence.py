@@ -43,9 +43,9 @@ def rows_lines(study: Study) -> list[str]:
     counted = "Means" if table.numeric else "Rates"
     if sample.group:
         name, known = sample.group.name, table.identifiers.get(sample.group.name)
-        count = f"{folds.groups:,}"
+        count = f"{'about ' * bool(sample.shared)}{folds.groups:,}"
         if study.is_sampled:
-            count = f"about {known.values:,}" if known else f"at least {count}"
+            count = f"about {known.values:,}" if known else f"at least {folds.groups:,}"
         if not sample.shared:
             return [f"{counted} count rows, and the rows are those of {count} values of {name}."]
         return [

@@ -4,7 +4,6 @@ The first credits a column that has a stand-in, which an answer leaves out. The 
 that matters only with others, as in an XOR. They are the two ends of a Shapley value.
 """
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from roughsql.learners.limits import Limits
 from roughsql.learners.marginals import Marginals
 from roughsql.learners.study import Study
 from roughsql.learners.tree.learn import learn_tree
-from roughsql.learners.validation import SIGNAL, clear_from, guessing_loss, runs_of
+from roughsql.learners.validation import clear_from, guessing_loss, runs_of
 from roughsql.search.auto.choice import choose
 from roughsql.search.auto.method import Auto
 from roughsql.search.auto.witnesses import Granules, Verdict
@@ -112,7 +111,7 @@ def _dealt(task: Task, study: Study) -> _Deal:
         verdict,
         {column: fall / (alone.doubt or 1.0) for column, fall in alone.falls.items()},
         {c: held * gain * borne_out[c] / whole for c, gain in gains.items()},
-        (SIGNAL + math.log(len(sample.columns))) / doubt,
+        clear / doubt,
     )
 
 

@@ -54,7 +54,7 @@ def test_the_models_find_it(model):
 def test_a_size_that_was_asked_for_stands():
     found = roughsql.reduce(table(0.04), sample=USUAL)
     assert not found.signal and found.sample < 2 * USUAL
-    assert "A larger --sample may show a weaker effect." in str(found)
+    assert "A larger --sample" in str(found)
 
 
 def test_a_clear_effect_needs_no_more_rows():

@@ -100,7 +100,9 @@ def test_copies_and_repeated_people_do_not_make_a_signal():
     copied = pa.concat_tables([rows.append_column("d", [rng.choices("ab", k=250)])] * 3)
     result = roughsql.reduce(copied)
     assert (result.signal, result.columns) == (False, [])
-    assert str(result).startswith("No signal found") and "67% of the rows are copies" in str(result)
+    assert str(result).startswith("No signal found") and "67% of the rows repeat another" in str(
+        result
+    )
     visits = copied.add_column(0, "spent", [[rng.random() for _ in range(750)]])
     visits = visits.add_column(0, "who", [[f"p{n % 250}" for n in range(750)]])
     assert roughsql.reduce(visits, group="who").signal is False
@@ -156,7 +158,7 @@ def test_one_wild_number_does_not_decide_the_answer():
     result = roughsql.reduce(rows | {"revenue": [1e9, *revenue[1:]]})
     assert (result.columns, result.quality.metric, result.dependency) == (["size"], "r2", None)
     assert result.mean == pytest.approx(math.fsum([1e9, *revenue[1:]]) / 600)
-    assert "wild in 1 row" in str(result)
+    assert "in 1 row of those held out" in result.notes[0] and "R² is 0.8" in result.notes[0]
 
 
 @pytest.mark.parametrize(

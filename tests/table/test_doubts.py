@@ -1,4 +1,4 @@
-"""Columns that look like codes or counts, and copied rows."""
+"""Columns that look like codes or counts."""
 
 import itertools
 import random
@@ -26,7 +26,7 @@ def test_codes_are_told_from_measurements():
         "loan": [250 * rng.randrange(1, 90) for _ in rows],
         "d": [rng.random() < 0.5 for _ in rows],
     }
-    assert doubts(data) == Doubts(("broker", "zip"), None, 0)
+    assert doubts(data) == Doubts(("broker", "zip"), None)
     assert doubts(data, numeric="zip", nominal="broker").codes == ()
 
 
@@ -41,11 +41,3 @@ def test_a_column_of_counts_is_noticed(name, revenue):
     assert doubts(rows, decision="d").counts == name
     assert doubts(rows, decision="d", weight=name).counts is None
     assert doubts(rows + rows[:1], decision="d").counts is None
-
-
-def test_copies_are_estimated_for_the_whole_table_and_chance_makes_none():
-    rng = random.Random(0)
-    rows = [{"x": rng.random(), "z": rng.random(), "d": rng.random() < 0.5} for _ in range(2000)]
-    assert doubts(rows * 3, 600).copies == 4000
-    flags = [{f"f{j}": rng.randrange(2) for j in range(13)} for _ in range(6000)]
-    assert doubts(flags, 600).copies == 0

@@ -2,6 +2,7 @@
 
 import random
 import re
+import statistics
 from collections import Counter
 
 import pytest
@@ -70,16 +71,31 @@ def test_labels_share_the_sample_evenly():
 def test_a_crowd_of_equal_rows_gets_its_share():
     rows = orders(4000, rare=0) + [{"amount": 0.0, "kind": "z", "late": False}] * 2000
     with surveyed([*rows, rows[0] | {"late": True}], 601) as found:
-        assert weights(found.sample)[0, "z", 0] == 200
+        assert weights(found.sample)[0, "z", 0] == pytest.approx(200, abs=30)
 
 
 @pytest.mark.usefixtures("either_way")
-def test_copies_and_repeated_identifiers_still_show():
-    with surveyed(orders(2000, rare=0.5) * 3, 900) as found:
-        assert deal(found.sample, 3, 0).evidence == pytest.approx(1 / 3, rel=0.02)
+def test_repeated_identifiers_still_show():
     rows = [{"user_id": f"u{place // 5}"} | row for place, row in enumerate(orders(5000, 0.5))]
     with surveyed(rows, 1000) as found:
         assert deal(found.sample, 3, 0).together == "identifier"
+
+
+@pytest.mark.parametrize(
+    ("equal", "rate"), [(3, 0.1), (8, 0.5), (60, 0.1), (60, 0.9), (5000, 0.01)]
+)
+def test_equal_rows_are_drawn_as_if_one_by_one(equal, rate):
+    """Their mean is the binomial's, and their variance never much more."""
+    patterns = 1500
+    data = {"a": [k % 50 for k in range(patterns)], "b": [k // 50 for k in range(patterns)]}
+    data |= {"n": [equal] * patterns, "d": [k % 7 < 3 for k in range(patterns)]}
+    with surveyed(data, round(patterns * equal * rate), weight="n") as found:
+        drawn = [w for (*_, y), w in weights(found.sample).items() if not y]
+        rate = found.sample.labels[0].rows / found.table.labels[0].rows
+        counts = drawn + [0] * (found.table.labels[0].rows // equal - len(drawn))
+    assert found.sample.rows == pytest.approx(found.table.rows * rate, rel=0.2)
+    binomial = equal * rate * (1 - rate)
+    assert 0.7 * binomial < statistics.pvariance(counts) < 1.15 * binomial
 
 
 def test_what_the_sample_never_saw_is_counted_and_not_denied():

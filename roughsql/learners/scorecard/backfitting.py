@@ -1,13 +1,15 @@
 """Moves a scorecard's points for a number until each side of each split has its real mean.
 
-while some side's mean error is borne out by its rows:
-    add the correction to that side
+a side is off if its rows bear its mean error out
+while some side that is off has an error:
+    add the error to its points
     take it off the errors of the sides that overlap it
 """
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from roughsql.learners.binned import Binned, Concept
 from roughsql.learners.census import cells_of, sums_in
@@ -18,40 +20,55 @@ from roughsql.queries.syntax import Expr
 from roughsql.table.decision_table import DecisionTable, value
 from roughsql.table.scans import batches
 
-MOST_SWEEPS = 100
-"""Sides that overlap much converge slowly, and are within their errors long before this."""
+MOST_PASSES, MOST_SWEEPS = 8, 30
+"""A pass measures the errors, and its sweeps correct them. Each pass leaves about a fifth of a
+gross error. Sides that overlap much converge slowly, but are soon within their standard errors."""
+CLOSE = 0.3
+"""The standard errors within which a side that was off is left alone."""
 BITS_A_WORD = 62
 
 
-def backfitted(
-    binned: Binned,
-    table: DecisionTable,
-    points: Points,
-    rulebook: Rulebook,
-    sides: Mapping[Concept, int],
-) -> tuple[Points, bool]:
-    """The points that fit `table`, and whether its errors fell so much that another pass may see
-    more. Each side comes with the one direction in which it may move, or 0 for either."""
-    spread, terms = binned.outcome.spread, {side: rulebook.terms(side) for side in sides}
-    found = sums_in(_with_errors(binned, table, points), binned.outcome, list(sides))[0]
-    moments = {side: found[side].moments(binned.evidence_of(table)) for side in sides}
-    if not any(x.correction for x in moments.values()):
-        return points, False
-    overlap = _overlaps(binned, terms)
-    added = dict.fromkeys(sides, 0.0)
-    for _ in range(MOST_SWEEPS):
-        before = dict(added)
-        for side in sorted(sides, key=lambda side: _doubt(moments[side])):
-            if (step := moments[side].correction) and step * sides[side] >= 0:
-                added[side] += step
-                for other, share in overlap[side].items():
-                    moments[other] = moments[other].less(step * share)
-        if added == before:
-            break
-    gain = max(step**2 * moments[side].rows for side, step in added.items())
-    is_gross = 2 * gain > moments[()].variance * moments[()].rows
-    steps = ((side, 0, step / spread) for side, step in added.items() if step)
-    return summed([points, rulebook.as_rules(steps)]), is_gross
+@dataclass
+class Backfitting:
+    binned: Binned
+    rulebook: Rulebook
+    sides: Mapping[Concept, int]
+    """Each with the one direction in which it may move, or else 0."""
+    _off: set[Concept] = field(default_factory=set)
+
+    def fitted(self, points: Points, table: DecisionTable, passes: int = MOST_PASSES) -> Points:
+        """`points` include the base. Another pass follows a move that was large for its side,
+        since the errors' variance then held little but the misfit."""
+        binned, spread = self.binned, self.binned.outcome.spread
+        for _ in range(passes):
+            found, _ = sums_in(_with_errors(binned, table, points), binned.outcome, self.sides)
+            moments = {side: found[side].moments(binned.evidence_of(table)) for side in self.sides}
+            moves = self._moves(dict(moments))
+            steps = ((side, 0, move / spread) for side, move in moves.items())
+            points = summed([points, self.rulebook.as_rules(steps)])
+            if not any(4 * move**2 > moments[side].variance > 0 for side, move in moves.items()):
+                break
+        return points
+
+    def _moves(self, moments: dict[Concept, Moments]) -> dict[Concept, float]:
+        moves: dict[Concept, float] = {}
+        for _ in range(MOST_SWEEPS):
+            before = dict(moves)
+            for side in sorted(self.sides, key=lambda side: _doubt(moments[side])):
+                own = moments[side]
+                is_off = own.correction or (side in self._off and _doubt(own) < 1 / CLOSE)
+                if is_off and own.mean * self.sides[side] >= 0:
+                    self._off.add(side)
+                    moves[side] = moves.get(side, 0.0) + own.mean
+                    for other, share in self._overlap[side].items():
+                        moments[other] = moments[other].less(own.mean * share)
+            if moves == before:
+                break
+        return moves
+
+    @cached_property
+    def _overlap(self) -> dict[Concept, dict[Concept, float]]:
+        return _overlaps(self.binned, {side: self.rulebook.terms(side) for side in self.sides})
 
 
 def _doubt(moments: Moments) -> float:

@@ -24,8 +24,9 @@ from roughsql.learners.validation import distinct, pooled
 MOST_ROUNDS = 200
 UNTESTED_ROUNDS = 12
 """Where nothing is held out, the table is tiny, and this many rounds fit it closely enough."""
-LEAST_WORTH = 0.25
-"""Tolerances shrink with the share of the loss that is left, down to this."""
+LEAST_WORTH, TIMES_THE_REST = 0.25, 4
+"""Tolerances shrink with the share of the loss that is left, down to this. For a number they stay
+within so many times that share, since the differences between small groups lie in what is left."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def boost(
             for r, totals in scores.totals().items():
                 searches[r].review(totals, loss)
             searches = {r: search for r, search in searches.items() if search.idle < IDLE_ROUNDS}
-            is_level = _is_level(paths, number, patience)
+            is_level = _is_level(paths, number, patience, binned.outcome.numeric)
             if not searches or number == MOST_ROUNDS or (is_level and looked_ahead):
                 break
             offers = _offers(scores, searches)
@@ -73,19 +74,22 @@ def boost(
     return paths
 
 
-def share_left(paths: Sequence[Path]) -> float:
+def share_left(paths: Sequence[Path], numeric: bool) -> float:
     """Of a guess's held-out loss, at the best round so far. A clean table leaves little."""
     guess = sum(path.losses[0] for path in paths)
-    return max(1 - max(pooled([path.falls for path in paths])) / (guess or 1), LEAST_WORTH)
+    left = 1 - max(pooled([path.falls for path in paths])) / (guess or 1)
+    return max(left, min(LEAST_WORTH, TIMES_THE_REST * left) if numeric else LEAST_WORTH)
 
 
-def _is_level(paths: Sequence[Path], rounds: int, patience: Patience) -> bool:
+def _is_level(paths: Sequence[Path], rounds: int, patience: Patience, numeric: bool) -> bool:
     if not any(path.run.test for path in paths):
         return rounds >= UNTESTED_ROUNDS
     if rounds < patience.rounds:
         return False
     curve = pooled([path.falls for path in paths])
-    return max(curve) <= max(curve[: -patience.rounds]) * (1 + patience.share * share_left(paths))
+    return max(curve) <= max(curve[: -patience.rounds]) * (
+        1 + patience.share * share_left(paths, numeric)
+    )
 
 
 def _offers(scores: Scores, searches: Mapping[int, Search]) -> dict[int, list[Candidate]]:

@@ -8,13 +8,13 @@ from roughsql.learners.binned import Binned, Run
 from roughsql.learners.limits import Limits
 from roughsql.learners.outcome import fixed
 from roughsql.learners.predictions import Prediction
-from roughsql.learners.scorecard.backfitting import backfitted
+from roughsql.learners.scorecard.backfitting import Backfitting
 from roughsql.learners.scorecard.bins import Sheet, sheet_of
 from roughsql.learners.scorecard.boosting import Patience, boost, share_left
 from roughsql.learners.scorecard.losses import Loss, loss_for
 from roughsql.learners.scorecard.scores import score_sql
 from roughsql.learners.scorecard.search import Path
-from roughsql.learners.scorecard.steps import Points
+from roughsql.learners.scorecard.steps import Points, summed
 from roughsql.learners.study import Study
 from roughsql.learners.validation import (
     SIGNAL,
@@ -73,19 +73,20 @@ class Boosted:
         gains = [sum(x.gains(size).values()) for x, size in zip(self.paths, rounds, strict=True)]
         return answering_run([path.run for path in self.paths], gains, self.fall(rounds))
 
-    def points(self, run: int, rounds: int) -> Points:
-        """For a number, those that give the run's training rows their real means."""
-        path = self.paths[run]
-        if not self.binned.outcome.numeric:
+    def points(self, run: int, rounds: int, on_all_rows: bool = False) -> Points:
+        """For a number, those that give its training rows, or all rows, their real means."""
+        path, study = self.paths[run], self.study
+        if not study.table.numeric:
             return path.points(rounds)
-        if (key := (path.run.train, rounds)) not in self._points:
-            rows, points, again = self.study.folds.part(path.run.train), path.points(rounds), True
-            while again:
-                points, again = backfitted(
-                    self.binned, rows, points, path.rulebook, path.sides(rounds)
-                )
-            self._points[key] = points
-        return self._points[key]
+        backfitting = Backfitting(self.binned, path.rulebook, path.sides(rounds))
+        [base], key = self.loss.base, (path.run.train, rounds)
+        if key not in self._points:
+            whole = summed([path.points(rounds), {((), 0): base}])
+            self._points[key] = backfitting.fitted(whole, study.folds.part(path.run.train))
+        points = self._points[key]
+        if on_all_rows and study.is_sampled:
+            points = backfitting.fitted(points, study.table, passes=1)
+        return summed([points, {((), 0): -base}])
 
     def predictions(self, rounds: Sequence[int]) -> list[Prediction]:
         """Each run's predictions for its held-out rows, after so many rounds."""
@@ -103,12 +104,8 @@ class Boosted:
 
     def sheet(self, run: int, rounds: int, on_all_rows: bool = False) -> Sheet:
         """The run's scorecard, on the scale of the table."""
-        path, study = self.paths[run], self.study
-        points = self.points(run, rounds) if on_all_rows else path.points(rounds)
-        if on_all_rows and study.table.numeric and study.is_sampled:
-            points, _ = backfitted(
-                self.binned, study.table, points, path.rulebook, path.sides(rounds)
-            )
+        path = self.paths[run]
+        points = self.points(run, rounds, True) if on_all_rows else path.points(rounds)
         base, rules, _ = sheet_of(self.binned, points, len(self.loss.base))
         used = {self.binned.column(test.column) for concept in rules for test in concept}
         gains = path.gains(rounds)
@@ -139,7 +136,7 @@ def learn_scorecard(study: Study, runs: Sequence[Run], limits: Limits) -> Learnt
     """Small steps make better rules but more of them, so a cap is applied only where it binds."""
     for capped in (False, True):
         boosted = Boosted.of(study, runs, limits if capped else limits.uncapped(), PATIENCE)
-        rounds = boosted.rounds(NEAR_THE_BEST * share_left(boosted.paths))
+        rounds = boosted.rounds(NEAR_THE_BEST * share_left(boosted.paths, study.table.numeric))
         sheets = [boosted.sheet(r, size) for r, size in enumerate(rounds)]
         if limits.max_rules is None or all(len(x.rules) <= limits.max_rules for x in sheets):
             break

@@ -115,7 +115,7 @@ class Growth:
         assert node.split
         # Eagerness ends with the few values of a column, or with one cut of a column of many.
         is_new = node.split.window is None or node.split.column not in node.tested
-        wanted = self.gain(node) > least or (self.eager and is_new)
+        wanted = node.split.gain > least or (self.eager and is_new)
         return wanted and self._sizes[node.run] < MOST_NODES
 
     def _examine(self, nodes: Sequence[Node]) -> None:

@@ -78,14 +78,15 @@ def learn_tree(
             curves = {m: [*map(partial(_curve, growth, m), growth.roots, kept)] for m in SHRINKAGES}
             shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(curves[m])), 6))
             curve = pooled(curves[shrinkage])
-            worths = list(map(_less_reading, curves[shrinkage], kept))
+            guesses = [_guessing(growth, root) for root in growth.roots]
+            worths = list(map(_less_reading, curves[shrinkage], kept, guesses))
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(pooled(worths)):
                 break
         # A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule.
         is_clean = shrinkage <= CLEAN and growth.is_pure
         is_whole = is_clean and curve[-1] >= max(max(curve) - SIGNAL, SIGNAL)
-        sizes = choices(runs, worths, partial(smallest_within, share=1e-9, least=least))
+        sizes = choices(runs, worths, partial(smallest_within, share=1e-12, least=least))
         sizes = [len(curve) - 1] * len(runs) if is_whole else sizes
         sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
@@ -104,10 +105,22 @@ def learn_tree(
         return learnt.answered_by(answering_run(runs, gains, fall))
 
 
-def _less_reading(curve: Curve, prunings: Sequence[set[Node]]) -> Curve:
-    """What each size is worth, once its leaves have been paid for."""
-    price = DOUBLING * max(curve)
-    return [x - price * math.log2(len(inner) + 1) for x, inner in zip(curve, prunings, strict=True)]
+def _less_reading(curve: Curve, prunings: Sequence[set[Node]], guessing: float) -> Curve:
+    """What each size is worth, once its leaves have been paid for. Up to READABLE, they need add
+    only their share of the loss that is left, so that a huge effect hides no small one."""
+    best = max(curve)
+    few, many = DOUBLING * min(best, guessing - best), DOUBLING * best
+
+    def price(leaves: int) -> float:
+        return few * math.log2(min(leaves, READABLE)) + many * math.log2(max(leaves / READABLE, 1))
+
+    return [x - price(len(inner) + 1) for x, inner in zip(curve, prunings, strict=True)]
+
+
+def _guessing(growth: Growth, root: Node) -> float:
+    """The held-out loss of the root alone."""
+    guess = growth.impurity.estimate(root.training, None, 0.0)
+    return growth.impurity.loss(root.held_out, guess, root.training)
 
 
 def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int:
@@ -125,7 +138,7 @@ def _prunings(
     growth: Growth, root: Node, prices: Sequence[float], most: int | None
 ) -> list[set[Node]]:
     """For each price, the inner nodes of the subtree that gains most, less its leaves' price."""
-    gains = {node: growth.gain(node) for node in root.walk() if node.children}
+    gains = {node: node.split.gain for node in root.walk() if node.children and node.split}
     prunings = []
     for price in prices:
         profit: dict[Node, float] = {}
@@ -136,7 +149,9 @@ def _prunings(
         for node in gains:
             if profit[node] > 0 and (node is root or node.parent in inner):
                 inner.add(node)
-        prunings.append(inner if most is None else _capped(inner, gains, most))
+        prunings.append(
+            inner if most is None else _capped(inner, {x: growth.gain(x) for x in inner}, most)
+        )
     return prunings
 
 

@@ -54,7 +54,8 @@ def evaluate(
         if dry_run:
             return plan(request, data, workspace, [] if method.surveys and not full else None)
         if not (full or method.on_neighborhoods):
-            training = Training.of(data, preparing, method, workspace, searching.label, folds, seed)
+            label = learner.label(searching.label)
+            training = Training.of(data, preparing, method, workspace, label, folds, seed)
             return Evaluation.of(method.name, learner.title, cross_validate(training, learner))
         task = replace(method.task(data, preparing, workspace), assess=False)
         if full:

@@ -20,7 +20,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.options import Modelling, Preparing, Reading, Searching
 from roughsql.report.blocks import plural
 from roughsql.report.dry_run import DryRun
-from roughsql.report.evidence import held_out_lines
+from roughsql.report.evidence import constraint_lines, held_out_lines
 from roughsql.report.findings import identifier_doubts
 from roughsql.report.methods import explain
 from roughsql.search.methods import method_for
@@ -84,10 +84,13 @@ def fit(
             tree, selection = fit_full_tree(task, recorded)
             model: Model = profiled(tree, task.table)
         else:
-            training = Training.of(data, preparing, method, workspace, searching.label)
-            model, training, selection, held_out = fit_model(training, learner, recorded)
+            training = Training.of(
+                data, preparing, method, workspace, learner.label(searching.label)
+            )
+            model, training, selection, draft = fit_model(training, learner, recorded)
             task, quality = training.task, model.findings.quality if model.findings else None
-            doubts = held_out_lines(training.study, quality, held_out)
+            doubts = held_out_lines(training.study, quality, draft.learnt.predictions)
+            doubts += constraint_lines(training.study, draft.constrained)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None

@@ -11,7 +11,6 @@ from roughsql.learners.binned import Run
 from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
-from roughsql.learners.predictions import Prediction
 from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
 from roughsql.learners.validation import FOLDS, runs_of
@@ -92,8 +91,7 @@ class Fit(NamedTuple):
     training: Training
     """With the table as it was last judged."""
     selection: Selection | None
-    predictions: Sequence[Prediction]
-    """For the held-out rows."""
+    draft: Draft
 
 
 def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) -> Fit:
@@ -117,7 +115,7 @@ def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) 
     ]
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
-    return Fit(profiled(model, _in_proportion(study)), last, selection, draft.learnt.predictions)
+    return Fit(profiled(model, _in_proportion(study)), last, selection, draft)
 
 
 def _lacks_categories(study: Study, draft: Draft) -> bool:

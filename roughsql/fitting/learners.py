@@ -17,7 +17,8 @@ from roughsql.learners.quality import certain_from
 from roughsql.learners.scorecard.bins import Sheet
 from roughsql.learners.scorecard.learn import learn_scorecard
 from roughsql.learners.scorecard.losses import MOST_OUTPUTS
-from roughsql.learners.study import Study
+from roughsql.learners.scorecard.search import CLEAR_GAIN
+from roughsql.learners.study import AFFIRMATIVE, Study
 from roughsql.learners.validation import Learnt
 from roughsql.models.model import Model
 from roughsql.models.scorecard.card import Card
@@ -29,6 +30,8 @@ from roughsql.queries.syntax import Expr
 from roughsql.table.binning import Binning
 
 DIRECTIONS = {"up": 1, "down": -1}
+COSTLY = 0.1
+"""A constraint is named if it forbids a split worth this share of all that the model gains."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Draft:
     concepts: Sequence[Concept] = ()
     key: Expr | None = None
     """What `model` needs a census of."""
+    constrained: Sequence[int] = ()
+    """The columns whose --monotone costs much."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,10 @@ class Learner(ABC):
 
     @abstractmethod
     def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft: ...
+
+    def label(self, asked: Any) -> Any:
+        """The label for a study. To anyone who writes --monotone, up is toward yes."""
+        return AFFIRMATIVE if asked is None and self.options.monotone else asked
 
     @property
     def limits(self) -> Limits:
@@ -101,6 +110,7 @@ class ScorecardLearner(Learner):
             limits = replace(limits, min_rows=limits.min_rows + doubt)
         learnt = learn_scorecard(study, runs, limits)
         sheet = learnt.model
+        costly = max(CLEAR_GAIN, COSTLY * sum(sheet.gains.values()))
 
         def model(census: Census, described: Description) -> Model:
             sure = _certain_from(study, learnt)
@@ -113,6 +123,7 @@ class ScorecardLearner(Learner):
             gains=sheet.gains,
             model=model,
             concepts=list(sheet.rules),
+            constrained=[c for c, nats in sheet.forgone.items() if nats >= costly],
         )
 
     def _card(self, sheet: Sheet, census: Census, certain: float | None) -> Card:

@@ -82,20 +82,13 @@ def cells_of(table: DecisionTable) -> dict[str, Cell]:
 
 
 def take_census(study: Study, concepts: Iterable[Concept], key: Expr | None = None) -> Census:
-    """`key` is a whole number that parts the rows, such as the leaf of a tree."""
-    table = study.whole
-    table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
-    return Census(study, *sums_in(table, study.outcome, concepts, key))
-
-
-def sums_in(
-    table: DecisionTable, outcome: Outcome, concepts: Iterable[Concept], key: Expr | None = None
-) -> tuple[dict[Concept, Sums], dict[int, Sums]]:
-    """Those of each concept, and of each value of the key.
+    """`key` is a whole number that parts the rows, such as the leaf of a tree.
 
     SELECT key, y, SUM(w), SUM(CASE WHEN age > 40 THEN w ELSE 0 END), … GROUP BY key, y
     """
-    cells, parts = cells_of(table), _parts(outcome)
+    table, cells = study.whole, cells_of(study.whole)
+    table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
+    parts = _parts(study.outcome)
     every: list[Concept] = list(dict.fromkeys([(), *concepts]))
     of, by_key = {concept: Sums() for concept in every}, defaultdict[int, Sums](Sums)
     for some in batches(every, SUMS_A_STATEMENT // len(parts)):
@@ -121,7 +114,7 @@ def sums_in(
                     of[concept].add(own := Sums({y: weight}, *numbers))
                     if not concept:
                         by_key[node].add(own)
-    return of, dict(by_key)
+    return Census(study, of, dict(by_key))
 
 
 def _parts(outcome: Outcome) -> dict[str, Expr]:

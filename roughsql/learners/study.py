@@ -28,6 +28,9 @@ T = TypeVar("T")
 
 ENOUGH_FOR_A_RATE = 30
 """Of many labels, reports speak of the rarest that has this many rows."""
+AFFIRMATIVE = object()
+"""Asks for the label that means yes, if the decision is a flag."""
+NO_AND_YES = {("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("-1", "1")}
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,10 @@ class Study:
 
 def focus_label(table: DecisionTable, label: Any) -> int | None:
     """The label that rates speak of: the user's, or else the rarest that has enough rows."""
+    if label is AFFIRMATIVE:
+        words = [text.lower().removesuffix(".0") for text in label_texts(table)]
+        is_flag = tuple(sorted(words)) in NO_AND_YES
+        return words.index(max(words)) if is_flag else focus_label(table, None)
     if table.numeric:
         if label is not None:
             raise InputError(

@@ -1,6 +1,5 @@
 """The result of `reduce` under the default method."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -22,7 +21,7 @@ from roughsql.report.findings import (
     score_text,
 )
 from roughsql.report.page.parts import Page, Points, Section, Text
-from roughsql.report.reduction import MOST_NAMES, HeldOutStep, Reduction, set_aside_lines
+from roughsql.report.reduction import MOST_NAMES, Reduction, set_aside_lines
 from roughsql.search.auto.answer import Answer
 from roughsql.search.method import Task
 
@@ -60,8 +59,6 @@ class AnswerReport(Reduction):
         own["notes"] = doubts_of(found)
         if quality and not quality.signal:
             own["notes"] += faintest_lines(study)
-        if findings.quality:
-            own["useful"], own["holdout"] = own["columns"], _held_out_steps(found)
         style, dialect = table.source.style, table.engine.dialect
         marks = [*style.missing, *filter(None, [style.bare_missing])]
         sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)
@@ -82,7 +79,7 @@ class AnswerReport(Reduction):
                 "quality": leak.quality and leak.quality.value,
                 "interval": leak.quality and list(leak.quality.interval or ()),
             },
-            "tolerance": "auto",
+            "tolerance": None,
             "sample": round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
             "holdout_rows": findings.quality and round(findings.quality.rows),
             "holdout_folds": folds,
@@ -259,14 +256,3 @@ def _why_stopped(found: Answer) -> str:
         return "Further columns don't help on held-out rows."
     on_bins = " on these bins" if found.coded and found.coded.binned() else ""
     return f"An exact reduct{on_bins}: they decide as much as all columns do, and each is needed."
-
-
-def _held_out_steps(found: Answer) -> Sequence[HeldOutStep]:
-    """The forward search of the reduct, as `--method gain` reports it."""
-    if found.choice.granules is None:
-        return []
-    witness, table = found.choice.granules.witness, found.study.table
-    return [
-        HeldOutStep(table.attributes[column].name, score.accuracy, column in found.columns)
-        for column, score in zip(witness.searches[-1].order, witness.curve[1:], strict=False)
-    ]

@@ -78,6 +78,15 @@ def wild_lines(study: Study, predictions: Sequence[Prediction]) -> list[str]:
     ]
 
 
+def constraint_lines(study: Study, columns: Sequence[int]) -> list[str]:
+    """For the columns whose --monotone costs much."""
+    toward = study.table.decision + (f" = {study.label}" if study.label else "")
+    return [
+        f"--monotone costs much for {name}: in many rows, {toward} moves the other way with it."
+        for name in study.table.names(columns)
+    ]
+
+
 def _apart(ends: Sequence[float], form: str) -> str:
     """`19.6% and 20.4%`: two numbers, with the decimals that show how far apart they are."""
     decimals = next((n for n in range(9) if (ends[1] - ends[0]) * 10**n >= 5), 9)

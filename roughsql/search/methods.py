@@ -51,7 +51,7 @@ def method_for(
     say that those options were given.
     """
     Binning.parse(preparing.bins)
-    name = _name(searching, tree=tree, needs_a_reduct=full or proof)
+    name = _name(searching, needs_a_reduct=full or proof)
     if name not in METHODS:
         raise unknown("method", name, METHODS)
     plain, subject = METHODS[name], f"--method {name}"
@@ -71,16 +71,11 @@ def method_for(
     return method
 
 
-def _name(searching: Searching, tree: bool, needs_a_reduct: bool) -> str:
+def _name(searching: Searching, needs_a_reduct: bool) -> str:
     """Without --method, an option that only makes sense of an exact reduct asks for `gain`."""
-    if searching.tolerance == "auto" and isinstance(
-        METHODS.get(searching.method or GAIN.name), Greedy
-    ):
-        return AUTO.name
     if searching.method is not None:
         return searching.method
-    in_place = searching.sample == "all" and not tree
-    return GAIN.name if needs_a_reduct or in_place or searching.tolerance is not None else AUTO.name
+    return GAIN.name if needs_a_reduct or searching.tolerance is not None else AUTO.name
 
 
 def model_for(searching: Searching, preparing: Preparing) -> Nrs:

@@ -27,7 +27,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     method: str | None = None
     _: KW_ONLY
     max_columns: int | None = None
-    tolerance: float | str | None = None
+    tolerance: float | None = None
     bins: str | None = None
     cuts: Cuts | Mapping[int, Any] | None = None
     sample: int | str | None = None

@@ -1,7 +1,9 @@
 """Counts the decision's values in one scan, and tells classes from a number."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from sqlglot import exp
 
@@ -22,6 +24,8 @@ MAX_LABELS = 10_000
 """Each label is a count in every granule, rule and report."""
 BUCKETS = 251
 """Enough to measure `Stratum.clumping` to within a tenth."""
+SMOOTH = 0.7
+"""The counts of over 20 class codes have a lower ratio less than once in 1,000 tables."""
 OTHER = "Choose another column with --decision"
 
 
@@ -180,10 +184,18 @@ def _looks_continuous(outcome: Outcome) -> bool:
     numbers = [float(x.value) for x in outcome.labels if abs(float(x.value)) < WORD_STEP]
     if not all(number.is_integer() for number in numbers):
         return len(numbers) > FEW_VALUES
-    # Whole numbers may be class codes. Those recur, and when they are many they have few gaps.
+    # Whole numbers may be class codes. Those recur, when they are many they have few gaps, and how
+    # common one is says nothing of the next.
     seldom = 4 * len(numbers) > outcome.copies
     scattered = len(numbers) > 100 and numbers[-1] - numbers[0] > 2 * len(numbers)
-    return len(numbers) > 2 * FEW_VALUES and (seldom or scattered)
+    return len(numbers) > 2 * FEW_VALUES and (seldom or scattered or _is_smooth(outcome.labels))
+
+
+def _is_smooth(labels: Sequence[Label]) -> bool:
+    """By von Neumann's ratio of the counts: about 2 in any random order, and near 0 for a bell."""
+    rows = [label.rows for label in labels]
+    steps = sum((a - b) ** 2 for a, b in pairwise(rows))
+    return steps < SMOOTH * len(rows) * statistics.pvariance(rows)
 
 
 def label_texts(table: DecisionTable) -> tuple[str, ...]:

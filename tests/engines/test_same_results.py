@@ -96,7 +96,7 @@ def test_commands_on_tables_too_large_to_fetch(native, command, options, monkeyp
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        ("reduce", {"method": "gain", "sample": 120, "tolerance": "auto"}),
+        ("reduce", {"sample": 120}),
         ("reduce", {"method": "quickreduct", "bins": "none"}),
         ("reduce", {"method": "astar"}),
         ("evaluate", {"folds": 2}),
@@ -138,9 +138,11 @@ def test_a_wide_table_of_few_values(backend):
 def test_sample_all_fetches_counts_only(postgres):
     def fetched(rows):
         table = postgres.load(orders(rows))
-        found = roughsql.reduce(postgres.reader, table=table, columns=CATEGORIES, sample="all")
+        found = roughsql.reduce(
+            postgres.reader, table=table, columns=CATEGORIES, method="gain", sample="all"
+        )
         assert facts(found) == facts(
-            roughsql.reduce(orders(rows), columns=CATEGORIES, sample="all")
+            roughsql.reduce(orders(rows), columns=CATEGORIES, method="gain", sample="all")
         )
         return found.rows_fetched
 

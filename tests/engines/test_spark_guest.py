@@ -88,8 +88,10 @@ def test_no_window_spans_the_table(spark, table):
             assert "OVER ()" not in sql
             assert "OVER (ORDER" not in sql
 
-    found = roughsql.reduce(spark.address, table=table, sample="all", progress=Windows(), **FEW)
-    assert result(found) == result(roughsql.reduce(ORDERS, sample="all", **FEW))
+    found = roughsql.reduce(
+        spark.address, table=table, method="gain", sample="all", progress=Windows(), **FEW
+    )
+    assert result(found) == result(roughsql.reduce(ORDERS, method="gain", sample="all", **FEW))
 
 
 @pytest.mark.usefixtures("unchanged")

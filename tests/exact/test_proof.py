@@ -140,7 +140,7 @@ def test_a_file_that_duckdb_cannot_read_is_proven_on_a_table(tmp_path):
     ("options", "message"),
     [
         ({"tolerance": 0.05}, "--tolerance"),
-        ({"tolerance": "auto"}, "--tolerance"),
+        ({"method": "auto"}, "--method auto"),
         ({"method": "nrs"}, "neighborhoods"),
         ({"method": "shortest", "delta": 0.1}, "neighborhoods"),
     ],

@@ -243,3 +243,47 @@ def test_refusals(options, message):
 def test_the_decision_cannot_be_monotone():
     with pytest.raises(InputError, match="is the decision"):
         roughsql.fit(churn(60), model="scorecard", monotone="d=up")
+
+
+def test_up_is_toward_yes_though_no_is_rarer_and_a_costly_constraint_is_named():
+    rng = random.Random(0)
+    x = [rng.uniform(0, 1) for _ in range(1200)]
+    rows = {"x": x, "d": ["yes" if rng.random() < 0.4 + 0.6 * v else "no" for v in x]}
+    card = roughsql.fit(rows, model="scorecard", monotone="x=up")
+    assert card.quality.auc > 0.68 and card.label == "yes" and "costs much" not in str(card)
+    against = roughsql.fit(rows, model="scorecard", monotone="x=up", label="no")
+    assert against.columns == [] and "--monotone costs much for x" in str(against)
+
+
+def test_a_monotone_column_may_still_matter_more_in_one_group():
+    rng = random.Random(0)
+    rows = {"x": [rng.uniform(0, 1) for _ in range(2500)], "kind": rng.choices("abc", k=2500)}
+    slopes = {"a": -0.7, "b": 0.8, "c": 0.8}
+    cells = zip(rows["x"], rows["kind"], strict=True)
+    rows["d"] = [int(rng.random() < 0.5 + slopes[kind] * (x - 0.5)) for x, kind in cells]
+    card = roughsql.fit(rows, model="scorecard", monotone="x=up")
+    assert sorted(card.columns) == ["kind", "x"] and card.quality.auc > 0.65
+    for kind in "abc":
+        line = card.predict({"x": [n / 50 for n in range(50)], "kind": [kind] * 50}, label=1)
+        assert all(a <= b for a, b in pairwise(line["probability"].to_pylist()))
+
+
+def test_a_scorecard_gives_points_to_each_column_to_keep():
+    card = roughsql.fit(churn(500), model="scorecard", keep="gender,region")
+    assert {"gender", "region", "plan"} <= set(card.columns)
+
+
+def test_a_short_noisy_table_gets_a_tree_that_can_be_read():
+    rng = random.Random(3)
+    rows = {name: [rng.gauss(0, 1) for _ in range(500)] for name in "pqrs"}
+    cells = zip(rows["p"], rows["q"], rows["r"], strict=True)
+    rows["d"] = [1.5 * p + q + 0.7 * r + rng.gauss(0, 1.7) > 0 for p, q, r in cells]
+    assert 3 <= len(roughsql.fit(rows).model.rules) <= 25
+
+
+def test_a_whole_score_is_a_number_and_class_codes_are_not():
+    rng = random.Random(0)
+    x = [rng.gauss(0, 1) for _ in range(3000)]
+    assert roughsql.reduce({"x": x, "d": [round(50 + 7 * v + rng.gauss(0, 5)) for v in x]}).mean
+    codes = rng.choices(range(26), k=3000)
+    assert roughsql.reduce({"x": codes, "d": codes}, method="gain", bins="none").labels == 26

@@ -1,4 +1,4 @@
-"""Held-out figures, `--tolerance auto` and pairs, on tables with planted columns."""
+"""Held-out figures, verdicts and pairs, on tables with planted columns."""
 
 import math
 import random
@@ -67,11 +67,11 @@ def test_random_labels_have_no_signal(cell):
     result = roughsql.reduce(table, method="gain")
     assert (result.signal, result.useful) == (False, [])
     assert str(result).startswith("No signal")
-    assert roughsql.reduce(table, tolerance="auto").columns == []
+    assert roughsql.reduce(table).columns == []
 
 
 def test_too_few_rows_to_tell():
-    shown = roughsql.reduce(DATASETS / "rslrs_table_3.csv", tolerance="auto").to_dict()
+    shown = roughsql.reduce(DATASETS / "rslrs_table_3.csv", method="gain").to_dict()
     assert (shown["holdout"], shown["useful"], shown["signal"]) == (None, None, None)
     assert shown["columns"] == ["B", "C"]
 

@@ -26,6 +26,8 @@ class Sheet(NamedTuple):
     rules: dict[Concept, Vector]
     gains: Mapping[int, float] = {}
     """The nats that each of its columns gains, once that is known."""
+    forgone: Mapping[int, float] = {}
+    """The nats of the best split that each monotone column was refused."""
 
 
 def sheet_of(binned: Binned, points: Points, outputs: int) -> Sheet:

@@ -62,12 +62,15 @@ class Boosted:
         least = worth_fitting(self.binned.table)
         rounds = choices(runs, curves, partial(smallest_within, share=share, least=least))
         has_rules = runs[-1].test or self.paths[-1].gains(rounds[-1])
-        return rounds if has_rules or max(pooled(curves)) >= SIGNAL else [0] * len(runs)
+        rounds = rounds if has_rules or max(pooled(curves)) >= SIGNAL else [0] * len(runs)
+        # The first round is that of the columns to keep.
+        return [max(size, bool(self.binned.table.keep)) for size in rounds]
 
     def fall(self, rounds: Sequence[int]) -> float:
         curve = pooled([path.falls for path in self.paths])
         size = rounds[-1] if not self.paths[-1].run.test else curve.index(max(curve))
-        return curve[min(size, len(curve) - 1)] if any(rounds) else 0.0
+        is_fitted = any(rounds) and max(curve) >= worth_fitting(self.binned.table)
+        return curve[min(size, len(curve) - 1)] if is_fitted else 0.0
 
     def answering_run(self, rounds: Sequence[int]) -> int:
         gains = [sum(x.gains(size).values()) for x, size in zip(self.paths, rounds, strict=True)]
@@ -106,7 +109,7 @@ class Boosted:
         """The run's scorecard, on the scale of the table."""
         path = self.paths[run]
         points = self.points(run, rounds, True) if on_all_rows else path.points(rounds)
-        base, rules, _ = sheet_of(self.binned, points, len(self.loss.base))
+        base, rules, *_ = sheet_of(self.binned, points, len(self.loss.base))
         used = {self.binned.column(test.column) for concept in rules for test in concept}
         gains = path.gains(rounds)
         start = [a + b for a, b in zip(self.loss.base, base, strict=True)]
@@ -115,6 +118,7 @@ class Boosted:
             self.loss.in_the_table(start),
             {concept: tuple(x * scale for x in worth) for concept, worth in rules.items()},
             {column: gains.get(column, 0.0) for column in sorted(used)},
+            path.forgone,
         )
 
     def _scored(self, points: Mapping[int, Points]) -> q.Query:

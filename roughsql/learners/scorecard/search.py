@@ -8,10 +8,11 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 
+from roughsql.learners.axes import Axis
 from roughsql.learners.binned import Binned, Concept, Run
-from roughsql.learners.criteria import Newton
+from roughsql.learners.criteria import Bin, Newton
 from roughsql.learners.limits import Limits
 from roughsql.learners.scorecard.caps import Caps
 from roughsql.learners.scorecard.losses import Loss
@@ -44,6 +45,8 @@ CLEAR_GAIN = 10.0
 # These trade time for thoroughness.
 BEST_CONCEPTS, DRAWN_CONCEPTS = 5, 3
 CANDIDATES = 10
+MOST_OFFERS = 30
+"""Each takes two bits of one BIGINT."""
 MANY = 500
 """A column of more categories costs as much as all the others, and rests three times as long."""
 FEW_COLUMNS = 10
@@ -67,6 +70,8 @@ class Path:
     """That of a guess on its training rows."""
     alone: dict[int, float] = field(default_factory=dict)
     """The gain of each column's best split of all rows, before any rule."""
+    forgone: dict[int, float] = field(default_factory=dict)
+    """That of the best split that each monotone column was refused."""
 
     def points(self, rounds: int) -> Points:
         return summed(made.points for made in self.rounds[:rounds])
@@ -160,14 +165,15 @@ class Search:
         self.best = max((x.split.gain for _, x in ranked), default=0.0)
         near = (x for worth, x in ranked if worth >= SHARE_OF_THE_BEST / 3 * ranked[0][0])
         self.hopeful = {x.split.column for x in islice(near, 2 * CANDIDATES)}
-        known = list(self.taken.values())
-        if self.caps.is_full or self.idle:
-            known = self.random.sample(known, min(len(known), CANDIDATES))
+        known = list(self.taken.values()) if self.caps.is_full or self.idle else []
+        known = self.random.sample(known, min(len(known), CANDIDATES))
+        if self._is_keeping:
+            return self._of_kept_columns(slots, tallies)
         if self.caps.is_full:
             return known
         strong = [x for worth, x in ranked if worth >= SHARE_OF_THE_BEST * ranked[0][0]]
         # A split that was taken may still be half a step short, while a better one is refused.
-        return [*strong[: min(CANDIDATES + self.outputs - 1, 20)], *(known if self.idle else [])]
+        return [*strong[: min(CANDIDATES + self.outputs - 1, MOST_OFFERS - len(known))], *known]
 
     def take(
         self, offers: Sequence[Candidate], granules: Mapping[int, Sequence[Granule]]
@@ -241,10 +247,32 @@ class Search:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
             least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))
+            least *= not (self._is_keeping and column in self.used)
             barred = set[int]() if concept else self.caps.barred(column)
+            if direction := self.limits.monotone.get(column):
+                barred |= _against(direction, axis, codes, bins)
+                allowed = set(codes).difference(barred)
+                if refused := best_split(axis, codes, bins, self.criterion, least, allowed):
+                    forgone = self.path.forgone
+                    forgone[column] = max(forgone.get(column, 0.0), refused.gain)
             if split := best_split(axis, codes, bins, self.criterion, least, barred):
                 whole = sum(bin_[1] for bin_ in bins)
                 yield Candidate(concept, output, split, 4 * whole / self.binned.unit)
+
+    @property
+    def _is_keeping(self) -> bool:
+        """The first round takes a split of each column that the user keeps, whatever it gains."""
+        return bool(self.binned.table.keep) and not self.path.rounds
+
+    def _of_kept_columns(
+        self, slots: Sequence[tuple[Concept, int]], tallies: Sequence[Tally]
+    ) -> list[Candidate]:
+        kept = [column for column in self.binned.table.keep if column in self.columns]
+        every = [
+            x for slot, t in zip(slots, tallies, strict=True) for x in self._splits(*slot, t, kept)
+        ]
+        best = {x.split.column: x for x in sorted(every, key=lambda x: x.split.gain)}
+        return [best[column] for column in sorted(best)][:MOST_OFFERS]
 
     def _worth(self, x: Candidate, gain: float) -> float:
         columns = [x.split.column, *(self.binned.column(test.column) for test in x.concept)]
@@ -263,7 +291,7 @@ class Search:
                 # What a choice of categories was charged, it still owes.
                 owed = max(0.0, pursuit.fall(place) / self.criterion.dispersion - x.split.gain)
                 left.append((x, pursuit, place, owed))
-        floor = self.least_gain
+        floor = -math.inf if self._is_keeping else self.least_gain
         while left:
             gains = [p.fall(place) / self.criterion.dispersion - owed for _, p, place, owed in left]
             worths = [round(self._worth(x[0], g), 6) for x, g in zip(left, gains, strict=True)]
@@ -271,7 +299,7 @@ class Search:
                 return
             x, pursuit, place, _ = left.pop(at := worths.index(worth))
             if self._may_take(x, step := pursuit.step(place)):
-                floor = max(floor, SHARE_OF_THE_BEST * worth)
+                floor = floor if self._is_keeping else max(floor, SHARE_OF_THE_BEST * worth)
                 yield x, step, pursuit.shares[place], gains[at]
                 pursuit.take(place)
 
@@ -302,3 +330,11 @@ class Search:
                 split := middle(axis, *root.along(axis), self.criterion)
             ):
                 self.middles[column] = split
+
+
+def _against(direction: int, axis: Axis, codes: Sequence[int], bins: Sequence[Bin]) -> set[int]:
+    """The codes after which a cut would move the score against `direction`."""
+    present = [bin_ for code, bin_ in zip(codes, bins, strict=True) if code != axis.missing]
+    g, h = ([0, *accumulate(bin_[place] for bin_ in present)] for place in (0, 1))
+    below = zip(codes, g[1:-1], h[1:-1], strict=False)
+    return {code for code, a, b in below if direction * (a * h[-1] - b * g[-1]) > 0}

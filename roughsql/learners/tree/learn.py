@@ -69,7 +69,7 @@ def learn_tree(
     if len(fewer := distinct(runs)) < len(runs):
         learnt = learn_tree(binned, fewer, limits, eager)
         return replace(learnt, models=[*learnt.models, learnt.model])
-    least = worth_fitting(binned.table)
+    least, folds = worth_fitting(binned.table), sum(bool(run.test) for run in runs) or 1
     with closing(Growth(binned, runs, limits, eager)) as growth:
         for floor in FLOORS:
             growth.grow(floor)
@@ -78,8 +78,13 @@ def learn_tree(
             curves = {m: [*map(partial(_curve, growth, m), growth.roots, kept)] for m in SHRINKAGES}
             shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(curves[m])), 6))
             curve = pooled(curves[shrinkage])
-            guesses = [_guessing(growth, root) for root in growth.roots]
-            worths = list(map(_less_reading, curves[shrinkage], kept, guesses))
+            leaves = [[len(inner) + 1 for inner in own] for own in kept]
+            if not runs[-1].test:  # It is the answer that will be read.
+                leaves = leaves[-1:] * len(runs)
+            worths = [
+                _less_reading(own, sizes, _guessing(growth, root), folds)
+                for own, sizes, root in zip(curves[shrinkage], leaves, growth.roots, strict=True)
+            ]
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(pooled(worths)):
                 break
@@ -105,16 +110,19 @@ def learn_tree(
         return learnt.answered_by(answering_run(runs, gains, fall))
 
 
-def _less_reading(curve: Curve, prunings: Sequence[set[Node]], guessing: float) -> Curve:
-    """What each size is worth, once its leaves have been paid for. Up to READABLE, they need add
-    only their share of the loss that is left, so that a huge effect hides no small one."""
+def _less_reading(curve: Curve, leaves: Sequence[int], guessing: float, folds: int) -> Curve:
+    """What each size is worth to one of so many folds, once the leaves have been paid for.
+
+    Up to READABLE, they need add only their share of the loss that is left, so that a huge effect
+    hides no small one. More must also add more than chance does.
+    """
     best = max(curve)
-    few, many = DOUBLING * min(best, guessing - best), DOUBLING * best
+    few, many = DOUBLING * min(best, guessing - best), max(DOUBLING * best, 2 * SIGNAL / folds)
 
     def price(leaves: int) -> float:
         return few * math.log2(min(leaves, READABLE)) + many * math.log2(max(leaves / READABLE, 1))
 
-    return [x - price(len(inner) + 1) for x, inner in zip(curve, prunings, strict=True)]
+    return [x - price(size) for x, size in zip(curve, leaves, strict=True)]
 
 
 def _guessing(growth: Growth, root: Node) -> float:

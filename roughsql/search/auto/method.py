@@ -45,26 +45,21 @@ class Auto(Method):
     costs: Any = None
     budget: float | None = None
 
-    options = ("tolerance", "sample", "label", "max_columns", "costs", "budget")
+    options = ("sample", "label", "max_columns", "costs", "budget")
     surveys = True
     needs_classes = False
     needs_whole_weights = False
 
     def given(self, searching: Searching) -> Self:
-        if searching.tolerance not in (None, "auto"):
-            raise InputError(
-                "--tolerance doesn't apply to --method auto, which judges by held-out rows."
-                " Leave out one of them."
-            )
         if searching.budget is not None and searching.costs is None:
             raise InputError("--budget needs --costs, a table of attribute,cost.")
-        own = {name: getattr(searching, name) for name in self.options[2:]}
+        own = {name: getattr(searching, name) for name in self.options[1:]}
         return replace(self, sample=parse_sample(searching.sample), **own)
 
     def check_proof(self) -> None:
         raise InputError(
             "--proof shows that columns are an exact reduct, and --method auto may give up certain"
-            " rows on purpose. Leave out --method auto and --tolerance auto."
+            " rows on purpose. Leave out --method auto."
         )
 
     @property

@@ -149,13 +149,13 @@ def _rows_repeat(sample: Rows, columns: Sequence[int], rows: int) -> bool:
     return (counts.rows - counts.cells) * rows > counts.rows**2
 
 
-def _tolerance(given: float | str | None) -> Fraction:
+def _tolerance(given: float | None) -> Fraction:
     try:
         share = Fraction(0 if given is None else str(given))
-    except (ValueError, ZeroDivisionError):
+    except ValueError:
         share = Fraction(-1)
     if not 0 <= share < 1:
         raise InputError(
-            f"--tolerance takes auto, or a share from 0 to below 1 such as 0.02, not {given!r}."
+            f"--tolerance takes a share from 0 to below 1 such as 0.02, not {given!r}."
         )
     return share

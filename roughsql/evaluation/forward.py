@@ -33,7 +33,9 @@ class Period(NamedTuple):
 def walk_forward(training: Training, learner: Learner) -> Iterator[Period]:
     study = training.study
     for number, split in enumerate(study.folds.splits):
-        earlier = replace(study.folds.part(split.train), time=None)
+        # With this scale, --min-rows still speaks of the table's rows.
+        scale = study.table.scale * study.table.rows / study.folds.table.rows
+        earlier = replace(study.folds.part(split.train), time=None, scale=scale)
         model = _fitted(training, learner, earlier)
         found = [
             Prediction(number, tuple(predicted), y, w)
@@ -83,7 +85,7 @@ def _fall(found: Sequence[Prediction], earlier: DecisionTable) -> float:
 def _in_the_table(study: Study, x: Prediction) -> Prediction:
     """Rare labels were sampled more often than common ones, which is undone here."""
     outcome = study.outcome
-    weighted = x._replace(weight=outcome.weight(x.actual, int(x.weight)))
+    weighted = outcome.prediction(x.fold, x.predicted, x.actual, int(x.weight))
     if outcome.numeric:
         return weighted
     odds = [p * rows for p, rows in zip(x.predicted, outcome.stands_for, strict=True)]

@@ -7,9 +7,9 @@ So each group's estimate then moves to its rows' mean, as far as those rows bear
 import math
 from typing import NamedTuple
 
-UNPROVEN = 2.0
-"""A mean error counts once its square is so many times its variance. One or two wild values never
-reach that, however wild, and no estimate stays over 1.4 standard errors from its rows' mean."""
+UNPROVEN = 2.5
+"""A mean error counts once its square is so many times its variance. k wild values give about k,
+however wild, so two don't count. No estimate stays over 1.6 standard errors from its rows' mean."""
 FEWEST_ROWS = 3
 """Fewer rows say nothing of their variance."""
 

@@ -6,6 +6,7 @@ from typing import Self
 
 from sqlglot import exp
 
+from roughsql.learners.predictions import Prediction
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.decision_table import DecisionTable
@@ -19,9 +20,9 @@ WIDEST = 100
 between all others would be lost in rounding."""
 WILD = 4.0
 """In choosing groups, a value that lies more spreads than this from the median is clipped: each
-further power of ten then adds only one spread, up to as many again."""
-LARGEST = 1e14
-"""Spreads beyond which a mean in fixed point would overflow."""
+further power of ten then adds only a quarter of a spread, up to one in all."""
+MOST_SPREADS, LARGEST = 1e14, 1e140
+"""Beyond the first a mean in fixed point would overflow, and beyond the second a sum of squares."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Outcome:
     ) -> Self:
         if not table.numeric:
             pairs = zip(table.labels, sample.labels, strict=True)
-            scales = tuple(table.scale * whole.rows / max(part.rows, 1) for whole, part in pairs)
+            scales = tuple(
+                table.scale * max(whole.rows, 1) / max(part.rows, 1) for whole, part in pairs
+            )
             gini = 1 - sum((label.rows / sample.rows) ** 2 for label in sample.labels)
             return cls(len(table.labels), focus, evidence, scales, gini=gini or 0.5)
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
@@ -72,7 +75,7 @@ class Outcome:
 
         def further(beyond: Expr) -> Expr:
             spreads = clamped(exp.Paren(this=beyond) / q.lit(spread), 0.0, 10**WILD)
-            return exp.Ln(this=spreads + 1) * q.lit(spread / math.log(10))
+            return exp.Ln(this=spreads + 1) * q.lit(spread / WILD / math.log(10))
 
         bottom, top = q.lit(low), q.lit(high)
         return q.case(
@@ -85,8 +88,19 @@ class Outcome:
 
     def real(self) -> Expr:
         """The number `y` less the median. Only one whose square could overflow is cut off."""
-        reach = LARGEST * self.spread
-        return clamped(q.add([q.col("y"), q.lit(-self.center)]), -reach, reach)
+        return clamped(q.add([q.col("y"), q.lit(-self.center)]), -self._reach, self._reach)
+
+    def prediction(
+        self, fold: int, predicted: tuple[float, ...], actual: float, units: int
+    ) -> Prediction:
+        """For so many units of the sample's weight."""
+        if self.numeric:
+            actual = min(max(actual, self.center - self._reach), self.center + self._reach)
+        return Prediction(fold, predicted, actual, self.weight(actual, units))
+
+    @property
+    def _reach(self) -> float:
+        return min(MOST_SPREADS * self.spread, LARGEST)
 
     @property
     def rows_in(self) -> list[float]:

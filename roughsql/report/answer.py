@@ -58,7 +58,7 @@ class AnswerReport(Reduction):
         own["stopped"] = _why_stopped(found)
         own["notes"] = doubts_of(found)
         if quality and not quality.signal:
-            own["notes"] += faintest_lines(study)
+            own["notes"] += faintest_lines(study, quality)
         style, dialect = table.source.style, table.engine.dialect
         marks = [*style.missing, *filter(None, [style.bare_missing])]
         sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)

@@ -19,13 +19,13 @@ def held_out_lines(
     study: Study, quality: Quality | None, predictions: Sequence[Prediction]
 ) -> list[str]:
     """All that is to be said of a model's held-out figures."""
-    faintest = faintest_lines(study) if quality and not quality.signal else []
+    faintest = faintest_lines(study, quality) if quality and not quality.signal else []
     return [*rows_lines(study), *wild_lines(study, predictions), *faintest]
 
 
-def faintest_lines(study: Study) -> list[str]:
+def faintest_lines(study: Study, quality: Quality | None = None) -> list[str]:
     """For a result that isn't clear."""
-    ends, decision = faintest_effect(study), study.table.decision
+    ends, decision = faintest_effect(study, quality), study.table.decision
     if study.label is None:
         what = f"means of {_apart(ends, '{:,.{}f}')}"
     else:
@@ -57,8 +57,8 @@ def rows_lines(study: Study) -> list[str]:
         return []
     share = f"{'At least ' * study.is_sampled}{folds.copies / sample.rows:.0%}"
     return [
-        f"{share} of the rows repeat another in every column. Such rows were held out together, so"
-        " they don't flatter these figures."
+        f"{share} of the rows repeat another in every column but {table.decision}. Such rows were"
+        " held out together, so they don't flatter these figures."
     ]
 
 
@@ -66,7 +66,7 @@ def wild_lines(study: Study, predictions: Sequence[Prediction]) -> list[str]:
     """Where a few values of a number account for much of a model's errors."""
     low, high = study.outcome.limits
     usual = [x for x in predictions if low <= x.actual <= high]
-    if not study.table.numeric or len(usual) == len(predictions):
+    if not study.table.numeric or len(usual) in (0, len(predictions)):
         return []
     every, without = (quality_of(some, None, Evidence.NONE) for some in (predictions, usual))
     if without.value < max(every.value, 0) + NOTICEABLE:

@@ -15,7 +15,7 @@ from roughsql.table.folds import Folds
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 METRICS = {"auc": "AUC", "r2": "R²"}
-WEAK = "It beats a guess on new rows, but by no more than luck might. Check it on more rows first."
+WEAK = "Whatever it gains over a guess, luck might give as much. Check it on more rows first."
 
 
 def quality_dict(quality: Quality) -> dict[str, Any]:

@@ -5,7 +5,6 @@ Chance is a hash of what the rows hold, so no order, thread or engine changes a 
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from sqlglot import exp
 
@@ -35,8 +34,6 @@ class Folds:
     splits: tuple[Split, ...]
     """Fewer than asked, or none, if there are too few rows, groups or times to fill the folds.
     With --time, the first period is never tested, and a row without a time is in no split."""
-    together: Literal["copies", "group", "identifier"] | None
-    """Which rows were kept together. For the last two, `table.group` is the column."""
     copies: int
     """The rows that are copies, not counting the first of each."""
     totals: Mapping[int, Mapping[int, Total]]
@@ -79,13 +76,9 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
     table = replace(sample, relation=dealt, design_effect=effect)
     totals = {fold: found for (fold,), found in table.totals_by([q.col(FOLD)]).items()}
     splits = _forward(totals, folds) if sample.time else _each_against_the_rest(totals)
-    if sample.group:
-        by_identifier = sample.group.name in sample.identifiers
-        values = q.select([q.count(exp.Distinct(expressions=[q.col(GROUP)]))], dealt)
-        [(groups,)] = sample.engine.fetch(values)
-        together: Literal["identifier", "group"] = "identifier" if by_identifier else "group"
-        return Folds(table, splits, together, copies.rows, totals, groups)
-    return Folds(table, splits, "copies" if copies.rows else None, copies.rows, totals)
+    values = q.select([q.count(exp.Distinct(expressions=[q.col(GROUP)]))], dealt)
+    groups = sample.engine.fetch(values)[0][0] if sample.group else 0
+    return Folds(table, splits, copies.rows, totals, groups)
 
 
 def _with_folds(patterns: Patterns, shares: Query) -> Query:

@@ -25,7 +25,7 @@ MAX_LABELS = 10_000
 BUCKETS = 251
 """Enough to measure `Stratum.clumping` to within a tenth."""
 SMOOTH = 0.7
-"""The counts of over 20 class codes have a lower ratio less than once in 1,000 tables."""
+"""In a random order, over 20 codes' counts have a lower ratio less than once in 1,000 tables."""
 OTHER = "Choose another column with --decision"
 
 
@@ -192,10 +192,14 @@ def _looks_continuous(outcome: Outcome) -> bool:
 
 
 def _is_smooth(labels: Sequence[Label]) -> bool:
-    """By von Neumann's ratio of the counts: about 2 in any random order, and near 0 for a bell."""
+    """By von Neumann's ratio of the counts: about 2 in any random order, and near 0 for a bell.
+
+    Codes are often numbered from the commonest, so the peak must lie away from the ends.
+    """
     rows = [label.rows for label in labels]
     steps = sum((a - b) ** 2 for a, b in pairwise(rows))
-    return steps < SMOOTH * len(rows) * statistics.pvariance(rows)
+    has_a_peak = max(rows[0], rows[-1]) < max(rows) / 2
+    return has_a_peak and steps < SMOOTH * len(rows) * statistics.pvariance(rows)
 
 
 def label_texts(table: DecisionTable) -> tuple[str, ...]:

@@ -79,10 +79,10 @@ def _with_cases(found: Survey, named: Collection[str]) -> Survey:
     first = table.attributes[cases.key[0]]
     is_text = first.kind is Kind.NOMINAL
     is_name = len(cases.key) == 1 and bool(is_text or name_clue(first.name, text=False))
-    if is_name and (first.name in named or (is_text and is_category(cases.count, table.rows))):
+    if is_name and is_text and (first.name in named or is_category(cases.count, table.rows)):
         return found
     sample = grouped_by(sample, cases.key)
-    if is_name:
+    if is_name and first.name not in named:
         others = [column for column in table.columns if column != cases.key[0]]
         set_aside = {**table.set_aside, first.name: "identifier"}
         table, sample = (replace(x.only(others), set_aside=set_aside) for x in (table, sample))

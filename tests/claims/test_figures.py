@@ -147,3 +147,26 @@ def test_every_held_out_figure_has_an_interval():
     assert evaluation.interval[0] < evaluation.auc < evaluation.interval[1]
     first = roughsql.segments(path).segments[0]
     assert first.held_out_interval[0] < first.held_out_rate <= first.held_out_interval[1]
+
+
+@both
+@pytest.mark.parametrize("typos", [[1e9], [999_999_999.0] * 2, [1e200]])
+def test_a_mistyped_value_or_two_change_neither_the_groups_nor_their_means(model, typos):
+    rng = random.Random(1)
+    table = {"big": rng.choices((0, 1), k=300), "junk": [rng.random() for _ in range(300)]}
+    table["y"] = [*typos, *(100 + 20 * x + rng.gauss(0, 5) for x in table["big"][len(typos) :])]
+    fitted = roughsql.fit(table, model=model)
+    scored = fitted.predict(table).to_pylist()
+    for big in (0, 1):
+        predicted = [x["prediction"] for x in scored if x["big"] == big]
+        assert fmean(predicted) == pytest.approx(100 + 20 * big, abs=3)
+    assert len(fitted.model.rules) <= 8
+
+
+def test_a_label_may_first_occur_in_a_late_period_and_caps_speak_of_all_rows():
+    rng = random.Random(0)
+    rows = [{"week": week, "x": rng.random()} for week in range(4) for _ in range(700)]
+    for row in rows:
+        row["d"] = "new" if row["week"] == 3 and row["x"] < 0.1 else "ab"[row["x"] > 0.5]
+    options = {"time": "week", "folds": 3, "model": "scorecard", "sample": 400, "min_rows": 150}
+    assert min(roughsql.evaluate(pa.Table.from_pylist(rows), **options).folds) > 0.75

@@ -109,3 +109,8 @@ def test_an_effect_that_could_have_been_shown_is_shown(command):
     low, high = (float(x) / 100 for x in re.findall(r"([\d.]+)%", note))
     assert 0.1 < low < 0.2 < high < 0.3
     assert sum(not command(table(seed, low, high)).notes for seed in range(1, 6)) >= 3
+
+
+def test_people_are_held_out_whole_though_their_number_is_asked_for():
+    rows = patients(60).add_column(0, "nr", [[7 * (place // 8) for place in range(480)]])
+    assert not roughsql.reduce(rows, columns=["nr", "born", "pulse"]).signal

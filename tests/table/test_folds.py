@@ -85,7 +85,7 @@ def test_the_seed_changes_the_folds():
 def test_equal_rows_are_different_people_where_patterns_are_few():
     with prepared(people(2000, values=4, columns=3)) as table:
         dealt = deal(table, 3, 0)
-        assert (dealt.together, dealt.copies, dealt.evidence) == (None, 0, 1)
+        assert (dealt.copies, dealt.evidence) == (0, 1)
         assert all(len(reached) == 3 for reached in folds_of(dealt, pattern).values())
 
 
@@ -110,14 +110,14 @@ def test_a_replicated_design_has_no_copies():
     cross = itertools.product((0, 1), repeat=5)
     rows = [dict(zip("abcef", bits, strict=True)) | {"d": sum(bits) % 2} for bits in cross]
     with prepared(rows * 4) as table:
-        assert deal(table, 4, 0).together is None
+        assert deal(table, 4, 0).copies == 0
 
 
 @pytest.mark.parametrize("times", [3, 25])
 def test_copies_stay_together_and_are_worth_one_row(times):
     with prepared(people(500) * times) as table:
         dealt = deal(table, 5, 0)
-        assert (dealt.together, dealt.copies) == ("copies", 500 * (times - 1))
+        assert dealt.copies == 500 * (times - 1)
         assert dealt.evidence == pytest.approx(1 / times)
         assert all(len(reached) == 1 for reached in folds_of(dealt, pattern).values())
 
@@ -148,14 +148,12 @@ def visits(alike):
     ]
 
 
-@pytest.mark.parametrize(
-    ("options", "together"), [({"group": "customer_id"}, "group"), ({}, "identifier")]
-)
+@pytest.mark.parametrize("options", [{"group": "customer_id"}, {}])
 @pytest.mark.parametrize(("alike", "evidence"), [(True, 0.2), (False, 1)])
-def test_a_customers_rows_stay_together(options, together, alike, evidence):
+def test_a_customers_rows_stay_together(options, alike, evidence):
     with prepared(visits(alike), **options) as table:
         dealt = deal(table, 4, 0)
-        assert (dealt.together, table.names(table.columns)) == (together, ["a0", "a1", "a2"])
+        assert (dealt.groups, table.names(table.columns)) == (400, ["a0", "a1", "a2"])
         assert dealt.evidence == pytest.approx(evidence, rel=0.15)
         inner = deal(dealt.part(dealt.splits[0].train), 3, 0)
         assert (inner.table.rows, inner.evidence) == (1500, pytest.approx(evidence, rel=0.15))

@@ -78,7 +78,7 @@ def test_a_crowd_of_equal_rows_gets_its_share():
 def test_repeated_identifiers_still_show():
     rows = [{"user_id": f"u{place // 5}"} | row for place, row in enumerate(orders(5000, 0.5))]
     with surveyed(rows, 1000) as found:
-        assert deal(found.sample, 3, 0).together == "identifier"
+        assert deal(found.sample, 3, 0).table.group.name == "user_id"
 
 
 @pytest.mark.parametrize(

@@ -99,9 +99,7 @@ class Boosted:
             return []
         found = binned.engine.fetch(self._scored(tested))
         return [
-            Prediction(
-                r, self.loss.predict([s / SCORE_PARTS for s in scores]), y, outcome.weight(y, w)
-            )
+            outcome.prediction(r, self.loss.predict([s / SCORE_PARTS for s in scores]), y, w)
             for r, y, *scores, w in sorted(found)
         ]
 

@@ -250,9 +250,9 @@ class Search:
             least *= not (self._is_keeping and column in self.used)
             barred = set[int]() if concept else self.caps.barred(column)
             if direction := self.limits.monotone.get(column):
-                barred |= _against(direction, axis, codes, bins)
-                allowed = set(codes).difference(barred)
-                if refused := best_split(axis, codes, bins, self.criterion, least, allowed):
+                against = _against(direction, axis, codes, bins) - barred
+                barred, others = barred | against, set(codes) - against
+                if refused := best_split(axis, codes, bins, self.criterion, least, others):
                     forgone = self.path.forgone
                     forgone[column] = max(forgone.get(column, 0.0), refused.gain)
             if split := best_split(axis, codes, bins, self.criterion, least, barred):

@@ -231,8 +231,8 @@ def _predictions(growth: Growth, trees: Sequence[Pruned]) -> list[Prediction]:
         for node in tree.root.walk():
             is_kept = node in estimates
             predicted[node] = predict(node, estimates[node]) if is_kept else predicted[node.parent]
-    weight, nodes = outcome.weight, growth.nodes
+    nodes = growth.nodes
     return [
-        Prediction(nodes[leaf].run, predicted[nodes[leaf]], y, weight(y, w))
+        outcome.prediction(nodes[leaf].run, predicted[nodes[leaf]], y, w)
         for leaf, y, w in growth.held_out()
     ]

@@ -17,10 +17,11 @@ from roughsql.sources.open import open_source
 
 @public
 def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitoring:
-    """Compare the rows of `source` with those that a model was fitted on.
+    """Say whether a model still holds on the rows of `source`: see `verdict` and `advice`.
 
-    The model is in `store`, or is one that `fit` returned. Where `source` has the decision, rates
-    and quality are compared too. With `fail`, an alert raises `AlertError`, which has the result.
+    The model is in `store`, or is one that `fit` returned. Columns are compared with training, and
+    the decision, if `source` has it, with the predictions. With `fail`, an alert raises
+    `AlertError`, which has the result.
 
     >>> roughsql.monitor("models.duckdb", "orders.parquet", by="placed").alerts  # doctest: +SKIP
     """

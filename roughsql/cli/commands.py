@@ -133,7 +133,7 @@ def predict(store: Store, source: Source, **options: Any) -> object:
 
 @command(keywords.ForMonitor)
 def monitor(store: Store, source: Source, **options: Any) -> object:
-    """Check new rows against a stored model: have its columns, rules or quality moved?
+    """Say whether a stored model still holds on new rows, and what has moved.
 
     \b
     Examples:

@@ -60,6 +60,8 @@ class Cell:
     """A shorter `value`, for tests that a NaN fails anyway."""
     codes: int = 0
     """Where `value` is a category's code, from 0: the number of codes."""
+    unseen: Expr | None = None
+    """1 where training never had the value, which then meets no condition, and elsewhere 0."""
 
 
 def among(value: Expr, keys: Sequence[Key], negated: bool = False) -> Expr:

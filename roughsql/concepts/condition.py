@@ -39,7 +39,7 @@ class Condition:
     values: tuple[str, ...] = ()
     """Categories, in sorted order."""
     negated: bool = False
-    """Whether it takes every category that is not in `values`, also those never seen."""
+    """Whether it takes every category that is not in `values`. A model may rule out the unseen."""
     interval: Ends | None = None
     """`low < value <= high`. An infinite end is open, and takes in that infinity too."""
     span: Ends | None = None
@@ -122,7 +122,10 @@ class Condition:
         short = cell.bare or cell.value
         tests: list[Expr] = []
         if self.negated:
-            if keys := self.keys(cell):
+            keys = self.keys(cell)
+            if keys and len(keys) == cell.codes - 1:  # One code is left, so no list is needed.
+                tests.append(among(cell.value, [*{*range(cell.codes)}.difference(keys)]))
+            elif keys:
                 tests.append(among(cell.value, keys, negated=True))
         elif self.values:
             tests.append(among(short, self.keys(cell)))
@@ -133,12 +136,20 @@ class Condition:
             tests.append(exp.LTE(this=short, expression=cell.cut(self.high)))
         if (self.interval or self.negated) and not tests:
             tests.append(q.not_null(cell.value))
+        if self.negated and cell.unseen:
+            tests.append(cell.unseen.eq(0))
         if not tests:
             return q.is_null(cell.value) if self.missing else q.lit(1).eq(0)
         present = exp.and_(*tests, copy=False)
         if self.missing:
             return exp.Paren(this=q.any_of([present, q.is_null(cell.value)]))
         return present
+
+    def without(self, unseen: "Condition | None") -> "Condition":
+        """The condition, with the categories that it takes listed, if only the seen ones count."""
+        if not (self.negated and unseen):
+            return self
+        return Condition.among(self.column, set(unseen.values) - set(self.values), self.missing)
 
     def __and__(self, other: "Condition") -> "Condition":
         """The one condition that holds where both do. They test the same column."""
@@ -195,7 +206,7 @@ def table_cells(
             marks,
             dialect,
             table,
-            tells_missing=any(test.missing or test.negated for test in tests),
+            tells_missing=any(test.missing != test.negated for test in tests),
         )
         for name, tests in by_column(conditions).items()
     }
@@ -213,17 +224,24 @@ class ConditionSQL:
         conditions: Iterable[Condition],
         marks: Sequence[str],
         dialect: Dialect,
+        unseen: Mapping[str, Condition] | None = None,
     ) -> None:
-        """`conditions` are all that will be written, so that each column is read in one way."""
+        """`conditions` are all that will be written, so that each column is read in one way.
+        A value that is `unseen` in its column meets none."""
+        self._unseen = unseen or {}
         self._cells, self._dialect = table_cells(columns, conditions, marks, dialect), dialect
         self._written: dict[Condition, str] = {}
 
     def __call__(self, *conjunction: Condition) -> str:
         return " AND ".join(map(self._one, conjunction)) or "1 = 1"
 
+    def unseen(self, column: str) -> str:
+        return self._dialect.render(self._unseen[column].test(self._cells[column]))
+
     def _one(self, condition: Condition) -> str:
         if condition not in self._written:
-            test = condition.test(self._cells[condition.column])
+            exact = condition.without(self._unseen.get(condition.column))
+            test = exact.test(self._cells[condition.column])
             self._written[condition] = self._dialect.render(test)
         return self._written[condition]
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from roughsql.concepts.findings import Findings
 from roughsql.fitting.description import describe
+from roughsql.fitting.lacking import lacking, outside_the_sample
 from roughsql.fitting.learners import Draft, Learner
 from roughsql.learners.binned import Run
 from roughsql.learners.census import take_census
@@ -102,7 +103,9 @@ def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) 
         segments = found() if study is training.study else Segments.of(study, Wanted())
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
-    census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
+    outside = outside_the_sample(study, draft.gains)
+    concepts = [*drivers.concepts, *segments.concepts, *draft.concepts, *outside]
+    census = take_census(study, concepts, draft.key)
     quality = study.quality(draft.learnt.predictions, draft.learnt.fall)
     rate = census.counts(census.of[()]).rate(study.label)
     findings = Findings(
@@ -115,7 +118,8 @@ def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) 
     ]
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
-    return Fit(profiled(model, _in_proportion(study)), last, selection, draft)
+    tables = _in_proportion(study), study.folds.table, study.table
+    return Fit(profiled(model, *tables, lacking(census, outside)), last, selection, draft)
 
 
 def _lacks_categories(study: Study, draft: Draft) -> bool:

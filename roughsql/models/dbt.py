@@ -80,15 +80,16 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
         "prediction": f"The predicted {model.decision}.",
         "rule_id": "The rule that the row meets." if is_tree else "The rule that pushed most.",
         "confidence": "How likely the predicted label is, from 0 to 1.",
-        "status": "certain, vote, or fallback for a row that meets no rule.",
+        "status": "certain, vote, or fallback for a row with a value that training never saw.",
         "probability": f"The probability that {model.decision} is {ask.label}.",
     }
     if 0 < len(model.labels) <= MOST_LABELS_TESTED:
         tests["prediction"].append(accepted("predicts_a_label", list(map(literal, model.labels))))
     if model.is_numeric:
         tests["confidence"], meanings["confidence"] = [], "Null, since the prediction is a number."
-    if is_tree:  # A value that no branch takes is no error, but is worth a look.
+    if is_tree:
         tests["rule_id"] = []
+    if is_tree or model.unseen:  # A value that training never saw is no error, but is worth a look.
         statuses = ["'certain'", "'vote'"]
         tests["status"].append(accepted("rows_meet_a_rule", statuses, severity="warn"))
     columns = [

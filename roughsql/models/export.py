@@ -6,9 +6,9 @@ from dataclasses import replace
 import sqlglot
 from sqlglot import exp
 
-from roughsql.concepts.cell import constant
+from roughsql.concepts.cell import Cell, constant
 from roughsql.engines.dialect import Dialect, Hiding
-from roughsql.models.model import Ask, Model
+from roughsql.models.model import Ask, Model, working_name
 from roughsql.models.scoring import added_names, typed
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Relation
@@ -22,23 +22,34 @@ Step = Mapping[str, Expr]
 def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
     """Every column of `table`, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
-    cells, steps = model.table_cells(dialect, "t"), []
-    if model.kind == "tree" and len(model.rules) > MOST_READ:  # A scorecard does this itself.
-        working = {name: f"roughsql_{place}" for place, name in enumerate(cells)}
-        steps.append({working[name]: cell.value for name, cell in cells.items()})
-        cells = {x: replace(cell, value=q.col(working[x]), bare=None) for x, cell in cells.items()}
+    reading, cells = _read_once(model, model.table_cells(dialect, "t"))
+    flags, cells = model.flagged(cells)
+    steps = [step for step in (reading, flags) if step]
     scoring = model.scoring(cells, ask, has_lists=False)
     values = typed(model, scoring.added, ask)
     added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
     rows = _table(table, dialect.name)
     if scoring.key is None:
-        return dialect.script(_after_steps(rows, scoring.steps, added, dialect))
+        return dialect.script(_after_steps(rows, [*steps, *scoring.steps], added, dialect))
     query, key = q.select([_all_of("t")], rows), scoring.key
     if steps:
-        query, key = _with_key(rows, steps[0], key, dialect)
+        query, key = _with_key(rows, steps, key, dialect)
     on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=key)
     query.append("joins", q.join(_lookup(scoring.lookup, dialect), "r", on, left=True))
     return dialect.script(query.select(*_items(added), copy=False))
+
+
+def _read_once(model: Model, cells: Mapping[str, Cell]) -> tuple[Step, Mapping[str, Cell]]:
+    """The cells as working columns, unless they are plain, or a short tree needs no step at all."""
+    is_short = len(model.rules) <= MOST_READ
+    are_plain = all(isinstance(cell.value, exp.Column) for cell in cells.values())
+    if are_plain or (is_short and model.kind == "tree" and not model.guarded):
+        return {}, cells
+    names = {
+        x: working_name(str(k), x) if is_short else f"roughsql_{k}" for k, x in enumerate(cells)
+    }
+    read = {x: replace(cell, value=q.col(names[x]), bare=None) for x, cell in cells.items()}
+    return {names[x]: cell.value for x, cell in cells.items()}, read
 
 
 def _lookup(columns: Mapping[str, Sequence[Constant]], dialect: Dialect) -> Relation | exp.Values:
@@ -51,15 +62,18 @@ def _lookup(columns: Mapping[str, Sequence[Constant]], dialect: Dialect) -> Rela
     return listed
 
 
-def _with_key(rows: Relation, cells: Step, key: Expr, dialect: Dialect) -> tuple[exp.Select, Expr]:
-    """A SELECT of the table's own columns, and a `key` over the `cells` that a join can use."""
-    own, steps = [_all_of("t")], [cells, {KEY: key}]
+def _with_key(
+    rows: Relation, before: Sequence[Step], key: Expr, dialect: Dialect
+) -> tuple[exp.Select, Expr]:
+    """A SELECT of the table's own columns, and after some steps a `key` that a join can use."""
+    own, steps = [_all_of("t")], [*before, {KEY: key}]
     if dialect.hiding is Hiding.STAR_EXCEPT:
-        own = [exp.Column(this=exp.Star(except_=q.cols([*cells, KEY])), table=own[0].args["table"])]
+        working = q.cols(name for step in steps for name in step)
+        own = [exp.Column(this=exp.Star(except_=working), table=own[0].args["table"])]
         return q.select(own, _nested(rows, steps)), q.col(KEY)
     if dialect.hiding is Hiding.UNNEST:
         return q.select(own, rows, *_unnested(steps)), q.col(KEY)
-    alone = _beside([cells], [q.named(key, KEY)], dialect)
+    alone = _beside(before, [q.named(key, KEY)], dialect)
     if dialect.hiding is Hiding.SUBQUERY:
         return q.select(own, rows), q.subquery(alone)
     return q.select(own, rows, _lateral(dialect.computed_once(alone))), q.col(KEY)

@@ -3,6 +3,7 @@
 A model is in the user's own names and values, holds no connection, and can be pickled.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from roughsql.concepts.findings import Findings
 from roughsql.concepts.values import label_named
 from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
+from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr
 from roughsql.sources.fields import Source
 from roughsql.sources.style import BLANKS, Form, Style
@@ -82,6 +84,11 @@ class Scoring:
     """More working columns, as a table of constants. A row takes those whose first is its `key`."""
 
 
+def working_name(start: str, column: str) -> str:
+    """For a working column that a reader should know by the user's name."""
+    return f"roughsql_{start}_{re.sub('[^a-z0-9]+', '_', column.lower())[:30]}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Model(ABC):
     kind: ClassVar[str]
@@ -103,6 +110,15 @@ class Model(ABC):
     """The rows of evidence, in training, in groups that part the values of each needed column."""
     unit_weight: float = 1.0
     """The weight that is worth one independent row: Σw²/Σw for survey weights, 1 for counts."""
+    unseen: Mapping[str, Condition] = field(default_factory=dict)
+    """The values that training never had, in each needed column that can have one. They meet no
+    condition: the model's own name none of them. Empty in a model of format 1 or 2."""
+    weighting_effect: float = 1.0
+    """The rows that were worth one row of evidence, under fractional weights."""
+    design_effect: float = 1.0
+    """The rows of evidence that tell as much about the outcome as one independent row."""
+    column_effects: Mapping[str, float] = field(default_factory=dict)
+    """The same for the spread of each needed column."""
 
     @property
     @abstractmethod
@@ -124,6 +140,20 @@ class Model(ABC):
 
         With `has_lists` it may look up lists, and then each nominal cell is coded.
         """
+
+    @property
+    def guarded(self) -> Mapping[str, Condition]:
+        """Those of `unseen` that scoring has to test."""
+        return self.unseen
+
+    def flagged(self, cells: Mapping[str, Cell]) -> tuple[dict[str, Expr], dict[str, Cell]]:
+        """A step that tests each `guarded` column once, and the cells that know its answer."""
+        step, found = {}, dict(cells)
+        for place, (column, test) in enumerate(self.guarded.items()):
+            name = working_name(f"unseen_{place}", column)
+            step[name] = q.case((test.test(cells[column]), 1), default=0)
+            found[column] = replace(cells[column], unseen=q.col(name))
+        return step, found
 
     @property
     def is_numeric(self) -> bool:
@@ -149,8 +179,9 @@ class Model(ABC):
         return {name: {v for x in self.watched(name) for v in x.values} for name in self.tests}
 
     def watched(self, column: str) -> list[Condition]:
-        """The model's conditions on a needed column, and its profile's."""
-        return [*self.tests[column], *(share.condition for share in self.profile.get(column, ()))]
+        """The model's conditions on a needed column, its profile's, and its unseen values."""
+        shares = (share.condition for share in self.profile.get(column, ()))
+        return [*self.tests[column], *shares, *filter(None, [self.unseen.get(column)])]
 
     @property
     def rated_label(self) -> str | None:
@@ -187,11 +218,13 @@ class Model(ABC):
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
-        return table_cells(self.needed, self._read_for(), self.missing_marks, dialect, table)
+        tests = [*self._read_for(), *self.guarded.values()]
+        return table_cells(self.needed, tests, self.missing_marks, dialect, table)
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
-        return ConditionSQL(self.needed, self._read_for(), self.missing_marks, dialect)
+        tests = [*self._read_for(), *self.unseen.values()]
+        return ConditionSQL(self.needed, tests, self.missing_marks, dialect, self.unseen)
 
     def _read_for(self) -> list[Condition]:
         """How a cell is read depends on its column's categories, so exported SQL must know the same

@@ -65,11 +65,13 @@ class Scored:
         codes = {}
         for name in (column.name for column in model.needed if column.kind is Kind.NOMINAL):
             code = f"{names[name]}_code"
-            tests = model.watched(name) if with_profile else model.tests[name]
+            own = [*model.tests[name], *filter(None, [model.guarded.get(name)])]
+            tests = model.watched(name) if with_profile else own
             rows, codes[code], read[name] = _coded(engine, rows, read[name], tests, code)
+        flags, read = model.flagged(read)
         scoring = model.scoring(read, ask, engine.dialect.has_lists)
-        rows = _with_lookup(engine, with_steps(engine, rows, [codes, *scoring.steps]), scoring)
-        return cls(rows, typed(model, scoring.added, ask), read)
+        rows = with_steps(engine, rows, [codes, flags, *scoring.steps])
+        return cls(_with_lookup(engine, rows, scoring), typed(model, scoring.added, ask), read)
 
 
 def with_steps(engine: Engine, rows: Relation, steps: Iterable[Mapping[str, Expr]]) -> Relation:

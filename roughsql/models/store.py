@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from roughsql.errors import InputError, RoughSQLError, unknown
 from roughsql.models.model import Model
-from roughsql.models.tables import format_1, format_2
-from roughsql.models.tables.format_2 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
+from roughsql.models.tables import format_1, format_2, format_3
+from roughsql.models.tables.format_3 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
 from roughsql.models.tables.records import Damaged, require
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Query
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Extents: TypeAlias = "pa.Table | Query | None"
-READERS = {1: format_1.from_tables, 2: format_2.from_tables}
+READERS = {1: format_1.from_tables, 2: format_2.from_tables, 3: format_3.from_tables}
 NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")
 
 

@@ -11,12 +11,14 @@ from roughsql.engines.registry import dialect_named
 from roughsql.evaluation.monitoring.alerts import Alert, Figures
 from roughsql.evaluation.monitoring.columns import ColumnShift
 from roughsql.evaluation.monitoring.rules import RuleShift
+from roughsql.evaluation.monitoring.verdict import quiet_range
 from roughsql.evaluation.monitoring.watch import Watch
 from roughsql.models.model import Model
-from roughsql.report.alerts import alert_text
+from roughsql.report.alerts import alert_text, told_apart
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
 from roughsql.report.findings import quality_dict, quality_text, rate_text
 from roughsql.report.page.parts import Page
+from roughsql.report.verdict import advice, unchecked
 
 ALERTS_SHOWN, COLUMNS_SHOWN, RULES_SHOWN = 12, 15, 8
 
@@ -37,12 +39,16 @@ class Monitoring(Report):
         found = self.model.findings
         periods = self.watch.periods.items()
         return {
+            "verdict": self.watch.verdict.value,
+            "advice": advice(self.model, self.watch),
+            "unchecked": unchecked(self.model, self.watch),
             "decision": self.model.decision,
             "label": self.label,
             "by": self.by,
             "weight": self.weight,
             **self._figures(self.watch.overall),
             "expected_rate": self.model.counts.rate(self.label),
+            "quiet_range": self._quiet_range and list(self._quiet_range),
             "expected_quality": found and found.quality and quality_dict(found.quality),
             "periods": [{"period": name, **self._figures(figures)} for name, figures in periods],
             "alerts": list(map(self._alert, self.watch.alerts)),
@@ -52,7 +58,8 @@ class Monitoring(Report):
         quality = self._quality(figures)
         return {
             "rows": self._rows(figures.rows),
-            "observed_rate": self._rate(figures.rules[0]),
+            "predicted_rate": figures.rules[0].predicted(self.label),
+            "observed_rate": figures.rules[0].observed(self.label),
             "quality": quality and quality_dict(quality),
             "columns": list(map(self._column, figures.columns)),
             "rules": [
@@ -63,7 +70,8 @@ class Monitoring(Report):
                     "expected_share": x.share.expected,
                     "observed_share": x.share.observed,
                     "expected_rate": x.rule.counts.rate(self.label),
-                    "observed_rate": self._rate(x),
+                    "predicted_rate": x.predicted(self.label),
+                    "observed_rate": x.observed(self.label),
                 }
                 for x in figures.rules[1:]
             ],
@@ -104,9 +112,9 @@ class Monitoring(Report):
     def _rows(self, evidence: float) -> float:
         return whole(round(evidence * self.watch.weight, 6))
 
-    def _rate(self, shift: RuleShift) -> float | None:
-        change = shift.rate(self.label)
-        return change and change.observed
+    @cached_property
+    def _quiet_range(self) -> tuple[float, float] | None:
+        return quiet_range(self.watch.overall.rules[0], self.label, self.watch.least)
 
     def _quality(self, figures: Figures) -> Quality | None:
         quality = figures.measured and figures.measured.quality
@@ -116,11 +124,12 @@ class Monitoring(Report):
         alerts, overall = self.watch.alerts, self.watch.overall
         rows = rows_text(self._rows(overall.rows)) + (f" by {self.weight}" if self.weight else "")
         count = plural(len(alerts), "alert") if alerts else "No alert"
+        gaps = [f"- {line}" for line in unchecked(self.model, self.watch)]
+        counted = f"{count} in {rows}, for the {self.model.kind} of {self.model.decision}."
         return [
-            Paragraph(
-                [f"{count} in {rows}, for the {self.model.kind} of {self.model.decision}."], True
-            ),
-            Paragraph(self._alert_lines()),
+            Paragraph([f"Verdict: {self.watch.verdict}. {advice(self.model, self.watch)}"], True),
+            Paragraph([counted, *self._alert_lines()]),
+            Paragraph(["Not checked:", *gaps] if gaps else []),
             Paragraph(self._outcome_lines()),
             *([self._periods_grid()] if self.watch.periods else []),
             *([self._columns_grid()] if overall.columns else []),
@@ -150,11 +159,19 @@ class Monitoring(Report):
 
     def _outcome_lines(self) -> list[str]:
         model, overall, label = self.model, self.watch.overall, self.label
-        quality, rate = self._quality(overall), self._rate(overall.rules[0])
+        quality, rate = self._quality(overall), overall.rules[0].observed(label)
+        predicted, usual = overall.rules[0].predicted(label) or 0.0, model.counts.rate(label)
         if quality is None or rate is None:
-            return [f"These rows have no {model.decision}, so rates and quality can't be checked."]
-        now, then = rate_text(rate, label), rate_text(model.counts.rate(label), label)
-        lines = [f"The {self._rate_name} is {now}, against {then} in training."]
+            now, then = told_apart(predicted, usual, label)
+            return [f"The predicted {self._rate_name} is {now}, against {then} in training."]
+        now, expected = told_apart(rate, predicted, label)
+        lines = [
+            f"The {self._rate_name} is {now}. The model predicts {expected} for these rows, and"
+            f" training had {told_apart(usual, predicted, label)[0]}."
+        ]
+        if (quiet := self._quiet_range) and quiet != (0, 1) and quiet[0] <= rate <= quiet[1]:
+            low, high = told_apart(*quiet, label)
+            lines.append(f"Anything from {low} to {high} would raise no alert.")
         lines.append(f"On these rows: {quality_text(quality, label)}")
         if (found := model.findings) and found.quality:
             lines.append(f"Held out in training: {quality_text(found.quality, found.label)}")
@@ -164,9 +181,10 @@ class Monitoring(Report):
     def _rate_name(self) -> str:
         return "mean" if self.label is None else f"rate of {self.label}"
 
-    def _rate_cell(self, shift: RuleShift) -> str:
-        rate = self._rate(shift)
-        return "" if rate is None else rate_text(rate, self.label)
+    def _rate_cells(self, shift: RuleShift) -> list[str]:
+        """The observed rate, and the predicted."""
+        rates = shift.observed(self.label), shift.predicted(self.label)
+        return ["" if rate is None else rate_text(rate, self.label) for rate in rates]
 
     def _periods_grid(self) -> Grid:
         rows = []
@@ -179,14 +197,22 @@ class Monitoring(Report):
             rows.append(
                 [
                     *(name, f"{self._rows(x.rows):,.0f}", str(alerts or "")),
-                    self._rate_cell(x.rules[0]),
+                    *self._rate_cells(x.rules[0]),
                     f"{quality.value:.2f}" if quality and is_known else "",
                     f"{most.psi:.2f} {most.column}" if most else "",
                 ]
             )
         metric = "R²" if self.model.is_numeric else "AUC"
-        header = [self.by or "", "rows", "alerts", self._rate_name, metric, "highest PSI"]
-        return _without_empty_columns(Grid(header, rows, "<>>>><", "Periods"))
+        header = [
+            self.by or "",
+            "rows",
+            "alerts",
+            self._rate_name,
+            "predicted",
+            metric,
+            "highest PSI",
+        ]
+        return _without_empty_columns(Grid(header, rows, "<>>>>><", "Periods"))
 
     def _columns_grid(self) -> Grid:
         shifts = sorted(self.watch.overall.columns, key=lambda x: 1 if x.psi is None else -x.psi)
@@ -214,16 +240,17 @@ class Monitoring(Report):
     def _rules_grid(self) -> Grid:
         shifts, rows = self._most_moved(), []
         for x in shifts[:RULES_SHOWN]:
-            now = self._rate_cell(x)
-            then = now and rate_text(x.rule.counts.rate(self.label), self.label)
             shares = percent(x.share.observed), percent(x.share.expected)
-            rows.append([str(x.rule.id), *shares, now, then, conjunction_text(x.rule.conditions)])
+            rows.append(
+                [str(x.rule.id), *shares, *self._rate_cells(x), conjunction_text(x.rule.conditions)]
+            )
         title = "Rules" if len(rows) == len(shifts) else f"The {len(rows)} rules that moved most"
-        header = ["rule", "rows", "was", self._rate_name, "was", "when"]
+        header = ["rule", "rows", "was", self._rate_name, "predicted", "when"]
         return _without_empty_columns(Grid(header, rows, ">>>>><", title))
 
     def __repr__(self) -> str:
-        return f"<Monitoring of {self.model.decision!r}: {plural(len(self.watch.alerts), 'alert')}>"
+        found = f"{self.watch.verdict}, {plural(len(self.watch.alerts), 'alert')}"
+        return f"<Monitoring of {self.model.decision!r}: {found}>"
 
 
 def _without_empty_columns(grid: Grid) -> Grid:

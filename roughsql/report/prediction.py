@@ -8,7 +8,7 @@ from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plur
 MEANINGS = {
     "certain": "the training rows leave next to no doubt",
     "vote": "the best guess, which may be wrong",
-    "fallback": "no branch for an unseen category or missing value, so an inner node voted",
+    "fallback": "a category or a missing value that was never seen, counted as average",
 }
 
 

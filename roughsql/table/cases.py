@@ -55,14 +55,15 @@ class Cases:
     """In the sample."""
 
 
-def find_cases(sample: DecisionTable, table_rows: int) -> Cases | None:
-    """`table_rows` are those from which the sample was drawn."""
+def find_cases(sample: DecisionTable, table_rows: int, any_outcome: bool = False) -> Cases | None:
+    """`table_rows` are those from which the sample was drawn. With `any_outcome`, a case's outcomes
+    needn't agree."""
     if len(sample.columns) < 3:  # Two to agree in, and one in which the rows of a case differ.
         return None
     by_variety = sorted(sample.columns, key=lambda c: -(sample.attributes[c].distinct or math.inf))
     rows = _Rows(sample, sorted(by_variety[:MOST_COLUMNS]), table_rows / sample.rows)
     try:
-        return _cases(rows) if rows.count > 2 * HANDFUL else None
+        return _cases(rows, any_outcome) if rows.count > 2 * HANDFUL else None
     finally:
         sample.engine.drop(rows.relation)
 
@@ -75,7 +76,7 @@ def grouped_by(sample: DecisionTable, key: Sequence[int]) -> DecisionTable:
     return replace(sample, relation=sample.engine.materialize(query), group=group)
 
 
-def _cases(rows: "_Rows") -> Cases | None:
+def _cases(rows: "_Rows", any_outcome: bool) -> Cases | None:
     key = rows.agreed_in()
     while len(key) > 1:
         whole, *parts = rows.sizes([key, *([c for c in key if c != gone] for gone in key)])
@@ -94,7 +95,9 @@ def _cases(rows: "_Rows") -> Cases | None:
     first, *others = key = sorted(key, key=rows.agreeing.__getitem__)
     if first in decided and whole.values * math.prod(rows.agreeing[c] for c in others) > 1:
         return None  # The others fill a cross table, and the first is a formula of them.
-    if not FEWEST_ROWS <= rows.size(whole.values) <= MOST_ROWS or not rows.share_an_outcome(key):
+    if not FEWEST_ROWS <= rows.size(whole.values) <= MOST_ROWS:
+        return None
+    if not (any_outcome or rows.share_an_outcome(key)):
         return None
     if rows.values[first] >= AGREED * whole.values:
         return Cases((first,), tuple(others), whole.values)

@@ -3,9 +3,11 @@
 `from_model` and `from_tables` each give a plain description, which `score` then follows.
 """
 
+import json
 import math
 from collections import defaultdict
 from fractions import Fraction
+from itertools import starmap, zip_longest
 
 import pytest
 from tree.walker import as_seconds
@@ -22,14 +24,28 @@ def meets(test, row):
     return (text in test["values"]) != (test["test"] == "other_values")
 
 
-def plain(x):
+def is_unseen(described, column, row):
+    test = described["unseen"].get(column)
+    return bool(test) and meets(test, row)
+
+
+def part_met(card, tests, row):
+    """How far a row meets a scorecard's rule."""
+    return math.prod(
+        Fraction(x["unseen_share"] if is_unseen(card, x["column_name"], row) else meets(x, row))
+        for x in tests
+    )
+
+
+def plain(x, share=None):
     """A condition as a row of the stored tables."""
     test = "interval" if x.interval else "other_values" if x.negated else "values"
     cells = {"low": x.low, "high": x.high, "values": x.values, "takes_missing": x.missing}
-    return {"column_name": x.column, "test": test, **cells}
+    return {"column_name": x.column, "test": test, "unseen_share": share, **cells}
 
 
 def from_model(model):
+    unseen = {name: plain(test) for name, test in model.unseen.items()}
     if model.kind == "tree":
         nodes = [
             (plain(x.branch) if x.branch else {})
@@ -38,14 +54,16 @@ def from_model(model):
             | {"label": x.label}
             for x in model.nodes
         ]
-        return {"nodes": nodes}
+        return {"nodes": nodes, "unseen": unseen}
     card = model.card
     scored = model.labels if len(model.labels) > 2 else [card.label]
     rules = {0: ([], dict(zip(scored, card.base, strict=True)), card.counts.rows)}
     for x in card.rules:
         points = dict(zip(scored, x.points, strict=True))
-        rules[x.id] = list(map(plain, x.conditions)), points, x.counts.rows
-    return {"rules": rules, "certain_from": card.certain_from, "mean": card.counts.mean}
+        rules[x.id] = [*starmap(plain, zip_longest(x.conditions, x.shares))], points, x.counts.rows
+    figures = {"certain_from": card.certain_from, "mean": card.counts.mean}
+    figures["extra"] = {name: model.points_by_label(x) for name, x in card.unseen_points.items()}
+    return {"rules": rules, "unseen": unseen, **figures}
 
 
 def from_tables(select):
@@ -57,7 +75,9 @@ def from_tables(select):
             found[row[key]][row.get("label", row.get("value"))] = row[cell]
         return found
 
-    [summary] = select("model")
+    [summary], listed = select("model"), by("condition_id", "categories", "value")
+    conditions = [x | {"values": listed[x["condition_id"]]} for x in select("conditions")]
+    unseen = {x["column_name"]: x for x in conditions if x["part"] == "columns"}
     if summary["kind"] == "tree":
         values, counts = by("node_id", "values", "value"), by("node_id", "counts", "row_count")
         rates = by("node_id", "rates", "probability")
@@ -67,14 +87,18 @@ def from_tables(select):
             | {"rates": rates[x["node_id"]], "certain": x["status"] == "certain"}
             for x in select("nodes")
         ]
-        return {"nodes": nodes}
-    values, tests = by("condition_id", "categories", "value"), defaultdict(list)
-    for x in select("conditions"):
+        return {"nodes": nodes, "unseen": unseen}
+    tests = defaultdict(list)
+    for x in conditions:
         if x["part"] == "rules":
-            tests[x["part_id"]].append(x | {"values": values[x["condition_id"]]})
+            tests[x["part_id"]].append(x)
     points, rows = by("rule_id", "rules", "points"), {x["rule_id"]: x for x in select("rules")}
     rules = {id_: (tests[id_], points[id_], rows[id_]["support"]) for id_ in sorted(rows)}
-    return {"rules": rules, "certain_from": summary["certain_from"], "mean": rows[0]["mean"]}
+    figures = {"certain_from": summary["certain_from"], "mean": rows[0]["mean"]}
+    figures["extra"] = {
+        x["column_name"]: json.loads(x["unseen_points"] or "{}") for x in select("columns")
+    }
+    return {"rules": rules, "unseen": unseen, **figures}
 
 
 def score(described, labels, row, label=None):
@@ -84,7 +108,8 @@ def score(described, labels, row, label=None):
     nodes = described["nodes"]
     [node] = (x for x in nodes if x["parent_id"] is None)
     while children := [x for x in nodes if x["parent_id"] == node["node_id"]]:
-        if not (taken := [x for x in children if meets(x, row)]):
+        taken = [x for x in children if meets(x, row)]
+        if not taken or is_unseen(described, children[0]["column_name"], row):
             break
         [node] = taken
     found = {
@@ -101,12 +126,16 @@ def score(described, labels, row, label=None):
 
 def added_up(card, labels, row, label):
     rules = card["rules"]
-    met = {id_: all(meets(x, row) for x in tests) for id_, (tests, _, _) in rules.items()}
+    met = {id_: part_met(card, tests, row) for id_, (tests, _, _) in rules.items()}
     scores = {
-        x: sum(Fraction(points.get(x, 0)) for id_, (_, points, _) in rules.items() if met[id_])
+        x: sum(Fraction(points.get(x, 0)) * met[id_] for id_, (_, points, _) in rules.items())
         for x in labels or [None]
     }
+    for column, extra in card["extra"].items():
+        for x, points in extra.items():
+            scores[x] += Fraction(points) * is_unseen(card, column, row)
     found = {"confidence": None, "status": "vote", "scores": scores}
+    found["met"] = {id_ for id_ in rules if met[id_] == 1}
     if labels:
         found["prediction"] = side = max(labels, key=scores.get)
         weights = {x: math.exp(scores[x] - scores[side]) for x in labels}
@@ -127,11 +156,14 @@ def added_up(card, labels, row, label):
             lean = points[None] * (1 if scores[None] >= card["mean"] else -1)
         return lean * (met[id_] - rows / rules[0][2])
 
-    found["rule_id"] = max((id_ for id_ in rules if met[id_]), key=lambda id_: push(id_, side))
+    found["rule_id"] = max(sorted(found["met"]), key=lambda id_: push(id_, side))
     found["pushes"] = defaultdict(float)
     for id_, (tests, _, _) in rules.items():
         for test in tests:
             found["pushes"][test["column_name"]] += push(id_, label or side) / len(tests)
+    for column in card["unseen"]:
+        if is_unseen(card, column, row):
+            found["status"], found["pushes"][column] = "fallback", 0
     return found
 
 

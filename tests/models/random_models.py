@@ -131,7 +131,31 @@ def common(labels):
 
 def random_model(kind, outcome, seed):
     build = {"tree": random_tree, "scorecard": random_scorecard}[kind]
-    return Fitted(build(random.Random(seed), OUTCOMES[outcome]))
+    rng = random.Random(seed)
+    model = build(rng, OUTCOMES[outcome])
+    return Fitted(with_unseen(model, rng) if seed % 4 != 2 else model)
+
+
+def with_unseen(model, rng):
+    """Training had the categories that the model names and most others, and perhaps no gaps."""
+    unseen = {}
+    for column in model.needed:
+        name, tests = column.name, model.tests[column.name]
+        no_gaps = not any(test.missing for test in tests) and rng.random() < 0.8
+        if column.kind is Kind.NOMINAL:
+            seen = model.categories[name] | {x for x in CATEGORIES[name] if rng.random() < 0.8}
+            unseen[name] = Condition.other_than(name, seen, no_gaps)
+        elif no_gaps:
+            unseen[name] = Condition.is_missing(name, column.kind)
+    model = replace(model, unseen=unseen)
+    if model.kind == "tree":
+        return model
+    rules = [
+        replace(x, shares=tuple(rng.randrange(64) / 64 for _ in x.conditions)) for x in model.rules
+    ]
+    many = len(model.labels) > 2
+    extra = {x: tuple(rng.randrange(-8, 8) / 4 for _ in model.labels) for x in unseen if many}
+    return replace(model, card=replace(model.card, rules=tuple(rules), unseen_points=extra))
 
 
 def with_findings(fitted):
@@ -141,7 +165,14 @@ def with_findings(fitted):
         "yes",
         0.25,
         Quality(
-            90.5, Evidence.CLEAR, (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)), 0.7, 0.5, 0.8, 2.0
+            90.5,
+            Evidence.WEAK,
+            (Decile(0.5, 0.4, 0.3), Decile(0.5, 0.1, 0.2)),
+            0.7,
+            0.5,
+            0.8,
+            2.0,
+            interval=(0.45, 0.9),
         ),
         (Driver("items", 1.0, (Group(few, 40, 0.5), Group(few & few, 9.5, 0.1)), ("spent",)),),
         (Segment((few, plans), 12, 0.9, 3.6, 0.4, None),),

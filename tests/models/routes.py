@@ -35,8 +35,15 @@ def check_every_route(fitted, rows, store, table, name, select):
         if model.kind == "tree":
             assert [x["rule_id"] for x in met] == [wanted["rule_id"]] * bool(wanted["rule_id"])
         else:
+            assert {x["rule_id"] for x in met} == wanted["met"]
             for scored_label, score in wanted["scores"].items():
-                assert (
-                    Fraction(sum(x["points"] for x in met if x["label"] == scored_label)) == score
-                )
+                total = Fraction(sum(x["points"] for x in met if x["label"] == scored_label))
+                assert total == score or wanted["status"] == "fallback"
+
+    guarded = [x for x in stored("columns") if x["unseen_sql"]]
+    assert {x["column_name"] for x in guarded} == set(model.unseen)
+    for x in guarded:
+        found = {row["k"] for row in select(f"SELECT k FROM {table} WHERE {x['unseen_sql']}")}
+        column = x["column_name"]
+        assert found == {row["k"] for row in plain if by_hand.is_unseen(described, column, row)}
     return expected, ask

@@ -39,7 +39,7 @@ def after(con, edit):
 
 
 @pytest.mark.parametrize("kind", ["tree", "scorecard"])
-def test_any_change_to_format_2_is_refused(kind):
+def test_any_change_to_a_new_model_is_refused(kind):
     fitted = with_findings(random_model(kind, "two", 24))
     with duckdb.connect() as con:
         fitted.save(con)

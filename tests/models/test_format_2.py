@@ -46,3 +46,21 @@ def test_it_opens_whole(store, name):
             records(store, f"SELECT {kept} FROM {x}{part} ORDER BY ALL") for x in (name, "again")
         )
         assert new == old
+
+
+def test_it_has_evidence_but_no_interval(store):
+    quality = roughsql.load(store, "card").to_dict()["quality"]
+    assert (quality["evidence"], quality["interval"]) == ("clear", None)
+
+
+def test_a_change_is_refused(store):
+    store.execute("UPDATE card_rules SET points = points + 1 WHERE rule_id = 1")
+    with pytest.raises(roughsql.InputError, match="checksum differs"):
+        roughsql.load(store, "card")
+
+
+@pytest.mark.parametrize("name", LABELS)
+def test_it_can_be_monitored(store, name):
+    found = roughsql.monitor(store, store, name=name, table="examples")
+    assert found.verdict in ("unknown", "watch")
+    assert found.unchecked[0].startswith("Rates and quality")

@@ -30,17 +30,25 @@ def check_figures(found, fitted, rows, label):
             sum(x == label if labels else x for x in outcomes) / len(outcomes) if outcomes else None
         )
 
+    def predicted_rate(some):
+        some = [row for row in some if row["outcome"] is not None] or some
+        scored = [by_hand.score(described, labels, row, label) for row in some]
+        values = [x["probability" if labels else "prediction"] for x in scored]
+        return sum(values) / len(values) if values else None
+
     def meets(row, id_):
         if model.kind == "tree":
             return by_hand.score(described, labels, row)["rule_id"] == id_
-        return all(by_hand.meets(test, row) for test in described["rules"][id_][0])
+        return by_hand.part_met(described, described["rules"][id_][0], row) == 1
 
     assert found["rows"] == len(rows)
     assert found["observed_rate"] == pytest.approx(rate(rows))
+    assert found["predicted_rate"] == pytest.approx(predicted_rate(rows))
     for rule in found["rules"][:12]:
         met = [row for row in rows if meets(row, rule["rule_id"])]
         assert rule["observed_share"] == pytest.approx(len(met) / len(rows))
         assert rule["observed_rate"] == pytest.approx(rate(met))
+        assert rule["predicted_rate"] == pytest.approx(predicted_rate(met))
 
     quality, actual = found["quality"], [row["outcome"] for row in known]
     predicted = [by_hand.score(described, labels, row)["prediction"] for row in known]

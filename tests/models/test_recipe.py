@@ -17,7 +17,7 @@ from roughsql.concepts.condition import Condition
 from roughsql.concepts.counts import Counts, whole
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tables.counts import counts_cells, read_counts
-from roughsql.models.tables.format_2 import LAYOUTS
+from roughsql.models.tables.format_3 import LAYOUTS
 from roughsql.queries import syntax as q
 
 PAGE = (ROOT / "docs/architecture.md").read_text("utf-8")

@@ -12,7 +12,7 @@ from tree.walker import records
 
 import roughsql
 from roughsql import InputError
-from roughsql.models.tables.format_2 import schemas
+from roughsql.models.tables.format_3 import schemas
 from roughsql.progress import Progress
 
 ZOO, IRIS = DATASETS / "zoo.csv", DATASETS / "iris.csv"
@@ -72,8 +72,8 @@ def test_clear_errors_on_loading(con, zoo, tmp_path):
     con.execute("DELETE FROM animals_nodes WHERE node_id = 2")
     with pytest.raises(InputError, match="have been changed"):
         roughsql.load(con, "animals")
-    con.execute("UPDATE animals_model SET format_version = 3")
-    with pytest.raises(InputError, match=r"format version 3.* Upgrade"):
+    con.execute("UPDATE animals_model SET format_version = 4")
+    with pytest.raises(InputError, match=r"format version 4.* Upgrade"):
         roughsql.load(con, "animals")
     assert list(tmp_path.iterdir()) == []
 

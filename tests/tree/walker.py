@@ -24,12 +24,22 @@ class Walker:
     def __init__(self, con, name="rct"):
         self.nodes = records(con, f"FROM {name}_nodes")
         self.values = {(r["node_id"], r["value"]) for r in records(con, f"FROM {name}_values")}
+        self.unseen = {
+            x["column_name"]: x
+            for x in records(con, f"FROM {name}_conditions WHERE part = 'columns'")
+        }
+        self.seen = {
+            (r["condition_id"], r["value"]) for r in records(con, f"FROM {name}_categories")
+        }
 
     def takes(self, node, value):
         if value in (None, "") or (isinstance(value, float) and math.isnan(value)):
             return node["takes_missing"]
         if node["test"] in ("values", "other_values"):
             text = str(value).lower() if isinstance(value, bool) else str(value)
+            unseen = self.unseen.get(node["column_name"])
+            if unseen and (unseen["condition_id"], text) not in self.seen:
+                return False
             return ((node["node_id"], text) in self.values) == (node["test"] == "values")
         return (
             node["test"] == "interval"

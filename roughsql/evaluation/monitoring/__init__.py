@@ -1,4 +1,4 @@
-"""A stored model against new rows: have its columns, its rules or its quality moved?
+"""A stored model against new rows: is the outcome as predicted, and has anything moved?
 
 The rows stay in their engine. One GROUP BY counts the columns, one the rules, and two the quality.
 """

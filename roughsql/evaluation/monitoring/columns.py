@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from roughsql.evaluation.monitoring.surprise import Change, share_change
 from roughsql.evaluation.monitoring.watched import Period, Watched, where
+from roughsql.models.model import Model, Share
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
 
@@ -24,6 +25,7 @@ class Group(NamedTuple):
     expected: float
     observed: float
     is_unseen: bool
+    is_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Spread:
     groups: list[Group]
     within: str | None = None
     """The conditions of those rows, unless they are all rows."""
+    outside: str | None = None
+    """Or a condition that they all fail."""
+    design_effect: float = 1.0
 
     @property
     def rows(self) -> float:
@@ -40,7 +45,22 @@ class Spread:
 
     def changes(self) -> list[tuple[Group, Change]]:
         before, after = sum(group.expected for group in self.groups), self.rows
-        return [(x, share_change(x.expected, before, x.observed, after)) for x in self.groups]
+        counts = ((x.expected, before, x.observed, after) for x in self.groups)
+        changes = (share_change(*(x / self.design_effect for x in some)) for some in counts)
+        return list(zip(self.groups, changes, strict=True))
+
+    @property
+    def minority(self) -> "Spread | None":
+        """The other rows among themselves, if most training rows are in one group.
+
+        Amounts that are nearly all 0 can grow a hundredfold, and hardly move the index of all rows.
+        """
+        most = max(self.groups, key=lambda group: group.expected)
+        others = [x for x in self.groups if x is not most and not x.is_unseen]
+        is_majority = 2 * most.expected > sum(x.expected for x in self.groups)
+        if self.within or not is_majority or sum(x.expected > 0 for x in others) < 2:
+            return None
+        return Spread(others, outside=most.text, design_effect=self.design_effect)
 
     @property
     def psi(self) -> float:
@@ -87,19 +107,24 @@ def column_shifts(watched: Watched) -> dict[Period, Shifts]:
             for period, sums in stops.items()
         }
     tests = [share.condition for shares in model.profile.values() for share in shares]
-    counted = watched.sums([], [where(x.test(watched.scored.cells[x.column])) for x in tests])
+    counted = watched.sums([], [where(watched.in_group(x)) for x in tests])
     found = {}
     for period, sums in counted.items():
         rows, *met = sums[()]
         observed, columns = dict(zip(tests, met, strict=True)), []
         for column, shares in model.profile.items():
-            groups = [
-                Group(x.condition.text, x.rows, observed[x.condition], x.condition.negated)
-                for x in shares
-            ]
-            columns.append(ColumnShift(column, [Spread(groups)], rows))
+            groups = [_group(model, x, observed[x.condition]) for x in shares]
+            spread = Spread(groups, design_effect=model.column_effects.get(column, 1.0))
+            columns.append(ColumnShift(column, [spread], rows))
         found[period] = Shifts(rows, columns)
     return found
+
+
+def _group(model: Model, share: Share, observed: float) -> Group:
+    test = share.condition
+    unseen = model.unseen.get(test.column)
+    is_unseen = test.negated or bool(test.missing and unseen and unseen.missing)
+    return Group(test.text, share.rows, observed, is_unseen, test.missing)
 
 
 def _by_splits(tree: Tree, stops: Mapping[int, float]) -> Shifts:

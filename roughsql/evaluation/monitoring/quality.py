@@ -9,9 +9,11 @@ from sqlglot import exp
 
 from roughsql.concepts.findings import Evidence, Quality
 from roughsql.evaluation.monitoring.watched import Period, Sums, Watched, where
+from roughsql.learners.outcome import clamped
 from roughsql.learners.predictions import Prediction
 from roughsql.learners.quality import LEAST_PROBABILITY, quality_of
 from roughsql.models.lookup import looked_up
+from roughsql.models.model import Model
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr
 
@@ -22,6 +24,8 @@ TINY = 1e-290
 """Keeps the log odds of 0 and 1 finite."""
 STEPS_A_DEVIATION = 256
 """Likewise for predicted numbers, whose steps serve only to find the tenths."""
+LARGEST = 1e100
+"""A row's excess error is cut off here, so that its square can be added up."""
 SIGNAL = 2.0
 """The standard errors by which predictions must beat a guess."""
 
@@ -32,6 +36,9 @@ class Measured(NamedTuple):
     quality: Quality
     error_deviation: float = 0.0
     """For a number, the standard deviation of the absolute error."""
+    excess: tuple[float, float] = (0.0, 0.0)
+    """For a number, the mean and the standard deviation of a row's squared error, less what the
+    held-out R² allows it. The mean is 0 if that R² still holds."""
 
 
 def measured(watched: Watched, label: str | None) -> dict[Period, Measured]:
@@ -115,11 +122,15 @@ def _of_numbers(watched: Watched, y: Expr) -> dict[Period, Measured]:
     mean, step = counts.rate(None), (counts.deviation or 1) / STEPS_A_DEVIATION
     actual, predicted = (q.add([x, q.lit(-mean)]) for x in (y, watched.scored.added["prediction"]))
     error = actual - predicted
+    allowed = q.product([actual, actual, q.lit(1.0 - _claimed_r2(watched.model))])
+    scaled = exp.Paren(this=error * error - allowed) / q.lit(float(counts.deviation or 1) ** 2)
+    excess = clamped(scaled, -LARGEST, LARGEST)
     values = [predicted, actual, actual * actual, exp.Abs(this=error), error * error]
+    values += [excess, excess * excess]
     found = {}
     key = exp.Floor(this=predicted / q.lit(float(step)))
     for period, counted in watched.sums([key], values, where=q.not_null(y)).items():
-        rows, _, total, squares, absolute, wrong = map(
+        rows, _, total, squares, absolute, wrong, over, over_squared = map(
             math.fsum, zip(*counted.values(), strict=True)
         )
         spread = squares - total**2 / rows
@@ -129,5 +140,19 @@ def _of_numbers(watched: Watched, y: Expr) -> dict[Period, Measured]:
         ]
         evidence = Evidence.CLEAR if r2 * rows > SIGNAL**2 else Evidence.NONE
         quality = replace(quality_of(steps, None, evidence), r2=r2, mae=mae)
-        found[period] = Measured(quality, math.sqrt(max(wrong / rows - mae**2, 0)))
+        found[period] = Measured(
+            quality,
+            _deviation(rows, absolute, wrong),
+            (over / rows, _deviation(rows, over, over_squared)),
+        )
     return found
+
+
+def _claimed_r2(model: Model) -> float:
+    """The least that the model was said to reach."""
+    quality = model.findings and model.findings.quality
+    return 0.0 if not quality else quality.interval[0] if quality.interval else quality.value
+
+
+def _deviation(rows: float, total: float, squares: float) -> float:
+    return math.sqrt(max(squares / rows - (total / rows) ** 2, 0))

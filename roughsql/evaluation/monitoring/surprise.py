@@ -8,15 +8,16 @@ import math
 from typing import NamedTuple
 
 FALSE_ALARMS = 0.05
-"""The bound on the chance of any alert when nothing has changed. The bound is loose by a factor
-of ten or so, and an alert must also be large, so the true chance is well below 1%."""
+"""The bound on the chance of any alert when nothing has changed. The bound is loose, and an alert
+must also be large, which leaves room for design effects that are only estimates."""
 
 
 class Change(NamedTuple):
     expected: float
     observed: float
     size: float
-    """In standard deviations of one row: Cohen's h for a share, and his d for a mean."""
+    """In standard deviations of one row: Cohen's h for a share, and his d for a mean. A rate of the
+    outcome has a scale of its own: see `RuleShift.scale`."""
     surprise: float
 
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from sqlglot import exp
 
+from roughsql.concepts.condition import Condition
 from roughsql.engines.base import Engine
 from roughsql.models.model import Model
 from roughsql.models.scoring import Scored
@@ -33,6 +34,10 @@ class Watched:
     outcome: Expr | None = None
     """The number, or the label's index, which is -1 for a new label. NULL where it is unknown."""
     weights: Weights = field(default_factory=Weights)
+
+    def in_group(self, group: Condition) -> Expr:
+        """Tests a group of the profile, which unlike a rule may take unseen values."""
+        return group.test(replace(self.scored.cells[group.column], unseen=None))
 
     def sums(
         self,

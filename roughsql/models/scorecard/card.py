@@ -9,8 +9,8 @@ so a sum is the same in any order and on any engine, and so is a tie.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 from roughsql.concepts.condition import Condition, merged
@@ -30,6 +30,8 @@ Points = tuple[float, ...]
 @dataclass(frozen=True)
 class ScoreRule(Rule):
     points: Points
+    shares: tuple[float, ...] = ()
+    """How far an unseen value meets each condition. Empty in a model of format 2."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Card:
     """With two labels, the one whose log odds the score is."""
     certain_from: float | None = None
     """The confidence from which a prediction is `certain`. None if none is."""
+    unseen_points: Mapping[str, Points] = field(default_factory=dict)
+    """With more than two labels, what an unseen value adds in each column, beside its shares."""
 
     @classmethod
     def of(

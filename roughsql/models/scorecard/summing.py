@@ -8,13 +8,14 @@ confidence       = 1 / (1 + EXP(-ABS(roughsql_score_0)))
 A *side* is what a score can lean to: a label, or for a number below or above the training mean.
 A rule's *push* to a side is its points for that side × (1 if it is met, less its share of the
 training rows): how far it moves this row from the average row.
+
+An unseen value meets a condition in part, by its share, and a rule gives its points times the
+product of its conditions' parts. For the rules on one column that comes to one more bin.
 """
 
 import math
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 
 from sqlglot import exp
@@ -35,13 +36,7 @@ LONGEST_CHAIN = 100
 
 def summed(model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
     sums = _Sums(model, card, cells)
-    scores = sums.step(
-        "score",
-        [
-            _chain([_exact(base), *sums.cases((r, _exact(r.points[k])) for r in card.rules)])
-            for k, base in enumerate(card.base)
-        ],
-    )
+    scores = sums.step("score", [sums.score(k) for k in range(len(card.base))])
     if model.is_numeric:
         [side] = sums.step("side", [_side(scores[0] < number(card.counts.mean or 0.0), 0, 1)])
         added = {"prediction": scores[0], "confidence": q.lit(None), "status": q.lit("vote")}
@@ -56,6 +51,9 @@ def summed(model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask) -> Sco
         added = {"prediction": q.switch(side, labels), "confidence": confidence, "status": status}
         for name, label in ask.probabilities(model.labels).items():
             added[name] = probability(model.labels.index(label))
+    if sums.unseen:
+        is_unseen = _chain(list(sums.unseen.values())) > 0
+        added["status"] = q.case((is_unseen, q.lit("fallback")), default=added["status"])
     added["rule_id"] = sums.by_side(side, sums.strongest_rule)
     if ask.reasons:
         added |= sums.reasons(side if ask.label is None else model.labels.index(ask.label), ask)
@@ -69,31 +67,39 @@ class _Sums:
         self.model, self.card = model, card
         self.steps: list[dict[str, Expr]] = []
         self.sides = range(len(model.labels) or 2)
-        cells = self._read_once(cells)
-        tests = [q.all_of(x.test(cells[x.column]) for x in rule.conditions) for rule in card.rules]
-        if len(card.base) > 1 and tests:  # Each label has a sum, so test each rule only once.
-            tests = [met.eq(1) for met in self.step("met", [_side(test, 1, 0) for test in tests])]
-        self.met = {rule.id: test for rule, test in zip(card.rules, tests, strict=True)}
-
-    def _read_once(self, cells: Mapping[str, Cell]) -> Mapping[str, Cell]:
-        """The cells as working columns that are named after their own, unless they already are."""
-        if all(isinstance(cell.value, exp.Column) for cell in cells.values()):
-            return cells
-        names = {
-            x: f"roughsql_{k}_{re.sub('[^a-z0-9]+', '_', x.lower())[:30]}"
-            for k, x in enumerate(cells)
+        self.unseen = {name: cell.unseen for name, cell in cells.items() if cell.unseen}
+        tests = {x.id: q.all_of(y.test(cells[y.column]) for y in x.conditions) for x in card.rules}
+        parts = {
+            rule.id: _part_met(rule, cells)
+            for rule in card.rules
+            if len(rule.conditions) > 1 and any(x.column in self.unseen for x in rule.conditions)
         }
-        self.steps.append({names[x]: cell.value for x, cell in cells.items()})
-        return {x: replace(cell, value=q.col(names[x]), bare=None) for x, cell in cells.items()}
+        self.in_part = {id_: q.col(f"roughsql_rule_{id_}") for id_ in parts}
+        if len(card.base) > 1:  # Each label has a sum, so test each rule only once.
+            parts = {id_: _side(test, 1, 0) for id_, test in tests.items()} | parts
+        self.steps += [{f"roughsql_rule_{id_}": part for id_, part in parts.items()}] * bool(parts)
+        self.met = tests | {id_: q.col(f"roughsql_rule_{id_}").eq(1) for id_ in parts}
 
     def step(self, name: str, values: Sequence[Expr]) -> list[Expr]:
         """Compute `values` once, and return the working columns that hold them."""
         self.steps.append({f"roughsql_{name}_{k}": value for k, value in enumerate(values)})
         return q.cols(self.steps[-1])
 
-    def cases(self, points: Iterable[tuple[ScoreRule, Expr]]) -> list[Expr]:
-        """For each rule with any points, CASE WHEN it is met THEN its points ELSE 0 END."""
-        return [q.case((self.met[rule.id], x), default=0) for rule, x in points if x != q.lit(0)]
+    def score(self, output: int) -> Expr:
+        """The base, each rule's points where it is met, and each column's where it is unseen."""
+        terms, of_unseen = [_exact(self.card.base[output])], dict.fromkeys(self.unseen, 0.0)
+        of_unseen |= {column: x[output] for column, x in self.card.unseen_points.items()}
+        for rule in (rule for rule in self.card.rules if rule.points[output]):
+            points = rule.points[output]
+            if rule.id in self.in_part:
+                terms.append(q.product([_exact(points), self.in_part[rule.id]]))
+                continue
+            terms.append(q.case((self.met[rule.id], _exact(points)), default=0))
+            for test, share in zip(rule.conditions, rule.shares, strict=False):
+                if test.column in of_unseen:
+                    of_unseen[test.column] += points * share
+        terms += [q.product([_exact(y), self.unseen[x]]) for x, y in of_unseen.items() if y]
+        return _chain(terms)
 
     def by_side(self, side: Expr | int, value: Callable[[int], Expr]) -> Expr:
         if isinstance(side, int):
@@ -171,7 +177,8 @@ class _Sums:
         return found
 
     def _keys(self, names: Sequence[str], side: int) -> list[Expr]:
-        """Each column's key. A rule's push is split evenly among its columns."""
+        """Each column's key. A rule's push is split evenly among its columns, and an unseen
+        value has none."""
         parts: dict[str, list[tuple[ScoreRule, float]]] = defaultdict(list)
         for rule in self.card.rules:
             for test in rule.conditions:
@@ -179,13 +186,32 @@ class _Sums:
         largest = max(sum(abs(part) for _, part in some) for some in parts.values())
         scale = LARGEST_PUSH / len(names) / (largest or 1)
 
+        def term(rule: ScoreRule, part: int) -> Expr:
+            if rule.id in self.in_part:
+                return q.bigint(exp.Floor(this=q.product([part, self.in_part[rule.id]]))) * len(
+                    names
+                )
+            return q.case((self.met[rule.id], part * len(names)), default=0)
+
         def key(place: int, some: Sequence[tuple[ScoreRule, float]]) -> Expr:
             whole = [(rule, round(part * scale)) for rule, part in some]
             usual = round(math.fsum(part * self.card.share(rule) for rule, part in whole))
-            cases = self.cases((rule, q.lit(part * len(names))) for rule, part in whole)
-            return _chain([q.lit(-usual * len(names) - place), *cases])
+            terms = [term(rule, part) for rule, part in whole if part]
+            push = _chain([q.lit(-usual * len(names) - place), *terms])
+            unseen = self.unseen.get(names[place])
+            return q.case((unseen.eq(1), -place), default=push) if unseen else push
 
         return [key(place, parts[name]) for place, name in enumerate(names)]
+
+
+def _part_met(rule: ScoreRule, cells: Mapping[str, Cell]) -> Expr:
+    """1 or 0, unless the row has an unseen value and fails no other condition."""
+    parts = []
+    for test, share in zip(rule.conditions, rule.shares, strict=True):
+        cell = cells[test.column]
+        unseen = [(cell.unseen.eq(1), _exact(share))] if cell.unseen else []
+        parts.append(q.case(*unseen, (test.test(cell), 1), default=0))
+    return q.product(parts)
 
 
 def _exact(points: float) -> Expr:

@@ -4,6 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 
 from roughsql.concepts.condition import Condition
 from roughsql.models.tables.records import Record, Records, Schema, as_json
@@ -21,7 +22,13 @@ CONDITION: Schema = {
 }
 """The cells that describe one condition. Its categories are rows of another table."""
 SCHEMAS: dict[str, Schema] = {
-    "conditions": {"condition_id": int, "part": str, "part_id": int, **CONDITION},
+    "conditions": {
+        "condition_id": int,
+        "part": str,
+        "part_id": int,
+        **CONDITION,
+        "unseen_share": float,
+    },
     "categories": {"condition_id": int, "value": str},
 }
 
@@ -69,24 +76,31 @@ class Conjunctions:
     """The conditions of rules, segments and the like, each under its table and its id there."""
 
     def __init__(self) -> None:
-        self._held: dict[tuple[str, int], list[Condition]] = defaultdict(list)
+        self._held: dict[tuple[str, int], list[tuple[Condition, float | None]]] = defaultdict(list)
 
-    def add(self, part: str, part_id: int, conditions: Iterable[Condition]) -> None:
-        self._held[part, part_id] += conditions
+    def add(
+        self, part: str, part_id: int, conditions: Iterable[Condition], shares: Iterable[float] = ()
+    ) -> None:
+        """`shares` say how far an unseen value meets each condition."""
+        self._held[part, part_id] += zip_longest(conditions, shares)
 
     def of(self, part: str, part_id: int) -> tuple[Condition, ...]:
-        return tuple(self._held[part, part_id])
+        return tuple(condition for condition, _ in self._held[part, part_id])
+
+    def shares_of(self, part: str, part_id: int) -> tuple[float, ...]:
+        return tuple(share for _, share in self._held[part, part_id] if share is not None)
 
     def records(self) -> Records:
-        owned = [(owner, x) for owner, conditions in self._held.items() for x in conditions]
+        owned = [(*owner, *pair) for owner, pairs in self._held.items() for pair in pairs]
         return {
             "conditions": [
-                {"condition_id": id_, "part": part, "part_id": part_id, **condition_cells(x)}
-                for id_, ((part, part_id), x) in enumerate(owned, 1)
+                {"condition_id": id_, "part": part, "part_id": part_id, "unseen_share": share}
+                | condition_cells(x)
+                for id_, (part, part_id, x, share) in enumerate(owned, 1)
             ],
             "categories": [
                 {"condition_id": id_, "value": value}
-                for id_, (_, x) in enumerate(owned, 1)
+                for id_, (_, _, x, _) in enumerate(owned, 1)
                 for value in x.values
             ],
         }
@@ -96,5 +110,6 @@ class Conjunctions:
         found, categories = cls(), grouped(records["categories"], "condition_id")
         for cells in sorted(records["conditions"], key=lambda cells: cells["condition_id"]):
             values = (row["value"] for row in categories[cells["condition_id"]])
-            found.add(cells["part"], cells["part_id"], [read_condition(cells, values, kinds)])
+            condition = read_condition(cells, values, kinds)
+            found.add(cells["part"], cells["part_id"], [condition], [cells["unseen_share"]])
         return found

@@ -31,6 +31,9 @@ SUMMARY: Schema = {
     "held_out_rows": whole,
     "has_signal": bool,
     "calibration": str,
+    "evidence": str,
+    "interval_low": float,
+    "interval_high": float,
 }
 FIGURES = ("rate", "lift", "caught", "held_out_rate")
 SCHEMAS: dict[str, Schema] = {
@@ -65,6 +68,8 @@ def summary_cells(findings: Findings | None) -> Record:
     if quality := findings.quality:
         cells |= {column: getattr(quality, name) for column, name in QUALITY.items()}
         cells["calibration"] = as_json(list(map(asdict, quality.calibration)))
+        cells["evidence"] = quality.evidence.value
+        cells["interval_low"], cells["interval_high"] = quality.interval or (None, None)
     return cells
 
 
@@ -114,9 +119,10 @@ def read_findings(records: Records, conjunctions: Conjunctions) -> Findings | No
     quality = None
     if summary["calibration"] is not None:
         deciles = tuple(Decile(**cells) for cells in json.loads(summary["calibration"]))
-        cells = {QUALITY[x]: summary[x] for x in QUALITY}
-        evidence = Evidence.CLEAR if cells.pop("signal") else Evidence.NONE
-        quality = Quality(evidence=evidence, calibration=deciles, **cells)
+        cells = {QUALITY[x]: summary[x] for x in QUALITY if x != "has_signal"}
+        if summary["interval_low"] is not None:
+            cells["interval"] = summary["interval_low"], summary["interval_high"]
+        quality = Quality(evidence=Evidence(summary["evidence"]), calibration=deciles, **cells)
     drivers = []
     in_order = sorted(records["drivers"], key=itemgetter("group_id"))
     of_a_column = itemgetter("column_name", "importance", "stand_ins")

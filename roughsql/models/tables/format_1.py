@@ -14,7 +14,8 @@ from roughsql.concepts.condition import Condition
 from roughsql.concepts.values import shown
 from roughsql.models.model import Model
 from roughsql.models.tables.conditions import grouped
-from roughsql.models.tables.format_2 import from_records, schemas
+from roughsql.models.tables.format_2 import upgraded
+from roughsql.models.tables.format_3 import from_records, schemas
 from roughsql.models.tables.records import Reader, Records, conformed, read_records, require
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
@@ -29,7 +30,7 @@ COLUMNS = {
     "values": "node_id value",
     "counts": "node_id label row_count",
 }
-"""What is read. Format 2 has the same columns, and more."""
+"""What is read. Later formats have the same columns, and more."""
 FORMATS = ("decimal", "date_format")
 PLAIN_WORD = re.compile(r"(?!missing$|and$|or$)[^\s,()\"]+")
 MOST_VALUES_SHOWN = 20
@@ -43,7 +44,7 @@ def from_tables(read: Reader) -> Model:
         found = read_records(read, part, {name: layout[part][name] for name in names.split()})
         records[part] = conformed(found, layout[part])
     _upgrade(records)
-    tree = from_records(records)
+    tree = from_records(upgraded(records))
     assert isinstance(tree, Tree)
     _check_summary(tree, records)
     columns, stored = {x.name: x for x in tree.columns}, grouped(records["nodes"], "node_id")

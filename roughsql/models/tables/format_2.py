@@ -1,175 +1,35 @@
-"""The current format: what all kinds of model store, around what each kind stores itself."""
+"""Reads the models of format 2, which is format 3 without some columns.
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Protocol
+They record no unseen values, so they score those as they always did.
+"""
 
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.condition import ConditionSQL
-from roughsql.concepts.counts import whole
-from roughsql.engines.dialect import Dialect
 from roughsql.models.model import Model
-from roughsql.models.tables import conditions, findings, scorecard, tree
-from roughsql.models.tables.conditions import Conjunctions
-from roughsql.models.tables.records import (
-    Reader,
-    Record,
-    Records,
-    Schema,
-    as_json,
-    checksum,
-    conformed,
-    read_records,
-    require,
-    to_arrow,
-)
-from roughsql.sources.fields import Kind
+from roughsql.models.tables.format_3 import checked_records, from_records, schemas
+from roughsql.models.tables.records import Reader, Records, Schema, conformed
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-FORMAT = "roughsql"
-FORMAT_VERSION = 2
-COLUMNS: Schema = {
-    "level": int,
-    "column_name": str,
-    "kind": str,
-    "value_type": str,
-    "is_needed": bool,
-    "dependency": float,
-    "accuracy": float,
-    "granules": int,
+ADDED_SINCE = {
+    "model": {"evidence", "interval_low", "interval_high", "weighting_effect", "design_effect"},
+    "columns": {"unseen_sql", "unseen_points", "design_effect"},
+    "conditions": {"unseen_share"},
 }
-SUMMARY: Schema = {
-    "format": str,
-    "format_version": int,
-    "decision": str,
-    "decision_type": str,
-    "labels": str,
-    "method": str,
-    "options": str,
-    "row_count": whole,
-    "node_count": int,
-    "rule_count": int,
-    "accuracy": float,
-    "sql_dialect": str,
-    "parts": str,
-    "source_columns": str,
-    "kind": str,
-    **findings.SUMMARY,
-    "certain_from": float,
-    "unit_weight": float,
-    "reading": str,
-    "checksum": str,
-}
-
-
-class Layout(Protocol):
-    """A module that stores one kind of model."""
-
-    SCHEMAS: dict[str, Schema]
-
-    @property
-    def rule_records(self) -> Callable[[Any, ConditionSQL, str | None], list[Record]]:
-        """The rows of the table `rules`, or only those that speak of one label."""
-
-    @property
-    def write(self) -> Callable[[Any, Records, Conjunctions, ConditionSQL], None]:
-        """Adds the kind's tables to the records, and its cells to those of the shared tables."""
-
-    @property
-    def read(self) -> Callable[[Records, Conjunctions, Mapping[str, Any]], Model]:
-        """Makes the model, given the fields that all kinds have."""
-
-
-LAYOUTS: dict[str, Layout] = {"tree": tree, "scorecard": scorecard}
-
-
-def schemas(kind: str) -> dict[str, Schema]:
-    """Each table's columns, by the end of its name. The model's own row comes last."""
-    shared = findings.SCHEMAS | conditions.SCHEMAS
-    return {"columns": COLUMNS, **shared, **LAYOUTS[kind].SCHEMAS, "model": SUMMARY}
-
-
-def rules_table(model: Model, dialect: Dialect, label: str | None = None) -> list[Record]:
-    layout = LAYOUTS[model.kind]
-    rules = layout.rule_records(model, model.condition_sql(dialect), label)
-    return conformed(rules, layout.SCHEMAS["rules"])
-
-
-def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str, "pa.Table"]:
-    """`parts` names the tables that make up the model, the extents included if it has them."""
-    conjunctions = Conjunctions()
-    records = findings.write(model, conjunctions, model.findings_sql(dialect))
-    records["model"] = [_summary(model, dialect, parts)]
-    records["columns"] = [
-        {
-            "level": place,
-            "column_name": column.name,
-            "kind": column.kind.value,
-            "value_type": column.type.value,
-            "is_needed": column.name in model.tests,
-        }
-        for place, column in enumerate(model.columns, 1)
-    ]
-    LAYOUTS[model.kind].write(model, records, conjunctions, model.condition_sql(dialect))
-    records |= conjunctions.records()
-    layout = schemas(model.kind)
-    records = {part: conformed(records[part], schema) for part, schema in layout.items()}
-    records["model"][0]["checksum"] = checksum(records)
-    return {part: to_arrow(records[part], schema) for part, schema in layout.items()}
 
 
 def from_tables(read: Reader) -> Model:
-    """Any cell that isn't as it was written changes the checksum, so nothing else is checked."""
-    [summary] = read_records(read, "model", SUMMARY)
-    require(summary["kind"] in LAYOUTS, f"its kind is {summary['kind']!r}")
-    layout = schemas(summary["kind"])
-    records = {part: read_records(read, part, layout[part]) for part in layout if part != "model"}
-    records["model"] = [summary | {"checksum": None}]
-    require(checksum(records) == summary["checksum"], "their checksum differs")
-    return from_records(records)
+    return from_records(upgraded(checked_records(read, _schemas)))
 
 
-def from_records(records: Records) -> Model:
+def upgraded(records: Records) -> Records:
+    """What format 3 would hold. Rows count as independent, and a signal is clear or absent."""
+    layout = schemas(records["model"][0]["kind"])
+    records = {part: conformed(records[part], schema) for part, schema in layout.items()}
     [summary] = records["model"]
-    columns = tuple(
-        Column(x["column_name"], Kind(x["kind"]), ValueType(x["value_type"]))
-        for x in sorted(records["columns"], key=itemgetter("level"))
-    )
-    conjunctions = Conjunctions.read(records, {column.name: column.kind for column in columns})
-    common = {
-        "decision": summary["decision"],
-        "decision_type": ValueType(summary["decision_type"]),
-        "labels": tuple(json.loads(summary["labels"])),
-        "columns": columns,
-        "method": summary["method"],
-        "options": json.loads(summary["options"]),
-        "source_columns": tuple(json.loads(summary["source_columns"])),
-        "reading": json.loads(summary["reading"] or "null"),
-        "findings": findings.read_findings(records, conjunctions),
-        "profile": findings.read_profile(records, conjunctions),
-        "unit_weight": summary["unit_weight"],
-    }
-    return LAYOUTS[summary["kind"]].read(records, conjunctions, common)
+    summary |= {"weighting_effect": 1.0, "design_effect": 1.0}
+    summary["evidence"] = "clear" if summary["has_signal"] else "none"
+    return records
 
 
-def _summary(model: Model, dialect: Dialect, parts: Sequence[str]) -> Record:
-    return findings.summary_cells(model.findings) | {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "kind": model.kind,
-        "decision": model.decision,
-        "decision_type": model.decision_type.value,
-        "labels": as_json(model.labels),
-        "method": model.method,
-        "options": as_json(model.options),
-        "row_count": model.counts.rows,
-        "rule_count": len(model.rules),
-        "sql_dialect": dialect.name,
-        "parts": ",".join(parts),
-        "source_columns": as_json(model.source_columns),
-        "unit_weight": model.unit_weight,
-        "reading": None if model.reading is None else as_json(model.reading),
+def _schemas(kind: str) -> dict[str, Schema]:
+    return {
+        part: {name: x for name, x in schema.items() if name not in ADDED_SINCE.get(part, ())}
+        for part, schema in schemas(kind).items()
     }

@@ -1,5 +1,6 @@
 """A scorecard's own tables. The base score is rule 0, which every row meets."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tables.conditions import Conjunctions, grouped
 from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
-from roughsql.models.tables.records import Record, Records, Schema
+from roughsql.models.tables.records import Record, Records, Schema, as_json
 
 SCHEMAS: dict[str, Schema] = {
     "counts": {"rule_id": int, "label": str, "row_count": whole},
@@ -56,9 +57,12 @@ def write(
     model: Scorecard, records: Records, conjunctions: Conjunctions, sql: ConditionSQL
 ) -> None:
     records["model"][0]["certain_from"] = model.card.certain_from
+    for cells in records["columns"]:
+        if points := model.card.unseen_points.get(cells["column_name"]):
+            cells["unseen_points"] = as_json(model.points_by_label(points))
     records["rules"], records["counts"] = rule_records(model, sql), []
     for rule in _with_base(model.card):
-        conjunctions.add("rules", rule.id, rule.conditions)
+        conjunctions.add("rules", rule.id, rule.conditions, rule.shares)
         records["counts"] += counts_records("rule_id", rule.id, rule.counts)
 
 
@@ -68,10 +72,16 @@ def read(records: Records, conjunctions: Conjunctions, common: Mapping[str, Any]
     for id_, rows in sorted(grouped(records["rules"], "rule_id").items()):
         by_label = {row["label"]: row["points"] for row in rows}
         points = tuple(by_label.get(x, 0.0) for x in (labels if len(labels) > 2 else [label]))
-        counted = read_counts(rows[0], counts[id_])
-        rules.append(ScoreRule(id_, conjunctions.of("rules", id_), counted, points))
+        counted, shares = read_counts(rows[0], counts[id_]), conjunctions.shares_of("rules", id_)
+        rules.append(ScoreRule(id_, conjunctions.of("rules", id_), counted, points, shares))
     base, *others = rules
-    card = Card(base.points, tuple(others), base.counts, label, records["model"][0]["certain_from"])
+    unseen_points = {
+        cells["column_name"]: tuple(map(json.loads(cells["unseen_points"]).get, labels))
+        for cells in records["columns"]
+        if cells["unseen_points"]
+    }
+    certain_from = records["model"][0]["certain_from"]
+    card = Card(base.points, tuple(others), base.counts, label, certain_from, unseen_points)
     return Scorecard(**common, card=card)
 
 

@@ -1,5 +1,7 @@
 """Which leaf each training row is in."""
 
+from dataclasses import replace
+
 from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import Scored
@@ -32,7 +34,8 @@ def check_key(source: Source, key: str, options: Preparing, scan: bool) -> None:
 
 def extents(model: Model, table: DecisionTable, key: str) -> Query:
     source = table.source
-    scored = Scored.of_source(model, source, Ask())
+    # Each row goes where the leaves' counts have it, even if its category is too rare to remember.
+    scored = Scored.of_source(replace(model, unseen={}), source, Ask())
     items = [
         q.named(scored.added["node_id"], "node_id"),
         q.named(source.field(key).reuse(), "row_key"),

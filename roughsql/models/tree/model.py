@@ -67,9 +67,16 @@ class Tree(Model):
     def conditions(self) -> Iterable[Condition]:
         return (node.branch for node in self.nodes if node.branch)
 
+    @cached_property
+    def guarded(self) -> Mapping[str, Condition]:
+        """Only a `not in` branch could take an unseen value."""
+        return {
+            name: x for name, x in self.unseen.items() if any(y.negated for y in self.tests[name])
+        }
+
     def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
         """A row is routed to the node where it stops, and gets that node's constants."""
-        if by_lists := stepped(self.root, self.tests, cells) if has_lists else None:
+        if by_lists := stepped(self.root, self.tests, self.guarded, cells) if has_lists else None:
             (steps, node), stops = by_lists, set(self.nodes)
         else:
             steps, (node, stops) = [], routed(self.root, cells)

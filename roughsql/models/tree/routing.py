@@ -107,11 +107,12 @@ class _Router:
         return [*whens, (other, looked_up(value, rest, self.route, stop))]
 
     def _open_categories(self, node: Node, onward: Node, cell: Cell) -> list[When]:
-        """As `_categories`, where one child takes all categories but some."""
+        """As `_categories`, where one child takes all the seen categories but some."""
         keys = {child: branch.keys(cell) for child, branch in node.branches.items()}
         [others] = (child for child, branch in node.branches.items() if branch.negated)
         excluded, value = keys.pop(others), cell.value
-        whens = [
+        whens: list[When] = [(cell.unseen.eq(1), self._stop(node))] if cell.unseen else []
+        whens += [
             (is_among(value, some), self.route(child))
             for child, some in keys.items()
             if some and child is not onward

@@ -24,13 +24,16 @@ Steps = list[dict[str, Expr]]
 
 
 def stepped(
-    root: Node, tests: Mapping[str, Sequence[Condition]], cells: Mapping[str, Cell]
+    root: Node,
+    tests: Mapping[str, Sequence[Condition]],
+    unseen: Mapping[str, Condition],
+    cells: Mapping[str, Cell],
 ) -> tuple[Steps, Expr] | None:
     """The steps, and then the id of a row's last node. None if the lists would be too long.
 
     Each nominal cell is coded, as `models.scoring` does it.
     """
-    codes = {column: _Codes(some, cells[column]) for column, some in tests.items()}
+    codes = {x: _Codes(some, unseen.get(x), cells[x]) for x, some in tests.items()}
     depths: list[dict[str, list[Node]]] = []
     state: dict[Node, int] = {}
     nodes, entries = [root], 0
@@ -67,7 +70,7 @@ def stepped(
 class _Codes:
     """The finest distinctions that any node makes in a column. The last code is for missing."""
 
-    def __init__(self, tests: Sequence[Condition], cell: Cell) -> None:
+    def __init__(self, tests: Sequence[Condition], unseen: Condition | None, cell: Cell) -> None:
         self.cell = cell
         self.cuts = sorted({end for x in tests for end in (x.low, x.high) if end is not None})
         if tests[0].kind is Kind.NOMINAL:
@@ -77,6 +80,7 @@ class _Codes:
             present = q.bisect(cell.value, self.cuts, list(map(q.lit, range(missing))), cell.cut)
         self.code = q.case((q.is_null(cell.value), missing), default=present)
         self.count = missing + 1
+        self.seen = set(map(int, unseen.keys(cell))) if unseen else set(range(missing))
 
     def children(self, node: Node) -> list[Node | None]:
         """Where each code leads from `node`."""
@@ -85,7 +89,7 @@ class _Codes:
         for child, branch in node.branches.items():
             places = {int(key) for key in branch.keys(self.cell)}
             if branch.negated:
-                places = set(range(missing)) - places
+                places = self.seen - places
             elif branch.interval:
                 low, high = (bisect_right(self.cuts, end) for end in branch.interval)
                 places = set(range(low, high + (branch.high is None)))

@@ -6,7 +6,9 @@ from typing import Any
 from roughsql.concepts.findings import Quality
 from roughsql.engines.dialect import Dialect
 from roughsql.evaluation.monitoring.alerts import LEAST_PSI
+from roughsql.evaluation.monitoring.verdict import Verdict
 from roughsql.models.model import Model
+from roughsql.report.alerts import told_apart
 from roughsql.report.blocks import Grid, amount, percent, plural, rows_text
 from roughsql.report.drivers import round_percent
 from roughsql.report.page.parts import (
@@ -49,7 +51,7 @@ def monitoring_page(
     if periods:
         sections.append(Section("periods", "By period", [*_trend(found, outcome), periods]))
     if found["columns"]:
-        sections.append(Section("columns", "How the columns moved", _columns(found["columns"])))
+        sections.append(Section("columns", "How the columns moved", _columns(found)))
     if len(found["rules"]) > 1:
         rules = _rules(model, found["rules"], outcome, dialect)
         sections.append(Section("rules", "How the rules moved", rules))
@@ -58,29 +60,36 @@ def monitoring_page(
         f"a {model.kind} learnt from {rows_text(model.counts.rows)}",
     ]
     title = f"Does the model of {model.decision} still hold{f' in {source}' if source else ''}?"
-    return Page(title, facts, _alerts(found["alerts"]), sections)
+    gaps = [Text(line, "note", "Not checked.") for line in found["unchecked"]]
+    return Page(title, facts, [*_verdict(found), *_alerts(found["alerts"]), *gaps], sections)
+
+
+def _verdict(found: Json) -> list[Text]:
+    verdict = Verdict(found["verdict"])
+    role = "lead" if verdict is Verdict.HOLDS else "warning"
+    return [Text(found["advice"], role, f"Verdict: {verdict}.")]
 
 
 def _alerts(alerts: Sequence[Json]) -> list[object]:
     """An alert that recurs in other periods is folded away, so as not to crowd out the others."""
     if not alerts:
-        return [Text("Nothing has moved both far and beyond chance.", "lead", "No alert.")]
+        return []
     meaning = "An alert is a change that is large, and beyond chance."
-    warning = Text(meaning, "warning", f"{plural(len(alerts), 'alert')}.")
+    count = Text(meaning, "", f"{plural(len(alerts), 'alert')}.")
     first: dict[object, str] = {}
     for x in alerts:
         first.setdefault((x["kind"], x["column"], x["rule_id"]), x["message"])
     shown = list(first.values())[:ALERTS_OPEN]
     rest = [x["message"] for x in alerts if x["message"] not in shown]
-    return [warning, Points(shown), *[Folded(f"{len(rest):,} more", [Points(rest)])] * bool(rest)]
+    return [count, Points(shown), *[Folded(f"{len(rest):,} more", [Points(rest)])] * bool(rest)]
 
 
 def _quality(model: Model, found: Json, now: Quality | None, outcome: Outcome) -> list[object]:
     if now is None or found["observed_rate"] is None:
         return [Text(f"These rows have no {model.decision}, so its predictions can't be checked.")]
     then = model.findings and model.findings.quality
-    was = f"Was {outcome.text(outcome.usual)} in training"
-    figures = [Figure(outcome.event, outcome.text(found["observed_rate"]), was)]
+    rate, predicted = told_apart(found["observed_rate"], found["predicted_rate"], outcome.label)
+    figures = [Figure(outcome.event, rate, f"The model predicts {predicted}")]
     for name, key, text in (
         ("Right on", "accuracy", percent),
         (AUC, "auc", score),
@@ -119,10 +128,12 @@ def _trend(found: Json, outcome: Outcome) -> list[Plots]:
     return [Plots(plots)]
 
 
-def _columns(columns: Sequence[Json]) -> list[object]:
-    shifts = sorted((x for x in columns if x["psi"] is not None), key=lambda x: -x["psi"])
+def _columns(found: Json) -> list[object]:
+    named = {alert["column"] for alert in found["alerts"]}
+    shifts = [x for x in found["columns"] if x["psi"] is not None]
+    shifts.sort(key=lambda x: (x["column"] not in named, -x["psi"]))
     panels = list(map(_column, shifts))
-    moved = max(COLUMNS_OPEN, sum(x["psi"] >= LEAST_PSI for x in shifts))
+    moved = max(COLUMNS_OPEN, sum(x["psi"] >= LEAST_PSI or x["column"] in named for x in shifts))
     steady = panels[moved:]
     text = (
         "Each bar is a share of the new rows, and its upright line that of the training rows. The"
@@ -137,7 +148,7 @@ def _column(shift: Json) -> Panel:
     scale = Scale.of([x[key] for x in groups for key in ("expected_share", "observed_share")])
     rows = [
         Row(
-            [Phrase("", _group_text(x))],
+            [Phrase("", _group_text(shift["column"], x))],
             _share_cells(x, scale),
         )
         for x in groups
@@ -147,8 +158,9 @@ def _column(shift: Json) -> Panel:
     return Panel(shift["column"], size, unseen, Chart(["Where", "Share of rows", "Was"], rows))
 
 
-def _group_text(group: Json) -> str:
-    text = "a value never seen before" if group["is_unseen"] else group["condition"]
+def _group_text(column: str, group: Json) -> str:
+    is_new = group["is_unseen"] and group["condition"] != f"{column} is missing"
+    text = "a value never seen before" if is_new else group["condition"]
     return f"{text}, where {group['within']}" if group["within"] else text
 
 
@@ -166,9 +178,9 @@ def _rules(
     has_rates, rows = any(x["observed_rate"] is not None for x in shown), []
     for x in shown:
         tests = model.rules[x["rule_id"] - 1].conditions
-        rates = (x["observed_rate"], x["expected_rate"]) if has_rates else ()
+        rates = (x["observed_rate"], x["predicted_rate"]) if has_rates else ()
         cells = [*_share_cells(x, scale), *("" if r is None else outcome.text(r) for r in rates)]
         rows.append(Row(phrases(tests), cells, sql(*tests), x["rule_id"]))
-    headers = ["When", "Share of rows", "Was", *[outcome.event, "Was"] * has_rates]
+    headers = ["When", "Share of rows", "Was", *[outcome.event, "Predicted"] * has_rates]
     which = "The rules" if len(shown) == len(shifts) else f"{len(shown)} of {len(shifts):,} rules"
     return [Text(f"{which}, from the one that moved most."), Chart(headers, rows)]

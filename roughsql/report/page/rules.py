@@ -26,7 +26,7 @@ BY_ROWS = ("Most rows", "-rows")
 
 
 def rule_sections(model: Model, outcome: Outcome, dialect: Dialect) -> list[Section]:
-    listed, sql = _listed(model.rules), model.condition_sql(dialect)
+    listed, sql = _listed(model), model.condition_sql(dialect)
     rows = {
         rule.id: Row(
             phrases(rule.conditions),
@@ -61,8 +61,12 @@ def rule_sections(model: Model, outcome: Outcome, dialect: Dialect) -> list[Sect
     return sections
 
 
-def _listed(rules: Sequence[Rule]) -> Sequence[Rule]:
-    sizes = accumulate(sum(len(x.values) for x in rule.conditions) for rule in rules[:MOST_RULES])
+def _listed(model: Model) -> Sequence[Rule]:
+    def categories(test: Condition) -> int:
+        return max(len(test.values), len(test.without(model.unseen.get(test.column)).values))
+
+    rules = model.rules
+    sizes = accumulate(sum(map(categories, rule.conditions)) for rule in rules[:MOST_RULES])
     return rules[: max(1, sum(size <= MOST_CATEGORIES for size in sizes))]
 
 
@@ -185,6 +189,8 @@ def _card(model: Scorecard, outcome: Outcome, rows: Mapping[int, Row]) -> list[o
         f"Start from {text(card.base)}, and add the points of every rule that a row meets. A value"
         " that no rule names gets none."
     )
+    if model.unseen:
+        how += " One that training never saw gets the average row's points."
     orders, intro = [("By column", "id"), BY_ROWS], list[object]()
     if model.is_numeric:
         intro = [Text(f"{how} The total is the predicted {model.decision}.")]

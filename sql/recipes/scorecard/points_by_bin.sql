@@ -1,4 +1,4 @@
--- A scorecard's points for each bin of each column. A value in none of a column's bins gets 0.
+-- A scorecard's points for each bin of each column. A seen value in none of its bins gets 0.
 -- Rule 0 holds the base score, and rules with a length above 1 test several columns.
 SELECT c.column_name, r.conditions, r.label, r.points, r.support
 FROM rct_rules AS r

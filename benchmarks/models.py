@@ -74,6 +74,7 @@ MODELS = {
     "LightGBM": rivals.lightgbm,
     "EBM": rivals.ebm,
 }
+SMOOTH_FOREST = {"forest, leaves of 3": partial(rivals.forest, leaf=3)}
 
 
 def compare(tables, names, arguments, figure, parts=public.thirds):
@@ -92,7 +93,7 @@ def compare(tables, names, arguments, figure, parts=public.thirds):
     def lines():
         every = []
         for table, frame in tables:
-            every.append([measured(MODELS[name], frame) for name in names])
+            every.append([measured((MODELS | SMOOTH_FOREST)[name], frame) for name in names])
             paper = f" (paper: {PAPER[table]})" if parts is tenths and table in PAPER else ""
             yield [table + paper, *(cell(*pair) for pair in every[-1])]
         scores, rules = np.mean(every, axis=0)[:, 0], np.median(every, axis=0)[:, 1]
@@ -135,7 +136,7 @@ def small(arguments):
 
     for rows in (120, 300):
         tables = public.from_rdatasets(public.BUSINESS)
-        compare(tables, ["scorecard", "linear", "forest"], arguments, 0, partial(parts, rows))
+        compare(tables, ["scorecard", "linear", *SMOOTH_FOREST], arguments, 0, partial(parts, rows))
 
 
 def numeric(arguments):
@@ -157,7 +158,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--data", type=Path, help="a folder with the public tables in tables/")
-    parser.add_argument("--only", nargs="*", choices=list(MODELS))
+    parser.add_argument("--only", nargs="*", choices=[*MODELS, *SMOOTH_FOREST])
     parser.add_argument("--seeds", type=int, nargs="*", default=[1, 2], help="for `small`")
     given = parser.parse_args()
     for part in given.parts:

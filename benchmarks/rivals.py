@@ -86,12 +86,12 @@ def lightgbm(training, tested):
     return _predicted(lightgbm_model(x, y), new)
 
 
-def forest(training, tested):
+def forest(training, tested, leaf=1):
     x, y, new = one_hot(training, tested)
     kind = (
         ensemble.RandomForestRegressor if is_numeric(training) else ensemble.RandomForestClassifier
     )
-    return _predicted(kind(100, random_state=0).fit(x, y), new)
+    return _predicted(kind(100, min_samples_leaf=leaf, random_state=0).fit(x, y), new)
 
 
 def linear(training, tested):

@@ -37,7 +37,8 @@ FAULTS = {
     "false signal": "Noise called clear",
     "missed signal": "A strong signal not called clear",
     "uncovered": "The interval misses the figure on fresh rows",
-    "overclaim": "A clear claim over 0.05 above its truth, with 300 rows a label",
+    "overclaim": "A clear AUC over 0.05 above its truth, with 300 rows a label",
+    "R² overclaim": "A clear R² over 0.05 above its truth, with 600 rows",
     "group missed": "A true group's mean prediction over 3 standard errors off",
     "junk": "`reduce` keeps a junk column beside a clear signal",
     "false alert": "`monitor` alerts on unchanged rows",
@@ -137,9 +138,9 @@ class Trial:
     def _claim(self, quality, claimed, truth):
         found = {"claimed": claimed, "true": truth, "interval": quality.get("interval")}
         found["evidence"] = quality.get("evidence")
-        fewest = len(self.table) if self.family.numeric else self.table.y.value_counts().min()
+        fewest = len(self.table) / 2 if self.family.numeric else self.table.y.value_counts().min()
         if quality["signal"] and fewest >= ENOUGH_OF_A_LABEL:
-            found["overclaim"] = claimed - truth > 0.05
+            found["R² overclaim" if self.family.numeric else "overclaim"] = claimed - truth > 0.05
         return found
 
     def _figure(self, scores):

@@ -1,6 +1,7 @@
 """The default tree: learnt on the sample, then counted on all rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from roughsql.concepts.counts import Counts
 from roughsql.learners.binned import Run
@@ -10,8 +11,12 @@ from roughsql.learners.study import Study
 from roughsql.learners.tree.learn import Pruned, learn_tree
 from roughsql.learners.validation import Learnt
 from roughsql.models.tree.node import Node, number_nodes
+from roughsql.queries import syntax as q
 from roughsql.search.auto.witnesses import Granules
 from roughsql.table.binning import Binning
+from roughsql.table.decision_table import Label, value
+from roughsql.table.deck import FOLD
+from roughsql.table.patterns import copies_in_row
 
 ALL_BUT_PERFECT = 0.002
 """A tree that gets no more of its held-out rows wrong needs no rival."""
@@ -31,15 +36,17 @@ def best_tree(
     So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
     """
     free = learn_tree(study.binned, runs, limits)
-    if study.table.numeric or _wrong(free) <= ALL_BUT_PERFECT:
+    numeric, is_plain = study.table.numeric, not (study.table.numeric or study.table.fractional)
+    if not study.table.numeric and _wrong(free) <= ALL_BUT_PERFECT:
         return free
-    if (coded := Granules.coded(study, binning)) is None:
-        return free
+    study = study if is_plain else _in_plain_classes(study)
+    coded = Granules.coded(study, binning)
+    assert coded
     every = {column for run in runs for column in run.columns}
     granules = Granules(study, [run.on(every) for run in runs], coded)
     if len(granules.runs) < len(runs):
         return free
-    best, options = free, [granules.exact_runs()]
+    best, options = free, [granules.exact_runs() if is_plain else None]
     if granules.fall > IN_THE_RACE * free.fall:
         options.append(granules.helping_runs())
     for chosen in dict.fromkeys(tuple(option) for option in options if option):
@@ -48,12 +55,31 @@ def best_tree(
             for run, own in zip(runs, chosen, strict=True)
         ]
         rival = granules.tree(allowed, limits)
-        if rival.fall >= study.clear_together and _beats(rival, best):
+        if rival.fall >= study.clear_together and _beats(rival, best, numeric):
             best = rival
     return best
 
 
-def _beats(rival: Learnt[Pruned], best: Learnt[Pruned]) -> bool:
+def _in_plain_classes(study: Study) -> Study:
+    """As granules need it, to propose columns: no weights, and a number as above its median or not.
+    Trees still grow on the study's own outcome."""
+    sample, is_high = study.folds.table, q.col("y") > q.lit(study.outcome.center)
+    y = q.bigint(q.case((is_high, 1), default=0)) if sample.numeric else q.col("y")
+    items = [*map(value, sample.columns), q.named(y, "y"), q.named(copies_in_row(sample), "w")]
+    plain = replace(
+        sample,
+        labels=sample.labels or (Label(0, "low", 0), Label(1, "high", 0)),
+        fractional=False,
+        evidence_of_weights=1.0,
+        group=None,
+        time=None,
+    ).recounted(q.subquery(q.select([*items, q.col(FOLD)], sample.relation)))
+    return replace(study, table=plain, folds=replace(study.folds, table=plain))
+
+
+def _beats(rival: Learnt[Pruned], best: Learnt[Pruned], numeric: bool) -> bool:
+    if numeric:
+        return rival.fall > (1 + MARGIN) * best.fall
     if _wrong(rival) < FAR_FEWER * _wrong(best):
         return rival.fall > NEARLY * best.fall
     return _wrong(rival) <= _wrong(best) and rival.fall > (1 + MARGIN) * best.fall

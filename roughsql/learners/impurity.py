@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from roughsql.engines.base import Row
 from roughsql.learners.criteria import Criterion, Entropy, Newton
+from roughsql.learners.means import Moments
 from roughsql.learners.outcome import Outcome, fixed
 from roughsql.learners.quality import LEAST_PROBABILITY
 from roughsql.queries import syntax as q
@@ -105,9 +106,10 @@ class Variance:
         return self._variance(sums) / self._variance(root)
 
     def estimate(self, sums: Sums, above: Estimate | None, shrinkage: float) -> Estimate:
-        [(g, h, _)] = sums or [(0, 1, 0)]
+        [(g, h, gg)] = sums or [(0, 1, 0)]
         prior = 0.0 if above is None else shrinkage * UNIT / 4
-        return (g + prior * (above or 0.0)) / (h + prior)
+        shrunk = (g + prior * (above or 0.0)) / (h + prior)
+        return shrunk + Moments.of(h, g, gg, 4 / UNIT).less(shrunk).correction
 
     def loss(self, held_out: Sums, estimate: Estimate, root: Sums) -> float:
         squares = sum(gg - 2 * estimate * g + estimate**2 * h for g, h, gg in held_out)

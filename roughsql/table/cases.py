@@ -93,7 +93,8 @@ def _cases(rows: "_Rows", any_outcome: bool) -> Cases | None:
     if len(decided) < max(1, AGREED * len(even) - 1) or whole.values <= HANDFUL:
         return None
     first, *others = key = sorted(key, key=rows.agreeing.__getitem__)
-    if first in decided and whole.values * math.prod(rows.agreeing[c] for c in others) > 1:
+    filled = whole.values * math.prod(rows.agreeing[c] for c in others)
+    if first in decided and len(others) > 1 and filled > 1:
         return None  # The others fill a cross table, and the first is a formula of them.
     if not FEWEST_ROWS <= rows.size(whole.values) <= MOST_ROWS:
         return None

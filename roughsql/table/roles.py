@@ -91,6 +91,7 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
     if time and (overrides.get(time.name) or time.kind) is Kind.NOMINAL:
         raise InputError(
             f"--time names {time.name!r}, which holds categories. It takes dates, times or numbers."
+            " If these are dates, pass --date-format."
         )
     cuts = _cuts(source, options, overrides)
     numeric_decision = numeric.get(decision.name, False)

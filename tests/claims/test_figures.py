@@ -170,3 +170,12 @@ def test_a_label_may_first_occur_in_a_late_period_and_caps_speak_of_all_rows():
         row["d"] = "new" if row["week"] == 3 and row["x"] < 0.1 else "ab"[row["x"] > 0.5]
     options = {"time": "week", "folds": 3, "model": "scorecard", "sample": 400, "min_rows": 150}
     assert min(roughsql.evaluate(pa.Table.from_pylist(rows), **options).folds) > 0.75
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_a_tree_finds_the_means_of_a_number_that_follows_a_parity_rule(weight):
+    rng, table = random.Random(0), parity(0)
+    table["d"] = [10 * x + rng.gauss(0, 3) for x in table["d"]]
+    table |= {"w": [rng.uniform(0.5, 1.5) for _ in table["d"]]} if weight else {}
+    tree = roughsql.fit(table, "d", weight=weight)
+    assert sorted(tree.columns) == ["f1", "f4", "f8"] and tree.quality.r2 > 0.4

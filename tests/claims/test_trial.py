@@ -5,7 +5,7 @@ import importlib
 import pytest
 from tables import ROOT
 
-NEVER = ("false signal", "overclaim", "missed signal")
+NEVER = ("false signal", "overclaim", "R² overclaim", "missed signal")
 SELDOM = ("uncovered", "group missed", "false alert")
 SLICE = [
     {"truth": "none", "outcome": "even", "kind": "numbers", "dependence": "people, no id"},

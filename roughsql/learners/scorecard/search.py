@@ -21,6 +21,7 @@ from roughsql.learners.scorecard.scores import ROW_PARTS, Totals
 from roughsql.learners.scorecard.steps import Candidate, Points, Round, Rulebook, summed
 from roughsql.learners.splits import Split, best_split, middle
 from roughsql.learners.tally import Tally
+from roughsql.learners.validation import guessing_loss
 
 # These change answers. Gains and prices are in nats.
 RIDGE = 3.0
@@ -37,6 +38,10 @@ LEAST_LEFT = 0.03
 """RIDGE and the least gain shrink with the share of that loss that is left, down to this."""
 SHARE_OF_THE_BEST = 0.3
 """A round takes no split that is much weaker than its best, so weak ones wait their turn."""
+SHORT, SHORT_CONDITION_PRICE = 300.0, 3.0
+"""A table whose guess loses fewer nats, such as 430 rows at even odds, can't tell which of several
+weak columns is best. So it favours no used column, and pays more for each
+condition, in proportion to the loss that is left."""
 CONDITIONS = 4
 """The longest rule, unless the user says otherwise."""
 CLEAR_GAIN = 10.0
@@ -107,7 +112,9 @@ class Search:
         self.taken: dict[tuple[Concept, int, Concept], Candidate] = {}
         self.middles: dict[int, Split] = {}
         self.best, self.idle, self.nat = math.inf, 0, 1.0
+        self.is_short = guessing_loss(binned.table) < SHORT
         self.rate = RATE if limits.max_rules is None else 1.0
+        self.new_column_share = 1.0 if self.is_short else NEW_COLUMN_SHARE
         self.caps = Caps(binned, limits)
 
     def review(self, totals: Totals, loss: Loss) -> None:
@@ -117,7 +124,7 @@ class Search:
             self.nat, self.path.first_loss = dispersion, totals.loss / dispersion
         # Chance gains less as less is left to explain, so a clean table is fitted to the end.
         left = max(totals.loss / dispersion / (self.path.first_loss or 1), LEAST_LEFT)
-        self.ridge = RIDGE * left
+        self.left, self.ridge = left, RIDGE * left
         self.least_gain = min(LEAST_GAIN, LEAST_SHARE * self.path.first_loss) * left
         self.path.losses.append(totals.held_out_loss / self.nat)
         self.criterion = Newton(
@@ -246,7 +253,9 @@ class Search:
         for column in tested if is_long else columns:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
-            least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))
+            least = max(
+                above, self.least_gain / (1 if column in self.used else self.new_column_share)
+            )
             least *= not (self._is_keeping and column in self.used)
             barred = set[int]() if concept else self.caps.barred(column)
             if direction := self.limits.monotone.get(column):
@@ -276,8 +285,10 @@ class Search:
 
     def _worth(self, x: Candidate, gain: float) -> float:
         columns = [x.split.column, *(self.binned.column(test.column) for test in x.concept)]
-        share = 1.0 if self.used.issuperset(columns) else NEW_COLUMN_SHARE
-        return share * gain - min(CONDITION_PRICE, CONDITION_SHARE * share * gain) * len(x.concept)
+        share = 1.0 if self.used.issuperset(columns) else self.new_column_share
+        price = min(CONDITION_PRICE, CONDITION_SHARE * share * gain)
+        price = SHORT_CONDITION_PRICE * self.left if self.is_short else price
+        return share * gain - price * len(x.concept)
 
     def _pursue(
         self, offers: Sequence[Candidate], granules: Mapping[int, Sequence[Granule]]

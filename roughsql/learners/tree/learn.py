@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from roughsql.learners.binned import Binned, Run
-from roughsql.learners.impurity import Estimate
+from roughsql.learners.impurity import Estimate, Sums
 from roughsql.learners.limits import Limits
 from roughsql.learners.predictions import Prediction
 from roughsql.learners.tree.growth import Growth
@@ -81,9 +81,11 @@ def learn_tree(
             leaves = [[len(inner) + 1 for inner in own] for own in kept]
             if not runs[-1].test:  # It is the answer that will be read.
                 leaves = leaves[-1:] * len(runs)
+            guesses = [_guessing(growth, root, root.held_out) for root in growth.roots]
+            prices_of = partial(_reading_prices, binned.outcome.numeric, folds)
             worths = [
-                _less_reading(own, sizes, _guessing(growth, root), folds)
-                for own, sizes, root in zip(curves[shrinkage], leaves, growth.roots, strict=True)
+                _less_reading(own, sizes, *prices_of(max(own), guessing))
+                for own, sizes, guessing in zip(curves[shrinkage], leaves, guesses, strict=True)
             ]
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(pooled(worths)):
@@ -93,7 +95,8 @@ def learn_tree(
         is_whole = is_clean and curve[-1] >= max(max(curve) - SIGNAL, SIGNAL)
         sizes = choices(runs, worths, partial(smallest_within, share=1e-12, least=least))
         sizes = [len(curve) - 1] * len(runs) if is_whole else sizes
-        sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
+        if not binned.outcome.numeric:
+            sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
             shrinkage = min(SHRINKAGES)
         if not any(run.test for run in runs):
@@ -110,14 +113,20 @@ def learn_tree(
         return learnt.answered_by(answering_run(runs, gains, fall))
 
 
-def _less_reading(curve: Curve, leaves: Sequence[int], guessing: float, folds: int) -> Curve:
-    """What each size is worth to one of so many folds, once the leaves have been paid for.
+def _reading_prices(numeric: bool, folds: int, best: float, guessing: float) -> tuple[float, float]:
+    """What twice the leaves must add to one fold's `best` fall: up to READABLE, and beyond.
 
-    Up to READABLE, they need add only their share of the loss that is left, so that a huge effect
-    hides no small one. More must also add more than chance does.
+    A few need add only their share of the loss that is left, so that a huge effect hides no small
+    one. More must also beat chance. So must any for a number, which gains no ranking from them.
     """
-    best = max(curve)
-    few, many = DOUBLING * min(best, guessing - best), max(DOUBLING * best, 2 * SIGNAL / folds)
+    left = max(guessing - best, 0.0)
+    # A number's losses are in units of its whole variance, and chance is in what is left.
+    chance = SIGNAL / folds * (left / (guessing or 1) if numeric else 1)
+    return max(DOUBLING * min(best, left), numeric * chance / 2), max(DOUBLING * best, 2 * chance)
+
+
+def _less_reading(curve: Curve, leaves: Sequence[int], few: float, many: float) -> Curve:
+    """What each size is worth, once its leaves have been paid for."""
 
     def price(leaves: int) -> float:
         return few * math.log2(min(leaves, READABLE)) + many * math.log2(max(leaves / READABLE, 1))
@@ -125,10 +134,10 @@ def _less_reading(curve: Curve, leaves: Sequence[int], guessing: float, folds: i
     return [x - price(size) for x, size in zip(curve, leaves, strict=True)]
 
 
-def _guessing(growth: Growth, root: Node) -> float:
-    """The held-out loss of the root alone."""
-    guess = growth.impurity.estimate(root.training, None, 0.0)
-    return growth.impurity.loss(root.held_out, guess, root.training)
+def _guessing(growth: Growth, node: Node, rows: Sums) -> float:
+    """The loss of these rows, if all get the node's own estimate."""
+    guess = growth.impurity.estimate(node.training, None, 0.0)
+    return growth.impurity.loss(rows, guess, growth.roots[node.run].training)
 
 
 def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int:
@@ -146,7 +155,13 @@ def _prunings(
     growth: Growth, root: Node, prices: Sequence[float], most: int | None
 ) -> list[set[Node]]:
     """For each price, the inner nodes of the subtree that gains most, less its leaves' price."""
-    gains = {node: node.split.gain for node in root.walk() if node.children and node.split}
+    # Nats are those of the noise that is left in the leaves, not of the variance at the root, where
+    # a few huge groups would drown all other differences. Nor may a split gain more than its own
+    # node's noise allows.
+    leaves = sum(_guessing(growth, x, x.training) for x in root.walk() if not x.children)
+    left = min(leaves / (_guessing(growth, root, root.training) or 1), 1) or 1e-12
+    inner_nodes = ((node, node.split) for node in root.walk() if node.children and node.split)
+    gains = {node: min(growth.gain(node) / left, split.gain) for node, split in inner_nodes}
     prunings = []
     for price in prices:
         profit: dict[Node, float] = {}
@@ -157,9 +172,7 @@ def _prunings(
         for node in gains:
             if profit[node] > 0 and (node is root or node.parent in inner):
                 inner.add(node)
-        prunings.append(
-            inner if most is None else _capped(inner, {x: growth.gain(x) for x in inner}, most)
-        )
+        prunings.append(inner if most is None else _capped(inner, gains, most))
     return prunings
 
 

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from roughsql.engines.spark.engine import Spark
 
 SCHEME = re.compile(r"(\w+)(\+\w+)?://")
-FILE_SCHEMES = {"s3", "s3a", "gs", "gcs", "http", "https", "file"}
+FILE_SCHEMES = re.compile("s3[an]?|gs|gcs|https?|file|abfss?|wasbs?|az(ure)?|adl|hdfs|dbfs|s?ftps?")
+"""Where files are kept, whether or not roughsql can read them there."""
 SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.session")
 NATIVE = ("duckdb", "postgres", "spark")
 """The dialects that have an engine of their own. All others use the portable one."""
@@ -77,7 +78,7 @@ class Opener:
         from roughsql.engines.portable.connect import open_url
 
         name = ALIASES.get(scheme, scheme)
-        if name in FILE_SCHEMES:
+        if FILE_SCHEMES.fullmatch(name):
             return None
         if name == "postgres":
             return self._postgres(address)

@@ -48,6 +48,13 @@ def test_another_kind_of_address(address):
     assert "starts with postgresql://" in refusal(address)
 
 
+@pytest.mark.parametrize("scheme", ["abfss", "az", "wasbs", "hdfs"])
+def test_a_store_of_files_is_not_taken_for_a_database(scheme):
+    with pytest.raises(roughsql.InputError, match=f"doesn't read {scheme}://.*Download") as caught:
+        roughsql.reduce(f"{scheme}://sales@store.invalid/orders.parquet?sig={SECRET}")
+    assert SECRET not in "".join(traceback.format_exception(caught.value))
+
+
 @pytest.mark.parametrize(
     ("module", "address", "extra"),
     [("psycopg", "postgresql://db.invalid", "postgres"), ("pyspark", "sc://db.invalid", "spark")],

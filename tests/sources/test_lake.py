@@ -7,9 +7,11 @@ import logging
 import os
 import random
 import re
+import string
 import struct
 import threading
 import traceback
+import uuid
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -125,24 +127,73 @@ def test_delta_columns_that_are_stored_under_other_names(needs, read, tmp_path):
     assert sorted(read(tmp_path).rows) == LIVE
 
 
-def test_delta_rows_that_a_deletion_vector_hides(needs, read, tmp_path):
-    """The library writes no such vectors, so this one follows the Delta protocol by hand."""
-    settings = {"delta.enableDeletionVectors": "true"}
-    needs("deltalake").write_deltalake(tmp_path, rows(0, 50), configuration=settings)
-    log = tmp_path / "_delta_log"
-    actions = map(json.loads, (log / f"{0:020}.json").read_text().splitlines())
-    [added] = [action["add"] for action in actions if "add" in action]
-    bitmap = struct.pack("<IQIIIHHI10H", 1681511377, 1, 0, 12346, 1, 0, 9, 16, *range(10))
-    size, checksum = struct.pack(">I", len(bitmap)), struct.pack(">I", zlib.crc32(bitmap))
-    (file := tmp_path / "vector.bin").write_bytes(b"\1" + size + bitmap + checksum)
-    vector = {"storageType": "p", "pathOrInlineDv": file.as_uri(), "offset": 1}
-    vector |= {"sizeInBytes": len(bitmap), "cardinality": 10}
-    commit = [
-        {"remove": {"path": added["path"], "dataChange": True}},
-        {"add": added | {"deletionVector": vector}},
-    ]
-    (log / f"{1:020}.json").write_text("\n".join(map(json.dumps, commit)))
-    assert sorted(read(tmp_path).rows) == LIVE
+def delta_actions(folder, kind):
+    lines = (folder / "_delta_log" / f"{0:020}.json").read_text().splitlines()
+    return [action[kind] for action in map(json.loads, lines) if kind in action]
+
+
+def delta_commit(folder, *actions):
+    (folder / "_delta_log" / f"{1:020}.json").write_text("\n".join(map(json.dumps, actions)))
+
+
+def z85(data):
+    letters = string.digits + string.ascii_letters + ".-:+=^!/*?&<>()[]{}@%$#"
+    words = struct.unpack(f">{len(data) // 4}I", data)
+    return "".join(letters[word // 85**place % 85] for word in words for place in (4, 3, 2, 1, 0))
+
+
+@pytest.mark.parametrize("mode", ["name", "id"])
+def test_delta_columns_that_were_renamed_dropped_and_added_again(needs, read, tmp_path, mode):
+    """Such changes touch only the log. The files still hold the dropped column."""
+    table = pa.table({"a": [1, 2], "b": [10, 20], "note": ["old", "old"], "part": [*"pq"]})
+    settings = {"delta.columnMapping.mode": mode}
+    needs("deltalake").write_deltalake(tmp_path, table, configuration=settings, partition_by="part")
+    [described] = delta_actions(tmp_path, "metaData")
+    schema = json.loads(described["schemaString"])
+    a, b, note, part = schema["fields"]
+    a["name"], b["name"], part["name"] = "b", "a", "Sales region"
+    note["metadata"] = {"delta.columnMapping.id": 5, "delta.columnMapping.physicalName": "col-5"}
+    described["configuration"]["delta.columnMapping.maxColumnId"] = "5"
+    described |= {"schemaString": json.dumps(schema), "partitionColumns": [part["name"]]}
+    delta_commit(tmp_path, {"metaData": described})
+    opened = read(tmp_path)
+    assert opened.names == ["b", "a", "note", "Sales region"]
+    assert sorted(opened.rows) == [(1, 10, None, "p"), (2, 20, None, "q")]
+
+
+@pytest.mark.parametrize(
+    ("storage", "mapping"), [("p", "none"), ("i", "none"), ("u", "none"), ("u", "name")]
+)
+def test_delta_rows_that_a_deletion_vector_hides(needs, read, tmp_path, storage, mapping):
+    """The library writes no such vectors, so these follow the Delta protocol by hand.
+
+    A vector is at an absolute path, in the log, or beside the data as Databricks has it.
+    """
+    deltalake, size = needs("deltalake"), 60_000
+    deltalake.write_deltalake(
+        tmp_path,
+        rows(0, size),
+        configuration={"delta.enableDeletionVectors": "true", "delta.columnMapping.mode": mapping},
+        writer_properties=deltalake.WriterProperties(max_row_group_size=7000),
+    )
+    [added], gone = delta_actions(tmp_path, "add"), range(3, size, 601)
+    heading = struct.pack("<IQIIIHHI", 1681511377, 1, 0, 12346, 1, 0, len(gone) - 1, 16)
+    bitmap = heading + struct.pack(f"<{len(gone)}H", *gone)
+    length, checksum = struct.pack(">I", len(bitmap)), struct.pack(">I", zlib.crc32(bitmap))
+    name = uuid.UUID(int=2**100 + 7)
+    (file := tmp_path / f"deletion_vector_{name}.bin").write_bytes(
+        b"\1" + length + bitmap + checksum
+    )
+    place = {"p": file.as_uri(), "i": z85(bitmap), "u": z85(name.bytes)}[storage]
+    vector = {"storageType": storage, "pathOrInlineDv": place} | (
+        {} if storage == "i" else {"offset": 1}
+    )
+    vector |= {"sizeInBytes": len(bitmap), "cardinality": len(gone)}
+    removal = {"remove": {"path": added["path"], "dataChange": True}}
+    delta_commit(tmp_path, removal, {"add": added | {"deletionVector": vector}})
+    opened = read(tmp_path)
+    assert opened.source.engine.count(opened.source.relation) == size - len(gone)
+    assert sorted(opened.column("size")) == [n for n in range(size) if n not in gone]
 
 
 def test_a_run_sees_one_version_and_writes_nothing_into_the_table(needs, read, tmp_path):
@@ -165,7 +216,24 @@ def test_an_iceberg_version_comes_from_its_file_or_the_hint(needs, read, tmp_pat
     with pytest.raises(InputError, match="Only its catalog knows"):
         read(tmp_path)
     (tmp_path / "metadata/version-hint.text").write_text(f"{old.name}\n")
-    assert read(tmp_path).rows == read(old).rows
+    with pytest.raises(InputError, match="Only its catalog knows"):
+        read(tmp_path)
+    (tmp_path / "metadata/version-hint.text").write_text(newest.name)
+    assert sorted(read(tmp_path).rows) == LIVE
+
+
+@pytest.mark.parametrize("is_numbered", [True, False])
+def test_an_iceberg_hint_that_lags_is_only_where_to_start(needs, read, tmp_path, is_numbered):
+    make_iceberg(needs, str(tmp_path))
+    files = sorted(tmp_path.glob("metadata/*.metadata.json"))
+    if is_numbered:
+        for number, file in enumerate(files, 1):
+            file.rename(file.with_name(f"v{number}.metadata.json"))
+        files[0].with_name(f"v{len(files) + 2}.metadata.json").write_text("past a gap")
+    (tmp_path / "metadata/version-hint.text").write_text("2" if is_numbered else files[1].name)
+    opened = read(tmp_path)
+    assert sorted(opened.rows) == LIVE
+    assert len(opened.warnings) == (not is_numbered)
 
 
 def test_a_lost_data_file_is_named(needs, tmp_path):

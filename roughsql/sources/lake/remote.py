@@ -148,7 +148,8 @@ def remote_at(address: str) -> Remote:
     if scheme not in BUCKETS:
         raise InputError(
             f"roughsql doesn't read {scheme}:// addresses."
-            " Download the file, or pipe it in and pass - as the source."
+            " Download the file, or pipe it in and pass - as the source. In Python, you can open a"
+            " Delta or Iceberg table with its own library, and pass that."
         )
     bucket = rest.partition("/")[0]
     if not re.fullmatch(r"[\w.*-]+", bucket) or re.search(r"\?[\w-]+=", rest):

@@ -1,6 +1,7 @@
 """The live rows of Delta and Iceberg tables, through their own libraries."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -86,24 +87,38 @@ def _iceberg(found: TableFolder, workspace: Workspace) -> Any:
 
 
 def _current_metadata(folder: Path | Bucket, workspace: Workspace) -> Path | Bucket:
-    """The version that the folder's hint names, or else the one with the highest number."""
-    files, hint = metadata_files(folder), folder / "metadata" / "version-hint.text"
-    if hint.is_file():
-        with hint.open("rb") as stream:
-            version = stream.read().decode().strip()
-        for file in files:
-            if version in (file.name, file.name.partition(".")[0].removeprefix("v")):
-                return file
-    numbers = {file: re.match(r"v?(\d*)", file.name) for file in files}
+    """The version with the highest number.
+
+    The folder's hint is written after a commit, and may lag. So as Iceberg does, start from it and
+    go on while there is a next version.
+    """
+    numbers = {file: re.match(r"v?(\d*)", file.name) for file in metadata_files(folder)}
     versions = {file: int(match[1] or -1) for file, match in numbers.items() if match}
-    newest, *rivals = (file for file in versions if versions[file] == max(versions.values()))
+    hinted = _hinted(folder, versions)
+    number = max(versions.values()) if hinted is None else versions[hinted]
+    while number + 1 in versions.values():
+        number += 1
+    if hinted is not None and number == versions[hinted]:
+        return hinted
+    newest, *rivals = (file for file in versions if versions[file] == number)
     if rivals:
         raise InputError(
             f"Only its catalog knows which version of {folder} is current. Name one of these files"
             f" in its metadata folder: {listed(sorted(file.name for file in (newest, *rivals)))}."
         )
-    workspace.progress.warn(
-        f"{folder}: reading the newest version, {newest.name}. If the table's catalog points to"
-        " another file, name that one."
-    )
+    if hinted is None or not newest.name.startswith("v"):  # A file named v7 is itself the commit.
+        workspace.progress.warn(
+            f"{folder}: reading the newest version, {newest.name}. If the table's catalog points to"
+            " another file, name that one."
+        )
     return newest
+
+
+def _hinted(folder: Path | Bucket, files: Iterable[Path | Bucket]) -> Path | Bucket | None:
+    hint = folder / "metadata" / "version-hint.text"
+    if not hint.is_file():
+        return None
+    with hint.open("rb") as stream:
+        version = stream.read().decode().strip()
+    named = (f for f in files if version in (f.name, f.name.partition(".")[0].removeprefix("v")))
+    return next(named, None)

@@ -12,6 +12,10 @@ class InputError(RoughSQLError, ValueError):
     """Bad input or options. The command exits with status 2."""
 
 
+class CatalogError(InputError):
+    """A database's tables can't be listed, so nothing is known about which of them exist."""
+
+
 class EngineError(RoughSQLError):
     """The engine failed: a lost connection, a full disk. The command exits with status 1."""
 

@@ -71,6 +71,7 @@ def fit(
         if into is not None:
             store.check(key is not None, data, reading)
         if key is not None:
+            key = data.spelled(key)
             check_key(data, key, preparing, scan=not dry_run)
             preparing = preparing.without(key)
         if dry_run:

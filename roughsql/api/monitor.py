@@ -36,8 +36,8 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
             data = database.source(reading, judge=by is not None)
         else:
             data = open_source(source, reading, workspace, model.style)
-        if weight is None and model.options.get("weight") in [x.name for x in data.fields]:
-            weight = model.options["weight"]
+        if weight is None and data.has(model.options.get("weight")):
+            weight = data.spelled(model.options["weight"])
         page = Destinations(workspace, options["replace"], data, files).text(
             options["html"], "HTML"
         )

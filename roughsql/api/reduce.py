@@ -74,7 +74,8 @@ def reduce(
             write_proof(proof, data, task, selection, request.reading)
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
-            names = {*result.columns, preparing.weight, preparing.group, preparing.time}
+            special = filter(None, (preparing.weight, preparing.group, preparing.time))
+            names = {*result.columns, *map(data.spelled, special)}
             kept = [field for field in data.fields if field.name in names - {result.decision}]
             output.write(data, [*kept, data.field(result.decision)], as_read=True)
         return result

@@ -85,7 +85,8 @@ class TableDestination:
     ) -> None:
         """Call it after the run's files are written: a table can't be taken back."""
         if self.store.engine is source.engine:
-            cells = {f.name: f.reuse() if as_read else f.raw for f in fields} | dict(extra)
+            cells = {f.name: f.reuse() if as_read else f.raw for f in fields}
+            cells |= {source.engine.dialect.folded(name): cell for name, cell in extra.items()}
             items = [q.named(cell, column, quote=True) for column, cell in cells.items()]
             rows = q.select(items, source.relation if relation is None else relation)
         else:

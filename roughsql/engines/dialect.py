@@ -5,9 +5,9 @@ dialect's rules rewrite the node first.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from sqlglot import ErrorLevel, Generator, UnsupportedError, exp
 
@@ -77,6 +77,12 @@ class Dialect:
     """The types of date and time that can't be compared with a literal as they are stored."""
     most_bytes: int | None = None
     """The longest statement that a server takes, unless it was configured otherwise."""
+    most_view_bytes: int | None = None
+    """The longest query that a view may hold, where that is less than `most_bytes`."""
+    bills_first_rows: bool = False
+    """Whether reading a table's first rows costs as much as reading all of them."""
+    prepare: Callable[[Expr], None] | None = None
+    """Changes a whole statement in place, before the rules turn any part of it into text."""
     long_table: Callable[[Mapping[str, Sequence[Constant]]], Relation] | None = None
     """Writes a long table of constants, where VALUES would take too long or too much room."""
     hiding: Hiding = Hiding.STAR_EXCEPT
@@ -91,7 +97,10 @@ class Dialect:
         return subquery
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
-        tree = _rewritten(tree.copy(), {exp.Anonymous: self._function, **self.rules})
+        tree = tree.copy()
+        if self.prepare:
+            self.prepare(tree)
+        tree = _rewritten(tree, {exp.Anonymous: self._function, **self.rules})
         sql = tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
         return sql.replace(LINE_BREAK, "\n")
 
@@ -126,6 +135,10 @@ class Dialect:
         """A name as the engine stores it, if it was created without quotes where it could be."""
         is_plain = name.isascii() and name.isidentifier()
         return name.upper() if self.folds_to_upper and is_plain else name
+
+    def as_spelled(self) -> Self:
+        """The dialect for names that came from the engine, and so need no folding."""
+        return replace(self, folds_to_upper=False)
 
     def finite(self, moment: Expr) -> Expr:
         """A date or a timestamp, and NULL for an infinite one."""

@@ -38,6 +38,8 @@ class Phrasebook:
     """Whether the pattern {1} is found in the text {0}."""
     replace: str = "REGEXP_REPLACE({0}, {1}, {2})"
     """Every match of {1} replaced."""
+    pattern: Callable[[str], str] = str
+    """Respells a regular expression, for an engine that doesn't take Perl's syntax."""
     text: str
     """A cast to text."""
     texts: Phrases
@@ -66,14 +68,19 @@ class Phrasebook:
             # No argument is ever NULL, so the engines' ways with that don't matter.
             exp.Greatest: lambda n: q.call("GREATEST", n.this, *n.expressions),
             exp.IntDiv: lambda n: self.spell(self.whole_division, n.left, n.right),
-            exp.RegexpLike: lambda n: self.spell(self.matches, n.this, n.expression),
-            exp.RegexpReplace: lambda n: self.spell(
+            exp.RegexpLike: lambda n: self._search(self.matches, n.this, n.expression),
+            exp.RegexpReplace: lambda n: self._search(
                 self.replace, n.this, n.expression, n.args["replacement"]
             ),
         }
 
     def spell(self, template: str, *arguments: Expr) -> Expr:
         return spell(self.dialect, template, *arguments)
+
+    def _search(self, template: str, text: Expr, pattern: Expr, *replacement: Expr) -> Expr:
+        if pattern.is_string:  # A dialect's rule for literals may have spelled it already.
+            pattern = q.lit(self.pattern(pattern.name))
+        return self.spell(template, text, pattern, *replacement)
 
     def _exact(self, node: exp.Collate) -> Expr:
         return node.left if node.left.meta.get("exact") else self.spell(self.exact, node.left)
@@ -118,7 +125,7 @@ class Phrasebook:
         value = self.spell(self.parsed[to], exp.Trim(this=cell))
         if self.checks_shape:
             value = q.case(
-                (self.spell(self.matches, cell, q.lit(SHAPES.get(to, TIMESTAMP))), value)
+                (self._search(self.matches, cell, q.lit(SHAPES.get(to, TIMESTAMP))), value)
             )
         return _of_type(T.TIMESTAMP if to is T.TIMESTAMPTZ and self.parses_to_utc else to, value)
 

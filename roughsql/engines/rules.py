@@ -14,6 +14,8 @@ YEAR = r"([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])"
 DAY = rf"{YEAR}-(0?[1-9]|1[0-2])-(0?[1-9]|[12][0-9]|3[01])"
 TIMESTAMP = rf"^\s*{DAY}([ T]{CLOCK}{q.OFFSET}?)?\s*$"
 """The texts that every engine reads as the same value. Any other is missing."""
+ZONED = ":.*(Z|UTC|[-+][0-9:]+)$"
+"""Found in the text of a timestamp that has a zone."""
 LARGEST = "1.7976931348623157e308"
 """Stands in for infinity where there is none."""
 NO_NUMBER = "(-1.7976931348623155e308)"
@@ -42,7 +44,7 @@ def in_utc(matches: str) -> str:
     An infinite date is NULL. `matches` is the engine's test of a text against a pattern.
     """
     text = "CAST({0} AS TEXT)"
-    is_zoned = matches.format(text, "':.*(Z|UTC|[-+][0-9:]+)$'")
+    is_zoned = matches.format(text, f"'{ZONED}'")
     return (
         f"CASE WHEN {is_zoned} THEN CAST({{0}} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'"
         f" WHEN {text} NOT LIKE '%infinity' THEN CAST({{0}} AS TIMESTAMP) END"

@@ -6,6 +6,7 @@ instead of giving a wrong answer.
 
 import hashlib
 import math
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,7 +19,10 @@ from roughsql.errors import EngineError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 
-AWKWARD = "it's \\ 100%% ${x} é😀"
+AWKWARD = "it's \\ 5% 100%% %s ${x} é😀"
+"""Holds what a driver or a server might take for an escape, a parameter or a variable."""
+PATTERN = r"^(?:[a-z']+\s){1}\\ [0-9]% 10{2}%% .*\$\{x\} [€é].$"
+"""Matches AWKWARD, with each piece of syntax that the patterns for numbers and dates use."""
 PRIME = 2**31 - 1
 
 
@@ -54,6 +58,11 @@ def _trials(dialect: Dialect) -> list[Trial]:
         cell = q.cast(q.lit(text), type_)
         return q.reading(exp.DataType(this=type_), exp.TimeToUnix(this=cell))
 
+    awkward = q.exact(q.text(q.lit(AWKWARD)))
+    no_signs = exp.Replace(this=awkward, expression=q.lit("%"), replacement=q.lit(""))
+    no_digits = exp.RegexpReplace(
+        this=awkward, expression=q.lit("[0-9]"), replacement=q.lit(""), modifiers=q.lit("g")
+    )
     word, absent = q.exact(q.text(q.col("word"))), q.col("m")
     large, digest = q.bigint(PRIME - 2), hashlib.sha256(AWKWARD.encode()).hexdigest()
     trials = [
@@ -65,7 +74,13 @@ def _trials(dialect: Dialect) -> list[Trial]:
         Trial("text", holds(word.isin(q.lit("A"), q.lit("á"))), 0),
         Trial("text", holds(word > q.lit("Z")), 1),
         Trial("text", q.text_hash(q.text(q.lit(AWKWARD))), int(digest[:7], 16)),
-        Trial("whole numbers", large * large % PRIME, 4),
+        Trial("text", no_signs, AWKWARD.replace("%", "")),
+        Trial("patterns", holds(exp.Like(this=awkward, expression=q.lit("%5_ 1%"))), 1),
+        Trial("patterns", holds(q.matches(awkward, PATTERN)), 1),
+        Trial("patterns", holds(q.matches(awkward, "100")), 1),
+        Trial("patterns", holds(q.matches(awkward, "^100|IT")), 0),
+        Trial("patterns", no_digits, re.sub("[0-9]", "", AWKWARD)),
+        Trial("whole numbers", large * large % PRIME * PRIME, 4 * PRIME),
         Trial("whole numbers", q.whole_division(q.bigint(2**62 - 1), 7), (2**62 - 1) // 7),
         Trial("fractions", q.bigint(exp.Floor(this=q.lit(-1.5))), -2),
         Trial("fractions", holds((q.lit(0.1) + q.lit(0.2)).eq(q.lit(0.30000000000000004))), 1),

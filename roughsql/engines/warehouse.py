@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 LONGEST_VALUES = 200
 """A longer constant table is not written as VALUES."""
 FEW_ROWS = 10_000
+"""Taking no more than this many of a table's first rows reads a block or two, and is no scan."""
 ONE_SELECT = "--query takes one SELECT statement."
 
 
@@ -91,8 +92,12 @@ class Warehouse(Engine):
         """Add a statement's readings of a source. An `inlined` WITH is computed for each use."""
         clauses = {clause.alias: clause.this for clause in statement.find_all(exp.CTE)}
 
+        def is_free(node: Expr) -> bool:
+            rows = _first_rows(node)
+            return rows is not None and rows <= (0 if self.dialect.bills_first_rows else FEW_ROWS)
+
         def scans(tree: Expr) -> int:
-            nodes = tree.walk(prune=lambda node: isinstance(node, exp.With) or _is_head(node))
+            nodes = tree.walk(prune=lambda node: isinstance(node, exp.With) or is_free(node))
             names = [n.this.name for n in nodes if isinstance(n, exp.Table | exp.Subquery)]
             own = sum(name in self._scanned and name not in clauses for name in names)
             return own + sum(through(name) for name in names if inlined and name in clauses)
@@ -126,14 +131,16 @@ class Warehouse(Engine):
         return local.hold(q.select([q.star()], local.register(rows)))
 
 
-def _is_head(node: Expr) -> bool:
-    """Whether it only takes a table's first few rows, which is no scan."""
+def _first_rows(node: Expr) -> int | None:
+    """How many rows it takes, if all that it does is take a table's first rows."""
     if not isinstance(node, exp.Select) or not node.args.get("limit"):
-        return False
+        return None
     clauses = {clause for clause, given in node.args.items() if given}
     is_direct = not isinstance(node.args["from_"].this.this, exp.Query)
-    is_few = 0 <= int(node.args["limit"].expression.to_py()) <= FEW_ROWS
-    return is_few and is_direct and clauses == {"expressions", "from_", "limit"}
+    rows = int(node.args["limit"].expression.to_py())
+    return (
+        rows if rows >= 0 and is_direct and clauses == {"expressions", "from_", "limit"} else None
+    )
 
 
 def numbers_rows(query: Expr) -> bool:
@@ -187,6 +194,12 @@ def whole(cell: object) -> object:
 
 def reads_it(name: str) -> InputError:
     return InputError(f"The table {name} is a source of this run. Write to another table.")
+
+
+def made_meanwhile(name: str) -> InputError:
+    return InputError(
+        f"Another run made the table {name} meanwhile. Choose another name, or pass --replace."
+    )
 
 
 def typed_values(columns: dict[str, Sequence[Constant]]) -> Relation:

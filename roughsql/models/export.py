@@ -29,7 +29,7 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
         cells = {x: replace(cell, value=q.col(working[x]), bare=None) for x, cell in cells.items()}
     scoring = model.scoring(cells, ask, has_lists=False)
     values = typed(model, scoring.added, ask)
-    added = {exp.to_identifier(names[x], quoted=bool(prefix)): values[x] for x in names}
+    added = {added_column(x, prefix, dialect): values[x] for x in names}
     rows = _table(table, dialect.name)
     if scoring.key is None:
         return dialect.script(_after_steps(rows, scoring.steps, added, dialect))
@@ -39,6 +39,13 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
     on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=key)
     query.append("joins", q.join(_lookup(scoring.lookup, dialect), "r", on, left=True))
     return dialect.script(query.select(*_items(added), copy=False))
+
+
+def added_column(name: str, prefix: str, dialect: Dialect) -> exp.Identifier:
+    """A column that scoring adds. Where it can be, it is found by a name without quotes."""
+    return exp.Identifier(
+        this=dialect.folded(prefix + name) if prefix else name, quoted=bool(prefix)
+    )
 
 
 def _lookup(columns: Mapping[str, Sequence[Constant]], dialect: Dialect) -> Relation | exp.Values:

@@ -187,11 +187,16 @@ class Model(ABC):
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
+        dialect = self._spelling(dialect)
         return table_cells(self.needed, self._read_for(), self.missing_marks, dialect, table)
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
+        dialect = self._spelling(dialect)
         return ConditionSQL(self.needed, self._read_for(), self.missing_marks, dialect)
+
+    def _spelling(self, dialect: Dialect) -> Dialect:
+        return dialect.as_spelled() if self._whole_style.exact_names else dialect
 
     def _read_for(self) -> list[Condition]:
         """How a cell is read depends on its column's categories, so exported SQL must know the same
@@ -202,6 +207,7 @@ class Model(ABC):
     def findings_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the conditions of its drivers and segments."""
         found = self.findings.conditions() if self.findings else ()
+        dialect = self._spelling(dialect)
         return ConditionSQL(map(self.with_form, self.columns), found, self.missing_marks, dialect)
 
     def ask(self, label: Any, reasons: int, as_text: bool = False) -> Ask:

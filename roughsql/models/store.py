@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from sqlglot import exp
 
-from roughsql.errors import InputError, RoughSQLError, unknown
+from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
 from roughsql.models.model import Model
 from roughsql.models.tables import format_1, format_2
 from roughsql.models.tables.format_2 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
@@ -37,18 +38,21 @@ def table_name(name: str, option: str) -> str:
 class Store:
     def __init__(self, database: Database) -> None:
         self.database, self.engine = database, database.engine
-        self._names = {name.lower(): name for name in self.engine.table_names()}
         self.find = cache(self._find)
 
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {name.lower(): name for name in self.engine.table_names()}
+
     def _find(self, table: str) -> exp.Table | None:
-        if table in self._names:
-            return self.engine.find_table(self._names[table])
-        if "." in table:  # The default schema's tables are listed without it.
-            try:
-                return self.engine.find_table(table)
-            except InputError:
-                return None
-        return None
+        if "." not in table:
+            return self.engine.find_table(self._names[table]) if table in self._names else None
+        try:
+            return self.engine.find_table(table)
+        except CatalogError:
+            raise
+        except InputError:
+            return None
 
     def models(self) -> list[str]:
         names = (table.removesuffix("_model") for table in self._names if table.endswith("_model"))
@@ -69,8 +73,9 @@ class Store:
     def load(self, name: str) -> Model:
         where = self.database.name
         if not self.parts(name):
-            if models := self.models():
-                raise unknown("model", name, models, where)
+            with suppress(CatalogError):  # A name with a schema needs no current one.
+                if models := self.models():
+                    raise unknown("model", name, models, where)
             raise InputError(f"There is no model {name!r} in {where}. Make one with roughsql fit.")
         read = cache(partial(self._read, name))
         [version] = read("model")["format_version"].to_pylist()

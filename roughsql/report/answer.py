@@ -50,7 +50,7 @@ class AnswerReport(Reduction):
         own["notes"] = doubts_of(found)
         if findings.quality:
             own["useful"], own["holdout"] = own["columns"], _held_out_steps(found)
-        style, dialect = table.source.style, table.engine.dialect
+        style, dialect = table.source.style, table.engine.dialect.as_spelled()
         marks = [*style.missing, *filter(None, [style.bare_missing])]
         sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)
         leak = found.leak

@@ -64,7 +64,7 @@ class Segmentation(Report):
         style, tests = table.source.style, findings.conditions()
         marks = [*style.missing, *filter(None, [style.bare_missing])]
         columns = study.described(test.column for test in tests)
-        sql = ConditionSQL(columns, tests, marks, table.engine.dialect)
+        sql = ConditionSQL(columns, tests, marks, table.engine.dialect.as_spelled())
         key = "mean" if label is None else "rate"
 
         def figures(counts: Counts) -> Record:

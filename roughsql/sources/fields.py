@@ -107,9 +107,22 @@ class Source:
     @property
     def style(self) -> Style:
         """The record of how this table was read."""
-        return dataclasses.replace(self.layout, forms={f.name: f.form for f in self.fields})
+        forms, is_exact = {f.name: f.form for f in self.fields}, self.engine.dialect.folds_to_upper
+        return dataclasses.replace(self.layout, forms=forms, exact_names=is_exact)
+
+    def spelled(self, name: str) -> str:
+        """A warehouse may have changed a name's case, so there any case that leaves no doubt."""
+        names = [field.name for field in self.fields]
+        if name in names or self.engine.is_local:
+            return name
+        alike = [own for own in names if own.lower() == name.lower()]
+        return alike[0] if len(alike) == 1 else name
+
+    def has(self, name: str | None) -> bool:
+        return name is not None and self.spelled(name) in (field.name for field in self.fields)
 
     def field(self, name: str) -> Field:
+        name = self.spelled(name)
         for field in self.fields:
             if field.name == name:
                 return field

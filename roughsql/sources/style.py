@@ -73,6 +73,8 @@ class Style:
     """The marks that are missing in every column."""
     forms: Mapping[str, Form] = field(default_factory=dict)
     """By the name of the column."""
+    exact_names: bool = field(default=False, compare=False)
+    """Whether the names come from an engine that keeps them in capitals unless they were quoted."""
     recorded: bool = True
     """False where this is only inferred, from the options of a model that has no record."""
 

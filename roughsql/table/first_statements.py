@@ -40,12 +40,15 @@ def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dic
 
 
 def expected_scans(source: Source, roles: Roles, then: Sequence[str] | None) -> list[Scan]:
-    """`then` is as for `plan` in `api.dry_run`. A LIMIT of the first rows is no scan."""
+    """`then` is as for `plan` in `api.dry_run`."""
     special = [field for field in (roles.weight, roles.group, roles.time) if field]
     used = {field.name: field for field in (*roles.conditions, *special, roles.decision)}
     labels = [field.name for field in (roles.decision, roles.weight) if field]
     scans = []
     if texts := [name for name, f in used.items() if f.type.is_type(*exp.DataType.TEXT_TYPES)]:
+        if source.engine.dialect.bills_first_rows:
+            scans.append(Scan("Sum up the first rows of text", texts))
+            scans.append(Scan("Fetch the first rows of text", texts, "they hold numbers or dates"))
         scans.append(Scan("Check text", texts, "its first rows hold numbers or dates"))
     if roles.weight:
         scans.append(Scan("Check the weights", labels))

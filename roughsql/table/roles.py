@@ -117,9 +117,9 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
 def unused(source: Source, options: Preparing) -> set[str]:
     """The columns that the options rule out. It needs no kinds, so it can spare finding them."""
     names = [field.name for field in source.fields]
-    special = {str(name) for name in (options.weight, options.group, options.time) if name}
+    special = {source.spelled(str(x)) for x in (options.weight, options.group, options.time) if x}
     last = [name for name in names if name not in special][-1:]
-    decision = last if options.decision is None else [str(options.decision)]
+    decision = last if options.decision is None else [source.spelled(str(options.decision))]
     wanted = {*(match(options.columns, source) or names), *match(options.keep, source)}
     return {*names} - (wanted - {*match(options.exclude, source)}) - special - {*decision}
 
@@ -129,11 +129,13 @@ def match(patterns: Names, source: Source) -> dict[str, bool]:
     names = dict.fromkeys(field.name for field in source.fields)
     found: dict[str, bool] = {}
     for item in [patterns] if isinstance(patterns, str) else patterns:
-        for pattern in _split(str(item), names):
+        for pattern in map(source.spelled, _split(str(item), names)):
             if pattern in names:
                 found[pattern] = True
                 continue
             matched = sorted(name for name in names if fnmatchcase(name, pattern))
+            if not (matched or source.engine.is_local):
+                matched = sorted(x for x in names if fnmatchcase(x.lower(), pattern.lower()))
             if not matched:
                 raise unknown("column", pattern, names, source.name)
             for name in matched:
@@ -172,6 +174,7 @@ def _cuts(
 ) -> dict[str, tuple[float, ...]]:
     cuts = {}
     for name, written in written_cuts(options.cuts):
+        name = source.spelled(name)
         if name in cuts:
             raise InputError(f"--cuts names {name!r} twice. Give all its cuts at once.")
         kind = overrides.get(name) or source.field(name).kind or Kind.NOMINAL

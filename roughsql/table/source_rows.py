@@ -35,5 +35,5 @@ def carried(fields: Sequence[Field]) -> tuple[dict[str, Expr], list[Field]]:
     for place, field in enumerate(fields):
         cells[f"s{place}"] = field.raw
         own = field.of if isinstance(field, Classes) else field
-        moved.append(own.moved(f"s{place}"))
+        moved.append(replace(own.moved(f"s{place}"), raw=q.col(f"s{place}")))
     return cells, moved

@@ -26,8 +26,8 @@ FROM (
     ) AS squares
   FROM (
     SELECT
-      CAST(`repaid` AS STRING) AS x,
-      CAST(`repaid` AS STRING) AS shown,
+      COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS x,
+      COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS shown,
       CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS w,
       CAST(SUM(CAST(1 AS BIGINT)) AS BIGINT) AS copies,
       COUNT(*) AS records
@@ -63,8 +63,8 @@ FROM (
   FROM (
     SELECT
       NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
-      CAST(`owner` AS STRING) AS v1,
-      CAST(`purpose` AS STRING) AS v2
+      COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+      COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2
     FROM loans AS t
   ) AS t
 ) AS t;
@@ -86,8 +86,8 @@ FROM (
         v2
       FROM (
         SELECT
-          CAST(`owner` AS STRING) AS v1,
-          CAST(`purpose` AS STRING) AS v2
+          COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+          COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2
         FROM loans AS t
       ) AS t
     ) AS t
@@ -120,7 +120,7 @@ FROM (
       v2
     FROM (
       SELECT
-        CAST(`purpose` AS STRING) AS v2
+        COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2
       FROM loans AS t
     ) AS t
   ) AS t
@@ -166,8 +166,8 @@ FROM (
           w
         FROM (
           SELECT
-            CAST(`owner` AS STRING) AS v1,
-            CAST(`repaid` AS STRING) AS d,
+            COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+            COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
             CAST(1 AS BIGINT) AS w
           FROM loans AS t
         ) AS t
@@ -205,7 +205,7 @@ FROM (
     FROM (
       SELECT
         NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
-        CAST(`repaid` AS STRING) AS d,
+        COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
         CAST(1 AS BIGINT) AS w
       FROM loans AS t
     ) AS t
@@ -237,8 +237,8 @@ FROM (
       v2
     FROM (
       SELECT
-        CAST(`owner` AS STRING) AS v1,
-        CAST(`purpose` AS STRING) AS v2
+        COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+        COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2
       FROM loans AS t
     ) AS t
   ) AS t
@@ -368,9 +368,9 @@ FROM (
               v0
             FROM (
               SELECT
-                CAST(`owner` AS STRING) AS v1,
-                CAST(`purpose` AS STRING) AS v2,
-                CAST(`repaid` AS STRING) AS d,
+                COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+                COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2,
+                COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
                 CAST(1 AS BIGINT) AS w,
                 NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0
               FROM loans AS t
@@ -475,9 +475,9 @@ FROM (
                     v0
                   FROM (
                     SELECT
-                      CAST(`owner` AS STRING) AS v1,
-                      CAST(`purpose` AS STRING) AS v2,
-                      CAST(`repaid` AS STRING) AS d,
+                      COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+                      COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2,
+                      COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
                       CAST(1 AS BIGINT) AS w,
                       NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0
                     FROM loans AS t
@@ -1193,9 +1193,9 @@ FROM (
       FROM (
         SELECT
           NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
-          CAST(`owner` AS STRING) AS v1,
-          CAST(`purpose` AS STRING) AS v2,
-          CAST(`repaid` AS STRING) AS d,
+          COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+          COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2,
+          COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
           CAST(1 AS BIGINT) AS w
         FROM loans AS t
       ) AS t
@@ -1251,9 +1251,9 @@ FROM (
         FROM (
           SELECT
             NULLIF(CAST(`income` AS DOUBLE), CAST('NaN' AS DOUBLE)) AS v0,
-            CAST(`owner` AS STRING) AS v1,
-            CAST(`purpose` AS STRING) AS v2,
-            CAST(`repaid` AS STRING) AS d,
+            COLLATE(CAST(`owner` AS STRING), 'UTF8_BINARY') AS v1,
+            COLLATE(CAST(`purpose` AS STRING), 'UTF8_BINARY') AS v2,
+            COLLATE(CAST(`repaid` AS STRING), 'UTF8_BINARY') AS d,
             CAST(1 AS BIGINT) AS w
           FROM loans AS t
         ) AS t

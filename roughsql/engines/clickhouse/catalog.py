@@ -27,7 +27,9 @@ class ClickHouse(Catalog):
         T.TIMESTAMPNTZ: "Nullable(DateTime64(6))",
         T.TIMESTAMPTZ: "Nullable(DateTime64(6, 'UTC'))",
     }
-    table_options = " ENGINE = MergeTree ORDER BY tuple()"
+
+    def table_options(self, columns: Sequence[str]) -> str:
+        return " ENGINE = MergeTree ORDER BY tuple()"
 
     def describe(self, relation: Expr) -> Columns:
         everything = self.sql(q.select([q.star()], relation))  # type: ignore[arg-type]

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from decimal import Decimal
 from functools import cache
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import pyarrow as pa
 from sqlglot import exp
@@ -37,6 +38,10 @@ class Upload(NamedTuple):
     types: Sequence[exp.DataType]
     rows: pa.Table
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.rows.column_names)
+
     def written(self, writers: Sequence[Callable[[Any], str]], row: str) -> Iterator[str]:
         """Lists of rows, each short enough for a statement. `row` is a template for its cells."""
         batch, size = [], 0
@@ -51,9 +56,31 @@ class Upload(NamedTuple):
             yield ",".join(batch)
 
 
+class Computed(NamedTuple):
+    """A query whose rows make a table."""
+
+    names: list[str]
+    sql: str
+
+
+class Texts(NamedTuple):
+    """Rows that are written into a statement, with each cell as text."""
+
+    cells: Sequence[str]
+    """The expression for each column."""
+    sources: Sequence[str]
+    """What follows FROM, for each batch of rows. There is one even if there are no rows."""
+
+
 class Listed(NamedTuple):
     table: exp.Table
     is_view: bool
+
+    @classmethod
+    def of(cls, row: Sequence[str]) -> Self:
+        """From a row of information_schema.tables."""
+        catalog, schema, name, kind = row
+        return cls(exp.table_(name, schema, catalog or None, quoted=True), "VIEW" in kind.upper())
 
 
 class Catalog:
@@ -74,7 +101,8 @@ class Catalog:
     """What a new column is declared as, where sqlglot's choice would lose something."""
     stored_as: ClassVar[Mapping[exp.DType, exp.DType]] = {}
     """For each type that the engine lacks, the one that takes its place."""
-    table_options: ClassVar[str] = ""
+    runs_blocks: ClassVar[bool] = False
+    """Whether it takes several statements at once, between BEGIN and END."""
     is_local: ClassVar[bool] = False
     """Whether its rows are on this machine already."""
 
@@ -93,24 +121,27 @@ class Catalog:
     def tables(self, catalog: str = "", schema: str = "") -> list[Listed]:
         """The tables and views of a schema, under their whole names. By default, the current."""
         found = self.link.run(self._about(self.tables_sql, catalog, schema)).rows
-        return [
-            Listed(exp.table_(name, db, home or None, quoted=True), "VIEW" in kind.upper())
-            for home, db, name, kind in found
-        ]
+        return [*map(Listed.of, found)]
+
+    def is_view(self, listed: Listed) -> bool:
+        return listed.is_view
 
     def definition(self, view: exp.Table) -> str:
         """SQL that names the tables that a view reads."""
         found = self.link.run(self._about(self.views_sql, view.catalog, view.db, view.name)).rows
         return " ".join(text or "" for (text,) in found)
 
+    def description(self, relation: Expr, items: Sequence[Expr] = ()) -> Sequence[Sequence[Any]]:
+        """What the driver says of a relation's columns, or of expressions over them."""
+        nothing = q.select(items or [q.star()], relation, limit=0)  # type: ignore[arg-type]
+        return self.link.run(self.sql(nothing)).columns
+
     def describe(self, relation: Expr) -> Columns:
-        nothing = q.select([q.star()], relation, limit=0)  # type: ignore[arg-type]
-        return [(c[0], self.data_type(c)) for c in self.link.run(self.sql(nothing)).columns]
+        return [(column[0], self.data_type(column)) for column in self.description(relation)]
 
     def shape(self, table: exp.Table) -> list[Any]:
         """Equal for two tables if one's rows fit the other as they are."""
-        nothing = q.select([q.star()], table, limit=0)
-        return [tuple(column[:6]) for column in self.link.run(self.sql(nothing)).columns]
+        return [tuple(column[:6]) for column in self.description(table)]
 
     def data_type(self, column: Sequence[Any]) -> exp.DataType:
         """From a column of a cursor's description."""
@@ -131,10 +162,50 @@ class Catalog:
     def declared(self, type_: exp.DataType) -> str:
         return self.column_types.get(type_.this) or self.sql(type_)
 
-    def uploaded(self, content: Upload) -> Iterator[str]:
-        """What follows each INSERT INTO t. With parameters, some drivers send one for each row."""
-        for rows in content.written([*map(self._writer, content.types)], "({})"):
-            yield f"VALUES {rows}"
+    def table_options(self, columns: Sequence[str]) -> str:
+        """What follows the name, or the list of columns, in CREATE TABLE."""
+        return ""
+
+    def creation(self, table: exp.Table, content: Upload | Computed) -> list[str]:
+        """The statements that make a table. With parameters, some drivers send one for each row."""
+        target, options = self.sql(table), self.table_options(content.names)
+        if isinstance(content, Computed):
+            return [f"CREATE TABLE {target}{options} AS {content.sql}"]
+        names = [self.sql(q.quoted(name)) for name in content.names]
+        types = [*map(self.declared, content.types)]
+        if texts := self.as_text(content):
+            casts = map("CAST({} AS {}) AS {}".format, texts.cells, types, names)
+            select = f"SELECT {', '.join(casts)} FROM "
+            first, *inserts = (select + source for source in texts.sources)
+            create = f"CREATE TABLE {target}{options} AS {first}"
+        else:
+            columns = ", ".join(map("{} {}".format, names, types))
+            create = f"CREATE TABLE {target} ({columns}){options}"
+            listed = content.written([*map(self._writer, content.types)], "({})")
+            inserts = [f"VALUES {rows}" for rows in listed]
+        return [create, *(f"INSERT INTO {target} {rows}" for rows in inserts)]
+
+    def as_text(self, content: Upload) -> Texts | None:
+        """Where a table can be made and filled by one statement, its rows for that to read."""
+        return None
+
+    def text_literal(self, cell: Any) -> str:
+        text = format(cell, "f") if isinstance(cell, Decimal) else str(cell)
+        return "NULL" if cell is None else self.sql(q.lit(text))
+
+    def text_values(self, content: Upload) -> Texts:
+        """`as_text`, for an engine that takes VALUES after FROM."""
+        cells = [f"c{place}" for place in range(len(content.types))]
+        source = f"(VALUES {{}}) AS v ({', '.join(cells)})"
+        listed = content.written([self.text_literal] * len(cells), "({})")
+        nothing = source.format(f"({', '.join(['NULL'] * len(cells))})") + " LIMIT 0"
+        return Texts(cells, [*map(source.format, listed)] or [nothing])
+
+    def together(self, statements: Sequence[str]) -> Sequence[str]:
+        """The same work in as few round trips as the engine allows. It stops at the first error."""
+        if self.runs_blocks and len(statements) > 1:
+            return [f"BEGIN {'; '.join(statements)}; END"]
+        return statements
 
     def renames(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> list[str]:
         """The statements that give each table its new name, in turn."""

@@ -19,9 +19,7 @@ DEFAULT_DRIVERS = {
 }
 """Those that the extras install, where SQLAlchemy would look for another."""
 DRIVER_PACKAGES = {
-    "snowflake": "snowflake-sqlalchemy",
-    "bigquery": "sqlalchemy-bigquery",
-    "redshift": "sqlalchemy-redshift",
+    "redshift": "sqlalchemy-redshift redshift-connector",
     "databricks": "databricks-sqlalchemy",
     "athena": "'pyathena[sqlalchemy]'",
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 
 import pyarrow as pa
 from sqlglot import exp, parse_one
@@ -10,14 +9,21 @@ from sqlglot.errors import SqlglotError
 
 from roughsql.engines.base import Held, Row, public_table
 from roughsql.engines.duckdb import DuckDB
-from roughsql.engines.portable.catalog import Catalog, Columns, Listed, Upload
+from roughsql.engines.portable.catalog import Catalog, Columns, Computed, Listed, Upload
 from roughsql.engines.portable.cells import Scope, columns_of, to_array
 from roughsql.engines.portable.link import Result
 from roughsql.engines.portable.plain import in_order, plain
 from roughsql.engines.portable.publish import Publisher
 from roughsql.engines.trial import try_out
-from roughsql.engines.warehouse import Warehouse, reads_it, tables_named, typed_values, whole
-from roughsql.errors import InputError, RoughSQLError, unknown
+from roughsql.engines.warehouse import (
+    Warehouse,
+    made_meanwhile,
+    reads_it,
+    tables_named,
+    typed_values,
+    whole,
+)
+from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
 from roughsql.progress import Progress
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr, Query, Relation
@@ -33,20 +39,22 @@ class Portable(Warehouse):
         self.dialect, self._catalog = catalog.link.dialect, catalog
         self._sources: list[str] = []
         self._described: dict[str, Columns] = {}
-        self._listing = cache(catalog.tables)
+        self._listings: dict[tuple[str, str], list[Listed] | CatalogError] = {}
         catalog.begin()
         try_out(self.dialect, lambda query: catalog.link.run(self.sql(query)).rows)
 
     def table_names(self) -> list[str]:
         """Those of the current schema. Listing all schemas of a large catalog takes minutes."""
-        with suppress(InputError):  # The connection has no current schema.
-            return sorted(listed.table.name for listed in self._listing())
-        return []
+        return sorted(listed.table.name for listed in self._tables("", ""))
 
     def find_table(self, name: str) -> exp.Table:
-        if found := self._listed([name]) or self._listed([p.strip('`"') for p in name.split(".")]):
+        """A dot may part a schema from a table, or be in a table's own name."""
+        found, others = None, []
+        with suppress(CatalogError):  # There may be no current schema, and the name may need none.
+            found, others = self._listed([name]), self.table_names()
+        if found := found or self._listed([part.strip('`"') for part in name.split(".")]):
             return found.table.copy()
-        raise unknown("table", name, self.table_names())
+        raise unknown("table", name, others)
 
     def describe(self, relation: Relation) -> Columns:
         return columns_of(relation, Scope(self._describe_source, self._clauses.queries))
@@ -90,14 +98,11 @@ class Portable(Warehouse):
         """A clause costs nothing until a statement reads it."""
 
     def publish(self, tables: Mapping[str, pa.Table | Query], drop: Collection[str] = ()) -> None:
-        self._listing.cache_clear()
+        self._listings.clear()
         found = {name: self._listed(name.split(".")) for name in [*tables, *drop]}
         old = {name: listed for name, listed in found.items() if listed}
         if made := old.keys() - set(drop):
-            raise InputError(
-                f"Another run made the table {min(made)} meanwhile. Choose another name, or pass"
-                " --replace."
-            )
+            raise made_meanwhile(min(made))
         sources = {table for sql in self._sources if old for table in self._behind(sql)}
         for name, listed in old.items():
             if listed.table in sources:
@@ -111,7 +116,7 @@ class Portable(Warehouse):
                 contents, old.values()
             )
         finally:
-            self._listing.cache_clear()
+            self._listings.clear()
             self._described.clear()
 
     def close(self) -> None:
@@ -125,12 +130,24 @@ class Portable(Warehouse):
         if len(path) > 3 or not all(path):
             return None
         catalog, schema, name = [*[""] * (3 - len(path)), *path]
-        with suppress(InputError):  # There is no such catalog or schema.
-            tables = self._listing(catalog, schema) if schema else self._listing()
-            alike = [listed for listed in tables if listed.table.name.lower() == name.lower()]
-            exact = [listed for listed in alike if listed.table.name == name]
-            return next(iter(exact or alike[: len(alike) == 1]), None)
-        return None
+        alike = [x for x in self._tables(catalog, schema) if x.table.name.lower() == name.lower()]
+        spellings = (name, self.dialect.folded(name))
+        exact = [x for spelling in spellings for x in alike if x.table.name == spelling]
+        return next(iter(exact or alike[: len(alike) == 1]), None)
+
+    def _tables(self, catalog: str, schema: str) -> list[Listed]:
+        """A schema is listed once, even if that fails."""
+        if (catalog, schema) not in self._listings:
+            try:
+                self._listings[catalog, schema] = self._catalog.tables(catalog, schema)
+            except InputError as error:
+                where = ".".join(filter(None, (catalog, schema))) or "the current schema"
+                advice = "" if schema else " If the connection has none, write schema.table."
+                failure = CatalogError(f"Can't list the tables of {where}. {error}{advice}")
+                self._listings[catalog, schema] = failure
+        if isinstance(found := self._listings[catalog, schema], CatalogError):
+            raise found
+        return found
 
     def _behind(self, sql: str) -> set[exp.Table]:
         """The tables that a statement reads, through any views."""
@@ -139,11 +156,14 @@ class Portable(Warehouse):
         for text, home in texts:  # A view's own names start from its own schema.
             for named in tables_named(text, self.dialect):
                 path = [part.name for part in named.parts]
-                listed = self._listed([*home[: max(len(home) + 1 - len(path), 0)], *path])
+                try:
+                    listed = self._listed([*home[: max(len(home) + 1 - len(path), 0)], *path])
+                except CatalogError:  # No table is written to a schema that can't be listed.
+                    continue
                 if listed and listed.table not in found:
                     found.add(listed.table)
                     schema = [part.name for part in listed.table.parts[:-1]]
-                    if listed.is_view:
+                    if self._catalog.is_view(listed):
                         texts.append((self._catalog.definition(listed.table), schema))
         return found
 
@@ -169,9 +189,12 @@ class Portable(Warehouse):
         query.set("expressions", converted)
         return query
 
-    def _content(self, rows: pa.Table | Query) -> Upload | str:
+    def _content(self, rows: pa.Table | Query) -> Upload | Computed:
         if isinstance(rows, Query):
-            return self.dialect.render(self._ready(rows))
+            return Computed(rows.named_selects, self.dialect.render(self._ready(rows)))
+        folded = [*map(self.dialect.folded, rows.column_names)]
+        if len(set(folded)) == len(folded):
+            rows = rows.rename_columns(folded)
         return Upload(*self._storable(rows, self._catalog.stored_as))
 
     def _new_table(self, name: str) -> exp.Table:

@@ -14,8 +14,11 @@ LOST = re.compile(
     r"(?i)lost connection|gone away|connection (refused|reset|aborted|closed)|closed database"
     r"|max retries|failed to execute|broken pipe|^InterfaceError$"
 )
-REFUSED = re.compile(r"(?i)denied|read-?only|not enough privileges|insufficient privileges")
-MISTAKEN = re.compile(r"(?i)ProgrammingError|UserError|syntax|no such|unknown|not exist|n't exist")
+REFUSED = re.compile(r"(?i)denied|read-?only|(not enough|insufficient).(privileges|permissions)")
+MISTAKEN = re.compile(
+    r"(?i)ProgrammingError|UserError|BadRequest|syntax|no such|unknown|not exist|n't exist"
+    r"|not.?found"
+)
 LONGEST_CAUSE = 300
 
 
@@ -33,12 +36,14 @@ class Link:
     """Gives another connection like it. None if this one is the caller's own."""
     secrets: Sequence[str] = ()
     """What no message may show."""
+    escape: Callable[[str], str] = str
+    """Protects a statement from a driver that would change it."""
 
     def run(self, sql: str) -> Result:
         with self._translated():
             cursor = self.connection.cursor()
             try:
-                cursor.execute(sql)
+                cursor.execute(self.escape(sql))
                 rows = [tuple(row) for row in cursor.fetchall()] if cursor.description else []
                 return Result(cursor.description or (), rows)
             except (KeyboardInterrupt, SystemExit):
@@ -82,16 +87,29 @@ class Link:
             return InputError(
                 f"{title} refused: {cause}. Ask for that permission, or use another account."
             )
-        kind = InputError if MISTAKEN.search(f"{type(error).__name__} {cause}") else EngineError
+        named = f"{type(error).__name__} {type(_unwrapped(error)).__name__} {cause}"
+        is_mistake = MISTAKEN.search(named) or "SQLSTATE: 42" in str(error)
+        kind = InputError if is_mistake else EngineError
         return kind(f"{title} says: {cause}.")
 
 
 def brief(error: Exception, secrets: Sequence[str]) -> str:
     """The start of a driver's message, with no password."""
-    error = getattr(error, "orig", None) or error  # SQLAlchemy's wrapping
-    is_numbered = len(error.args) == 2 and isinstance(error.args[0], int)
-    text = str(getattr(error, "message", None) or (error.args[1] if is_numbered else error))
+    error = _unwrapped(error)
+    match error.args:
+        case (int(), message) | ({"M": message},):  # MySQL's drivers, and Redshift's
+            text = str(getattr(error, "message", None) or message)
+        case _:
+            text = str(getattr(error, "message", None) or error)
     text = text.partition("DB::Exception: ")[2] or text
+    text = re.sub(r"^(GET|POST) \S+: ", "", text)  # Google's client starts with its request.
+    text = re.sub(r"(compilation error:.*)\n", r"\1 ", text)  # Snowflake's cause is on line 2.
     for secret in secrets:
         text = text.replace(secret, "***")
     return text.strip().partition("\n")[0][:LONGEST_CAUSE].rstrip(".") or type(error).__name__
+
+
+def _unwrapped(error: Exception) -> Exception:
+    """SQLAlchemy wraps a driver's error, and Google's driver that of its client."""
+    error = getattr(error, "orig", None) or error
+    return error.args[0] if error.args and isinstance(error.args[0], Exception) else error

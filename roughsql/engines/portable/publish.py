@@ -1,18 +1,20 @@
 """Lasting tables through a DB-API connection: all of them, or none."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 from sqlglot import exp
 
-from roughsql.engines.portable.catalog import Catalog, Listed, Upload
-from roughsql.errors import InputError
+from roughsql.engines.portable.catalog import Catalog, Computed, Listed, Upload
+from roughsql.engines.warehouse import made_meanwhile
+from roughsql.errors import InputError, RoughSQLError
 from roughsql.progress import Progress
-from roughsql.queries import syntax as q
 
-Tables = Mapping[exp.Table, Upload | str]
+Tables = Mapping[exp.Table, Upload | Computed]
 """Each new table's rows, or the SQL that gives them. Readers open the last one first."""
+EXISTS = re.compile("(?i)already.exists")
+"""How every engine refuses a name that is taken."""
 
 
 @dataclass(frozen=True)
@@ -24,18 +26,17 @@ class Publisher:
 
     def publish(self, tables: Tables, old: Collection[Listed]) -> None:
         """`old` are the existing tables that the new ones replace, or that are to go."""
-        for table, is_view in old:
-            if is_view:
-                raise InputError(f"{table.name} is a view. Drop it, or choose another name.")
+        for view in filter(self.catalog.is_view, old):
+            raise InputError(f"{view.table.name} is a view. Drop it, or choose another name.")
         leaving = [table for table, _ in old]
         if transaction := self.catalog.transaction():
             with transaction:
-                self._in_place(tables, leaving)
+                self._in_transaction(tables, leaving)
                 self.progress.committing()
         else:
             self._by_renaming(tables, leaving)
 
-    def _in_place(self, tables: Tables, leaving: Collection[exp.Table]) -> None:
+    def _in_transaction(self, tables: Tables, leaving: Collection[exp.Table]) -> None:
         """A table whose columns stay the same is refilled, and keeps its grants and indexes."""
         sql = self.catalog.sql
         for table in set(leaving) - set(tables):
@@ -55,29 +56,50 @@ class Publisher:
             self.run(f"DROP TABLE {sql(draft)}")
 
     def _by_renaming(self, tables: Tables, leaving: Collection[exp.Table]) -> None:
-        """Write drafts, move the old tables aside, and give the drafts their names."""
-        link, sql = self.catalog.link, self.catalog.sql
-        drafts = {table: self._beside(table) for table in tables}
+        """Write drafts, move the old tables aside, and give the drafts their names.
+
+        Nobody reads the other tables until the last one appears. So if nothing is being replaced,
+        those that take one statement to make need no draft.
+        """
+        catalog, made, drafts = self.catalog, [], {}
         # The table that readers open first is the first to go and the last to appear.
         in_turn = dict.fromkeys([*reversed(list(tables)), *leaving])
         aside = {table: self._beside(table) for table in in_turn if table in leaving}
-        steps = [*aside.items(), *((draft, table) for table, draft in drafts.items())]
-        renames = self.catalog.renames(steps)
-        with ExitStack() as cleanup:
-            for table, draft in drafts.items():
-                cleanup.callback(link.clean_up, f"DROP TABLE IF EXISTS {sql(draft)}")
-                self._create(draft, tables[table])
-            link.commit()
+        try:
+            for place, (table, content) in enumerate(tables.items(), 1):
+                statements = catalog.creation(table, content)
+                if leaving or place == len(tables) or len(statements) > 1:
+                    drafts[table] = self._beside(table)
+                    statements = catalog.creation(drafts[table], content)
+                made.append(drafts.get(table, table))
+                try:
+                    self._run_all(statements)
+                except RoughSQLError as error:
+                    if EXISTS.search(str(error)):
+                        raise made_meanwhile(made.pop().name) from None
+                    raise
+            catalog.link.commit()
             self.progress.committing()
-            try:
-                for rename in renames:
-                    self.run(rename)
-            except BaseException:
-                self._undo(steps)
-                raise
-            cleanup.pop_all()
-        for table in aside.values():
-            link.clean_up(f"DROP TABLE {sql(table)}")
+            self._rename([*aside.items(), *((draft, table) for table, draft in drafts.items())])
+        except BaseException:
+            self._discard(made)
+            raise
+        self._discard(aside.values())
+
+    def _rename(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> None:
+        try:
+            self._run_all(self.catalog.together(self.catalog.renames(steps)))
+        except BaseException as error:
+            self._undo(steps)
+            taken = [new.name for _, new in steps if new.name in str(error)]
+            if taken and EXISTS.search(str(error)):
+                raise made_meanwhile(max(taken, key=len)) from None
+            raise
+
+    def _discard(self, tables: Collection[exp.Table]) -> None:
+        drops = [f"DROP TABLE IF EXISTS {self.catalog.sql(table)}" for table in tables]
+        for statement in self.catalog.together(drops):
+            self.catalog.link.clean_up(statement)
 
     def _undo(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> None:
         """Undoing a step that wasn't taken fails, since the name that it gives back is in use."""
@@ -85,17 +107,12 @@ class Publisher:
             [back] = self.catalog.renames([(new, old)])
             self.catalog.link.clean_up(back)
 
-    def _create(self, table: exp.Table, content: Upload | str) -> None:
-        catalog, target = self.catalog, self.catalog.sql(table)
-        if isinstance(content, str):
-            self.run(f"CREATE TABLE {target}{catalog.table_options} AS {content}")
-            return
-        names = (q.quoted(catalog.link.dialect.folded(n)) for n in content.rows.column_names)
-        types = map(catalog.declared, content.types)
-        columns = ", ".join(f"{catalog.sql(n)} {t}" for n, t in zip(names, types, strict=True))
-        self.run(f"CREATE TABLE {target} ({columns}){catalog.table_options}")
-        for rows in catalog.uploaded(content):
-            self.run(f"INSERT INTO {target} {rows}")
+    def _create(self, table: exp.Table, content: Upload | Computed) -> None:
+        self._run_all(self.catalog.creation(table, content))
+
+    def _run_all(self, statements: Sequence[str]) -> None:
+        for statement in statements:
+            self.run(statement)
 
     def _beside(self, table: exp.Table) -> exp.Table:
         """A scratch name in the same schema."""

@@ -1,16 +1,38 @@
-"""What Snowflake spells differently, by its documents. It has not been run."""
+"""What Snowflake spells differently."""
+
+import re
+
+from sqlglot import exp
 
 from roughsql.engines.dialect import Dialect, Grouping
 from roughsql.engines.phrasebook import Phrasebook, T
+from roughsql.engines.rules import ZONED
+from roughsql.engines.snowflake.patterns import posix
+from roughsql.queries.syntax import Expr
 
 WALL_CLOCK = "CAST({0} AS TIMESTAMP_NTZ)"
 IN_UTC = "CAST(CONVERT_TIMEZONE('UTC', {0}) AS TIMESTAMP_NTZ)"
 TIDY = "REGEXP_REPLACE(TO_VARCHAR(%s, '%s.FF6'), '[.]?0+$', '')"
 MOMENT = "YYYY-MM-DD HH24:MI:SS"
+TEXT = "COLLATE(CAST({0} AS VARCHAR), '')"
+"""Text with no collation, which is compared by its bytes. Most functions refuse any other."""
+WITH_OFFSET = (
+    "REGEXP_REPLACE(REPLACE(REGEXP_REPLACE(%s, ' ?(Z|UTC)$', '+00:00'), 'T', ' '),"
+    r" '([-+][0-9][0-9])([0-9][0-9])$', '\\1:\\2')"
+)
+"""Spells a zone as the formats that Snowflake detects do."""
+TYPE = "TYPEOF(TO_VARIANT({0}))"
+TEXT_IN_UTC = IN_UTC.format(f"CAST({WITH_OFFSET % TEXT} AS TIMESTAMP_TZ)")
+ANY_IN_UTC = (
+    f"CASE WHEN {TYPE} IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ')"
+    f" THEN {IN_UTC.format('CAST({0} AS TIMESTAMP_TZ)')}"
+    f" WHEN {TYPE} = 'VARCHAR' AND REGEXP_INSTR({TEXT}, '{ZONED}') > 0 THEN {TEXT_IN_UTC}"
+    f" ELSE {WALL_CLOCK} END"
+)
 
 PHRASES = Phrasebook(
     dialect="snowflake",
-    exact="COLLATE({0}, 'utf8')",
+    exact=TEXT,
     unwritable={
         "NaN": "CAST('NaN' AS DOUBLE)",
         "Infinity": "CAST('inf' AS DOUBLE)",
@@ -18,10 +40,9 @@ PHRASES = Phrasebook(
     },
     has_double_literals=False,
     whole_division="(({0} - MOD({0}, {1})) / {1})",
-    # Regular expressions and hashes refuse text that has a collation.
-    matches="(REGEXP_INSTR(COLLATE({0}, ''), {1}) > 0)",
-    replace="REGEXP_REPLACE(COLLATE({0}, ''), {1}, {2})",
-    text="CAST({0} AS VARCHAR)",
+    matches="(REGEXP_INSTR({0}, {1}) > 0)",
+    pattern=posix,
+    text=TEXT,
     texts={
         T.DATE: "TO_VARCHAR({0}, 'YYYY-MM-DD')",
         T.TIMESTAMP: TIDY % ("{0}", MOMENT),
@@ -38,7 +59,7 @@ PHRASES = Phrasebook(
         T.DOUBLE: "TRY_TO_DOUBLE({0})",
         T.DATE: "TRY_TO_DATE({0})",
         T.TIMESTAMP: "TRY_TO_TIMESTAMP_NTZ({0})",
-        T.TIMESTAMPTZ: "TRY_TO_TIMESTAMP_TZ({0})",
+        T.TIMESTAMPTZ: f"TRY_TO_TIMESTAMP_TZ({WITH_OFFSET % '{0}'})",
         T.TIME: "TRY_TO_TIME({0})",
     },
     microseconds={
@@ -47,12 +68,28 @@ PHRASES = Phrasebook(
         T.TIME: "DATEDIFF(MICROSECOND, CAST('00:00:00' AS TIME), {0})",
     },
 )
+RESERVED = re.compile(
+    "(?i)alter|connect|current|delete|drop|exists|following|grant|increment|insert|minus|of|regexp"
+    "|revoke|rlike|rows?|sample|set|start|trigger|update|values|whenever"
+)
+"""The words that Snowflake reserves, and DuckDB doesn't."""
+
+
+def _name(node: exp.Identifier) -> Expr:
+    if node.quoted or not RESERVED.fullmatch(node.name):
+        return node
+    return exp.Identifier(this=node.name.upper(), quoted=True)
+
 
 SNOWFLAKE = Dialect(
     "snowflake",
     "Snowflake",
-    PHRASES.rules,
-    functions={"TEXT_HASH": "TO_NUMBER(UPPER(LEFT(SHA2(COLLATE({0}, ''), 256), 7)), 'XXXXXXX')"},
+    {**PHRASES.rules, exp.Identifier: _name},
+    functions={
+        "TEXT_HASH": "TO_NUMBER(UPPER(LEFT(SHA2({0}, 256), 7)), 'XXXXXXX')",
+        "IS_NUMBER": f"({TYPE} IN ('INTEGER', 'DECIMAL', 'DOUBLE', 'DECFLOAT'))",
+        "IN_UTC": ANY_IN_UTC,
+    },
     grouping=Grouping.ONE_SCAN,
     names_differ_by_case=True,
     folds_to_upper=True,

@@ -54,8 +54,8 @@ def _name(node: exp.Identifier | exp.Column) -> Expr:
 
 
 def _collate(node: exp.Collate) -> Expr:
-    """The cast to text that it follows has already dropped the column's collation."""
-    return node.left
+    """A cast to text gives the default collation, which a schema or a view may have set."""
+    return q.call("COLLATE", node.left, q.lit("UTF8_BINARY"))
 
 
 def _seconds(node: exp.TimeToUnix) -> Expr:

@@ -1,34 +1,47 @@
 """Trino's and Athena's tables."""
 
 import json
-from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from sqlglot import exp
 
-from roughsql.engines.portable.catalog import Catalog, T, Upload
+from roughsql.engines.portable.catalog import Catalog, Computed, T, Texts, Upload
+from roughsql.engines.trino.dialect import PHRASES, WALL_CLOCK
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
 
 
 class Trino(Catalog):
     current_schema = "CURRENT_SCHEMA"
+    # Names are kept in lower case. With a function of table_schema, every schema would be listed.
+    tables_sql = (
+        "SELECT table_catalog, table_schema, table_name, table_type"
+        " FROM {catalog}information_schema.tables WHERE table_schema = LOWER({schema})"
+    )
     column_types: ClassVar = {
         T.TIMESTAMPNTZ: "TIMESTAMP(6)",
         T.TIMESTAMPTZ: "TIMESTAMP(6) WITH TIME ZONE",
     }
 
-    def uploaded(self, content: Upload) -> Iterator[str]:
-        """Cells travel as text in one literal of JSON, since VALUES is slow to plan."""
-        types = enumerate(map(self.declared, content.types), 1)
-        cells = ", ".join(f"CAST(cells[{place}] AS {type_})" for place, type_ in types)
-        for rows in content.written([_as_json] * len(content.types), "[{}]"):
-            array = f"CAST(JSON_PARSE({self.sql(q.lit(f'[{rows}]'))}) AS ARRAY(ARRAY(VARCHAR)))"
-            yield f"SELECT {cells} FROM UNNEST({array}) AS t (cells)"
+    def as_text(self, content: Upload) -> Texts:
+        """Cells travel in one literal of JSON, since VALUES is slow to plan."""
+        cells = [f"cells[{place}]" for place in range(1, len(content.types) + 1)]
+        batches = [*content.written([_as_json] * len(cells), "[{}]")] or [""]
+        source = "UNNEST(CAST(JSON_PARSE({}) AS ARRAY(ARRAY(VARCHAR)))) AS t (cells)"
+        return Texts(cells, [source.format(self.sql(q.lit(f"[{rows}]"))) for rows in batches])
 
 
 class Athena(Trino):
-    def renames(self, steps: Sequence[tuple[exp.Table, exp.Table]]) -> list[str]:
+    def outgoing(self, cell: Expr, type_: exp.DType) -> Expr:
+        """Results hold only milliseconds, and PyAthena refuses an hour that a zone repeats."""
+        if type_ is T.TIMESTAMPTZ:
+            return q.bigint(PHRASES.spell(PHRASES.microseconds[type_], cell))
+        if type_ is T.TIMESTAMP:
+            return PHRASES.spell(f"CAST({WALL_CLOCK} AS VARCHAR)", cell)
+        return cell
+
+    def creation(self, table: exp.Table, content: Upload | Computed) -> list[str]:
         raise InputError(
             "Athena can't put finished tables in place in one step. Store the model in a DuckDB"
             " file, and put the SELECT from roughsql export after CREATE TABLE … AS."

@@ -27,7 +27,9 @@ def outcome_of(model: Model, source: Source) -> Expr | None:
     name = model.decision
     if name.lower() not in (field.name.lower() for field in source.fields):
         return None
-    cuts = dict(written_cuts(model.options.get("cuts", ()))).get(name)
+    written = dict(written_cuts(model.options.get("cuts", ())))
+    alike = (x for x in written if x.lower() == name.lower() and x not in model.source_columns)
+    cuts = written.get(next(alike, name))  # On a warehouse, --cuts may have used another case.
     if model.is_numeric or cuts:
         kind = _kind_of(model.labels) if cuts else Kind.NUMBER
         column = model.with_form(Column(name, kind, ValueType(kind.value)))

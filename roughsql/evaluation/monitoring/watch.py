@@ -81,7 +81,7 @@ def glance(
     shifts = column_shifts(Watched(model, source.engine, scored, scored.added["status"]))
     every = shifts.pop(ALL, None)
     raised = alerts(model, {ALL: Figures(*every)}) if every else []
-    if model.options.get("weight") in [field.name for field in source.fields]:
+    if source.has(model.options.get("weight")):
         # The profile is of weights, and these counts are of rows, so only new values compare.
         raised = [alert for alert in raised if alert.what is What.UNSEEN]
     return {status: round(some.rows) for status, some in shifts.items()}, raised

@@ -154,6 +154,7 @@ def _rearranged(text: Expr, day: str) -> Expr:
     if not can_rearrange(day):
         raise InputError(f"This engine can't read dates in the format {day}. Convert them first.")
     part, gap = "[0-9A-Za-z]", "[^0-9A-Za-z]"
+    text = exp.Trim(this=text)  # Where the longest match wins, a leading space would take it all.
     parts = {
         letter: _without(text, f"^ *({part}+{gap}+){{{place}}}|{gap}.*")
         for place, letter in enumerate(order)

@@ -4,18 +4,23 @@ import re
 import uuid
 from typing import Any
 
+from sqlglot import exp
+
 from roughsql.concepts.cell import constant
 from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
-from roughsql.models.export import scoring_sql
+from roughsql.models.export import added_column, scoring_sql
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import typed
 from roughsql.models.tree.model import Tree
+from roughsql.queries import syntax as q
+from roughsql.queries.syntax import Expr
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 JINJA = re.compile(r"\{\{.+\}\}", re.DOTALL)
 MOST_LABELS_TESTED = 100
 """A longer list would make the schema file unreadable."""
+AS_A_TABLE = "{{ config(materialized='table') }} -- The query is too long for a view."
 
 
 def is_jinja(table: str) -> bool:
@@ -59,21 +64,15 @@ def dbt_files(
         f"WITH rows_to_score AS (\n  SELECT * FROM {source}\n)\n"
         + as_text(scoring_sql(model, "rows_to_score", dialect, ask, prefix))
     )
+    if dialect.most_view_bytes and len(sql.encode()) > dialect.most_view_bytes:
+        sql = f"{AS_A_TABLE}\n{sql}"
     schema = {"version": 2, "models": [_described(model, name, dialect, ask, prefix)]}
     text = yaml.safe_dump(schema, sort_keys=False, allow_unicode=True, width=100)
     return {f"{name}.sql": sql, f"{name}.yml": text.rstrip()}
 
 
 def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str) -> dict[str, Any]:
-    def accepted(test: str, literals: list[str], **config: str) -> dict[str, Any]:
-        """dbt would put quotes around a value without escaping it, so these are SQL already."""
-        given = {"name": f"{name}_{test}", "values": list(map(as_text, literals)), "quote": False}
-        return {"accepted_values": given | ({"config": config} if config else {})}
-
-    def literal(label: str) -> str:
-        value = constant(model.label_value(label))
-        return dialect.render(typed(model, {"prediction": value}, ask)["prediction"])
-
+    """No test takes arguments: dbt 1.8 wants them at the top, and 1.11 under a key of their own."""
     is_tree = isinstance(model, Tree)
     tests: dict[str, list[Any]] = {x: ["not_null"] for x in ask.names if not x.startswith("reason")}
     meanings = {
@@ -83,17 +82,14 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
         "status": "certain, vote, or fallback for a row that meets no rule.",
         "probability": f"The probability that {model.decision} is {ask.label}.",
     }
-    if 0 < len(model.labels) <= MOST_LABELS_TESTED:
-        tests["prediction"].append(accepted("predicts_a_label", list(map(literal, model.labels))))
     if model.is_numeric:
         tests["confidence"], meanings["confidence"] = [], "Null, since the prediction is a number."
     if is_tree:  # A value that no branch takes is no error, but is worth a look.
-        tests["rule_id"] = []
-        statuses = ["'certain'", "'vote'"]
-        tests["status"].append(accepted("rows_meet_a_rule", statuses, severity="warn"))
+        warning = {"name": f"{name}_rows_meet_a_rule", "config": {"severity": "warn"}}
+        tests["rule_id"] = [{"not_null": warning}]
     columns = [
         {
-            "name": prefix + column,
+            "name": added_column(column, prefix, dialect).name,
             **({"quote": True} if prefix else {}),
             "description": as_text(meanings.get(column, "A column that pushed the score most.")),
             **({"data_tests": tests[column]} if tests.get(column) else {}),
@@ -102,4 +98,21 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
     ]
     needs = ", ".join(column.name for column in model.needed) or "no column"
     about = f"{model.decision}, as predicted by a roughsql {model.kind} from {needs}."
-    return {"name": name, "description": as_text(about), "columns": columns}
+    described = {"name": name, "description": as_text(about), "columns": columns}
+    if 0 < len(model.labels) <= MOST_LABELS_TESTED:
+        known = dialect.render(_if_a_label(model, added_column("prediction", prefix, dialect), ask))
+        test = {"name": f"{name}_predicts_a_label", "column_name": known}
+        described["data_tests"] = [{"not_null": test}]
+    return described
+
+
+def _if_a_label(model: Model, prediction: exp.Identifier, ask: Ask) -> Expr:
+    """NULL for any other prediction. It holds no Jinja, which only some versions of dbt render."""
+
+    def literal(label: str) -> Expr:
+        value = constant(model.label_value(label))
+        if value.is_string and len(parts := re.split(r"(?<=\{)(?=[{%#])", value.name)) > 1:
+            value = exp.Concat(expressions=[*map(q.lit, parts)])
+        return typed(model, {"prediction": value}, ask)["prediction"]
+
+    return q.case((exp.Column(this=prediction).isin(*map(literal, model.labels)), 1))

@@ -1,4 +1,4 @@
-"""`dbt build` on an export gives the rows of `predict`. ROUGHSQL_DBT names dbt's own program."""
+"""`dbt build` on an export gives the rows of `predict`. ROUGHSQL_DBT lists the programs to run."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import jinja2
 import pyarrow as pa
 import pytest
 import yaml
-from engines.backends import new_name
+from engines.backends import DuckDBFile, new_name
 from engines.conftest import require
 from hypothesis import given
 from hypothesis import strategies as st
@@ -44,17 +44,41 @@ def profile(backend):
     return {"type": "postgres", **login, "dbname": "postgres", "schema": "public"}
 
 
-@pytest.mark.parametrize("engine", ["duckdb_file", "postgres"])
-def test_dbt_builds_the_rows_of_predict(engine, request, customers, tmp_path):
-    dbt = shutil.which(os.environ.get("ROUGHSQL_DBT", "dbt"))
-    require(dbt, "dbt")
-    backend, models = request.getfixturevalue(engine), tmp_path / "models"
-    table, rows = backend.load(customers), new_name()
-    models.mkdir()
-    (models / f"{rows}.sql").write_text(f"SELECT * FROM {table}")
+def build(dbt, project):
+    """Whether it succeeded, what it printed, and the status of each test by its name."""
+    offline = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(project)}
+    environment = {x: y for x, y in os.environ.items() if x != "PYTHONPATH"} | offline
+    command = [dbt, "--warn-error", "build"]
+    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
+    assert (project / "target/run_results.json").exists(), done.stdout
+    results = json.loads((project / "target/run_results.json").read_text())["results"]
+    tests = [x for x in results if x["unique_id"].startswith("test.")]
+    return (
+        not done.returncode,
+        done.stdout,
+        {x["unique_id"].split(".")[2]: x["status"] for x in tests},
+    )
+
+
+def start(project, backend):
+    (project / "models").mkdir()
     outputs = {"shop": {"target": "test", "outputs": {"test": profile(backend)}}}
-    (tmp_path / "profiles.yml").write_text(yaml.safe_dump(outputs))
-    (tmp_path / "dbt_project.yml").write_text("name: shop\nprofile: shop\n")
+    (project / "profiles.yml").write_text(yaml.safe_dump(outputs))
+    (project / "dbt_project.yml").write_text("name: shop\nprofile: shop\n")
+    return project / "models"
+
+
+@pytest.fixture(params=os.environ.get("ROUGHSQL_DBT", "dbt").split(os.pathsep))
+def dbt(request):
+    require(shutil.which(request.param), "dbt")
+    return shutil.which(request.param)
+
+
+@pytest.mark.parametrize("engine", ["duckdb_file", "postgres"])
+def test_dbt_builds_the_rows_of_predict(dbt, engine, request, customers, tmp_path):
+    backend = request.getfixturevalue(engine)
+    models, table, rows = start(tmp_path, backend), backend.load(customers), new_name()
+    (models / f"{rows}.sql").write_text(f"SELECT * FROM {table}")
 
     expected, ref = {}, f"{{{{ ref('{rows}') }}}}"
     for name, decision, kind, ask in [
@@ -76,18 +100,27 @@ def test_dbt_builds_the_rows_of_predict(engine, request, customers, tmp_path):
         else:
             model.export("dbt", table=ref, dbt_name=name, output=models / "scoring", **ask)
 
-    offline = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(tmp_path)}
-    environment = {x: y for x, y in os.environ.items() if x != "PYTHONPATH"} | offline
-    done = subprocess.run([dbt, "build"], cwd=tmp_path, env=environment, capture_output=True)
-    assert done.returncode == 0, done.stdout.decode()
-    results = json.loads((tmp_path / "target/run_results.json").read_text())["results"]
-    assert [x["status"] for x in results if x["unique_id"].startswith("test.")] == ["pass"] * 20
+    succeeded, printed, tests = build(dbt, tmp_path)
+    assert succeeded, printed
+    assert list(tests.values()) == ["pass"] * 20
     nodes = json.loads((tmp_path / "target/manifest.json").read_text())["nodes"]
     assert PLAN in nodes[f"model.shop.{rows}_scored"]["description"]
     for name, scored in expected.items():
         built = backend.run(f"SELECT * FROM {name} ORDER BY id")
         assert built == [pytest.approx(row) for row in scored]
         backend.run(f"DROP VIEW {name}")
+
+
+def test_its_tests_catch_a_strange_label_and_a_row_with_no_rule(dbt, tmp_path):
+    models = start(tmp_path, DuckDBFile(tmp_path / "shop.duckdb"))
+    (models / "plans.sql").write_text("SELECT 'unseen' AS plan")
+    tree = roughsql.fit({"plan": [*"abc"], "d": [*"xyz"]}, full=True)
+    tree.export("dbt", table="plans", output=models)
+    scoring = models / "plans_scored.sql"
+    scoring.write_text(f"SELECT * REPLACE ('w' AS prediction) FROM ({scoring.read_text()}\n)")
+    _, _, tests = build(dbt, tmp_path)
+    failed = {name for name, status in tests.items() if status != "pass"}
+    assert failed == {"plans_scored_predicts_a_label", "plans_scored_rows_meet_a_rule"}
 
 
 @given(st.text("{}%#'\\\r\n -a", max_size=12))

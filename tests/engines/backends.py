@@ -188,12 +188,12 @@ class Portable(Backend):
         types = [str(type_) for type_ in duckdb.connect().from_arrow(table).types]
         names = [self.quoted(column) for column in table.column_names]
         declared = [self.types.get(type_, type_) for type_ in types]
-        self.create(name, names, declared)
-        self.insert(name, list(zip(*table.to_pydict().values(), strict=True)), declared)
+        self.fill(name, names, declared, list(zip(*table.to_pydict().values(), strict=True)))
         return name
 
-    def create(self, name, columns, types):
+    def fill(self, name, columns, types, rows):
         self.run(f"CREATE TABLE {name} ({', '.join(map('{} {}'.format, columns, types))})")
+        self.insert(name, rows, types)
 
     def quoted(self, name):
         return '"' + name.replace('"', '""') + '"'

@@ -4,10 +4,15 @@ import os
 import secrets
 
 import pytest
-from engines import backends, servers
+from engines import backends, emulated, servers
 
 NATIVE = ["duckdb_file", "postgres", "spark"]
 PORTABLE = ["sqlite", "mysql", "clickhouse", "trino"]
+EMULATED = ["bigquery", "snowflake"]
+GAPS = {
+    "test_no_result_replaces_the_table_under_a_view[snowflake]": "fakesnow lists no views",
+}
+"""What an emulator can't do. Each must go on failing, so that the list stays true."""
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
@@ -21,9 +26,11 @@ def require(found, what):
 def pytest_collection_modifyitems(items):
     """One worker runs all the tests of a large server, so that it starts only once."""
     for item in items:
+        if item.name in GAPS:
+            item.add_marker(pytest.mark.xfail(reason=GAPS[item.name], strict=True))
         given = getattr(getattr(item, "callspec", None), "params", {})
         used = {*map(given.get, ("backend", "native", "portable")), *item.fixturenames}
-        for engine in used & {"spark", "trino", "mysql", "clickhouse"}:
+        for engine in used & {"spark", "trino", "mysql", "clickhouse", *EMULATED}:
             item.add_marker(pytest.mark.xdist_group(engine))
 
 
@@ -79,7 +86,22 @@ def trino():
         yield backends.Trino(port)
 
 
-@pytest.fixture(scope="session", params=PORTABLE)
+@pytest.fixture(scope="session")
+def bigquery():
+    require(servers.has_bigquery(), "zetasql or sqlalchemy-bigquery")
+    return emulated.BigQuery()
+
+
+@pytest.fixture(scope="session")
+def snowflake():
+    require(servers.has_snowflake(), "fakesnow or snowflake-sqlalchemy")
+    with servers.snowflake_server() as port:
+        backend = emulated.Snowflake(port)
+        yield backend
+        backend.address.dispose()
+
+
+@pytest.fixture(scope="session", params=[*PORTABLE, *EMULATED])
 def portable(request):
     return request.getfixturevalue(request.param)
 
@@ -89,7 +111,7 @@ def native(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(scope="session", params=[*NATIVE, *PORTABLE])
+@pytest.fixture(scope="session", params=[*NATIVE, *PORTABLE, *EMULATED])
 def backend(request):
     return request.getfixturevalue(request.param)
 

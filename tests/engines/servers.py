@@ -20,8 +20,9 @@ from urllib.parse import urlparse
 
 HOST = "127.0.0.1"
 INSTALLED = Path(os.environ.get("ROUGHSQL_TEST_SERVERS", Path.home() / ".cache/roughsql/servers"))
-"""Where .ci/run puts conda-forge's builds of Trino and MySQL."""
+"""Where .ci/run puts conda-forge's builds of Trino and MySQL, and an environment with fakesnow."""
 TRINO, MYSQLD = INSTALLED / "trino/opt/trino-server", INSTALLED / "mysql/bin/mysqld"
+FAKESNOW = INSTALLED / "fakesnow/bin/python"
 
 
 def postgres_programs():
@@ -52,6 +53,14 @@ def has_mysql():
 
 def has_clickhouse():
     return all(map(find_spec, ("chdb", "clickhouse_connect", "sqlalchemy")))
+
+
+def has_bigquery():
+    return all(map(find_spec, ("zetasql", "sqlalchemy_bigquery")))
+
+
+def has_snowflake():
+    return FAKESNOW.exists() and all(map(find_spec, ("snowflake", "snowflake.sqlalchemy")))
 
 
 def free_port():
@@ -259,6 +268,22 @@ def clickhouse_server(password, zone="UTC"):
         serving(command, port, Path(name), env=environment),
     ):
         yield port
+
+
+@contextmanager
+def snowflake_server():
+    """Yields the port of fakesnow. Meanwhile the connector doesn't ask which cloud it runs in."""
+    port = free_port()
+    command = [FAKESNOW, Path(__file__).with_name("snowflake_http.py"), HOST, str(port)]
+    with tempfile.TemporaryDirectory(prefix="snowflake-") as name:
+        environment = {
+            "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
+            "SNOWFLAKE_PLATFORM_DETECTION_TIMEOUT_MS": "0",
+            "SNOWFLAKE_HOME": name,
+            "no_proxy": HOST,
+        }
+        with mock.patch.dict(os.environ, environment), serving(command, port, Path(name)):
+            yield port
 
 
 @contextmanager

@@ -54,6 +54,7 @@ EXPONENTS = {("double", Kind.NOMINAL): float, ("float", Kind.NOMINAL): np.float3
 DIFFERENCES = {
     "trino": EXPONENTS,
     "clickhouse": EXPONENTS,
+    "bigquery": {("decimal", Kind.NOMINAL): float, ("float", Kind.NOMINAL): float},
     "mysql": EXPONENTS | {("numbers", Kind.NUMBER): np.nan_to_num},
     "sqlite": EXPONENTS | {("decimal", Kind.NOMINAL): float},
 }
@@ -218,7 +219,10 @@ def test_spark_types_and_names(spark):
         ({"table": "no_such_table"}, "no table 'no_such_table'"),
         ({"query": "SELECT nothing"}, "The query failed.*nothing"),
         ({"query": "SELECT 1 AS a, 2 AS b; SELECT 2"}, "one SELECT"),
-        ({"query": "CREATE TABLE made AS SELECT 1 AS a"}, "(?i)one SELECT|syntax|mismatched input"),
+        (
+            {"query": "CREATE TABLE made AS SELECT 1 AS a"},
+            "(?i)one SELECT|syntax|mismatched input|expected table",
+        ),
     ],
 )
 def test_bad_names_and_queries_are_refused(backend, reading, message):

@@ -15,7 +15,9 @@ FAILS_IF_READ = (
 
 
 @pytest.mark.parametrize(
-    "backend", ["duckdb_file", "postgres", "spark", "clickhouse", "trino"], indirect=True
+    "backend",
+    ["duckdb_file", "postgres", "spark", "clickhouse", "trino", "bigquery"],
+    indirect=True,
 )
 def test_a_dry_run_reads_no_row(backend):
     """MySQL and SQLite would cast a word to 0."""

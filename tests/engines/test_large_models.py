@@ -89,7 +89,7 @@ def test_the_export_scores_as_predict_does(backend, rows, name):
     described = by_hand.from_model(fitted.model)
     expected = [by_hand.score(described, LABELS, row) for row in rows.to_pylist()]
     routes = [backend.select(fitted.export(dialect=backend.dialect, table=table))]
-    if backend.dialect in ("spark", "trino"):  # They take many seconds to plan each statement.
+    if backend.dialect in ("spark", "trino", "snowflake"):  # Each statement takes many seconds.
         routes.append(fitted.predict(rows).to_pylist())
     else:
         routes.append(fitted.predict(backend.reader, table=table).to_pylist())

@@ -2,6 +2,7 @@
 
 import pytest
 from engines.backends import new_name
+from engines.conftest import EMULATED
 from models.random_models import OUTCOMES, probes, random_model
 from models.routes import check_every_route
 from models.test_monitor_alerts import customers, rescaled
@@ -23,12 +24,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
     ],
 )
 def test_every_route_agrees(backend, kind, outcome, seeds, monkeypatch):
-    """Spark and Trino take seconds for each table, so they get only the first seed."""
+    """Spark, Trino and the emulators take seconds for each table, so they get only one seed."""
     if outcome == "four":
         monkeypatch.setattr("roughsql.models.scoring.MOST_KEYS_IN_A_CASE", 20)
     rows = backend.storable(probes(seeds[0]))
     table = backend.load(rows)
-    for seed in seeds[:1] if backend.dialect in ("spark", "trino") else seeds:
+    for seed in seeds[:1] if backend.dialect in ("spark", "trino", *EMULATED) else seeds:
         fitted = random_model(kind, outcome, seed)
         check_every_route(fitted, rows, backend.address, table, new_name("m"), backend.select)
 

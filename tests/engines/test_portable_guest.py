@@ -13,6 +13,7 @@ from engines.servers import HOST, relay
 
 import roughsql
 from roughsql.engines.mysql import dialect as mysql_dialect
+from roughsql.engines.registry import dialect_named
 from roughsql.progress import Progress
 
 ORDERS = orders(200)
@@ -51,7 +52,7 @@ def test_a_callers_connection_gets_only_selects_of_the_columns_in_use(portable, 
         found = roughsql.reduce(connection, table=table, progress=log, **FEW)
         connection.cursor().execute("SELECT 1")
     assert found.columns == roughsql.reduce(ORDERS, **FEW).columns
-    sent = [sql for sql in log.statements if table in sql]
+    sent = [sql for sql in log.statements if table in sql.lower()]
     assert sent and {sql.split()[0] for sql in sent} <= {"SELECT", "WITH"}
     assert not any(name in sql for sql in sent for name in ("price", "placed"))
 
@@ -78,9 +79,61 @@ def test_an_interrupted_replacement_keeps_the_old_model(portable):
     roughsql.fit(ORDERS, columns="gift", full=True).save(portable.address, name)
     before = portable.catalog()
     with pytest.raises(KeyboardInterrupt):
-        new.save(portable.address, name, replace=True, progress=After("INSERT", interrupt))
+        new.save(portable.address, name, replace=True, progress=After("CREATE", interrupt))
     assert portable.catalog() == before
     assert roughsql.load(portable.reader, name).columns == ["gift"]
+
+
+def test_an_interrupted_first_save_leaves_nothing(portable):
+    model, name, before = roughsql.fit(ORDERS, **FEW), new_name("model"), portable.catalog()
+    midway = After(dialect_named(portable.dialect).folded("conditions_sql"), interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        model.save(portable.address, name, progress=midway)
+    assert portable.catalog() == before
+
+
+@pytest.mark.parametrize("portable", [*SERVERS, "bigquery"], indirect=True)
+def test_a_table_that_another_run_made_meanwhile_is_kept(portable):
+    model, name, before = roughsql.fit(ORDERS, **FEW), new_name("model"), portable.catalog()
+    theirs = After("CREATE", lambda: portable.load(pa.table({"n": [7]}), f"{name}_rules"))
+    with pytest.raises(roughsql.InputError, match=f"Another run made the table {name}_rules"):
+        model.save(portable.address, name, progress=theirs)
+    assert [table for _, table in set(portable.catalog()) - set(before)] == [f"{name}_rules"]
+    assert portable.run(f"SELECT n FROM {name}_rules") == [(7,)]
+
+
+@pytest.mark.parametrize("portable", ["trino", "bigquery", "snowflake"], indirect=True)
+def test_a_new_model_takes_one_statement_a_table(portable):
+    model, name, log = roughsql.fit(ORDERS, **FEW), new_name("model"), Log()
+    before = len(portable.catalog())
+    model.save(portable.address, name, progress=log)
+    sent = [
+        sql.split()[0] for sql in log.statements if sql.startswith(("CREATE", "INSERT", "ALTER"))
+    ]
+    assert sent == ["CREATE"] * (len(portable.catalog()) - before) + ["ALTER"]
+    assert roughsql.load(portable.reader, name).model.rules == model.model.rules
+
+
+def test_a_table_of_many_statements_appears_whole(portable, monkeypatch):
+    monkeypatch.setattr("roughsql.engines.portable.catalog.BYTES_AN_INSERT", 5000)
+    model, name, scored = roughsql.fit(ORDERS, **FEW), new_name("model"), new_name()
+    model.save(portable.address, name)
+    before = portable.catalog()
+    options = {"name": name, "output_table": scored}
+    with pytest.raises(KeyboardInterrupt):
+        roughsql.predict(portable.address, ORDERS, progress=After("INSERT", interrupt), **options)
+    assert portable.catalog() == before
+    roughsql.predict(portable.address, ORDERS, **options)
+    assert portable.run(f"SELECT COUNT(*) FROM {scored}") == [(len(ORDERS),)]
+
+
+def test_a_catalog_that_cannot_be_listed_is_not_called_a_missing_table(trino):
+    with pytest.raises(
+        roughsql.InputError, match=r"Can't list the tables of none\.shop\. .*'none'"
+    ):
+        roughsql.reduce(trino.reader, table="none.shop.orders")
+    with pytest.raises(roughsql.InputError, match=r"no table 'none\.orders'"):
+        roughsql.reduce(trino.reader, table="none.orders")
 
 
 def test_past_the_bound_an_exact_method_is_refused_and_the_default_works(
@@ -138,6 +191,8 @@ def test_a_session_that_would_give_wrong_answers_is_stopped(mysql, mode, subject
     ("mistake", "subject"),
     [
         ({"exact": "{0}", "text": "CAST({0} AS CHAR)"}, "text"),
+        ({"matches": "({0} LIKE {1})"}, "patterns"),
+        ({"replace": "REGEXP_REPLACE({0}, {1}, {2}, 1, 1)"}, "patterns"),
         ({"whole_division": "FLOOR({0} / CAST({1} AS DOUBLE))"}, "whole numbers"),
         ({"microseconds": {mysql_dialect.T.TIMESTAMP: "UNIX_TIMESTAMP({0}) * 1e6"}}, "dates"),
     ],

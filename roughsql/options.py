@@ -50,7 +50,7 @@ class Reading(Options):
     table: str | None = None
     query: str | None = None
     sheet: str | None = None
-    header: bool | None = None
+    header: bool | int | None = None
     separator: str | None = None
     encoding: str | None = None
     missing: Names | None = None
@@ -85,7 +85,7 @@ class Searching(Options):
     """How columns are chosen. Each method takes only some of these."""
 
     method: str | None = None
-    tolerance: float | str | None = None
+    tolerance: float | None = None
     sample: int | str | None = None
     label: Any = None
     max_columns: int | None = None

@@ -72,8 +72,12 @@ class ForReading(ForRunning, total=False):
     query: Annotated[Text, Option("SQL", "A SELECT to read from a database.")]
     sheet: Annotated[str | int | None, Option("NAME", "The sheet to read from a workbook.")]
     header: Annotated[
-        bool | None,
-        Option(help="Whether the first row holds names. Without them, columns are c1, c2…"),
+        bool | int | None,
+        Option(
+            "[LINE]",
+            "The first row, or this line, holds names. With --no-header, columns are c1, c2…",
+            least=1,
+        ),
     ]
     separator: Annotated[Text, Option("CHAR", "What separates the cells of a text file.")]
     encoding: Annotated[Text, Option("NAME", "A text file's encoding, such as cp1252.")]
@@ -110,7 +114,7 @@ class ForSearching(ForHoldingOut, total=False):
     label: RatedLabel
     max_columns: Annotated[int | None, Option("N", "Keep the best N columns, or fewer.", least=1)]
     tolerance: Annotated[
-        float | str | None,
+        float | None,
         Option(
             "SHARE", "For gain and the like: accuracy to give up for fewer columns, such as 0.02."
         ),
@@ -167,7 +171,7 @@ class ForRank(ForHoldingOut, total=False):
         Text, Option("NAME", "One of auto (default), gain, rslrs, quickreduct, entropy.")
     ]
     tolerance: Annotated[
-        float | str | None,
+        float | None,
         Option("SHARE", "For gain and the like: accuracy that each reduct may give up."),
     ]
     sample: Annotated[

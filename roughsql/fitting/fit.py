@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from roughsql.concepts.findings import Findings
 from roughsql.fitting.description import describe
+from roughsql.fitting.lacking import lacking, outside_the_sample
 from roughsql.fitting.learners import Draft, Learner
 from roughsql.learners.binned import Run
 from roughsql.learners.census import take_census
 from roughsql.learners.drivers import Drivers
 from roughsql.learners.marginals import Marginals
-from roughsql.learners.quality import quality_of
 from roughsql.learners.segments.covering import Segments, Wanted
 from roughsql.learners.study import Study
 from roughsql.learners.validation import FOLDS, runs_of
@@ -87,21 +87,26 @@ class Training:
         return Study.of(found, study.label, task.binning, self.folds, self.seed)
 
 
-def fit_model(
-    training: Training, learner: Learner, options: Mapping[str, Any]
-) -> tuple[Model, Task, Selection | None]:
-    """`options` are recorded in the model. The task has the table as it was last judged."""
+class Fit(NamedTuple):
+    model: Model
+    training: Training
+    """With the table as it was last judged."""
+    selection: Selection | None
+    draft: Draft
+
+
+def fit_model(training: Training, learner: Learner, options: Mapping[str, Any]) -> Fit:
+    """`options` are recorded in the model."""
     with training.study.meanwhile(lambda there: Segments.of(there, Wanted())) as found:
         last, draft, selection = training.learn(learner, runs_of)
         study = last.study
         segments = found() if study is training.study else Segments.of(study, Wanted())
 
     drivers = Drivers.of(Marginals.of(study.binned), draft.gains)
-    census = take_census(study, [*drivers.concepts, *segments.concepts, *draft.concepts], draft.key)
-    quality = None
-    if draft.learnt.predictions:
-        predictions = study.outcome.tamed_predictions(draft.learnt.predictions)
-        quality = quality_of(predictions, study.outcome.focus, draft.learnt.signal)
+    outside = outside_the_sample(study, draft.gains)
+    concepts = [*drivers.concepts, *segments.concepts, *draft.concepts, *outside]
+    census = take_census(study, concepts, draft.key)
+    quality = study.quality(draft.learnt.predictions, draft.learnt.fall)
     rate = census.counts(census.of[()]).rate(study.label)
     findings = Findings(
         study.label, rate, quality, drivers.counted(census), segments.counted(census)
@@ -113,7 +118,8 @@ def fit_model(
     ]
     described = describe(study.table, study.described(names), training.task.method.name, options)
     model = replace(draft.model(census, described), findings=findings)
-    return profiled(model, _in_proportion(study)), last.task, selection
+    tables = _in_proportion(study), study.folds.table, study.table
+    return Fit(profiled(model, *tables, lacking(census, outside)), last, selection, draft)
 
 
 def _lacks_categories(study: Study, draft: Draft) -> bool:

@@ -1,12 +1,12 @@
 """The decision as learners see it, and how the sample's rows relate to the table's."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from typing import Self
 
 from sqlglot import exp
 
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Expr, Query
 from roughsql.table.decision_table import DecisionTable
@@ -15,8 +15,14 @@ USUAL_SHARE = 0.98
 """A number's `spread` is the distance from the median that holds this share of the other rows."""
 FEWEST_BEYOND = 2
 """However short the table, this many rows lie beyond the spread, so that they can't set it."""
+WIDEST = 100
+"""Nor is it over so many times the median distance, or beside a few huge accounts the differences
+between all others would be lost in rounding."""
 WILD = 4.0
-"""A value more spreads than this from the median is taken as if it were only so far."""
+"""In choosing groups, a value that lies more spreads than this from the median is clipped: each
+further power of ten then adds only a quarter of a spread, up to one in all."""
+MOST_SPREADS, LARGEST = 1e14, 1e140
+"""Beyond the first a mean in fixed point would overflow, and beyond the second a sum of squares."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +46,17 @@ class Outcome:
     ) -> Self:
         if not table.numeric:
             pairs = zip(table.labels, sample.labels, strict=True)
-            scales = tuple(table.scale * whole.rows / max(part.rows, 1) for whole, part in pairs)
+            scales = tuple(
+                table.scale * max(whole.rows, 1) / max(part.rows, 1) for whole, part in pairs
+            )
             gini = 1 - sum((label.rows / sample.rows) ** 2 for label in sample.labels)
             return cls(len(table.labels), focus, evidence, scales, gini=gini or 0.5)
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
         distance = exp.Abs(this=q.col("y") - q.lit(center))
         beyond = round(FEWEST_BEYOND / sample.evidence)
-        spread = _quantile(sample, q.case((distance > 0, distance)), USUAL_SHARE, spare=beyond)
+        apart = q.case((distance > 0, distance))
+        usual = _quantile(sample, apart, USUAL_SHARE, spare=beyond)
+        spread = min(usual, WIDEST * _quantile(sample, apart, 0.5, spare=0))
         scale = table.scale * table.rows / sample.rows
         return cls(0, None, evidence, (scale,), center, spread or 1.0)
 
@@ -59,20 +69,43 @@ class Outcome:
         """A number outside these is wild."""
         return self.center - WILD * self.spread, self.center + WILD * self.spread
 
-    def tamed(self) -> Expr:
-        """The number `y`, with wild values moved to the limits."""
-        return clamped(q.col("y"), *self.limits)
+    def clipped(self) -> Expr:
+        """The number `y`, with wild values moved close to the limits, but still in their order."""
+        y, (low, high), spread = q.col("y"), self.limits, self.spread
 
-    def tamed_predictions(self, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
-        """For judging a model by more than its luck with a few wild values."""
-        if not self.numeric:
-            return predictions
-        low, high = self.limits
-        return [x._replace(actual=min(max(x.actual, low), high)) for x in predictions]
+        def further(beyond: Expr) -> Expr:
+            spreads = clamped(exp.Paren(this=beyond) / q.lit(spread), 0.0, 10**WILD)
+            return exp.Ln(this=spreads + 1) * q.lit(spread / WILD / math.log(10))
+
+        bottom, top = q.lit(low), q.lit(high)
+        return q.case(
+            (y < bottom, bottom - further(bottom - y)), (y > top, top + further(y - top)), default=y
+        )
 
     def scaled(self) -> Expr:
-        """The tamed number in spreads from the median."""
-        return exp.Paren(this=self.tamed() - q.lit(self.center)) / q.lit(self.spread)
+        """The clipped number in spreads from the median."""
+        return exp.Paren(this=self.clipped() - q.lit(self.center)) / q.lit(self.spread)
+
+    def real(self) -> Expr:
+        """The number `y` less the median. Only one whose square could overflow is cut off."""
+        return clamped(q.add([q.col("y"), q.lit(-self.center)]), -self._reach, self._reach)
+
+    def prediction(
+        self, fold: int, predicted: tuple[float, ...], actual: float, units: int
+    ) -> Prediction:
+        """For so many units of the sample's weight."""
+        if self.numeric:
+            actual = min(max(actual, self.center - self._reach), self.center + self._reach)
+        return Prediction(fold, predicted, actual, self.weight(actual, units))
+
+    @property
+    def _reach(self) -> float:
+        return min(MOST_SPREADS * self.spread, LARGEST)
+
+    @property
+    def rows_in(self) -> list[float]:
+        """The independent rows of the sample in one row of the table: by label, or one for all."""
+        return [self.evidence / rows for rows in self.stands_for]
 
     def table_rows(self) -> Expr:
         """The rows of the table that a row of the sample stands for."""

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from roughsql.concepts.column import Column
+from roughsql.concepts.findings import Evidence, Quality
 from roughsql.concepts.values import label_named
 from roughsql.engines.alongside import alongside
 from roughsql.engines.base import Engine
 from roughsql.errors import InputError
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.outcome import Outcome
-from roughsql.learners.validation import FOLDS
+from roughsql.learners.predictions import Prediction
+from roughsql.learners.quality import quality_of
+from roughsql.learners.validation import FOLDS, clear_from, evidence_of
 from roughsql.sources.fields import Kind
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins
@@ -25,6 +28,9 @@ T = TypeVar("T")
 
 ENOUGH_FOR_A_RATE = 30
 """Of many labels, reports speak of the rarest that has this many rows."""
+AFFIRMATIVE = object()
+"""Asks for the label that means yes, if the decision is a flag."""
+NO_AND_YES = {("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("-1", "1")}
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,21 @@ class Study:
         """The label that rates speak of. None for a number."""
         return None if self.outcome.focus is None else self.labels[self.outcome.focus]
 
+    def evidence(self, fall: float) -> Evidence:
+        return evidence_of(fall, len(self.table.columns))
+
+    @property
+    def clear_together(self) -> float:
+        """The fall in held-out loss that the luckiest pair or three of columns seldom reaches."""
+        return clear_from(len(self.table.columns) ** 2)
+
+    def quality(self, predictions: Sequence[Prediction], fall: float) -> Quality | None:
+        """Of held-out predictions, whose loss is `fall` below that of a guess."""
+        if not predictions:
+            return None
+        outcome = self.outcome
+        return quality_of(predictions, outcome.focus, self.evidence(fall), outcome.rows_in)
+
     def thrifty(self, runs: Sequence[Run]) -> Sequence[Run]:
         """`learnt_once` where rows are plentiful: where no label was kept whole."""
         labels = zip(self.folds.table.labels, self.table.labels, strict=True)
@@ -101,6 +122,10 @@ class Study:
 
 def focus_label(table: DecisionTable, label: Any) -> int | None:
     """The label that rates speak of: the user's, or else the rarest that has enough rows."""
+    if label is AFFIRMATIVE:
+        words = [text.lower().removesuffix(".0") for text in label_texts(table)]
+        is_flag = tuple(sorted(words)) in NO_AND_YES
+        return words.index(max(words)) if is_flag else focus_label(table, None)
     if table.numeric:
         if label is not None:
             raise InputError(

@@ -79,14 +79,13 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
         "prediction": f"The predicted {model.decision}.",
         "rule_id": "The rule that the row meets." if is_tree else "The rule that pushed most.",
         "confidence": "How likely the predicted label is, from 0 to 1.",
-        "status": "certain, vote, or fallback for a row that meets no rule.",
+        "status": "certain, vote, or fallback for a row with a value that training never saw.",
         "probability": f"The probability that {model.decision} is {ask.label}.",
     }
     if model.is_numeric:
         tests["confidence"], meanings["confidence"] = [], "Null, since the prediction is a number."
-    if is_tree:  # A value that no branch takes is no error, but is worth a look.
-        warning = {"name": f"{name}_rows_meet_a_rule", "config": {"severity": "warn"}}
-        tests["rule_id"] = [{"not_null": warning}]
+    if is_tree:
+        tests["rule_id"] = []
     columns = [
         {
             "name": added_column(column, prefix, dialect).name,
@@ -98,12 +97,21 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
     ]
     needs = ", ".join(column.name for column in model.needed) or "no column"
     about = f"{model.decision}, as predicted by a roughsql {model.kind} from {needs}."
-    described = {"name": name, "description": as_text(about), "columns": columns}
+    whole_rows = []
+
+    def never_null(test: str, value: Expr, **rest: Any) -> None:
+        given = {"name": f"{name}_{test}", "column_name": dialect.render(value)}
+        whole_rows.append({"not_null": given | rest})
+
     if 0 < len(model.labels) <= MOST_LABELS_TESTED:
-        known = dialect.render(_if_a_label(model, added_column("prediction", prefix, dialect), ask))
-        test = {"name": f"{name}_predicts_a_label", "column_name": known}
-        described["data_tests"] = [{"not_null": test}]
-    return described
+        prediction = added_column("prediction", prefix, dialect)
+        never_null("predicts_a_label", _if_a_label(model, prediction, ask))
+    if is_tree or model.unseen:  # A value that training never saw is no error, but is worth a look.
+        status = exp.Column(this=added_column("status", prefix, dialect))
+        unless_fallback = exp.Nullif(this=status, expression=q.lit("fallback"))
+        never_null("rows_meet_a_rule", unless_fallback, config={"severity": "warn"})
+    described = {"name": name, "description": as_text(about), "columns": columns}
+    return described | ({"data_tests": whole_rows} if whole_rows else {})
 
 
 def _if_a_label(model: Model, prediction: exp.Identifier, ask: Ask) -> Expr:

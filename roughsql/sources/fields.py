@@ -41,6 +41,11 @@ class Field:
     """The kind that the column has unless the user overrides it. None if it can't be grouped."""
     form: Form = dataclasses.field(default=Form(), kw_only=True)
 
+    @property
+    def holds_text(self) -> bool:
+        """Whether the source itself says that its cells are text, whatever they spell."""
+        return self.type.is_type(*exp.DataType.TEXT_TYPES)
+
     def read(self, kind: Kind) -> Expr:
         """The cell as a value of `kind`, and NULL where it is missing or isn't such a value.
 
@@ -96,6 +101,8 @@ class Source:
     """The options that it was opened with."""
     layout: Style = dataclasses.field(default=Style(), kw_only=True)
     """`style`, without the forms, which the fields hold."""
+    trained: Style | None = dataclasses.field(default=None, kw_only=True)
+    """How a model's table was written, if these rows are to be scored."""
 
     @property
     def title(self) -> str | None:
@@ -131,7 +138,7 @@ class Source:
 
 def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
     """The fields of a relation whose column types say what they hold."""
-    columns = engine.describe(relation)
+    columns = [(name, _known(type_)) for name, type_ in engine.describe(relation)]
     for name, count in Counter(name for name, _ in columns).items():
         if count > 1:
             raise InputError(f"{count} columns are named {name!r}. Give each a name of its own.")
@@ -139,6 +146,13 @@ def describe(engine: Engine, relation: Relation) -> tuple[Field, ...]:
         Field(name, q.quoted(name), type_, kind_of(type_), form=_form_of(type_))
         for name, type_ in columns
     )
+
+
+def _known(type_: exp.DataType) -> exp.DataType:
+    """DuckDB's zoned timestamps and times in nanoseconds are read as those in microseconds are."""
+    if type_.this is exp.DType.USERDEFINED and type_.sql() == "TIMESTAMPTZ_NS":
+        return exp.DataType(this=exp.DType.TIMESTAMPTZ)
+    return exp.DataType(this=exp.DType.TIME) if type_.is_type(exp.DType.TIME_NS) else type_
 
 
 def _form_of(type_: exp.DataType) -> Form:

@@ -4,6 +4,8 @@ import csv
 import dataclasses
 import json
 import random
+import sqlite3
+from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -291,3 +293,76 @@ def test_a_float32_at_a_cut_goes_with_its_decimal():
         expected, double = model.predict(single).drop("x"), pa.table({"x": decimals})
         assert model.predict(double).drop("x") == expected
         assert exported(model, double) == expected["prediction"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "expected"),
+    [
+        ("x;n\n7.500;3.125\n2.250;950\n", {}, ["7.500", "3.125"]),
+        ("x,n\n7.500,3.125\n", {}, ["7.500", 3.125]),
+        ("x,n\n7.500,3.125\n", {"decimal": ","}, ["7.500", "3.125"]),
+        ("x;n\n7.125;3.125\n", {"decimal": "."}, [7.125, 3.125]),
+        ("x;n\n7,5;3.125\n1;0.5\n", {}, ["7,5", 3.125]),
+    ],
+)
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl"])
+def test_a_point_that_marks_thousands_is_not_carried_as_a_decimal(
+    tmp_path, new, options, expected, suffix
+):
+    model = fitted(tmp_path, "x;d\n0,5;a\n7,25;b\n2.000,5;c\n")
+    (tmp_path / "new.csv").write_text(new)
+    model.predict(tmp_path / "new.csv", output=(output := tmp_path / f"out{suffix}"), **options)
+    assert list(rows_of(output)[0].values())[:2] == expected
+
+
+@pytest.mark.parametrize("trained", [("False", "True"), ("FALSE", "TRUE"), ("no", "yes")])
+def test_a_flag_matches_however_it_is_stored(tmp_path, trained):
+    model = fitted(tmp_path, "x,d\n{},a\n{},b\n".format(*trained))
+    texts = [["0", "1"], ["0.0", "1.0"], ["false", "true"], ["no", "yes"]]
+    for cells in texts:
+        assert predicted(model, tmp_path, "x,n\n{},u\n{},v\n".format(*cells)) == ["a", "b"]
+    for cells in (*texts, [0, 1], [0.0, 1.0], [False, True]):
+        assert model.predict({"x": cells})["prediction"].to_pylist() == ["a", "b"]
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute("CREATE TABLE new_rows (x)")
+            connection.executemany("INSERT INTO new_rows VALUES (?)", zip(cells))
+            assert [row[1] for row in connection.execute(model.export(dialect="sqlite"))] == [
+                "a",
+                "b",
+            ]
+        if trained[1] != "yes":
+            assert exported(model, pa.table({"x": cells})) == ["a", "b"]
+    for other in (["2"], [2]):
+        assert model.predict({"x": other})["status"].to_pylist() == ["fallback"]
+
+
+def test_no_prediction_or_reason_is_a_formula_in_csv(tmp_path):
+    labels = ["=2+2", "-1+1", "-1", "+"]
+    table = {"@x": [*"abcd"] * 50, "d": labels * 50}
+    roughsql.fit(table, model="scorecard").predict(table, reasons=1, output=tmp_path / "out.csv")
+    scored = rows_of(tmp_path / "out.csv")[:4]
+    assert [row["prediction"] for row in scored] == ["'=2+2", "'-1+1", "-1", "+"]
+    assert {row["reason_1"] for row in scored} == {"'@x"}
+    assert [row["d"] for row in scored] == labels
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1", "2"],
+        ["1.0", "2.5"],
+        ["$5", "$1,000.50"],
+        ["2024-01-02", "2024-01-03"],
+        ["13/01/2024", "14/01/2024"],
+        ["2024-01", "2024-02"],
+    ],
+)
+def test_a_prediction_has_the_type_of_its_label(tmp_path, labels):
+    rows = [{"x": x, "d": label} for x, label in zip("uv", labels, strict=True)] * 20
+    suffixes = [".jsonl", ".parquet", ".xlsx"] + [".csv"] * ("$5" not in labels)
+    files = [Locale(random.Random(0)).save(rows, tmp_path / f"t{suffix}") for suffix in suffixes]
+    for source in (pa.Table.from_pylist(rows), *files):
+        model = roughsql.fit(source, method="gain", full=True)
+        scored = model.predict(source)
+        assert scored["prediction"].to_pylist() == scored["d"].to_pylist()
+        assert model.monitor(source).to_dict()["quality"]["accuracy"] == 1

@@ -8,10 +8,11 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 
+from roughsql.learners.axes import Axis
 from roughsql.learners.binned import Binned, Concept, Run
-from roughsql.learners.criteria import Newton
+from roughsql.learners.criteria import Bin, Newton
 from roughsql.learners.limits import Limits
 from roughsql.learners.scorecard.caps import Caps
 from roughsql.learners.scorecard.losses import Loss
@@ -44,6 +45,8 @@ CLEAR_GAIN = 10.0
 # These trade time for thoroughness.
 BEST_CONCEPTS, DRAWN_CONCEPTS = 5, 3
 CANDIDATES = 10
+MOST_OFFERS = 30
+"""Each takes two bits of one BIGINT."""
 MANY = 500
 """A column of more categories costs as much as all the others, and rests three times as long."""
 FEW_COLUMNS = 10
@@ -59,6 +62,7 @@ class Path:
     """One run's rounds. Its first t rounds are a scorecard, whose held-out loss is `losses[t]`."""
 
     run: Run
+    rulebook: Rulebook
     rounds: list[Round] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     """In nats. A run that tests nothing has only zeros."""
@@ -66,9 +70,16 @@ class Path:
     """That of a guess on its training rows."""
     alone: dict[int, float] = field(default_factory=dict)
     """The gain of each column's best split of all rows, before any rule."""
+    forgone: dict[int, float] = field(default_factory=dict)
+    """That of the best split that each monotone column was refused."""
 
     def points(self, rounds: int) -> Points:
         return summed(made.points for made in self.rounds[:rounds])
+
+    def sides(self, rounds: int) -> dict[Concept, int]:
+        return {(): 0} | {
+            side: x for made in self.rounds[:rounds] for side, x in made.sides.items()
+        }
 
     def gains(self, rounds: int) -> dict[int, float]:
         """The nats that each column has gained."""
@@ -88,7 +99,8 @@ class Search:
 
     def __init__(self, binned: Binned, run: Run, outputs: int, limits: Limits) -> None:
         self.binned, self.limits, self.outputs = binned, limits, outputs
-        self.path, self.rulebook, self.random = Path(run), Rulebook(), random.Random(0)
+        self.rulebook, self.random = Rulebook(), random.Random(0)
+        self.path = Path(run, self.rulebook)
         self.columns, self.used = list(run.columns), set(binned.table.keep)
         self.hopeful: set[int] = set()
         self.promise: dict[tuple[Concept, int], float] = {}
@@ -153,11 +165,15 @@ class Search:
         self.best = max((x.split.gain for _, x in ranked), default=0.0)
         near = (x for worth, x in ranked if worth >= SHARE_OF_THE_BEST / 3 * ranked[0][0])
         self.hopeful = {x.split.column for x in islice(near, 2 * CANDIDATES)}
+        known = list(self.taken.values()) if self.caps.is_full or self.idle else []
+        known = self.random.sample(known, min(len(known), CANDIDATES))
+        if self._is_keeping:
+            return self._of_kept_columns(slots, tallies)
         if self.caps.is_full:
-            known = list(self.taken.values())
-            return self.random.sample(known, min(len(known), CANDIDATES))
+            return known
         strong = [x for worth, x in ranked if worth >= SHARE_OF_THE_BEST * ranked[0][0]]
-        return strong[: min(CANDIDATES + self.outputs - 1, 30)]
+        # A split that was taken may still be half a step short, while a better one is refused.
+        return [*strong[: min(CANDIDATES + self.outputs - 1, MOST_OFFERS - len(known))], *known]
 
     def take(
         self, offers: Sequence[Candidate], granules: Mapping[int, Sequence[Granule]]
@@ -166,7 +182,7 @@ class Search:
 
         So of two columns that say the same, only one enters. Returns the points to add.
         """
-        totals, gains = self.totals, defaultdict[int, float](float)
+        totals, gains, sides = self.totals, defaultdict[int, float](float), dict[Concept, int]()
         points: list[tuple[Concept, int, float]] = [
             ((), k, newton_step(g, h, self.ridge))
             for k, (g, h) in enumerate(zip(totals.gradients, totals.curvatures, strict=True))
@@ -177,6 +193,7 @@ class Search:
                 (rule, x.output, self.rate * step),
                 (x.concept, x.output, -self.rate * step * share),
             ]
+            sides |= {rule: self._direction(x), rest: -self._direction(x)}
             self.taken[x.concept, x.output, rule] = x
             self._admit((rule, rest), x.split.column, x.output, gain)
             above = [self.binned.column(test.column) for test in x.concept]
@@ -187,7 +204,7 @@ class Search:
             for column in above:
                 gains[column] += fall / 2 / len(above)
         self.idle = 0 if gains else self.idle + 1
-        self.path.rounds.append(Round(self.rulebook.as_rules(points), dict(gains)))
+        self.path.rounds.append(Round(self.rulebook.as_rules(points), dict(gains), sides))
         return self.path.rounds[-1].points
 
     def halves(self) -> list[tuple[Concept, int]]:
@@ -230,9 +247,32 @@ class Search:
             axis = self.binned.axes[column]
             codes, bins = tally.along(axis)
             least = max(above, self.least_gain / (1 if column in self.used else NEW_COLUMN_SHARE))
-            if split := best_split(axis, codes, bins, self.criterion, least):
+            least *= not (self._is_keeping and column in self.used)
+            barred = set[int]() if concept else self.caps.barred(column)
+            if direction := self.limits.monotone.get(column):
+                against = _against(direction, axis, codes, bins) - barred
+                barred, others = barred | against, set(codes) - against
+                if refused := best_split(axis, codes, bins, self.criterion, least, others):
+                    forgone = self.path.forgone
+                    forgone[column] = max(forgone.get(column, 0.0), refused.gain)
+            if split := best_split(axis, codes, bins, self.criterion, least, barred):
                 whole = sum(bin_[1] for bin_ in bins)
                 yield Candidate(concept, output, split, 4 * whole / self.binned.unit)
+
+    @property
+    def _is_keeping(self) -> bool:
+        """The first round takes a split of each column that the user keeps, whatever it gains."""
+        return bool(self.binned.table.keep) and not self.path.rounds
+
+    def _of_kept_columns(
+        self, slots: Sequence[tuple[Concept, int]], tallies: Sequence[Tally]
+    ) -> list[Candidate]:
+        kept = [column for column in self.binned.table.keep if column in self.columns]
+        every = [
+            x for slot, t in zip(slots, tallies, strict=True) for x in self._splits(*slot, t, kept)
+        ]
+        best = {x.split.column: x for x in sorted(every, key=lambda x: x.split.gain)}
+        return [best[column] for column in sorted(best)][:MOST_OFFERS]
 
     def _worth(self, x: Candidate, gain: float) -> float:
         columns = [x.split.column, *(self.binned.column(test.column) for test in x.concept)]
@@ -251,7 +291,7 @@ class Search:
                 # What a choice of categories was charged, it still owes.
                 owed = max(0.0, pursuit.fall(place) / self.criterion.dispersion - x.split.gain)
                 left.append((x, pursuit, place, owed))
-        floor = self.least_gain
+        floor = -math.inf if self._is_keeping else self.least_gain
         while left:
             gains = [p.fall(place) / self.criterion.dispersion - owed for _, p, place, owed in left]
             worths = [round(self._worth(x[0], g), 6) for x, g in zip(left, gains, strict=True)]
@@ -259,13 +299,17 @@ class Search:
                 return
             x, pursuit, place, _ = left.pop(at := worths.index(worth))
             if self._may_take(x, step := pursuit.step(place)):
-                floor = max(floor, SHARE_OF_THE_BEST * worth)
+                floor = floor if self._is_keeping else max(floor, SHARE_OF_THE_BEST * worth)
                 yield x, step, pursuit.shares[place], gains[at]
                 pursuit.take(place)
 
+    def _direction(self, x: Candidate) -> int:
+        """In which the lighter side's points may move, or 0 for either."""
+        direction = self.limits.monotone.get(x.split.column, 0) * (x.split.cut < math.inf)
+        return direction if x.split.lighter else -direction
+
     def _may_take(self, x: Candidate, step: float) -> bool:
-        direction = self.limits.monotone.get(x.split.column, 0)
-        if direction * (step if x.split.lighter else -step) < 0 and x.split.cut < math.inf:
+        if self._direction(x) * step < 0:
             return False
         sides = self.rulebook.split(x.concept, *x.sides(self.binned))
         return self.caps.admit([rule for side in sides for rule in self.rulebook.terms(side)])
@@ -286,3 +330,11 @@ class Search:
                 split := middle(axis, *root.along(axis), self.criterion)
             ):
                 self.middles[column] = split
+
+
+def _against(direction: int, axis: Axis, codes: Sequence[int], bins: Sequence[Bin]) -> set[int]:
+    """The codes after which a cut would move the score against `direction`."""
+    present = [bin_ for code, bin_ in zip(codes, bins, strict=True) if code != axis.missing]
+    g, h = ([0, *accumulate(bin_[place] for bin_ in present)] for place in (0, 1))
+    below = zip(codes, g[1:-1], h[1:-1], strict=False)
+    return {code for code, a, b in below if direction * (a * h[-1] - b * g[-1]) > 0}

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, groupby
 from operator import itemgetter
 
+from sqlglot import exp
+
 from roughsql.engines.base import Row
 from roughsql.learners.binned import Binned, Run
+from roughsql.learners.census import Sums
 from roughsql.learners.criteria import Criterion
 from roughsql.learners.impurity import impurity_for
 from roughsql.learners.limits import Limits
+from roughsql.learners.means import Moments
 from roughsql.learners.refinement import can_refine, refine
 from roughsql.learners.splits import Split, best_split, middle
 from roughsql.learners.tree.nodes import Node
@@ -86,6 +90,21 @@ class Growth:
             self.engine.fetch(q.grouped(keys, [q.total(q.col("w"))], self.rows, where=held))
         )
 
+    def moments(self) -> dict[Node, Moments]:
+        """Of the real numbers in each node's training rows, less the median."""
+        outcome, w = self.binned.outcome, q.col("w")
+        powers = [exp.Sum(this=q.product([w, *[outcome.real()] * power])) for power in (1, 2)]
+        query = q.grouped(
+            [q.col("node")], [q.total(w), *powers], self.rows, where=q.col("held").eq(0)
+        )
+        sums = {node: Sums() for node in self.nodes}
+        for leaf, weight, *numbers in self.engine.fetch(query):
+            sums[self.nodes[leaf]].add(Sums({0: weight}, *numbers))
+        for node in reversed(self.nodes):
+            if node.parent:
+                sums[node.parent].add(sums[node])
+        return {node: own.moments(outcome.evidence) for node, own in sums.items()}
+
     def close(self) -> None:
         self.engine.drop(self.rows)
 
@@ -96,7 +115,7 @@ class Growth:
         assert node.split
         # Eagerness ends with the few values of a column, or with one cut of a column of many.
         is_new = node.split.window is None or node.split.column not in node.tested
-        wanted = self.gain(node) > least or (self.eager and is_new)
+        wanted = node.split.gain > least or (self.eager and is_new)
         return wanted and self._sizes[node.run] < MOST_NODES
 
     def _examine(self, nodes: Sequence[Node]) -> None:

@@ -19,17 +19,19 @@ from functools import partial
 from roughsql.learners.binned import Binned, Run
 from roughsql.learners.impurity import Estimate
 from roughsql.learners.limits import Limits
-from roughsql.learners.quality import Prediction
+from roughsql.learners.predictions import Prediction
 from roughsql.learners.tree.growth import Growth
 from roughsql.learners.tree.nodes import Node
 from roughsql.learners.validation import (
     SIGNAL,
     Curve,
     Learnt,
+    answering_run,
     choices,
     distinct,
     pooled,
     smallest_within,
+    worth_fitting,
 )
 
 PRICES = (float("inf"), 200, 100, 50, 32, 22, 15, 11, 8, 6, 4.5, 3.3, 2.4, 1.7, 1.1, 0.7, 0.3, 0)
@@ -67,6 +69,7 @@ def learn_tree(
     if len(fewer := distinct(runs)) < len(runs):
         learnt = learn_tree(binned, fewer, limits, eager)
         return replace(learnt, models=[*learnt.models, learnt.model])
+    least, folds = worth_fitting(binned.table), sum(bool(run.test) for run in runs) or 1
     with closing(Growth(binned, runs, limits, eager)) as growth:
         for floor in FLOORS:
             growth.grow(floor)
@@ -75,31 +78,57 @@ def learn_tree(
             curves = {m: [*map(partial(_curve, growth, m), growth.roots, kept)] for m in SHRINKAGES}
             shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(curves[m])), 6))
             curve = pooled(curves[shrinkage])
-            worths = list(map(_less_reading, curves[shrinkage], kept))
+            leaves = [[len(inner) + 1 for inner in own] for own in kept]
+            if not runs[-1].test:  # It is the answer that will be read.
+                leaves = leaves[-1:] * len(runs)
+            worths = [
+                _less_reading(own, sizes, _guessing(growth, root), folds)
+                for own, sizes, root in zip(curves[shrinkage], leaves, growth.roots, strict=True)
+            ]
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             if not growth.frontier or is_capped or _is_past_the_best(pooled(worths)):
                 break
         # A clean table's tree stays whole unless pruning helps: the folds can't test a rare rule.
         is_clean = shrinkage <= CLEAN and growth.is_pure
         is_whole = is_clean and curve[-1] >= max(max(curve) - SIGNAL, SIGNAL)
-        sizes = choices(runs, worths, partial(smallest_within, share=1e-9))
+        sizes = choices(runs, worths, partial(smallest_within, share=1e-12, least=least))
         sizes = [len(curve) - 1] * len(runs) if is_whole else sizes
         sizes = [_one_more(own, size, shrinkage) for own, size in zip(kept, sizes, strict=True)]
         if is_clean:  # A pure leaf of one row then keeps its own label.
             shrinkage = min(SHRINKAGES)
         if not any(run.test for run in runs):
             sizes, shrinkage = [min(UNTESTED[0], len(prices) - 1)] * len(runs), UNTESTED[1]
+        is_guess = not (runs[-1].test or kept[-1][sizes[-1]]) and max(curve) < SIGNAL
         trees = [
-            Pruned(root, own[size], shrinkage, _gains(growth, root, own[size]))
+            Pruned(root, inner, shrinkage, _gains(growth, root, inner))
             for root, own, size in zip(growth.roots, kept, sizes, strict=True)
+            for inner in [own[0 if is_guess else size]]
         ]
-        return Learnt(trees, _predictions(growth, trees), max(curve))
+        fall = max(curve) if any(tree.inner for tree in trees) else 0.0
+        gains = [sum(tree.gains.values()) for tree in trees]
+        learnt = Learnt(trees, _predictions(growth, trees), fall)
+        return learnt.answered_by(answering_run(runs, gains, fall))
 
 
-def _less_reading(curve: Curve, prunings: Sequence[set[Node]]) -> Curve:
-    """What each size is worth, once its leaves have been paid for."""
-    price = DOUBLING * max(curve)
-    return [x - price * math.log2(len(inner) + 1) for x, inner in zip(curve, prunings, strict=True)]
+def _less_reading(curve: Curve, leaves: Sequence[int], guessing: float, folds: int) -> Curve:
+    """What each size is worth to one of so many folds, once the leaves have been paid for.
+
+    Up to READABLE, they need add only their share of the loss that is left, so that a huge effect
+    hides no small one. More must also add more than chance does.
+    """
+    best = max(curve)
+    few, many = DOUBLING * min(best, guessing - best), max(DOUBLING * best, 2 * SIGNAL / folds)
+
+    def price(leaves: int) -> float:
+        return few * math.log2(min(leaves, READABLE)) + many * math.log2(max(leaves / READABLE, 1))
+
+    return [x - price(size) for x, size in zip(curve, leaves, strict=True)]
+
+
+def _guessing(growth: Growth, root: Node) -> float:
+    """The held-out loss of the root alone."""
+    guess = growth.impurity.estimate(root.training, None, 0.0)
+    return growth.impurity.loss(root.held_out, guess, root.training)
 
 
 def _one_more(prunings: Sequence[set[Node]], size: int, shrinkage: float) -> int:
@@ -117,7 +146,7 @@ def _prunings(
     growth: Growth, root: Node, prices: Sequence[float], most: int | None
 ) -> list[set[Node]]:
     """For each price, the inner nodes of the subtree that gains most, less its leaves' price."""
-    gains = {node: growth.gain(node) for node in root.walk() if node.children}
+    gains = {node: node.split.gain for node in root.walk() if node.children and node.split}
     prunings = []
     for price in prices:
         profit: dict[Node, float] = {}
@@ -128,7 +157,9 @@ def _prunings(
         for node in gains:
             if profit[node] > 0 and (node is root or node.parent in inner):
                 inner.add(node)
-        prunings.append(inner if most is None else _capped(inner, gains, most))
+        prunings.append(
+            inner if most is None else _capped(inner, {x: growth.gain(x) for x in inner}, most)
+        )
     return prunings
 
 
@@ -187,15 +218,21 @@ def _estimates(
 
 def _predictions(growth: Growth, trees: Sequence[Pruned]) -> list[Prediction]:
     predicted: dict[Node | None, tuple[float, ...]] = {}
+    outcome = growth.binned.outcome
+    moments = growth.moments() if outcome.numeric else {}
+
+    def predict(node: Node, estimate: Estimate) -> tuple[float, ...]:
+        first, *others = growth.impurity.predict(estimate)
+        move = moments[node].less(first - outcome.center).correction if moments else 0.0
+        return (first + move, *others)
+
     for tree in trees:
         estimates = _estimates(growth, tree.root, tree.inner, tree.shrinkage)
         for node in tree.root.walk():
             is_kept = node in estimates
-            predicted[node] = (
-                growth.impurity.predict(estimates[node]) if is_kept else predicted[node.parent]
-            )
-    weight, nodes = growth.binned.outcome.weight, growth.nodes
+            predicted[node] = predict(node, estimates[node]) if is_kept else predicted[node.parent]
+    nodes = growth.nodes
     return [
-        Prediction(nodes[leaf].run, predicted[nodes[leaf]], y, weight(y, w))
+        outcome.prediction(nodes[leaf].run, predicted[nodes[leaf]], y, w)
         for leaf, y, w in growth.held_out()
     ]

@@ -9,8 +9,8 @@ so a sum is the same in any order and on any engine, and so is a tie.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 from roughsql.concepts.condition import Condition, merged
@@ -19,8 +19,9 @@ from roughsql.models.model import Rule
 
 LOG_ODDS_STEP = 2**-8
 """Rounding fifty rules to this moves a probability by about 0.002."""
-BITS_OF_THE_LARGEST = 12
-"""For a numeric outcome, the step is about 1/4,000 of the largest rule's points."""
+BITS_OF_THE_LARGEST = 18
+"""For a numeric outcome, the step is about 1/250,000 of the largest rule's points, so that a huge
+group beside them leaves the small ones their means."""
 BITS_OF_THE_BASE = 40
 """Nor is it finer than this, which leaves 13 of a double's bits for sums."""
 Points = tuple[float, ...]
@@ -29,6 +30,8 @@ Points = tuple[float, ...]
 @dataclass(frozen=True)
 class ScoreRule(Rule):
     points: Points
+    shares: tuple[float, ...] = ()
+    """How far an unseen value meets each condition. Empty in a model of format 2."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Card:
     """With two labels, the one whose log odds the score is."""
     certain_from: float | None = None
     """The confidence from which a prediction is `certain`. None if none is."""
+    unseen_points: Mapping[str, Points] = field(default_factory=dict)
+    """With more than two labels, what an unseen value adds in each column, beside its shares."""
 
     @classmethod
     def of(

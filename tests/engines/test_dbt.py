@@ -102,7 +102,7 @@ def test_dbt_builds_the_rows_of_predict(dbt, engine, request, customers, tmp_pat
 
     succeeded, printed, tests = build(dbt, tmp_path)
     assert succeeded, printed
-    assert list(tests.values()) == ["pass"] * 20
+    assert list(tests.values()) == ["pass"] * 21
     nodes = json.loads((tmp_path / "target/manifest.json").read_text())["nodes"]
     assert PLAN in nodes[f"model.shop.{rows}_scored"]["description"]
     for name, scored in expected.items():

@@ -161,6 +161,7 @@ def _rearranged(text: Expr, day: str) -> Expr:
         first_day = iso_month(exp.Trim(this=text), day)
         return exp.TimeToUnix(this=try_cast(first_day, exp.DType.TIMESTAMP))
     part, gap = "[0-9A-Za-z]", "[^0-9A-Za-z]"
+    text = exp.Trim(this=text)  # Where the longest match wins, a leading space would take it all.
     parts = {
         letter: _without(text, f"^ *({part}+{gap}+){{{place}}}|{gap}.*")
         for place, letter in enumerate(order)

@@ -40,6 +40,7 @@ FAULTS = {
     "overclaim": "A clear AUC over 0.05 above its truth, with 300 rows a label",
     "R² overclaim": "A clear R² over 0.05 above its truth, with 600 rows",
     "group missed": "A true group's mean prediction over 3 standard errors off",
+    "clear group missed": "The same, where the verdict is clear",
     "junk": "`reduce` keeps a junk column beside a clear signal",
     "false alert": "`monitor` alerts on unchanged rows",
     "missed alert": "`monitor` misses a rise of every row's effect by 1",
@@ -99,6 +100,8 @@ class Trial:
         if family.numeric and is_free and family.truth in ("none", "one", "small group", "parity"):
             found["group error"] = self._worst_group(scores)
             found["group missed"] = found["group error"] > 3
+            if quality and quality["signal"]:
+                found["clear group missed"] = found["group missed"]
         if family.axes["option"] != "time" or family.truth != "change":
             found |= self._monitored(fitted)
         return found

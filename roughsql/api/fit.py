@@ -14,6 +14,7 @@ from roughsql.fitting.full_tree.fit import fit_full_tree
 from roughsql.fitting.learners import learner_for, monotone_columns
 from roughsql.models.model import Model
 from roughsql.models.profile import profiled
+from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
 from roughsql.models.tree.model import Tree
@@ -76,7 +77,9 @@ def fit(
             check_key(data, key, preparing, scan=not dry_run)
             preparing = preparing.without(key)
         if dry_run:
-            then = ["Count the rules"] if method.surveys and not full and key is None else None
+            scans = ["Fit the points of a number"] * (learner.name == Scorecard.kind)
+            scans += ["Count the rules", "List each column's categories, if the sample lacks some"]
+            then = scans if method.surveys and not full and key is None else None
             return plan(changed(request, preparing=preparing), data, workspace, then)
         recorded |= {"source": data.title} if data.title else {}
         doubts: list[str] = []

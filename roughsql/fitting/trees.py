@@ -143,8 +143,9 @@ def _estimated(
     if study.table.numeric:
         expected = above.estimate or 0.0 if above else 0.0
         mean = (census.clipped_mean(sums) * sums.weight + expected * prior) / weight
-        moments = sums.moments(study.binned.evidence_of(study.table))
-        mean += moments.less(mean - study.outcome.center).correction
+        for clipped in (True, False):  # A typo hides a move in the real numbers, but not in these.
+            moments = sums.moments(study.binned.evidence_of(study.table), clipped)
+            mean += moments.less(mean - study.outcome.center).correction
         return Node.of_numbers(node.branch, counts, float(f"{mean:.7g}"))
     usual: Mapping[str, float] = above.rates if above else {}
     rates = {

@@ -33,7 +33,8 @@ class Sums:
     numbers: float = 0.0
     squares: float = 0.0
     clipped: float = 0.0
-    """The numbers as learners see them."""
+    clipped_squares: float = 0.0
+    """The same, of the numbers as learners see them."""
 
     @property
     def weight(self) -> int:
@@ -45,11 +46,13 @@ class Sums:
         self.numbers += other.numbers
         self.squares += other.squares
         self.clipped += other.clipped
+        self.clipped_squares += other.clipped_squares
         return self
 
-    def moments(self, evidence: float) -> Moments:
+    def moments(self, evidence: float, clipped: bool = False) -> Moments:
         """A unit of weight is worth `evidence` rows."""
-        return Moments.of(self.weight, _rounded(self.numbers), _rounded(self.squares), evidence)
+        sums = (self.clipped, self.clipped_squares) if clipped else (self.numbers, self.squares)
+        return Moments.of(self.weight, _rounded(sums[0]), _rounded(sums[1]), evidence)
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ def _parts(outcome: Outcome) -> dict[str, Expr]:
         return {"weight": w}
     y, clipped = outcome.real(), q.add([outcome.clipped(), q.lit(-outcome.center)])
     products: dict[str, Sequence[Expr]] = {"numbers": [y], "squares": [y, y], "clipped": [clipped]}
+    products["clipped_squares"] = [clipped, clipped]
     return {"weight": w} | {name: q.product([*terms, w]) for name, terms in products.items()}
 
 

@@ -167,8 +167,8 @@ class AnswerReport(Reduction):
             )
         elif self.evidence != Evidence.NONE:
             lines.append(
-                f"On new rows: {score_text(quality)} with these, {self.best.value:.3f} with all"
-                f" columns, and {quality.guess:g} for a guess."
+                f"On new rows: {score_text(quality)}. All columns get {self.best.value:z.3f},"
+                f" and a guess {quality.guess:g}."
             )
             if self.labels > 2 or self.details["exact"]:
                 lines[0] += f" Right on {percent(quality.accuracy or 0)}."

@@ -84,8 +84,8 @@ def r2_interval(
             math.fsum(u * u * w for u, w in influences) / rows_in,
         )
 
-    # Even a guess has an error of its own: its mean costs it chi-squared over the rows.
-    of_the_mean = 2 / (weight * rows_in) ** 2
+    # Even a guess has an error of its own: its mean costs it up to Z² over the rows.
+    of_the_mean = (Z / (weight * rows_in)) ** 2
     reach = Z * math.sqrt(_variance(list(map(fold, _by_fold(predictions)))) + of_the_mean)
     return 1 - (1 - r2) * math.exp(min(reach, 10)), 1 - (1 - r2) * math.exp(-reach)
 

@@ -83,11 +83,19 @@ class Study:
         return clear_from(len(self.table.columns) ** 2)
 
     def quality(self, predictions: Sequence[Prediction], fall: float) -> Quality | None:
-        """Of held-out predictions, whose loss is `fall` below that of a guess."""
+        """Of held-out predictions, whose loss is `fall` below that of a guess.
+
+        A narrow pass is clear only if the interval leaves out the guess too. A wide one needn't:
+        a rule for a few rows hardly moves an AUC, and one wild value can sink an R².
+        """
         if not predictions:
             return None
         outcome = self.outcome
-        return quality_of(predictions, outcome.focus, self.evidence(fall), outcome.rows_in)
+        found = quality_of(predictions, outcome.focus, self.evidence(fall), outcome.rows_in)
+        is_narrow = found.signal and self.evidence(fall / 2) is not Evidence.CLEAR
+        if is_narrow and found.interval and found.interval[0] <= found.guess:
+            return replace(found, evidence=Evidence.WEAK)
+        return found
 
     def thrifty(self, runs: Sequence[Run]) -> Sequence[Run]:
         """`learnt_once` where rows are plentiful: where no label was kept whole."""

@@ -15,8 +15,9 @@ from roughsql.table.decision_table import TIME, DecisionTable, value
 from roughsql.table.patterns import Patterns, copies_in_row
 from roughsql.table.scans import batches
 
-FEWEST_PATTERNS = 20
-"""Fewer are the cells of a small cross table, however many columns spell them."""
+FEWEST_PATTERNS = 10
+"""Fewer are the cells of a small cross table, however many columns spell them, and would not give
+each fold two."""
 MOST_COPIES = 10
 """More equal rows than this are a crowd, such as all customers who never bought anything."""
 MANY_PATTERNS = 100

@@ -114,3 +114,17 @@ def test_an_effect_that_could_have_been_shown_is_shown(command):
 def test_people_are_held_out_whole_though_their_number_is_asked_for():
     rows = patients(60).add_column(0, "nr", [[7 * (place // 8) for place in range(480)]])
     assert not roughsql.reduce(rows, columns=["nr", "born", "pulse"]).signal
+
+
+def test_columns_that_are_picked_for_their_cost_make_no_signal():
+    rng = random.Random(5)
+    table = {f"f{j}": coins(rng, 80) for j in range(16)} | {"d": coins(rng, 80)}
+    found = roughsql.reduce(table, costs={f"f{j}": 1 + j % 3 for j in range(16)})
+    assert not found.signal and found.quality.kept <= found.quality.all + 0.02
+
+
+def test_a_few_rows_that_were_each_copied_stay_together():
+    rng = random.Random(0)
+    rows = [{f"f{j}": rng.randrange(2) for j in range(30)} | {"d": n % 2} for n in range(16)]
+    found = roughsql.fit(pa.Table.from_pylist([x for x in rows for _ in range(rng.randint(2, 6))]))
+    assert not found.quality.signal and "repeat another" in str(found)

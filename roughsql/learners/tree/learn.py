@@ -107,7 +107,8 @@ def learn_tree(
             for root, own, size in zip(growth.roots, kept, sizes, strict=True)
             for inner in [own[0 if is_guess else size]]
         ]
-        fall = max(curve) if any(tree.inner for tree in trees) else 0.0
+        largest = max(sizes) if runs[-1].test else sizes[-1]
+        fall = max(curve[: largest + 1]) if any(tree.inner for tree in trees) else 0.0
         gains = [sum(tree.gains.values()) for tree in trees]
         learnt = Learnt(trees, _predictions(growth, trees), fall)
         return learnt.answered_by(answering_run(runs, gains, fall))

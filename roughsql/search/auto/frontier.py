@@ -10,7 +10,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from roughsql.concepts.findings import Quality
+from roughsql.concepts.findings import Evidence, Quality
 from roughsql.errors import InputError
 from roughsql.learners.binned import Run
 from roughsql.learners.study import Study
@@ -68,6 +68,10 @@ def weigh_costs(
     def point(columns: Sequence[int]) -> Point:
         study.binned.engine.progress.stage(f"Trying columns that cost {price(columns):,.6g}")
         verdict = chosen(columns).best
+        # These columns were picked on all rows, which flatters them in every fold. The first search
+        # had no such help, and no set can really do better than all columns.
+        if verdict.fall > first.best.fall:
+            verdict = replace(verdict, predictions=first.best.predictions, fall=first.best.fall)
         gains = {column: verdict.gains.get(column, 0.0) for column in columns}
         quality = study.quality(verdict.predictions, verdict.fall)
         assert quality
@@ -106,6 +110,9 @@ def weigh_costs(
         )
     best = max((x.verdict.fall for x in within), default=0.0)
     kept = next((x.verdict for x in within if x.verdict.fall >= (1 - TIE) * best), first.kept)
+    # Where luck may be all there is, a model's folds must not share the columns of the answer.
+    if study.evidence(first.best.fall) is not Evidence.CLEAR:
+        kept = replace(kept, runs=[*first.kept.runs[:-1], kept.runs[-1]])
     frontier = Frontier(front, price(kept.columns), price(study.table.columns), budget)
     return replace(first, kept=kept), frontier
 

@@ -35,6 +35,15 @@ class Trial(NamedTuple):
 def try_out(dialect: Dialect, fetch: Callable[[Query], list[Row]]) -> None:
     """Raises EngineError unless every answer is DuckDB's."""
     trials = _trials(dialect)
+    try:
+        _check(dialect, fetch, trials)
+    except EngineError:
+        # A session that misreads a backslash refuses the patterns. The others then name the cause.
+        _check(dialect, fetch, [trial for trial in trials if trial.subject != "patterns"])
+        raise
+
+
+def _check(dialect: Dialect, fetch: Callable[[Query], list[Row]], trials: list[Trial]) -> None:
     one = typed_values({"n": [1], "word": ["a"]})
     none = q.join(
         typed_values({"m": [2], "other": ["b"]}), "r", q.col("n").eq(q.col("m")), left=True

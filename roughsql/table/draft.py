@@ -18,7 +18,6 @@ from roughsql.sources.fields import Field, Kind, Source
 from roughsql.sources.style import BLANKS
 from roughsql.sources.text.columns import text_field
 from roughsql.sources.text.shapes import NOT_AVAILABLE
-from roughsql.table.cases import MOST_ROWS
 from roughsql.table.codings import Dictionary, Range, coded_select
 from roughsql.table.decision_table import (
     GROUP,
@@ -29,7 +28,7 @@ from roughsql.table.decision_table import (
     value,
     value_name,
 )
-from roughsql.table.identifiers import Identifier, find_identifiers
+from roughsql.table.identifiers import ROWS_A_KEY, Identifier, find_identifiers
 from roughsql.table.labels import Outcome, is_finite, read_outcome
 from roughsql.table.patterns import copies_in_row
 from roughsql.table.profile import (
@@ -241,7 +240,7 @@ def _repeated(
     Of those that the label follows, the coarsest: customers hold their orders. Failing that, the
     finest, which costs the folds least.
     """
-    fewest = min(max(FEWEST_GROUPS, rows / MOST_ROWS), MANY_GROUPS)
+    fewest = min(max(FEWEST_GROUPS, rows / ROWS_A_KEY), MANY_GROUPS)
     sizes = {n: x.values for n, x in identifiers.items() if x.repeats and x.values >= fewest}
     repeated = [attribute for attribute in attributes if attribute.name in sizes]
     if followed := [a for a in repeated if identifiers[a.name].follows_label]:

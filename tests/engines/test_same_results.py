@@ -189,7 +189,7 @@ def model_in_duckdb():
 
 def test_the_stored_tree_is_the_same(backend, model, expected):
     rules = roughsql.rules(backend.reader, model).to_dict()["rules"]
-    assert len(rules) > 1
+    assert len(rules) > 2
     for found, wanted in zip(rules, expected.rules().to_dict()["rules"], strict=True):
         assert found | {"conditions_sql": ""} == wanted | {"conditions_sql": ""}
 

@@ -47,7 +47,12 @@ def rows_lines(study: Study) -> list[str]:
         if study.is_sampled:
             count = f"about {known.values:,}" if known else f"at least {folds.groups:,}"
         if not sample.shared:
-            return [f"{counted} count rows, and the rows are those of {count} values of {name}."]
+            said = f"{counted} count rows, and the rows are those of {count} values of {name}."
+            if table.time and known:
+                said += (
+                    f" Those that came back are in the figures. For new ones, add --group {name}."
+                )
+            return [said]
         return [
             f"The rows seem to be those of {count} cases, such as people, since they agree in"
             f" {listed(sample.shared, 5)}. Each case was held out whole, so the figures are for new"

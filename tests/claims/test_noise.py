@@ -128,3 +128,9 @@ def test_a_few_rows_that_were_each_copied_stay_together():
     rows = [{f"f{j}": rng.randrange(2) for j in range(30)} | {"d": n % 2} for n in range(16)]
     found = roughsql.fit(pa.Table.from_pylist([x for x in rows for _ in range(rng.randint(2, 6))]))
     assert not found.quality.signal and "repeat another" in str(found)
+
+
+def test_in_time_the_report_says_that_people_who_came_back_count():
+    rows = patients(60).add_column(0, "patient_id", [[place // 8 for place in range(480)]])
+    rows = rows.add_column(0, "week", [[place % 8 for place in range(480)]])
+    assert "add --group patient_id" in roughsql.reduce(rows, time="week").notes[0]

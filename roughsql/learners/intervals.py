@@ -56,7 +56,10 @@ def auc_interval(
     ]
     variance = _variance(list(map(_Fold, shares, excesses, variances)))
     # One more row of the rarest label, ranked by a coin, keeps a perfect AUC from seeming sure.
-    fewest = min(_weight(predictions, label, True) * rows_in[label] for label in labels)
+    rows: dict[int, float] = defaultdict(float)
+    for x in predictions:
+        rows[int(x.actual)] += x.weight * rows_in[int(x.actual)]
+    fewest = min(rows.values()) * len(labels)  # It moves only that label's part of the mean.
     nearly = (auc * fewest + 0.5) / (fewest + 1)
     variance += (auc - nearly) ** 2
     return rate_interval(auc, nearly * (1 - nearly) / variance) if variance else (auc, auc)

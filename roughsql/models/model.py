@@ -20,7 +20,7 @@ from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
 from roughsql.queries import syntax as q
 from roughsql.queries.syntax import Constant, Expr
-from roughsql.sources.fields import Source
+from roughsql.sources.fields import Kind, Source
 from roughsql.sources.style import BLANKS, Form, Style
 
 MOST_REASONS = 20
@@ -225,7 +225,8 @@ class Model(ABC):
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
         dialect = self._spelling(dialect)
-        tests = [*self._read_for(), *self.unseen.values()]
+        # A number that had no gaps meets no rule when it is missing, so it needs no test for marks.
+        tests = [*self._read_for(), *(x for x in self.unseen.values() if x.kind is Kind.NOMINAL)]
         return ConditionSQL(self.needed, tests, self.missing_marks, dialect, self.unseen)
 
     def _spelling(self, dialect: Dialect) -> Dialect:

@@ -124,7 +124,8 @@ def test_the_interval_of_one_fold_is_as_wide_as_delongs(rows):
     variance += (
         sum((fmean(right(a, b) for a in hits) - auc) ** 2 for b in others) / len(others) ** 2
     )
-    nearly = (auc * len(hits) + 0.5) / (len(hits) + 1)
+    fewest = min(len(hits), len(others))
+    nearly = (auc * fewest + 0.5) / (fewest + 1)
     variance += (auc - nearly) ** 2
     expected = rate_interval(auc, nearly * (1 - nearly) / variance) if variance else (auc, auc)
     predictions = [Prediction(0, (1 - x / 9, x / 9), y, 1) for x, y in rows]

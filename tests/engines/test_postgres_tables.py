@@ -71,7 +71,7 @@ def guarded(postgres, table):
 
 
 def test_replacing_a_model_keeps_its_grants_and_views(postgres, tree):
-    name, new = new_name("model"), roughsql.fit(ORDERS, exclude="order_id")
+    name, new = new_name("model"), roughsql.fit(ORDERS, exclude="order_id", max_rules=2)
     tree.save(postgres.address, name)
     read = guarded(postgres, f"{name}_rules")
     new.save(postgres.address, name, replace=True)

@@ -43,8 +43,9 @@ def test_a_dry_run_foretells_the_scans(sqlite, engines, command):
     options = {"table": table, "decision": "outcome", "sample": 300, "columns": ["gift", "price"]}
     planned = run(sqlite.reader, **options, dry_run=True)
     run(sqlite.reader, **options)
-    # The one column of text holds words, so it needs no check.
+    # The one column of text holds words, so it needs no check. The sample lacks no category.
+    spared = 1 + (command == "fit")
     assert planned.scans[0].columns == ["outcome"]
-    assert [engine.scans for engine in engines] == [0, planned.most_scans - 1]
+    assert [engine.scans for engine in engines] == [0, planned.most_scans - spared]
     assert {*planned.scans[2].columns} == {"gift", "price", "outcome"}
     assert "Scans of the table: 2" in str(planned)

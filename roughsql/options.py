@@ -85,7 +85,7 @@ class Searching(Options):
     """How columns are chosen. Each method takes only some of these."""
 
     method: str | None = None
-    tolerance: float | None = None
+    tolerance: float | str | None = None
     sample: int | str | None = None
     label: Any = None
     max_columns: int | None = None

@@ -114,7 +114,7 @@ class ForSearching(ForHoldingOut, total=False):
     label: RatedLabel
     max_columns: Annotated[int | None, Option("N", "Keep the best N columns, or fewer.", least=1)]
     tolerance: Annotated[
-        float | None,
+        float | str | None,
         Option(
             "SHARE", "For gain and the like: accuracy to give up for fewer columns, such as 0.02."
         ),
@@ -171,7 +171,7 @@ class ForRank(ForHoldingOut, total=False):
         Text, Option("NAME", "One of auto (default), gain, rslrs, quickreduct, entropy.")
     ]
     tolerance: Annotated[
-        float | None,
+        float | str | None,
         Option("SHARE", "For gain and the like: accuracy that each reduct may give up."),
     ]
     sample: Annotated[

@@ -59,6 +59,7 @@ class AnswerReport(Reduction):
         own["notes"] = doubts_of(found)
         if quality and not quality.signal:
             own["notes"] += faintest_lines(study, quality)
+        own["useful"] = own["columns"] if quality else None
         style, dialect = table.source.style, table.engine.dialect.as_spelled()
         marks = [*style.missing, *filter(None, [style.bare_missing])]
         sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)

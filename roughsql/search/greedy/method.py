@@ -149,10 +149,10 @@ def _rows_repeat(sample: Rows, columns: Sequence[int], rows: int) -> bool:
     return (counts.rows - counts.cells) * rows > counts.rows**2
 
 
-def _tolerance(given: float | None) -> Fraction:
+def _tolerance(given: float | str | None) -> Fraction:
     try:
         share = Fraction(0 if given is None else str(given))
-    except ValueError:
+    except (ValueError, ZeroDivisionError):
         share = Fraction(-1)
     if not 0 <= share < 1:
         raise InputError(

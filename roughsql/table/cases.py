@@ -102,7 +102,16 @@ def _cases(rows: "_Rows", any_outcome: bool) -> Cases | None:
         return None
     if rows.values[first] >= AGREED * whole.values:
         return Cases((first,), tuple(others), whole.values)
-    return Cases(tuple(key), (), whole.values)
+    return None if _is_a_cross(rows, first, others, whole) else Cases(tuple(key), (), whole.values)
+
+
+def _is_a_cross(rows: "_Rows", first: int, others: Sequence[int], whole: "_Size") -> bool:
+    """Whether the first column agrees by chance where the rest of the key does. Formulas of it,
+    such as a date's week, hide that from the near misses, so they are left out here."""
+    beside = zip(others, rows.sizes([[first, column] for column in others]), strict=True)
+    rest = [column for column, size in beside if rows.values[first] < DECIDED * size.values]
+    missed = rows.sizes([rest])[0].pairs - whole.pairs if rest else 0.0
+    return missed * rows.odds(first) > BY_CHANCE * whole.pairs
 
 
 class _Size(NamedTuple):

@@ -134,3 +134,17 @@ def test_in_time_the_report_says_that_people_who_came_back_count():
     rows = patients(60).add_column(0, "patient_id", [[place // 8 for place in range(480)]])
     rows = rows.add_column(0, "week", [[place % 8 for place in range(480)]])
     assert "add --group patient_id" in roughsql.reduce(rows, time="week").notes[0]
+
+
+def test_a_cross_of_two_columns_that_each_have_a_twin_names_no_people():
+    rng = random.Random(0)
+    days, shops = rng.choices(range(60), k=900), rng.choices(range(5), k=900)
+    busy = {(day, shop): rng.random() for day in range(60) for shop in range(5)}
+    table = {
+        "day": days,
+        "heat": [day * 37 % 61 for day in days],
+        "x": [rng.random() for _ in days],
+    }
+    table |= {"shop": [f"s{x}" for x in shops], "town": [f"t{x}" for x in shops]}
+    table["d"] = [rng.random() < busy[cell] for cell in zip(days, shops, strict=True)]
+    assert "cases" not in str(roughsql.reduce(table))

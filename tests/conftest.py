@@ -1,5 +1,7 @@
 import os
+from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 # Reports wrap at the terminal's width, and parallel workers inherit one.
@@ -15,3 +17,28 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+SLOW = (
+    "engines/",
+    "estimators/",
+    "page/",
+    "test_docs.py",
+    "api/test_writing.py",
+    "claims/test_figures.py",
+    "learners/test_models.py",
+    "reduce/test_forward.py",
+    "reduce/test_noise.py",
+    "reduce/test_thresholds.py",
+    "sources/test_lake.py",
+    "sources/test_new_rows.py",
+    "tree/test_agreement.py",
+    "tree/test_growth.py",
+)
+"""These need servers, browsers or many fits. The others take under five minutes on two cores."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+            item.add_marker(pytest.mark.slow)

@@ -83,10 +83,6 @@ def _fall(found: Sequence[Prediction], earlier: DecisionTable) -> float:
 
 
 def _in_the_table(study: Study, x: Prediction) -> Prediction:
-    """Rare labels were sampled more often than common ones, which is undone here."""
     outcome = study.outcome
-    weighted = outcome.prediction(x.fold, x.predicted, x.actual, int(x.weight))
-    if outcome.numeric:
-        return weighted
-    odds = [p * rows for p, rows in zip(x.predicted, outcome.stands_for, strict=True)]
-    return weighted._replace(predicted=tuple(part / sum(odds) for part in odds))
+    predicted = x.predicted if outcome.numeric else outcome.chances(x.predicted)
+    return outcome.prediction(x.fold, predicted, x.actual, int(x.weight))

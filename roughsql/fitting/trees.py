@@ -36,8 +36,9 @@ def best_tree(
     So there is a rival: an eager tree on the columns of a reduct. Held-out loss decides.
     """
     free = learn_tree(study.binned, runs, limits)
-    numeric, is_plain = study.table.numeric, not (study.table.numeric or study.table.fractional)
-    if not study.table.numeric and _wrong(free) <= ALL_BUT_PERFECT:
+    numeric = study.table.numeric
+    is_plain = not (numeric or study.table.fractional)
+    if not numeric and _wrong(free) <= ALL_BUT_PERFECT:
         return free
     study = study if is_plain else _in_plain_classes(study)
     coded = Granules.coded(study, binning)

@@ -82,9 +82,7 @@ class LabelEntropy:
         return float(sum(losses) * self.outcome.evidence)
 
     def predict(self, estimate: Estimate) -> tuple[float, ...]:
-        scaled = [rate * x for rate, x in zip(estimate, self.outcome.stands_for, strict=True)]
-        whole = sum(scaled)
-        return tuple(part / whole for part in scaled)
+        return self.outcome.chances(estimate)
 
 
 class Variance:

@@ -1,6 +1,7 @@
 """The decision as learners see it, and how the sample's rows relate to the table's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -111,6 +112,13 @@ class Outcome:
         """The rows of the table that a row of the sample stands for."""
         first, *others = map(q.lit, self.stands_for)
         return q.col("w") * (q.switch(q.col("y"), enumerate(others, 1), first) if others else first)
+
+    def chances(self, odds: Sequence[float]) -> tuple[float, ...]:
+        """Each label's probability in the table, from its odds in the sample, where rare labels
+        were drawn more often than common ones."""
+        scaled = [x * rows for x, rows in zip(odds, self.stands_for, strict=True)]
+        whole = sum(scaled)
+        return tuple(part / whole for part in scaled)
 
     def weight(self, actual: float, units: int) -> float:
         """The rows of the table that `units` of the sample's weight with this outcome stand for."""

@@ -83,14 +83,11 @@ class LogLoss:
         return 1.0
 
     def predict(self, scores: Sequence[float]) -> tuple[float, ...]:
-        """Rare labels were sampled more often than common ones, which is undone here."""
         odds = self._shares | {
             y: math.exp(min(max(score, -SUREST), SUREST))
             for y, score in zip(self.outputs, scores, strict=True)
         }
-        scaled = [odds[y] * scale for y, scale in enumerate(self.outcome.stands_for)]
-        whole = sum(scaled)
-        return tuple(part / whole for part in scaled)
+        return self.outcome.chances([odds[y] for y in range(self.outcome.labels)])
 
     def in_the_table(self, scores: Sequence[float]) -> tuple[float, ...]:
         scales = self.outcome.stands_for

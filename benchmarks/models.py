@@ -22,7 +22,7 @@ import roughsql
 from roughsql.api.job import opened
 from roughsql.models.model import Ask
 from roughsql.models.scoring import Scored
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 
 PAPER = {
     "anneal": 82.7,

@@ -26,18 +26,18 @@ from sklearn.svm import SVC
 import roughsql
 from roughsql.api.job import opened
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.classifier import classify
-from roughsql.neighborhoods.models import Classic, ConsistentBlocks
-from roughsql.neighborhoods.radius import SHARE, choose_delta
-from roughsql.neighborhoods.scaling import MISSING
+from roughsql.learn.methods import METHODS, NRS
 from roughsql.options import Preparing
 from roughsql.progress import Progress
-from roughsql.search.costs import Costs
-from roughsql.search.methods import METHODS, NRS
-from roughsql.search.neighborhood.folds import spaces
-from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
-from roughsql.search.neighborhood.reduct import load as load_space
-from roughsql.search.neighborhood.reduct import reduce_space
+from roughsql.rough.costs import Costs
+from roughsql.rough.neighborhood_search.folds import spaces
+from roughsql.rough.neighborhood_search.forward import find_reduct, weighted_cost
+from roughsql.rough.neighborhood_search.reduct import load as load_space
+from roughsql.rough.neighborhood_search.reduct import reduce_space
+from roughsql.rough.neighborhoods.classifier import classify
+from roughsql.rough.neighborhoods.models import Classic, ConsistentBlocks
+from roughsql.rough.neighborhoods.radius import SHARE, choose_delta
+from roughsql.rough.neighborhoods.scaling import MISSING
 from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare
 

@@ -25,7 +25,7 @@ import roughsql
 from roughsql.api.job import opened
 from roughsql.models.model import Ask
 from roughsql.models.scoring import Scored
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 
 FRESH_CELLS, FRESH_ROWS, MONITORED_ROWS = 2_000_000, 60_000, 3000
 ENOUGH_OF_A_LABEL = 300

@@ -7,10 +7,10 @@ from roughsql.api.inspection import inspect
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForCheck, Off, On
 from roughsql.api.signatures import public
-from roughsql.outputs.destinations import Destinations
+from roughsql.io.outputs.destinations import Destinations
+from roughsql.learn.methods import model_for
 from roughsql.report.check import Check
 from roughsql.report.dry_run import DryRun
-from roughsql.search.methods import model_for
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 

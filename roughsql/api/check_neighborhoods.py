@@ -4,18 +4,18 @@ import numpy as np
 
 from roughsql.api.inspection import Regions
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.blocks import exact_or_nothing
-from roughsql.neighborhoods.rows import rows_at
-from roughsql.neighborhoods.space import Space
-from roughsql.outputs.destinations import RowsFile
-from roughsql.queries import syntax as q
+from roughsql.io.outputs.destinations import RowsFile
 from roughsql.report.blocks import plural
 from roughsql.report.methods import describe_neighborhoods
-from roughsql.search.neighborhood.method import Nrs
-from roughsql.search.neighborhood.reduct import load, model_of, no_positive_rows
+from roughsql.rough.neighborhood_search.method import Nrs
+from roughsql.rough.neighborhood_search.reduct import load, model_of, no_positive_rows
+from roughsql.rough.neighborhoods.blocks import exact_or_nothing
+from roughsql.rough.neighborhoods.rows import rows_at
+from roughsql.rough.neighborhoods.space import Space
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.source_rows import carried
-from roughsql.workspace import Workspace
 
 
 def neighborhood_regions(

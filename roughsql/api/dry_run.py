@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from roughsql.api.job import Request
+from roughsql.io.sources.fields import Source
 from roughsql.report.dry_run import DryRun
-from roughsql.search.costs import check_costs
-from roughsql.sources.fields import Source
+from roughsql.rough.costs import check_costs
+from roughsql.sql.workspace import Workspace
 from roughsql.table.first_statements import expected_scans, first_statements
 from roughsql.table.roles import assign_roles
-from roughsql.workspace import Workspace
 
 
 def plan(

@@ -7,17 +7,17 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForEvaluate, Off, On
 from roughsql.api.signatures import public
-from roughsql.evaluation.cross_validation import (
+from roughsql.learn.evaluation.cross_validation import (
     cross_validate,
     cross_validate_full_tree,
     cross_validate_neighbours,
 )
-from roughsql.fitting.fit import Training
-from roughsql.fitting.learners import learner_for
+from roughsql.learn.fitting.fit import Training
+from roughsql.learn.fitting.learners import learner_for
+from roughsql.learn.methods import method_for
 from roughsql.options import Modelling
 from roughsql.report.dry_run import DryRun
 from roughsql.report.evaluation import Evaluation
-from roughsql.search.methods import method_for
 
 
 @overload

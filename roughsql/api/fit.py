@@ -9,9 +9,10 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
-from roughsql.fitting.fit import Training, fit_model
-from roughsql.fitting.full_tree.fit import fit_full_tree
-from roughsql.fitting.learners import learner_for, monotone_columns
+from roughsql.io.sources.database import open_database, same_database
+from roughsql.learn.fitting.fit import Training, fit_model
+from roughsql.learn.fitting.learners import learner_for, monotone_columns
+from roughsql.learn.methods import method_for
 from roughsql.models.model import Model
 from roughsql.models.profile import profiled
 from roughsql.models.scorecard.model import Scorecard
@@ -24,8 +25,7 @@ from roughsql.report.dry_run import DryRun
 from roughsql.report.evidence import constraint_lines, held_out_lines
 from roughsql.report.findings import identifier_doubts
 from roughsql.report.methods import explain
-from roughsql.search.methods import method_for
-from roughsql.sources.database import open_database, same_database
+from roughsql.rough.concept_tree.fit import fit_full_tree
 from roughsql.table.cuts import written_cuts
 
 

@@ -11,15 +11,15 @@ from roughsql.api.monitor import monitor
 from roughsql.api.predict import predict
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
-from roughsql.engines.registry import dialect_named
 from roughsql.errors import InputError, unknown
+from roughsql.io.outputs.destinations import Destinations
 from roughsql.models.store import table_name
-from roughsql.outputs.destinations import Destinations
 from roughsql.report.model import ModelReport
 from roughsql.report.monitoring import Monitoring
 from roughsql.report.prediction import Prediction
 from roughsql.report.rules import Rules
-from roughsql.workspace import Workspace
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa

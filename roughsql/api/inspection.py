@@ -4,22 +4,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from roughsql.errors import listed
-from roughsql.granules.approximations import approximate, core_among
-from roughsql.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
-from roughsql.granules.rows import Rows
-from roughsql.granules.suspects import giveaways, stand_ins
-from roughsql.outputs.destinations import RowsFile
-from roughsql.queries import syntax as q
+from roughsql.io.outputs.destinations import RowsFile
+from roughsql.io.sources.fields import Kind
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
 from roughsql.report.table_report import table_fields
-from roughsql.sources.fields import Kind
+from roughsql.rough.granules.approximations import approximate, core_among
+from roughsql.rough.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
+from roughsql.rough.granules.rows import Rows
+from roughsql.rough.granules.suspects import giveaways, stand_ins
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.coded import CodedTable, code_table
 from roughsql.table.codings import Bins
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable
 from roughsql.table.identifier_clues import has_id_name
-from roughsql.workspace import Workspace
 
 EXAMPLES = 3
 EXAMPLE_COLUMNS = 5

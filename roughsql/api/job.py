@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from roughsql.api.progress import PythonProgress
+from roughsql.io.sources.database import Database, open_database
+from roughsql.io.sources.fields import Kind, Source
+from roughsql.io.sources.open import open_source
+from roughsql.io.sources.text.columns import judged
 from roughsql.options import Preparing, Reading, Running, Searching
-from roughsql.sources.database import Database, open_database
-from roughsql.sources.fields import Kind, Source
-from roughsql.sources.open import open_source
-from roughsql.sources.text.columns import judged
+from roughsql.sql.workspace import Workspace
 from roughsql.table.roles import unused
-from roughsql.workspace import Workspace
 
 
 def workspace_for(options: Mapping[str, object]) -> Workspace:
@@ -63,7 +63,7 @@ class Request:
         if database is None:
             return open_source(self.source, reading, workspace)
         if self.dry_run and reading.query and database.engine.is_local:  # it runs a query at once
-            from roughsql.engines.warehouse import one_statement
+            from roughsql.sql.engines.warehouse import one_statement
 
             query = one_statement(reading.query, database.engine.dialect)
             reading = replace(reading, query=f"SELECT * FROM ({query}\n) LIMIT 0")

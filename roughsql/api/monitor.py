@@ -7,12 +7,12 @@ from roughsql.api.keywords import ForMonitor
 from roughsql.api.signatures import public
 from roughsql.api.stores import model_in
 from roughsql.errors import AlertError
-from roughsql.evaluation.monitoring.watch import watch
+from roughsql.io.outputs.destinations import Destinations
+from roughsql.io.sources.database import open_database
+from roughsql.io.sources.open import open_source
+from roughsql.models.monitoring.watch import watch
 from roughsql.options import Reading
-from roughsql.outputs.destinations import Destinations
 from roughsql.report.monitoring import Monitoring
-from roughsql.sources.database import open_database
-from roughsql.sources.open import open_source
 
 
 @public

@@ -7,11 +7,11 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForBlocks, ForNeighbors
 from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.blocks import exact_or_nothing
-from roughsql.neighborhoods.radius import choose_delta
-from roughsql.neighborhoods.rows import NamedRows
-from roughsql.search.methods import NMCBRS, NRS, model_for
-from roughsql.search.neighborhood.reduct import load, refuse_too_many
+from roughsql.learn.methods import NMCBRS, NRS, model_for
+from roughsql.rough.neighborhood_search.reduct import load, refuse_too_many
+from roughsql.rough.neighborhoods.blocks import exact_or_nothing
+from roughsql.rough.neighborhoods.radius import choose_delta
+from roughsql.rough.neighborhoods.rows import NamedRows
 from roughsql.table.prepare import prepare
 
 

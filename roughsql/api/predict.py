@@ -9,17 +9,17 @@ from roughsql.api.keywords import ForPredict, ForScoring
 from roughsql.api.signatures import public
 from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
-from roughsql.evaluation.monitoring.watch import glance
+from roughsql.io.outputs.destinations import Destinations, RowsFile
+from roughsql.io.outputs.files import SEPARATORS, to_arrow
+from roughsql.io.sources.database import open_database
+from roughsql.io.sources.open import open_source
+from roughsql.models.monitoring.watch import glance
 from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
-from roughsql.outputs.destinations import Destinations, RowsFile
-from roughsql.outputs.files import SEPARATORS, to_arrow
 from roughsql.report.alerts import unlike_text
 from roughsql.report.prediction import Prediction
-from roughsql.sources.database import open_database
-from roughsql.sources.open import open_source
 
 if TYPE_CHECKING:
     import pyarrow as pa

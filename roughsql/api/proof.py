@@ -1,12 +1,12 @@
 """What `reduce` does for `proof=`."""
 
+from roughsql.io.outputs.destinations import TextFile
+from roughsql.io.sources.fields import Source
+from roughsql.io.sources.standalone import STAND_IN, standalone
 from roughsql.options import Reading
-from roughsql.outputs.destinations import TextFile
 from roughsql.report.proof import proof_text
-from roughsql.search.method import Task
-from roughsql.search.selection import GranuleSelection, Selection
-from roughsql.sources.fields import Source
-from roughsql.sources.standalone import STAND_IN, standalone
+from roughsql.rough.method import Task
+from roughsql.rough.selection import GranuleSelection, Selection
 
 
 def write_proof(

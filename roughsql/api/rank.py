@@ -8,13 +8,13 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForRank, Off, On
 from roughsql.api.signatures import public
 from roughsql.errors import unknown
+from roughsql.learn.auto.method import CELLS_TO_CHOOSE_ON, Auto
+from roughsql.learn.methods import AUTO, METHODS, method_for
+from roughsql.learn.ranking import rank_columns
 from roughsql.options import Searching
 from roughsql.report.dry_run import DryRun
 from roughsql.report.ranking import Ranking
-from roughsql.search.auto.method import CELLS_TO_CHOOSE_ON, Auto
-from roughsql.search.greedy.method import Greedy
-from roughsql.search.methods import AUTO, METHODS, method_for
-from roughsql.search.ranking import rank_columns
+from roughsql.rough.greedy.method import Greedy
 
 
 @overload

@@ -7,14 +7,14 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForReduce, Off, On
 from roughsql.api.signatures import public
 from roughsql.errors import InputError
-from roughsql.outputs.destinations import Destinations
+from roughsql.io.outputs.destinations import Destinations
+from roughsql.io.sources.database import Database, open_database
+from roughsql.io.sources.fields import Source
+from roughsql.learn.methods import method_for
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reduction import Reduction
-from roughsql.search.method import Task
-from roughsql.search.methods import method_for
-from roughsql.search.selection import Selection
-from roughsql.sources.database import Database, open_database
-from roughsql.sources.fields import Source
+from roughsql.rough.method import Task
+from roughsql.rough.selection import Selection
 
 if TYPE_CHECKING:
     from roughsql.api.stores import TableDestination
@@ -83,8 +83,8 @@ def reduce(
 
 def _report(task: Task, selection: Selection, label: Any, verbose: bool) -> Reduction:
     if task.method.surveys:  # The other methods are spared the learners' imports.
+        from roughsql.learn.auto.answer import Answer
         from roughsql.report.answer import AnswerReport
-        from roughsql.search.auto.answer import Answer
 
         if isinstance(selection, Answer):
             return AnswerReport.of_answer(task, selection, label, verbose)

@@ -10,10 +10,10 @@ from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reducts import Reducts
-from roughsql.search.exact.method import Exact
-from roughsql.search.exact.reducts import list_reducts
-from roughsql.search.method import Task
-from roughsql.search.selection import Objective
+from roughsql.rough.exact.method import Exact
+from roughsql.rough.exact.reducts import list_reducts
+from roughsql.rough.method import Task
+from roughsql.rough.selection import Objective
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 

@@ -6,14 +6,14 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForSegments, Off, On
 from roughsql.api.signatures import public
-from roughsql.fitting.fit import CELLS_TO_FIT_ON
-from roughsql.learners.segments.covering import Wanted
-from roughsql.learners.study import Study
-from roughsql.outputs.destinations import Destinations
+from roughsql.io.outputs.destinations import Destinations
+from roughsql.learn.fitting.fit import CELLS_TO_FIT_ON
+from roughsql.learn.methods import AUTO
+from roughsql.learn.segments.covering import Wanted
+from roughsql.learn.segments.find import find_segments
+from roughsql.learn.study import Study
 from roughsql.report.dry_run import DryRun
 from roughsql.report.segments import Segmentation
-from roughsql.search.methods import AUTO
-from roughsql.search.segments import find_segments
 from roughsql.table.binning import Binning
 
 

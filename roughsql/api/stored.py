@@ -8,8 +8,8 @@ from roughsql.api.keywords import File, ForExport, ForRules, ForRunning
 from roughsql.api.signatures import public
 from roughsql.api.stores import open_store
 from roughsql.atomic import Draft
+from roughsql.io.outputs.destinations import local_path, refuse_source
 from roughsql.models.store import table_name
-from roughsql.outputs.destinations import local_path, refuse_source
 from roughsql.report.rules import Rules
 
 

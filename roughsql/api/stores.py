@@ -9,21 +9,21 @@ from typing import Any, Self
 
 from roughsql.atomic import Appeared, Draft
 from roughsql.errors import InputError
-from roughsql.models.store import Extents, Model, Store, table_name
-from roughsql.options import Reading
-from roughsql.outputs.destinations import TABLE_SUFFIXES, check_place, refuse_source
-from roughsql.outputs.files import NONE, to_arrow
-from roughsql.queries import syntax as q
-from roughsql.sources.database import (
+from roughsql.io.outputs.destinations import TABLE_SUFFIXES, check_place, refuse_source
+from roughsql.io.outputs.files import NONE, to_arrow
+from roughsql.io.sources.database import (
     Database,
     attach_file,
     is_duckdb_file,
     open_database,
     same_database,
 )
-from roughsql.sources.fields import Field, Source
-from roughsql.sources.lineage import tables_read
-from roughsql.workspace import Workspace
+from roughsql.io.sources.fields import Field, Source
+from roughsql.io.sources.lineage import tables_read
+from roughsql.models.store import Extents, Model, Store, table_name
+from roughsql.options import Reading
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 
 DATABASES = "a DuckDB file such as models.duckdb, or an address such as postgresql://…"
 SECONDS_TO_SAVE = 30.0

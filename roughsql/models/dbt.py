@@ -6,15 +6,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import constant
-from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
 from roughsql.models.export import added_column, scoring_sql
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import typed
 from roughsql.models.tree.model import Tree
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.dialect import Dialect
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import constant
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 JINJA = re.compile(r"\{\{.+\}\}", re.DOTALL)

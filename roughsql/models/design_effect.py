@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.condition import Condition
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
 from roughsql.table.cases import find_cases, grouped_by
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import GROUP, DecisionTable, value
 from roughsql.table.patterns import copies_in_row
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import sqlglot
 from sqlglot import exp
 
-from roughsql.concepts.cell import Cell, constant
-from roughsql.engines.dialect import Dialect, Hiding
 from roughsql.models.model import Ask, Model, working_name
 from roughsql.models.scoring import added_names, typed
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr, Relation
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.dialect import Dialect, Hiding
+from roughsql.sql.syntax import Constant, Expr, Relation
+from roughsql.table.concepts.cell import Cell, constant
 
 MOST_READ = 200
 """Nobody reads the SQL of more rules than this, so it is written to be short instead."""

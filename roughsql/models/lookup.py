@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import Key, among, constant
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import Key, among, constant
 
 LONGEST_LIST = 48
 """Beyond this, a search by halving beats trying the values in turn."""

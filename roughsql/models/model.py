@@ -10,18 +10,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.condition import Condition, ConditionSQL, by_column, table_cells
-from roughsql.concepts.counts import Counts
-from roughsql.concepts.findings import Findings
-from roughsql.concepts.values import label_named
-from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr
-from roughsql.sources.fields import Kind, Source
-from roughsql.sources.style import BLANKS, Form, Style
+from roughsql.io.sources.fields import Kind, Source
+from roughsql.io.sources.style import BLANKS, Form, Style
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.dialect import Dialect
+from roughsql.sql.syntax import Constant, Expr
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.column import Column, ValueType
+from roughsql.table.concepts.condition import Condition, ConditionSQL, by_column, table_cells
+from roughsql.table.concepts.counts import Counts
+from roughsql.table.concepts.findings import Findings
+from roughsql.table.concepts.values import label_named
 
 MOST_REASONS = 20
 """Each reason nests the SQL one level deeper."""

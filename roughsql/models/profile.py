@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from roughsql.concepts.condition import Condition
+from roughsql.io.sources.fields import Kind
 from roughsql.models import design_effect
 from roughsql.models.model import Model, Share
 from roughsql.models.scorecard.average import averaged
 from roughsql.models.scorecard.model import Scorecard
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Kind
+from roughsql.sql import syntax as q
 from roughsql.table.binning import between
+from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import Attribute, DecisionTable, value
 
 RANGES = 10

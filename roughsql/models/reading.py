@@ -7,7 +7,17 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import (
+from roughsql.errors import InputError, listed
+from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.style import Style
+from roughsql.io.sources.text.census import aggregated
+from roughsql.io.sources.text.columns import read_as_trained, text_field
+from roughsql.io.sources.text.field import TextField, try_cast
+from roughsql.io.sources.text.shapes import NOT_AVAILABLE
+from roughsql.models.model import Model
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import (
     Cell,
     Key,
     as_trained_truths,
@@ -19,18 +29,8 @@ from roughsql.concepts.cell import (
     truth_of,
     unless,
 )
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.values import as_number
-from roughsql.errors import InputError, listed
-from roughsql.models.model import Model
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Field, Kind, Source
-from roughsql.sources.style import Style
-from roughsql.sources.text.census import aggregated
-from roughsql.sources.text.columns import read_as_trained, text_field
-from roughsql.sources.text.field import TextField, try_cast
-from roughsql.sources.text.shapes import NOT_AVAILABLE
+from roughsql.table.concepts.column import Column, ValueType
+from roughsql.table.concepts.values import as_number
 from roughsql.table.profile import is_integer
 
 

@@ -7,18 +7,18 @@ from typing import Self
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import Cell, Key
-from roughsql.concepts.column import ValueType
-from roughsql.concepts.condition import Condition
-from roughsql.engines.base import Engine
-from roughsql.engines.duckdb.engine import as_list
 from roughsql.errors import InputError
+from roughsql.io.sources.fields import Kind, Source
 from roughsql.models.lookup import looked_up
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.reading import source_cells
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant, Expr, Relation
-from roughsql.sources.fields import Kind, Source
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.engines.duckdb.engine import as_list
+from roughsql.sql.syntax import Constant, Expr, Relation
+from roughsql.table.concepts.cell import Cell, Key
+from roughsql.table.concepts.column import ValueType
+from roughsql.table.concepts.condition import Condition
 
 MOST_KEYS_IN_A_CASE = 2000
 """More categories than this take longer to write and plan as SQL than to join as a table."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TypeAlias
 from sqlglot import exp
 
 from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
+from roughsql.io.sources.database import Database
 from roughsql.models.model import Model
 from roughsql.models.tables import format_1, format_2, format_3
 from roughsql.models.tables.format_3 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
 from roughsql.models.tables.records import Damaged, require
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Query
-from roughsql.sources.database import Database
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Query
 
 if TYPE_CHECKING:
     import pyarrow as pa

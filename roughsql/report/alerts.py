@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from roughsql.concepts.condition import conjunction_text
-from roughsql.concepts.values import word
 from roughsql.errors import listed
-from roughsql.evaluation.monitoring.alerts import Alert, What
+from roughsql.models.monitoring.alerts import Alert, What
 from roughsql.report.blocks import amount, percent
 from roughsql.report.findings import rate_text
+from roughsql.table.concepts.condition import conjunction_text
+from roughsql.table.concepts.values import word
 
 COLUMNS_IN_A_WARNING = 5
 MOST_DECIMALS = 4

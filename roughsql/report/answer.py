@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from roughsql.concepts.condition import ConditionSQL
-from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Evidence, Findings, Quality
 from roughsql.errors import listed
-from roughsql.learners.validation import FEWEST_ROWS
+from roughsql.learn.auto.answer import Answer
+from roughsql.learn.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural, rows_text
 from roughsql.report.doubts import doubts_of
 from roughsql.report.drivers import LINES, drivers_grid
@@ -22,8 +20,10 @@ from roughsql.report.findings import (
 )
 from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import MOST_NAMES, Reduction, set_aside_lines
-from roughsql.search.auto.answer import Answer
-from roughsql.search.method import Task
+from roughsql.rough.method import Task
+from roughsql.table.concepts.condition import ConditionSQL
+from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.findings import Evidence, Findings, Quality
 
 NAMES_ON_A_SCREEN = 20
 LEAK_LINES = 2

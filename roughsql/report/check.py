@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from roughsql.errors import listed
-from roughsql.granules.conflicts import Example
 from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
 from roughsql.report.reduction import MOST_NAMES
 from roughsql.report.table_report import TableReport
+from roughsql.rough.granules.conflicts import Example
 
 MOST_LINES = 20
 """A grid shows this many lines at most. The JSON has them all."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from roughsql.errors import listed
-from roughsql.learners.study import Study
+from roughsql.learn.auto.answer import Answer
+from roughsql.learn.study import Study
 from roughsql.report.evidence import rows_lines, wild_lines
 from roughsql.report.findings import identifier_doubts, score_text
-from roughsql.search.auto.answer import Answer
 from roughsql.table.doubts import Doubts
 
 MOST_GIVEAWAYS = 3

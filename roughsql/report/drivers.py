@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from roughsql.concepts.findings import Driver, Findings, Group
 from roughsql.report.blocks import Grid, amount, bar, rows_figure
+from roughsql.table.concepts.findings import Driver, Findings, Group
 
 LINES = 22
 """With the headline and the closing lines, a report then fits a screen of 40 lines."""

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from roughsql.errors import listed
+from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, plural
-from roughsql.sources.fields import Field, Kind, Source
 from roughsql.table.first_statements import Scan
 from roughsql.table.roles import Roles
 

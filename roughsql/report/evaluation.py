@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Decile, Evidence, Quality
 from roughsql.errors import listed
-from roughsql.evaluation.cross_validation import Validation
-from roughsql.learners.predictions import Prediction
-from roughsql.learners.quality import quality_of
+from roughsql.learn.evaluation.cross_validation import Validation
+from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.quality import quality_of
 from roughsql.report.blocks import (
     Block,
     Grid,
@@ -25,6 +23,8 @@ from roughsql.report.blocks import (
 from roughsql.report.evidence import held_out_lines
 from roughsql.report.findings import WEAK, folds_text, quality_text, rate_text
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
+from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.findings import Decile, Evidence, Quality
 from roughsql.table.labels import label_texts
 
 WIDEST_CONFUSION = 10

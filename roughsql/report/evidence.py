@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from roughsql.concepts.findings import Evidence, Quality
 from roughsql.errors import listed
-from roughsql.learners.power import faintest_effect
-from roughsql.learners.predictions import Prediction
-from roughsql.learners.quality import quality_of
-from roughsql.learners.study import Study
+from roughsql.learn.power import faintest_effect
+from roughsql.learn.study import Study
+from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.quality import quality_of
 from roughsql.report.blocks import amount, rows_text
 from roughsql.report.findings import MANY_COPIES
+from roughsql.table.concepts.findings import Evidence, Quality
 
 NOTICEABLE = 0.05
 """Wild values are said to lower an R² if it would be so much higher without them."""

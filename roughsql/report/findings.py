@@ -4,11 +4,11 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from roughsql.concepts.condition import ConditionSQL, conjunction_text
-from roughsql.concepts.findings import Findings, Quality
-from roughsql.concepts.values import as_number
 from roughsql.errors import listed
 from roughsql.report.blocks import amount, percent, plural
+from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.findings import Findings, Quality
+from roughsql.table.concepts.values import as_number
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from roughsql.report.findings import identifier_doubts
-from roughsql.search.costs import Costs
-from roughsql.search.method import Task
-from roughsql.search.neighborhood.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
-from roughsql.search.selection import (
+from roughsql.rough.costs import Costs
+from roughsql.rough.method import Task
+from roughsql.rough.neighborhood_search.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.selection import (
     Bound,
     ExactSelection,
     GreedySelection,

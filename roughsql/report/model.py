@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from roughsql.concepts.findings import Evidence
-from roughsql.engines.registry import dialect_named
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.tree.model import Tree
@@ -14,6 +12,8 @@ from roughsql.report.findings import WEAK, drivers_list, quality_dict, quality_t
 from roughsql.report.page.parts import Page
 from roughsql.report.reduction import MOST_NAMES, set_aside_lines
 from roughsql.report.rules import rule_blocks, shown_label
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.table.concepts.findings import Evidence
 
 RULES_SHOWN = 15
 

@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from roughsql.concepts.condition import conjunction_text
-from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Quality
-from roughsql.engines.registry import dialect_named
-from roughsql.evaluation.monitoring.alerts import Alert, Figures
-from roughsql.evaluation.monitoring.columns import ColumnShift
-from roughsql.evaluation.monitoring.rules import RuleShift
-from roughsql.evaluation.monitoring.verdict import quiet_range
-from roughsql.evaluation.monitoring.watch import Watch
 from roughsql.models.model import Model
+from roughsql.models.monitoring.alerts import Alert, Figures
+from roughsql.models.monitoring.columns import ColumnShift
+from roughsql.models.monitoring.rules import RuleShift
+from roughsql.models.monitoring.verdict import quiet_range
+from roughsql.models.monitoring.watch import Watch
 from roughsql.report.alerts import alert_text, told_apart
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
 from roughsql.report.findings import quality_dict, quality_text, rate_text
 from roughsql.report.page.parts import Page
 from roughsql.report.verdict import advice, unchecked
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.table.concepts.condition import conjunction_text
+from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.findings import Quality
 
 ALERTS_SHOWN, COLUMNS_SHOWN, RULES_SHOWN = 12, 15, 8
 

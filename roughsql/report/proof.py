@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from roughsql.granules.counts import count
-from roughsql.granules.rows import Rows
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query
+from roughsql.io.sources.fields import Field, Kind
+from roughsql.io.sources.standalone import STAND_IN, Names, Standalone
 from roughsql.report.inert import inert
-from roughsql.search.selection import GranuleSelection
-from roughsql.sources.fields import Field, Kind
-from roughsql.sources.standalone import STAND_IN, Names, Standalone
+from roughsql.rough.granules.counts import count
+from roughsql.rough.granules.rows import Rows
+from roughsql.rough.selection import GranuleSelection
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
 from roughsql.table.cuts import Classes

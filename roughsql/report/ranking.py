@@ -3,14 +3,14 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from roughsql.concepts.counts import whole
+from roughsql.learn.ranking import Ranked
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, bar, percent, plural, rows_text
 from roughsql.report.doubts import giveaway_lines, table_doubts
 from roughsql.report.evidence import faintest_lines
 from roughsql.report.findings import folds_text
 from roughsql.report.reduction import set_aside_lines
-from roughsql.search.method import Task
-from roughsql.search.ranking import Ranked
+from roughsql.rough.method import Task
+from roughsql.table.concepts.counts import whole
 
 BAR = 12
 SHOWN_BELOW_YARDSTICK = 15

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
-from roughsql.concepts.findings import Evidence
 from roughsql.errors import listed
-from roughsql.learners.validation import FEWEST_ROWS
+from roughsql.learn.validation import FEWEST_ROWS
 from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, usage
 from roughsql.report.findings import WEAK
 from roughsql.report.methods import explain
 from roughsql.report.page.parts import Page
-from roughsql.search.method import Task
-from roughsql.search.selection import GranuleSelection, GreedySelection, Measures, Selection
+from roughsql.rough.method import Task
+from roughsql.rough.selection import GranuleSelection, GreedySelection, Measures, Selection
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
+from roughsql.table.concepts.findings import Evidence
 
 MOST_NAMES = 60
 """A report lists this many names at most in one place. The JSON has them all."""

@@ -8,10 +8,10 @@ from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
 from roughsql.report.methods import BETTER
 from roughsql.report.reduction import MOST_NAMES
 from roughsql.report.table_report import TableReport, table_fields
-from roughsql.search.selection import Objective
+from roughsql.rough.selection import Objective
 
 if TYPE_CHECKING:
-    from roughsql.search.exact.reducts import Listing
+    from roughsql.rough.exact.reducts import Listing
 
 MOST_LINES = 1000
 """A report shows this many reducts at most. The JSON has them all."""

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field, fields
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
-from roughsql.engines.dialect import Dialect
 from roughsql.errors import InputError
 from roughsql.models.model import Model
 from roughsql.models.scorecard.card import ScoreRule
@@ -24,6 +23,7 @@ from roughsql.report.blocks import (
     rows_text,
 )
 from roughsql.report.findings import rate_text
+from roughsql.sql.engines.dialect import Dialect
 
 if TYPE_CHECKING:
     import pyarrow as pa

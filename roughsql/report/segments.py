@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from roughsql.concepts.condition import ConditionSQL
-from roughsql.concepts.counts import Counts
-from roughsql.concepts.findings import Findings
 from roughsql.errors import listed
-from roughsql.learners.segments.covering import FEWEST_HELD_OUT
+from roughsql.learn.segments.covering import FEWEST_HELD_OUT
+from roughsql.learn.segments.find import Found
 from roughsql.report.blocks import (
     Block,
     Grid,
@@ -25,7 +23,9 @@ from roughsql.report.evidence import faintest_lines
 from roughsql.report.findings import segments_list
 from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.reduction import set_aside_lines
-from roughsql.search.segments import Found
+from roughsql.table.concepts.condition import ConditionSQL
+from roughsql.table.concepts.counts import Counts
+from roughsql.table.concepts.findings import Findings
 from roughsql.table.doubts import Doubts
 
 if TYPE_CHECKING:

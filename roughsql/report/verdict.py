@@ -1,10 +1,10 @@
 """The verdict of `monitor` in words: what to do, and what couldn't be checked."""
 
 from roughsql.errors import listed
-from roughsql.evaluation.monitoring.alerts import What
-from roughsql.evaluation.monitoring.verdict import Verdict, outcomes_needed, rows_needed
-from roughsql.evaluation.monitoring.watch import Watch
 from roughsql.models.model import Model
+from roughsql.models.monitoring.alerts import What
+from roughsql.models.monitoring.verdict import Verdict, outcomes_needed, rows_needed
+from roughsql.models.monitoring.watch import Watch
 from roughsql.report.blocks import plural, rows_text
 
 MOST_NAMED = 3

@@ -12,8 +12,8 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from roughsql.io.sources.frames import as_arrow
 from roughsql.options import Cuts
-from roughsql.sources.frames import as_arrow
 
 Column = str | int | None
 Columns = str | Sequence[str | int] | None

@@ -14,8 +14,8 @@ from roughsql.api.fitted import Fitted
 from roughsql.api.job import opened
 from roughsql.models.model import Ask
 from roughsql.models.scoring import Scored
-from roughsql.queries import syntax as q
 from roughsql.sklearn.base import Estimator
+from roughsql.sql import syntax as q
 
 TIE_BREAK = 1e-9
 

@@ -9,8 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from roughsql.api.reduce import reduce
+from roughsql.learn.methods import method_for
 from roughsql.options import Preparing, Searching
-from roughsql.search.methods import method_for
 from roughsql.sklearn.base import Estimator
 
 

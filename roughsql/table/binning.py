@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Self
 
 from roughsql.errors import InputError
-from roughsql.sources.style import WORD_STEP
+from roughsql.io.sources.style import WORD_STEP
 from roughsql.table.codings import Bins, Dictionary
 from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable
 from roughsql.table.histogram import Resolution, Span, merged, split, whole_range

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query
 from roughsql.table.decision_table import GROUP, Attribute, DecisionTable, value, value_name
 from roughsql.table.hashing import hash_cells, scramble
 from roughsql.table.identifiers import HANDFUL

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from roughsql.concepts.column import EXACT_IN_A_DOUBLE
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
 from roughsql.table.binning import Binning, bin_columns
 from roughsql.table.codings import Bins, Coding, Dictionary, Range, Ranks, coded_select, size
+from roughsql.table.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, value
 from roughsql.table.histogram import Resolution
 from roughsql.table.lookalikes import describe_lookalikes

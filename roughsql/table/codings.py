@@ -11,10 +11,10 @@ from typing import Self, TypeAlias
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
-from roughsql.engines.duckdb import as_list
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.engines.duckdb import as_list
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.cut_grid import CutGrid
 
 LONGEST_CASE = {str: 24, float: 64}

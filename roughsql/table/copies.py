@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 from roughsql.table.decision_table import TIME, DecisionTable, value
 from roughsql.table.patterns import Patterns, copies_in_row
 from roughsql.table.scans import batches

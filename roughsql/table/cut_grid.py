@@ -8,9 +8,9 @@ from typing import Self
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.syntax import Expr
 
 FEWEST_CUTS, SLOTS_A_CUT, MOST_CUTS_A_SLOT = 32, 8, 16
 """For speed only. Halving finds a bin among fewer cuts in five steps, which beats a join. With

@@ -7,12 +7,12 @@ from datetime import UTC, date, datetime, time
 from itertools import pairwise
 from typing import Any, Self
 
-from roughsql.concepts.values import EPOCH, shown
 from roughsql.errors import InputError
+from roughsql.io.sources.fields import Field, Kind
 from roughsql.options import Cuts
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Field, Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.values import EPOCH, shown
 
 MOST_CUTS = 999
 """One less than `binning.MAX_BINS`."""

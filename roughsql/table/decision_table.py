@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Self
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
-from roughsql.queries.pruning import Pruner, pruner
-from roughsql.queries.syntax import Expr, Relation
-from roughsql.sources.fields import Kind, Source
+from roughsql.io.sources.fields import Kind, Source
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.pruning import Pruner, pruner
+from roughsql.sql.syntax import Expr, Relation
 
 if TYPE_CHECKING:
     from roughsql.table.identifiers import Identifier

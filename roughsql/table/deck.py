@@ -10,8 +10,8 @@ mirror the training rows, and bear out every accident in them.
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.copies import Copies
 from roughsql.table.decision_table import GROUP, DecisionTable
 from roughsql.table.hashing import PRIME, scramble

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from roughsql.io.sources.fields import Kind
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Kind
+from roughsql.sql import syntax as q
 from roughsql.table.decision_table import FEW_VALUES, Attribute, DecisionTable, value
 from roughsql.table.identifier_clues import names_a_measurement, words_of
 from roughsql.table.patterns import copies_in_row

@@ -10,15 +10,15 @@ from typing import Self
 
 from sqlglot import exp
 
-from roughsql.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.errors import InputError, listed
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
-from roughsql.sources.fields import Field, Kind, Source
-from roughsql.sources.style import BLANKS
-from roughsql.sources.text.columns import text_field
-from roughsql.sources.text.shapes import NOT_AVAILABLE
+from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.style import BLANKS
+from roughsql.io.sources.text.columns import text_field
+from roughsql.io.sources.text.shapes import NOT_AVAILABLE
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Relation
 from roughsql.table.codings import Dictionary, Range, coded_select
+from roughsql.table.concepts.column import EXACT_IN_A_DOUBLE
 from roughsql.table.decision_table import (
     GROUP,
     RECORDS,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Source
+from roughsql.io.sources.fields import Source
+from roughsql.sql import syntax as q
 from roughsql.table.decision_table import value_name
 from roughsql.table.draft import cells_of, unmeasured_conditions
 from roughsql.table.labels import count_values

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Query
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Query
 from roughsql.table.copies import Copies, find_copies
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, Total
 from roughsql.table.deck import FOLD, PILE, in_piles, share, shuffled_shares

@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
 from roughsql.table.scans import batches
 
 Cells: TypeAlias = Sequence[tuple[Expr, Kind]]

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
 from roughsql.table.cut_grid import NARROWEST
 from roughsql.table.decision_table import Attribute, DecisionTable, value
 from roughsql.table.scans import group_columns

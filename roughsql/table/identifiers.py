@@ -13,11 +13,11 @@ from itertools import pairwise
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine
-from roughsql.queries import syntax as q
-from roughsql.queries.pruning import pruner
-from roughsql.queries.syntax import Expr, Query, Relation
-from roughsql.sources.fields import Kind, Source
+from roughsql.io.sources.fields import Kind, Source
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.pruning import pruner
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.decision_table import Attribute
 from roughsql.table.identifier_clues import (
     Clue,

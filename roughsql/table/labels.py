@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from sqlglot import exp
 
-from roughsql.concepts.column import EXACT_IN_A_DOUBLE
-from roughsql.concepts.values import as_number, shown
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query
-from roughsql.sources.fields import Field, Kind, Source
-from roughsql.sources.style import WORD_STEP
+from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.style import WORD_STEP
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query
+from roughsql.table.concepts.column import EXACT_IN_A_DOUBLE
+from roughsql.table.concepts.values import as_number, shown
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable, Label, Total
 from roughsql.table.lookalikes import describe_lookalikes
 from roughsql.table.profile import is_integer

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.pruning import pruner
-from roughsql.queries.syntax import Expr, Query, Relation
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.pruning import pruner
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.decision_table import GROUP, RECORDS, TIME, DecisionTable, value
 from roughsql.table.hashing import PRIME, Cells, hash_cells
 

@@ -1,7 +1,7 @@
 """Makes a decision table of a source, measuring every column on every row."""
 
+from roughsql.io.sources.fields import Source
 from roughsql.options import Preparing
-from roughsql.sources.fields import Source
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.draft import Draft
 from roughsql.table.roles import assign_roles

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine, Row
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Relation
-from roughsql.sources.fields import Field, Kind
-from roughsql.sources.style import WORD_STEP
+from roughsql.io.sources.fields import Field, Kind
+from roughsql.io.sources.style import WORD_STEP
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine, Row
+from roughsql.sql.syntax import Expr, Relation
 from roughsql.table.decision_table import Attribute, value
 from roughsql.table.scans import aggregate_columns, group_columns
 

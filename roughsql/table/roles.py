@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from roughsql.errors import InputError, unknown
+from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.options import Names, Preparing
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Field, Kind, Source
+from roughsql.sql import syntax as q
 from roughsql.table.cuts import Classes, parse_cuts, written_cuts
 
 MAX_COLUMNS = 5000

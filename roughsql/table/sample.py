@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.coded import CodedTable, code
 from roughsql.table.codings import Range, size
 from roughsql.table.cut_grid import NARROWEST

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from sqlglot import exp
 
-from roughsql.engines.base import Engine, Row
-from roughsql.engines.dialect import Grouping
-from roughsql.queries import syntax as q
-from roughsql.queries.pruning import pruner
-from roughsql.queries.syntax import Expr, Query, Relation
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine, Row
+from roughsql.sql.engines.dialect import Grouping
+from roughsql.sql.pruning import pruner
+from roughsql.sql.syntax import Expr, Query, Relation
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Field, Kind
+from roughsql.io.sources.fields import Field, Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
 from roughsql.table.codings import Dictionary, coded_select
 from roughsql.table.cuts import Classes
 from roughsql.table.decision_table import DecisionTable, value_name

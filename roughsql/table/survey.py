@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from roughsql.errors import InputError
+from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query
-from roughsql.sources.fields import Field, Kind, Source
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query
 from roughsql.table.cases import find_cases, grouped_by
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, value, value_name
 from roughsql.table.draft import Draft, read_as

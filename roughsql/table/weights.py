@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from sqlglot import exp
 
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr, Query
-from roughsql.sources.fields import Field, Kind, Source
+from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr, Query
 
 MEAN_UNITS = 1024
 """About the mean `w` of fractional weights, so rounding moves a usual weight by 0.05% at most."""

@@ -14,9 +14,9 @@ from python_calamine import CalamineWorkbook
 
 import roughsql
 from roughsql import InputError
-from roughsql.outputs.destinations import Destinations
+from roughsql.io.outputs.destinations import Destinations
 from roughsql.progress import Progress
-from roughsql.workspace import Workspace
+from roughsql.sql.workspace import Workspace
 
 
 class At(Progress):

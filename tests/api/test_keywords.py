@@ -15,8 +15,8 @@ from tables import DATASETS, ROOT
 import roughsql
 from roughsql.api.fitted import Fitted
 from roughsql.cli.app import app
+from roughsql.learn import methods as search
 from roughsql.options import GROUPS
-from roughsql.search import methods as search
 
 ZOO = DATASETS / "zoo.csv"
 COMMANDS = typer.main.get_command(app).commands

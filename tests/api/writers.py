@@ -20,7 +20,7 @@ import duckdb
 import roughsql
 import roughsql.cli
 from roughsql import signals
-from roughsql.sources import database
+from roughsql.io.sources import database
 
 WRITERS = [
     "reduce {rows} --output out/small.csv --html out/answer.html",

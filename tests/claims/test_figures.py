@@ -12,10 +12,10 @@ from sklearn.metrics import r2_score, roc_auc_score
 from tables import DATASETS
 
 import roughsql
-from roughsql.learners.binned import Run
-from roughsql.learners.intervals import auc_interval, rate_interval
-from roughsql.learners.predictions import Prediction
-from roughsql.learners.validation import Learnt, answering_run
+from roughsql.learn.binned import Run
+from roughsql.learn.validation import Learnt, answering_run
+from roughsql.models.metrics.intervals import auc_interval, rate_interval
+from roughsql.models.metrics.predictions import Prediction
 
 both = pytest.mark.parametrize("model", ["tree", "scorecard"])
 

@@ -119,6 +119,6 @@ def backend(request):
 @pytest.fixture
 def in_place(monkeypatch):
     """Treat a small table as a large one: an engine with scratch runs every statement itself."""
-    monkeypatch.setattr("roughsql.engines.warehouse.Warehouse.most_held_rows", -1)
-    monkeypatch.setattr("roughsql.engines.portable.engine.Portable.most_held_rows", 100_000)
+    monkeypatch.setattr("roughsql.sql.engines.warehouse.Warehouse.most_held_rows", -1)
+    monkeypatch.setattr("roughsql.sql.engines.portable.engine.Portable.most_held_rows", 100_000)
     monkeypatch.setattr("roughsql.table.scans.FEW_ROWS", 0)

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from roughsql.engines.duckdb import DuckDB
-from roughsql.engines.registry import dialect_named
-from roughsql.engines.warehouse import Warehouse, typed_values
+from roughsql.io.sources.fields import Source, describe
+from roughsql.learn.methods import method_for
 from roughsql.options import Preparing, Searching
 from roughsql.progress import Progress
-from roughsql.queries import syntax as q
-from roughsql.search.method import Task
-from roughsql.search.methods import method_for
-from roughsql.sources.fields import Source, describe
+from roughsql.rough.method import Task
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.duckdb import DuckDB
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.sql.engines.warehouse import Warehouse, typed_values
+from roughsql.sql.workspace import Workspace
 from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
-from roughsql.workspace import Workspace
 
 FOLDER = Path(__file__).parents[2] / "sql" / "plans"
 HEADER = """\

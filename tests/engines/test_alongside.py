@@ -3,11 +3,11 @@
 import duckdb
 import pytest
 
-from roughsql.engines.alongside import alongside
-from roughsql.engines.duckdb import DuckDB
 from roughsql.errors import InputError
 from roughsql.progress import Progress
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.alongside import alongside
+from roughsql.sql.engines.duckdb import DuckDB
 
 
 class Listener(Progress):

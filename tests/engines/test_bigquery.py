@@ -9,7 +9,7 @@ from models.random_models import probes
 
 import roughsql
 from roughsql.api.fitted import Fitted
-from roughsql.engines.bigquery.catalog import BigQuery
+from roughsql.sql.engines.bigquery.catalog import BigQuery
 
 ROWS = pa.table({"share": ["5%", "5%%", "%s", "%(x)s"] * 10, "d": [*"abcd"] * 10})
 

@@ -14,11 +14,11 @@ from engines.backends import HOSTILE, Portable, new_name
 from sqlglot import exp
 
 import roughsql
+from roughsql.io.sources.fields import Kind, describe
+from roughsql.io.sources.open import open_source
 from roughsql.options import Reading
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Kind, describe
-from roughsql.sources.open import open_source
-from roughsql.workspace import Workspace
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 
 MOMENTS = [dt.datetime(2021, 3, 14, 2, 30, 0, 250001), dt.datetime(1969, 12, 31, 23, 59, 59, 5)]
 DOUBLES = [0.0, 1.0, -2.5, 0.1 + 0.2, 1e-4, 1.5e-5, 1e-100, 12345678.0, 1e15, 1e16, -1.5e300]

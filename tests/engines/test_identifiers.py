@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
+from roughsql.io.sources.open import open_source
 from roughsql.options import Preparing, Reading
-from roughsql.sources.open import open_source
+from roughsql.sql.workspace import Workspace
 from roughsql.table.prepare import prepare
-from roughsql.workspace import Workspace
 
 
 def test_identifiers(backend, in_place):

@@ -9,14 +9,14 @@ from models.random_models import OUTCOMES, SCHEMA, common, counts
 
 import roughsql
 from roughsql.api.fitted import Fitted
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts
-from roughsql.engines.registry import dialect_named
+from roughsql.io.sources.fields import Kind
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node, number_nodes
-from roughsql.sources.fields import Kind
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts
 
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 LABELS = OUTCOMES["two"]

@@ -12,9 +12,9 @@ from engines.backends import PLAN, After, new_name, orders, started, wait_for
 from engines.servers import HOST, relay
 
 import roughsql
-from roughsql.engines.mysql import dialect as mysql_dialect
-from roughsql.engines.registry import dialect_named
 from roughsql.progress import Progress
+from roughsql.sql.engines.mysql import dialect as mysql_dialect
+from roughsql.sql.engines.registry import dialect_named
 
 ORDERS = orders(200)
 FEW = {"columns": [PLAN, "gift"]}
@@ -115,7 +115,7 @@ def test_a_new_model_takes_one_statement_a_table(portable):
 
 
 def test_a_table_of_many_statements_appears_whole(portable, monkeypatch):
-    monkeypatch.setattr("roughsql.engines.portable.catalog.BYTES_AN_INSERT", 5000)
+    monkeypatch.setattr("roughsql.sql.engines.portable.catalog.BYTES_AN_INSERT", 5000)
     model, name, scored = roughsql.fit(ORDERS, **FEW), new_name("model"), new_name()
     model.save(portable.address, name)
     before = portable.catalog()
@@ -139,7 +139,7 @@ def test_a_catalog_that_cannot_be_listed_is_not_called_a_missing_table(trino):
 def test_past_the_bound_an_exact_method_is_refused_and_the_default_works(
     portable, table, monkeypatch
 ):
-    monkeypatch.setattr("roughsql.engines.warehouse.Warehouse.most_held_rows", 100)
+    monkeypatch.setattr("roughsql.sql.engines.warehouse.Warehouse.most_held_rows", 100)
     columns = ["price", "placed"]
     with pytest.raises(roughsql.InputError, match=r"more than 100 rows.*Use the default method"):
         roughsql.reduce(portable.reader, table=table, columns=columns, method="rslrs", bins="none")

@@ -9,10 +9,10 @@ import pytest
 from engines.backends import After, new_name, orders, started, wait_for
 
 import roughsql
+from roughsql.io.sources.open import open_source
 from roughsql.options import Reading
-from roughsql.queries import syntax as q
-from roughsql.sources.open import open_source
-from roughsql.workspace import Workspace
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 
 ORDERS = orders(200)
 SETTINGS = "SELECT name, setting FROM pg_settings"

@@ -84,8 +84,8 @@ def test_commands(backend, table, command, options):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_commands_on_tables_too_large_to_fetch(native, command, options, monkeypatch):
-    monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_TO_SHRINK", 0)
-    monkeypatch.setattr("roughsql.granules.boundary.FEWEST_ROWS_FOR_MASKS", 0)
+    monkeypatch.setattr("roughsql.rough.granules.boundary.FEWEST_ROWS_TO_SHRINK", 0)
+    monkeypatch.setattr("roughsql.rough.granules.boundary.FEWEST_ROWS_FOR_MASKS", 0)
     if command == "reducts":
         monkeypatch.setattr("roughsql.table.coded.LONGEST_DICTIONARY", 4)
     same(getattr(roughsql, command), native.reader, native.load(ORDERS), **options)
@@ -113,7 +113,7 @@ def test_the_shortcuts_for_large_noisy_tables(native, monkeypatch):
     wanted = facts(roughsql.reduce(ORDERS, **options))
     lowered = {"FEWEST_ROWS_FOR_EXCEPTIONS": 0, "MOST_EXCEPTIONS": 1000, "WORTH_HALVING": 0}
     for name, value in (lowered | {"ROWS_A_RULE": 2}).items():
-        monkeypatch.setattr(f"roughsql.granules.prefixes.{name}", value)
+        monkeypatch.setattr(f"roughsql.rough.granules.prefixes.{name}", value)
     assert facts(roughsql.reduce(native.reader, table=native.load(ORDERS), **options)) == wanted
 
 

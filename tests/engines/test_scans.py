@@ -5,7 +5,7 @@ from engines.backends import orders
 from engines.test_same_results import facts
 
 import roughsql
-from roughsql.engines.warehouse import Warehouse
+from roughsql.sql.engines.warehouse import Warehouse
 
 ORDERS = orders(600)
 

@@ -5,7 +5,7 @@ import ast
 import pytest
 from tables import ROOT
 
-from roughsql.engines.registry import ALIASES, DIALECTS, dialect_named
+from roughsql.sql.engines.registry import ALIASES, DIALECTS, dialect_named
 
 PACKAGE = ROOT / "roughsql"
 ENGINE_CLASSES = {"DuckDB", "Postgres", "Spark", "Portable", "Warehouse"}
@@ -41,7 +41,7 @@ def test_no_other_file_branches_on_an_engine_or_sets_its_fields():
     found = [
         f"{path.relative_to(ROOT)}:{node.lineno}"
         for path in PACKAGE.rglob("*.py")
-        if PACKAGE / "engines" not in path.parents
+        if PACKAGE / "sql" / "engines" not in path.parents
         for node in ast.walk(ast.parse(path.read_text()))
         if faults(node)
     ]

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import roughsql
-from roughsql.engines.snowflake.patterns import posix
+from roughsql.sql.engines.snowflake.patterns import posix
 
 LOWER = orders(300).select(["order_id", "gift", "price", "items", "outcome"])
 UPPER = LOWER.rename_columns([name.upper() for name in LOWER.column_names])

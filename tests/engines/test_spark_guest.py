@@ -168,7 +168,7 @@ def serverless(monkeypatch):
     from pyspark.sql.connect.conf import RuntimeConf
     from pyspark.sql.connect.dataframe import DataFrame
 
-    from roughsql.engines.spark.session import SETTINGS
+    from roughsql.sql.engines.spark.session import SETTINGS
 
     def refuse(*arguments):
         raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] It is not supported.")
@@ -196,6 +196,6 @@ def test_without_settings_or_checkpoints(spark, table, monkeypatch):
     found = roughsql.reduce(spark.address, table=spark.load(wide), sample=100)
     assert found.columns == roughsql.reduce(wide, sample=100).columns
 
-    monkeypatch.setattr("roughsql.engines.warehouse.Warehouse.most_held_rows", 5)
+    monkeypatch.setattr("roughsql.sql.engines.warehouse.Warehouse.most_held_rows", 5)
     with pytest.raises(roughsql.InputError, match=r"more than 5 rows.*default method"):
         roughsql.reducts(spark.address, table=table, **FEW)

@@ -8,7 +8,7 @@ import pytest
 
 import roughsql
 from roughsql.api.job import opened
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TEXTS = {

@@ -11,10 +11,10 @@ from engines.test_same_results import facts
 from models.random_models import random_model
 
 import roughsql
-from roughsql.engines.portable.link import Link, brief
-from roughsql.engines.registry import catalog_of, dialect_named
-from roughsql.engines.trial import try_out
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.portable.link import Link, brief
+from roughsql.sql.engines.registry import catalog_of, dialect_named
+from roughsql.sql.engines.trial import try_out
 
 UNRUN = ["athena", "databricks", "snowflake", "bigquery", "redshift"]
 

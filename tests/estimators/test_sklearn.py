@@ -25,9 +25,9 @@ MODELS = [RoughTreeClassifier, RoughTreeRegressor, ScorecardClassifier, Scorecar
 def test_estimator_checks(estimator, check, monkeypatch):
     """They fit hundreds of times and test only the interface, so each fit is cut short. The
     other two estimators have no code that these lack."""
-    monkeypatch.setattr("roughsql.learners.scorecard.boosting.MOST_ROUNDS", 3)
-    monkeypatch.setattr("roughsql.learners.validation.ENOUGH_ROWS", 1)
-    monkeypatch.setattr("roughsql.learners.segments.covering._cover", lambda *_: [])
+    monkeypatch.setattr("roughsql.learn.scorecard.boosting.MOST_ROUNDS", 3)
+    monkeypatch.setattr("roughsql.learn.validation.ENOUGH_ROWS", 1)
+    monkeypatch.setattr("roughsql.learn.segments.covering._cover", lambda *_: [])
     check(estimator)
 
 

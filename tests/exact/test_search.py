@@ -11,7 +11,7 @@ from tables import DATASETS, arrow, decision_tables
 import roughsql
 from roughsql import InputError
 from roughsql.progress import Progress
-from roughsql.search.exact import astar, implicit, reducts
+from roughsql.rough.exact import astar, implicit, reducts
 
 few = settings(max_examples=10)
 ZOO = DATASETS / "zoo.csv"

@@ -8,14 +8,14 @@ import pytest
 from table.support import weights
 
 import roughsql
-from roughsql.search.auto.method import Auto
+from roughsql.learn.auto.method import Auto
 
 USUAL, ROWS = 1000, 40_000
 
 
 @pytest.fixture(autouse=True)
 def a_short_usual_sample(monkeypatch):
-    monkeypatch.setattr("roughsql.search.auto.method.LONGER_ROWS", ROWS * 3 // 4)
+    monkeypatch.setattr("roughsql.learn.auto.method.LONGER_ROWS", ROWS * 3 // 4)
     monkeypatch.setattr("roughsql.table.survey.MOST_ROWS", USUAL)
 
 
@@ -68,7 +68,7 @@ def test_noise_is_still_no_signal():
 
 
 def test_a_low_memory_limit_shortens_the_longer_sample(monkeypatch):
-    monkeypatch.setattr("roughsql.search.auto.method.BYTES_A_CELL", 10_000)
+    monkeypatch.setattr("roughsql.learn.auto.method.BYTES_A_CELL", 10_000)
     found = roughsql.reduce(table(0), memory_limit="200MB")
     assert found.sample == pytest.approx(200e6 / 10_000 / 4, rel=0.1)
 

@@ -14,11 +14,11 @@ from tables import DATASETS, arrow, churn, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.fitting import fit as fitting
-from roughsql.learners import validation
-from roughsql.learners.scorecard import boosting
-from roughsql.learners.tree import learn
-from roughsql.search.greedy import witness
+from roughsql.learn import validation
+from roughsql.learn.fitting import fit as fitting
+from roughsql.learn.scorecard import boosting
+from roughsql.learn.tree import learn
+from roughsql.rough.greedy import witness
 from roughsql.table import survey
 
 both = pytest.mark.parametrize("model", ["tree", "scorecard"])

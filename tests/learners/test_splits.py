@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from roughsql.learners.axes import Axis
-from roughsql.learners.criteria import Entropy
-from roughsql.learners.predictions import Prediction
-from roughsql.learners.quality import quality_of
-from roughsql.learners.round_numbers import cut_between, roundest
-from roughsql.learners.splits import best_split
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
+from roughsql.learn.axes import Axis
+from roughsql.learn.criteria import Entropy
+from roughsql.learn.round_numbers import cut_between, roundest
+from roughsql.learn.splits import best_split
+from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.quality import quality_of
 
 FLOATS = st.floats(-1e12, 1e12)
 COUNTS = st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=2, max_size=6)

@@ -8,16 +8,24 @@ from datetime import date, datetime, timedelta
 import pyarrow as pa
 
 from roughsql.api.fitted import Fitted
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts
-from roughsql.concepts.findings import Decile, Driver, Evidence, Findings, Group, Quality, Segment
+from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Share
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node, number_nodes
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.column import Column, ValueType
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts
+from roughsql.table.concepts.findings import (
+    Decile,
+    Driver,
+    Evidence,
+    Findings,
+    Group,
+    Quality,
+    Segment,
+)
 
 DAY = 86_400
 EPOCH = datetime(1970, 1, 1)

@@ -6,10 +6,10 @@ import pytest
 from models import by_hand
 from models.random_models import COLUMNS, probes, split
 
-from roughsql.concepts.condition import Condition, ConditionSQL, conjunction_text, merged
-from roughsql.engines.registry import dialect_named
-from roughsql.sources.fields import Kind
-from roughsql.sources.style import WORD_STEP
+from roughsql.io.sources.fields import Kind
+from roughsql.io.sources.style import WORD_STEP
+from roughsql.sql.engines.registry import dialect_named
+from roughsql.table.concepts.condition import Condition, ConditionSQL, conjunction_text, merged
 
 LEGS = [0, 2, 4, 5, 6]
 WORDS = {"<LOD": -WORD_STEP, "oops": WORD_STEP}

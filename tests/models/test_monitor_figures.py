@@ -70,7 +70,7 @@ def check_monitor(fitted, rows, source, **reading):
     """By period and with weights, against the rows repeated."""
     label = fitted.model.labels[-1] if fitted.model.labels else None
     with pytest.MonkeyPatch.context() as patch:  # so that the AUC of many labels is exact too
-        patch.setattr("roughsql.evaluation.monitoring.quality.STEPS_OF_MORE", 2**16)
+        patch.setattr("roughsql.models.monitoring.quality.STEPS_OF_MORE", 2**16)
         found = fitted.monitor(source, by="shop", weight="n", label=label, **reading).to_dict()
     repeated = [row for row in rows.to_pylist() for _ in range(row["n"])]
     check_figures(found, fitted, repeated, label)
@@ -81,6 +81,6 @@ def check_monitor(fitted, rows, source, **reading):
 @pytest.mark.parametrize("kind", ["tree", "scorecard"])
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_rules_and_quality(kind, outcome, monkeypatch):
-    monkeypatch.setattr("roughsql.evaluation.monitoring.watched.MOST_SUMS", 20)
+    monkeypatch.setattr("roughsql.models.monitoring.watched.MOST_SUMS", 20)
     rows = with_outcomes(probes(1), OUTCOMES[outcome], 2)
     check_monitor(random_model(kind, outcome, 24), rows, rows)

@@ -15,7 +15,7 @@ from tables import ROOT
 from tree.walker import records
 
 import roughsql
-from roughsql.engines.registry import DIALECTS
+from roughsql.sql.engines.registry import DIALECTS
 
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 every_model = pytest.mark.parametrize(

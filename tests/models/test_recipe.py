@@ -12,13 +12,13 @@ from tree.walker import records
 
 import roughsql
 from roughsql.api.fitted import Fitted
-from roughsql.concepts.cell import Cell, constant
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts, whole
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tables.counts import counts_cells, read_counts
 from roughsql.models.tables.format_3 import LAYOUTS
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
+from roughsql.table.concepts.cell import Cell, constant
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts, whole
 
 PAGE = (ROOT / "docs/architecture.md").read_text("utf-8")
 NAMES = {x.__name__: x for x in (Ask, Cell, Condition, Counts, Model, Rule, Scoring, constant)}

@@ -7,11 +7,11 @@ from models.random_models import common, probes, random_model, with_findings
 
 import roughsql
 from roughsql.api.fitted import Fitted
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts
+from roughsql.io.sources.fields import Kind
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts
 
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 

@@ -28,7 +28,7 @@ def rows():
 
 @pytest.mark.parametrize("model", ["tree", "scorecard"])
 def test_predict(rows, model, tmp_path, monkeypatch):
-    monkeypatch.setattr("roughsql.engines.duckdb.engine.LONGEST_IN", 3)
+    monkeypatch.setattr("roughsql.sql.engines.duckdb.engine.LONGEST_IN", 3)
     fitted = roughsql.fit(rows[:20_000], model=model)
     pq.write_table(rows, path := tmp_path / "rows.parquet", row_group_size=4096)
     assert fitted.predict(path)["id"].equals(rows["id"])

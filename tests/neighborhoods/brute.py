@@ -12,10 +12,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.space import Space
+from roughsql.learn.methods import METHODS
 from roughsql.options import Searching
-from roughsql.search.methods import METHODS
-from roughsql.search.neighborhood.reduct import model_of
+from roughsql.rough.neighborhood_search.reduct import model_of
+from roughsql.rough.neighborhoods.space import Space
 
 MODELS = ("nrs", "vpnrs", "maxnrs", "nmcbrs")
 

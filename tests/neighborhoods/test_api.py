@@ -18,10 +18,10 @@ from sklearn.datasets import load_wine
 import roughsql
 from roughsql import InputError
 from roughsql.api.job import opened
-from roughsql.neighborhoods import rows
-from roughsql.neighborhoods.radius import choose_delta
 from roughsql.options import Preparing
-from roughsql.search.neighborhood.folds import spaces
+from roughsql.rough.neighborhood_search.folds import spaces
+from roughsql.rough.neighborhoods import rows
+from roughsql.rough.neighborhoods.radius import choose_delta
 from roughsql.sklearn import ReductSelector
 from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare

@@ -14,9 +14,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline, OutOfTime
-from roughsql.neighborhoods.classifier import classify
-from roughsql.neighborhoods.cliques import Graph
-from roughsql.neighborhoods.models import ConsistentBlocks
+from roughsql.rough.neighborhoods.classifier import classify
+from roughsql.rough.neighborhoods.cliques import Graph
+from roughsql.rough.neighborhoods.models import ConsistentBlocks
 
 FOREVER = Deadline(math.inf)
 

@@ -13,11 +13,11 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.preprocessing import minmax_scale
 
 from roughsql.deadline import Deadline
-from roughsql.neighborhoods.models import Classic
 from roughsql.progress import Progress
-from roughsql.search.costs import Costs, Price
-from roughsql.search.neighborhood.cheapest import cheapest_reduct
-from roughsql.search.neighborhood.forward import find_reduct, weighted_cost
+from roughsql.rough.costs import Costs, Price
+from roughsql.rough.neighborhood_search.cheapest import cheapest_reduct
+from roughsql.rough.neighborhood_search.forward import find_reduct, weighted_cost
+from roughsql.rough.neighborhoods.models import Classic
 
 FOREVER = Deadline(math.inf)
 

@@ -10,9 +10,9 @@ from bs4 import BeautifulSoup
 from tables import DATASETS
 
 import roughsql
-from roughsql.concepts.condition import Condition
+from roughsql.io.sources.fields import Kind
 from roughsql.report.page.phrases import phrase
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.condition import Condition
 
 
 def read(html):

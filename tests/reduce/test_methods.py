@@ -9,9 +9,9 @@ import pytest
 from tables import ROOT, arrow
 
 import roughsql
-from roughsql.search.greedy import method as greedy
-from roughsql.search.methods import METHODS
-from roughsql.search.selection import GranuleSelection
+from roughsql.learn.methods import METHODS
+from roughsql.rough.greedy import method as greedy
+from roughsql.rough.selection import GranuleSelection
 
 PACKAGE = ROOT / "roughsql"
 
@@ -32,10 +32,11 @@ def names_compared(tree):
             yield node.lineno
 
 
-def test_no_method_name_is_compared_outside_search():
+def test_no_method_name_is_compared_outside_the_methods():
     assert list(names_compared(ast.parse("if task.method.name == 'gain': pass"))) == [1]
     assert list(names_compared(ast.parse("MODELS = ('nrs', 'vpnrs')"))) == [1]
-    outside = [path for path in PACKAGE.rglob("*.py") if PACKAGE / "search" not in path.parents]
+    inside = PACKAGE / "rough", PACKAGE / "learn" / "methods.py"
+    outside = [path for path in PACKAGE.rglob("*.py") if not any(map(path.is_relative_to, inside))]
     found = {path: list(names_compared(ast.parse(path.read_text()))) for path in outside}
     assert {path: lines for path, lines in found.items() if lines} == {}
 
@@ -62,8 +63,8 @@ def test_bad_options_are_refused_before_the_source_is_opened(options, message):
 
 
 def test_listing_the_methods_loads_no_scipy():
-    code = "import sys, roughsql.report.methods, roughsql.search.methods as m;"
-    code += "sys.exit('scipy' in sys.modules or 'roughsql.search.exact.hitting' in sys.modules)"
+    code = "import sys, roughsql.report.methods, roughsql.learn.methods as m;"
+    code += "sys.exit('scipy' in sys.modules or 'roughsql.rough.exact.hitting' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

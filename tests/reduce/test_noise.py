@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from tables import DATASETS
 
 import roughsql
-from roughsql.granules.layout import Layout
-from roughsql.granules.prediction import score_chains
-from roughsql.granules.rows import Rows
-from roughsql.workspace import Workspace
+from roughsql.rough.granules.layout import Layout
+from roughsql.rough.granules.prediction import score_chains
+from roughsql.rough.granules.rows import Rows
+from roughsql.sql.workspace import Workspace
 
 
 def planted(rule, cell=lambda rng: rng.randrange(3), rows=2000, columns=12, noise=0.0, seed=0):

@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 import roughsql
 from roughsql.api.job import opened
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 from roughsql.table import binning, coded, scans
 from roughsql.table.codings import Bins, coded_select
 from roughsql.table.histogram import Resolution
 from roughsql.table.prepare import prepare
 from roughsql.table.sample import draw
-from roughsql.workspace import Workspace
 
 
 @contextmanager

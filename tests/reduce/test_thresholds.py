@@ -127,7 +127,7 @@ def test_forward_methods_on_a_noisy_table(method, sample, paths):
 
 
 def test_an_order_that_spans_several_words(monkeypatch):
-    monkeypatch.setattr("roughsql.granules.layout.WORD_BITS", 5)
+    monkeypatch.setattr("roughsql.rough.granules.layout.WORD_BITS", 5)
     rows = noisy(2, columns=12, values=6)
     result = lowered(GRANULES, roughsql.reduce, arrow(rows), method="gain", sample=100)
     assert_exact(result, rows, "gain")

@@ -4,12 +4,12 @@ from importlib import import_module
 
 import pytest
 
+from roughsql.io.sources.fields import Source
+from roughsql.io.sources.open import open_source
 from roughsql.options import Reading
 from roughsql.progress import Progress
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Source
-from roughsql.sources.open import open_source
-from roughsql.workspace import Workspace
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 
 
 class Listener(Progress):

@@ -70,7 +70,7 @@ def test_a_clean_file_needs_no_warning_and_few_statements(load):
 def test_a_clean_file_needs_no_heavy_library(tmp_path):
     (tmp_path / "t.csv").write_text(CLEAN, encoding="utf-8")
     script = (
-        "import sys; from roughsql.sources.open import *\n"
+        "import sys; from roughsql.io.sources.open import *\n"
         "with Workspace() as w: open_source('t.csv', Reading(), w)\n"
         "print({'pyarrow', 'numpy', 'pandas', 'bs4'} & set(sys.modules))"
     )

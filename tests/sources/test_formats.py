@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from roughsql.errors import InputError
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
 
 ARFF = r"""% a comment
 @RELATION 'odd names'

@@ -11,7 +11,7 @@ import xlsxwriter
 
 import roughsql
 from roughsql.errors import InputError
-from roughsql.sources.style import Form, Style
+from roughsql.io.sources.style import Form, Style
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 DAY = datetime(2024, 3, 13, tzinfo=UTC).timestamp()

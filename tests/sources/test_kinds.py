@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from roughsql.errors import InputError
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
 
 
 @pytest.fixture

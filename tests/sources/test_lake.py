@@ -23,7 +23,7 @@ import pytest
 
 import roughsql
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 
 SECRET = "hush-hush-hush"
 

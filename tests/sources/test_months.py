@@ -57,7 +57,7 @@ def test_what_only_looks_like_months(read, cells, kind):
     ],
 )
 def test_the_last_row_of_a_long_file_counts(load, monkeypatch, first, last, kind):
-    monkeypatch.setattr("roughsql.sources.files.staging.LARGE_BYTES", 0)
+    monkeypatch.setattr("roughsql.io.sources.files.staging.LARGE_BYTES", 0)
     text = "x,y\n" + "".join(f"{cell},a\n" for cell in first) * 12_000 + f"{last},b\n"
     assert load(text).kinds[0] == kind
 

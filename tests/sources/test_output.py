@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 from roughsql.errors import InputError
-from roughsql.outputs.files import to_arrow, write_table
-from roughsql.queries import syntax as q
+from roughsql.io.outputs.files import to_arrow, write_table
+from roughsql.sql import syntax as q
 
 SUFFIXES = [".csv", ".tsv", ".csv.gz", ".jsonl", ".jsonl.gz", ".parquet", ".xlsx"]
 GERMAN = (

@@ -13,9 +13,9 @@ import pytest
 
 import roughsql
 from roughsql.errors import InputError
-from roughsql.queries import syntax as q
-from roughsql.sources.scan import open_scan
-from roughsql.workspace import Workspace
+from roughsql.io.sources.scan import open_scan
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 
 TEXT = b"a,d\n1,x\n2,y\n"
 ROWS = [(1, "x"), (2, "y")]
@@ -84,7 +84,7 @@ def test_arrow_files(read, load, tmp_path, write):
 
 
 def test_a_scan_too_large_to_keep_is_read_again_and_can_be_stopped(monkeypatch):
-    monkeypatch.setattr("roughsql.sources.scan.KEPT_BYTES", 1)
+    monkeypatch.setattr("roughsql.io.sources.scan.KEPT_BYTES", 1)
     asked = []
 
     def batches(columns):

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from roughsql.errors import InputError
-from roughsql.outputs.files import write_table
+from roughsql.io.outputs.files import write_table
 
 DAMAGES = 30
 seeded = settings(

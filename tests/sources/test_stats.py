@@ -8,7 +8,7 @@ import pytest
 
 import roughsql
 from roughsql.errors import InputError
-from roughsql.sources.fields import Kind
+from roughsql.io.sources.fields import Kind
 
 CODES = {"sex": [1, 2, 2, 1], "liking": [1, 3, 5, 5], "d": ["a", "b", "", "a"]}
 LABELS = {"sex": {1: "male", 2: "female"}, "liking": {1: "low", 5: "high"}}

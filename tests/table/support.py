@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from roughsql.api.job import opened
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 from roughsql.table.decision_table import value
 from roughsql.table.prepare import prepare
 from roughsql.table.survey import survey

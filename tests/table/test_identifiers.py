@@ -8,12 +8,12 @@ import pyarrow as pa
 import pytest
 
 import roughsql
-from roughsql.queries import syntax as q
-from roughsql.sources.fields import Kind
-from roughsql.sources.frames import open_frame
+from roughsql.io.sources.fields import Kind
+from roughsql.io.sources.frames import open_frame
+from roughsql.sql import syntax as q
+from roughsql.sql.workspace import Workspace
 from roughsql.table.decision_table import Attribute
 from roughsql.table.identifiers import find_identifiers
-from roughsql.workspace import Workspace
 
 ROWS = 600
 GIVEN = ["Ann", "Omar", "Peter", "Zeynep", "Kofi", "Maria"]

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tree.walker import Walker, added, records
 
 import roughsql
-from roughsql.engines.registry import DIALECTS
+from roughsql.sql.engines.registry import DIALECTS
 
 MOMENT = datetime(2024, 2, 28, 23, 59, 58)
 STEP = timedelta(microseconds=1)

@@ -8,7 +8,7 @@ from tables import DATASETS
 import roughsql
 from roughsql.api.job import opened
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
 from roughsql.table.folds import deal
 from roughsql.table.prepare import prepare
 

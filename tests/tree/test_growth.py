@@ -11,8 +11,8 @@ from tables import DATASETS, arrow, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.fitting.full_tree import grow
-from roughsql.learners.tree import growth
+from roughsql.learn.tree import growth
+from roughsql.rough.concept_tree import grow
 
 
 def said(tree):

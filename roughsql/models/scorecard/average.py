@@ -12,11 +12,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.condition import Condition
 from roughsql.models.scorecard.card import LOG_ODDS_STEP, Card, Points, ScoreRule
 from roughsql.models.scorecard.model import Scorecard
-from roughsql.queries import syntax as q
+from roughsql.sql import syntax as q
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import DecisionTable, value
 from roughsql.table.scans import COLUMNS_A_STATEMENT, batches
 

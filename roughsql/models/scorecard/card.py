@@ -13,9 +13,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from roughsql.concepts.condition import Condition, merged
-from roughsql.concepts.counts import Counts
 from roughsql.models.model import Rule
+from roughsql.table.concepts.condition import Condition, merged
+from roughsql.table.concepts.counts import Counts
 
 LOG_ODDS_STEP = 2**-8
 """Rounding fifty rules to this moves a probability by about 0.002."""

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.models.scorecard.summing import summed
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,11 +20,11 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import Cell, constant, number
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card, ScoreRule
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import Cell, constant, number
 
 LARGEST_EXPONENT = 600
 """EXP of more overflows a double, and of less than minus this is an error on PostgreSQL."""

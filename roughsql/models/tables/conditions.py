@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
-from roughsql.concepts.condition import Condition
+from roughsql.io.sources.fields import Kind
 from roughsql.models.tables.records import Record, Records, Schema, as_json
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.condition import Condition
 
 CONDITION: Schema = {
     "column_name": str,

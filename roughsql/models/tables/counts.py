@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from roughsql.concepts.counts import Counts
 from roughsql.models.tables.records import Record
+from roughsql.table.concepts.counts import Counts
 
 
 def counts_cells(counts: Counts) -> Record:

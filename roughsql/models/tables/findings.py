@@ -6,12 +6,20 @@ from dataclasses import asdict
 from itertools import groupby
 from operator import itemgetter
 
-from roughsql.concepts.condition import ConditionSQL, conjunction_text
-from roughsql.concepts.counts import whole
-from roughsql.concepts.findings import Decile, Driver, Evidence, Findings, Group, Quality, Segment
 from roughsql.models.model import Model, Share
 from roughsql.models.tables.conditions import Conjunctions
 from roughsql.models.tables.records import Record, Records, Schema, as_json
+from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.findings import (
+    Decile,
+    Driver,
+    Evidence,
+    Findings,
+    Group,
+    Quality,
+    Segment,
+)
 
 QUALITY = {
     "held_out_rows": "rows",

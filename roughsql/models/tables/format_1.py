@@ -9,9 +9,7 @@ import math
 import re
 from collections import Counter
 
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.values import shown
+from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
 from roughsql.models.tables.conditions import grouped
 from roughsql.models.tables.format_2 import upgraded
@@ -19,7 +17,9 @@ from roughsql.models.tables.format_3 import from_records, schemas
 from roughsql.models.tables.records import Reader, Records, conformed, read_records, require
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.column import Column, ValueType
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.values import shown
 
 COLUMNS = {
     "model": "decision decision_type labels method options row_count node_count source_columns",

@@ -5,10 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
-from roughsql.concepts.column import Column, ValueType
-from roughsql.concepts.condition import ConditionSQL
-from roughsql.concepts.counts import whole
-from roughsql.engines.dialect import Dialect
+from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
 from roughsql.models.tables import conditions, findings, scorecard, tree
 from roughsql.models.tables.conditions import Conjunctions
@@ -24,7 +21,10 @@ from roughsql.models.tables.records import (
     require,
     to_arrow,
 )
-from roughsql.sources.fields import Kind
+from roughsql.sql.engines.dialect import Dialect
+from roughsql.table.concepts.column import Column, ValueType
+from roughsql.table.concepts.condition import ConditionSQL
+from roughsql.table.concepts.counts import whole
 
 if TYPE_CHECKING:
     import pyarrow as pa

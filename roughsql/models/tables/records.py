@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from roughsql.concepts.counts import whole
+from roughsql.table.concepts.counts import whole
 
 if TYPE_CHECKING:
     import pyarrow as pa

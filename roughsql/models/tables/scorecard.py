@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from roughsql.concepts.condition import ConditionSQL, conjunction_text
-from roughsql.concepts.counts import whole
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tables.conditions import Conjunctions, grouped
 from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
 from roughsql.models.tables.records import Record, Records, Schema, as_json
+from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.counts import whole
 
 SCHEMAS: dict[str, Schema] = {
     "counts": {"rule_id": int, "label": str, "row_count": whole},

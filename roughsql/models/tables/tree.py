@@ -6,9 +6,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
-from roughsql.concepts.condition import ConditionSQL, conjunction_text
-from roughsql.concepts.counts import whole
-from roughsql.concepts.values import shown
+from roughsql.io.sources.fields import Kind
 from roughsql.models.tables.conditions import (
     CONDITION,
     Conjunctions,
@@ -20,7 +18,9 @@ from roughsql.models.tables.counts import counts_cells, counts_records, read_cou
 from roughsql.models.tables.records import Record, Records, Schema
 from roughsql.models.tree.model import Level, Tree
 from roughsql.models.tree.node import Node
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.values import shown
 
 OUTCOME: Schema = {"label": str, "support": whole, "confidence": float}
 ESTIMATES: Schema = {"status": str, "probability": float, "estimate": float, "mean": float}

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from roughsql.errors import InputError
+from roughsql.io.sources.fields import Source
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import Scored
 from roughsql.options import Preparing
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Query
-from roughsql.sources.fields import Source
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Query
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.roles import assign_roles
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.condition import Condition
-from roughsql.concepts.counts import Counts
 from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tree.node import Node
 from roughsql.models.tree.routing import routed
 from roughsql.models.tree.stepping import stepped
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Constant
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Constant
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.counts import Counts
 
 
 @dataclass(frozen=True)

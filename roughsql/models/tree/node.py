@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from roughsql.concepts.condition import Condition, conjunction_text, merged
-from roughsql.concepts.counts import Counts
+from roughsql.table.concepts.condition import Condition, conjunction_text, merged
+from roughsql.table.concepts.counts import Counts
 
 
 @dataclass(eq=False)

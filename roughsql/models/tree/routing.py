@@ -6,12 +6,12 @@ from functools import cache
 
 from sqlglot import exp
 
-from roughsql.concepts.cell import Cell, among
-from roughsql.concepts.condition import Condition
 from roughsql.models.lookup import LONGEST_LIST, is_among, looked_up
 from roughsql.models.tree.node import Node
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import Cell, among
+from roughsql.table.concepts.condition import Condition
 
 MOST_INTERVALS = 4
 """Beyond these, a search by halving beats trying the intervals in turn."""

@@ -9,13 +9,13 @@ id once it has stopped. A step adds the code to the state, and looks up the next
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
-from roughsql.concepts.cell import Cell
-from roughsql.concepts.condition import Condition
-from roughsql.engines.duckdb.engine import as_list
+from roughsql.io.sources.fields import Kind
 from roughsql.models.tree.node import Node
-from roughsql.queries import syntax as q
-from roughsql.queries.syntax import Expr
-from roughsql.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.duckdb.engine import as_list
+from roughsql.sql.syntax import Expr
+from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Condition
 
 MOST_ENTRIES = 1_000_000
 DEEPEST = 60

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from roughsql.concepts.findings import Driver, Evidence, Findings, Group
 from roughsql.errors import listed
 from roughsql.report.blocks import rows_figure
 from roughsql.report.drivers import most_telling, round_percent
@@ -10,6 +9,7 @@ from roughsql.report.findings import WEAK
 from roughsql.report.page.parts import Bar, Chart, Folded, Panel, Row, Scale, Section, Text, Words
 from roughsql.report.page.phrases import Outcome, phrase, phrases, series, share_bar
 from roughsql.report.page.trust import curves, figures, how_tested, verdict
+from roughsql.table.concepts.findings import Driver, Evidence, Findings, Group
 
 DRIVERS_OPEN, MINOR = 4, 0.03
 """After the first few, drivers with less than this share of the importance are folded away."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from roughsql.engines.dialect import Dialect
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.tree.model import Tree
@@ -18,6 +17,7 @@ from roughsql.report.page.findings import (
 from roughsql.report.page.parts import Page, Points, Section, Text
 from roughsql.report.page.phrases import Outcome
 from roughsql.report.page.rules import rule_sections
+from roughsql.sql.engines.dialect import Dialect
 
 MOST_COLUMNS_NAMED = 60
 NEARLY_PERFECT, NEARLY_ALL = 0.99, 0.9

@@ -3,11 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from roughsql.concepts.findings import Quality
-from roughsql.engines.dialect import Dialect
-from roughsql.evaluation.monitoring.alerts import LEAST_PSI
-from roughsql.evaluation.monitoring.verdict import Verdict
 from roughsql.models.model import Model
+from roughsql.models.monitoring.alerts import LEAST_PSI
+from roughsql.models.monitoring.verdict import Verdict
 from roughsql.report.alerts import told_apart
 from roughsql.report.blocks import Grid, amount, percent, plural, rows_text
 from roughsql.report.drivers import round_percent
@@ -30,6 +28,8 @@ from roughsql.report.page.parts import (
 )
 from roughsql.report.page.phrases import Outcome, phrases
 from roughsql.report.page.trust import AUC, R2, axis, curves, rate_axis, score
+from roughsql.sql.engines.dialect import Dialect
+from roughsql.table.concepts.findings import Quality
 
 Json = Mapping[str, Any]
 ALERTS_OPEN, COLUMNS_OPEN, MOST_RULES, MOST_GROUPS = 8, 2, 10, 24

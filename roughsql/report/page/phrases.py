@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from roughsql.concepts.condition import LONGEST_LIST_SHOWN, SHOWN_OF_A_LONGER, Condition
-from roughsql.concepts.values import shown
+from roughsql.io.sources.fields import Kind
 from roughsql.report.blocks import amount
 from roughsql.report.drivers import round_percent, round_rate
 from roughsql.report.page.parts import Bar, Phrase, Scale
-from roughsql.sources.fields import Kind
+from roughsql.table.concepts.condition import LONGEST_LIST_SHOWN, SHOWN_OF_A_LONGER, Condition
+from roughsql.table.concepts.values import shown
 
 MISREAD = re.compile(r"^[\s<>=≤≥]|\s$|^$|^missing$|^not |\b(or|and)\b")
 """A category that could pass for a comparison, or for the words around it."""

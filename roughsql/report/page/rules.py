@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from roughsql.concepts.condition import Condition
-from roughsql.engines.dialect import Dialect
 from roughsql.models.model import Model, Rule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
@@ -18,6 +16,8 @@ from roughsql.report.drivers import round_percent
 from roughsql.report.page import parts
 from roughsql.report.page.parts import Bar, Branch, Chart, Row, Rules, Scale, Section, Text, Words
 from roughsql.report.page.phrases import Outcome, phrases, share_bar
+from roughsql.sql.engines.dialect import Dialect
+from roughsql.table.concepts.condition import Condition
 
 MOST_RULES, MOST_CATEGORIES, DEEPEST = 1000, 100_000, 30
 """Within these a page stays a few megabytes, which can be mailed, and its nesting can be parsed."""

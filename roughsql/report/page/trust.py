@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from roughsql.concepts.findings import Decile, Quality
 from roughsql.report.blocks import Grid, amount, percent
 from roughsql.report.drivers import round_percent
 from roughsql.report.findings import interval_text
 from roughsql.report.page.parts import Axis, Figure, Figures, Folded, Plot, Plots, Scale, Text
 from roughsql.report.page.phrases import Outcome
+from roughsql.table.concepts.findings import Decile, Quality
 
 AUC, R2 = "Ranking (AUC)", "Variation explained (R²)"
 BARELY_BETTER = 0.1

@@ -1,5 +1,0 @@
-"""DuckDB: the engine for files, data frames and DuckDB databases."""
-
-from roughsql.engines.duckdb.engine import DuckDB, as_list, first_lines
-
-__all__ = ["DuckDB", "as_list", "first_lines"]

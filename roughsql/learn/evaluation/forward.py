@@ -1,0 +1,88 @@
+"""Cross-validation in time. Each period is scored by a model that was fitted, and sized, on the
+earlier rows alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from roughsql.learn.census import cells_of, take_census
+from roughsql.learn.fitting.fit import Training
+from roughsql.learn.fitting.learners import Learner
+from roughsql.learn.study import Study
+from roughsql.learn.validation import runs_of
+from roughsql.models.description import describe
+from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.quality import LEAST_PROBABILITY
+from roughsql.models.model import Ask, Model
+from roughsql.models.scoring import Scored
+from roughsql.sql import syntax as q
+from roughsql.table.binning import Binning
+from roughsql.table.decision_table import DecisionTable
+from roughsql.table.survey import Survey
+
+
+class Period(NamedTuple):
+    model: Model
+    predictions: Sequence[Prediction]
+    """Weighted as in the table."""
+    fall: float
+    """In loss from a guess that is made from the earlier rows too, in nats."""
+
+
+def walk_forward(training: Training, learner: Learner) -> Iterator[Period]:
+    study = training.study
+    for number, split in enumerate(study.folds.splits):
+        # With this scale, --min-rows still speaks of the table's rows.
+        scale = study.table.scale * study.table.rows / study.folds.table.rows
+        earlier = replace(study.folds.part(split.train), time=None, scale=scale)
+        model = _fitted(training, learner, earlier)
+        found = [
+            Prediction(number, tuple(predicted), y, w)
+            for *predicted, y, w in _scored(model, study.folds.part(split.test))
+        ]
+        fall = _fall(found, earlier) * study.outcome.evidence
+        yield Period(model, [_in_the_table(study, x) for x in found], fall)
+
+
+def _fitted(training: Training, learner: Learner, rows: DecisionTable) -> Model:
+    study = Study.of(Survey(rows, rows), training.study.label, Binning(), seed=training.seed)
+    task = replace(training.task, table=rows, sample=None)
+    runs, _ = task.method.columns_of_runs(task, study, runs_of(study.folds))
+    draft = learner.learn(study, runs, task.binning)
+    columns = study.described(rows.names(rows.columns))
+    census = take_census(study, draft.concepts, draft.key)
+    study.binned.drop()
+    rows.engine.drop(study.folds.table.relation)
+    return draft.model(census, describe(rows, columns, task.method.name, {}))
+
+
+def _scored(model: Model, rows: DecisionTable) -> list[tuple[float, ...]]:
+    """(each label's probability or the number, the outcome, the weight)"""
+    ask = Ask(every_label=True)
+    scored = Scored.of(model, rows.engine, rows.relation, cells_of(rows), ask)
+    keys = [scored.added[name] for name in ask.probabilities(model.labels) or ["prediction"]]
+    query = q.grouped([*keys, q.col("y")], [q.total(q.col("w"))], scored.relation)
+    return sorted(rows.engine.fetch(query))
+
+
+def _fall(found: Sequence[Prediction], earlier: DecisionTable) -> float:
+    """For units of the sample's weight."""
+    if earlier.numeric:
+        guessing = math.fsum((x.actual - earlier.mean) ** 2 * x.weight for x in found)
+        errors = math.fsum((x.actual - x.predicted[0]) ** 2 * x.weight for x in found)
+        return sum(x.weight for x in found) * (1 - errors / guessing) / 2 if guessing else 0.0
+
+    def log(chance: float) -> float:
+        return math.log(max(chance, LEAST_PROBABILITY))
+
+    shares = [label.rows / earlier.rows for label in earlier.labels]
+    return math.fsum(
+        (log(x.predicted[int(x.actual)]) - log(shares[int(x.actual)])) * x.weight for x in found
+    )
+
+
+def _in_the_table(study: Study, x: Prediction) -> Prediction:
+    outcome = study.outcome
+    predicted = x.predicted if outcome.numeric else outcome.chances(x.predicted)
+    return outcome.prediction(x.fold, predicted, x.actual, int(x.weight))

@@ -1,0 +1,193 @@
+"""The kinds of model that `fit` and `evaluate` can learn, behind one interface."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from roughsql.errors import InputError, unknown
+from roughsql.learn.binned import Concept, Run
+from roughsql.learn.census import Census, cells_of
+from roughsql.learn.fitting.trees import best_tree, filled, outline
+from roughsql.learn.limits import Limits
+from roughsql.learn.scorecard.bins import Sheet
+from roughsql.learn.scorecard.learn import learn_scorecard
+from roughsql.learn.scorecard.losses import MOST_OUTPUTS
+from roughsql.learn.scorecard.search import CLEAR_GAIN
+from roughsql.learn.study import AFFIRMATIVE, Study
+from roughsql.learn.validation import Learnt
+from roughsql.models.description import Description
+from roughsql.models.metrics.quality import certain_from
+from roughsql.models.model import Model
+from roughsql.models.scorecard.card import Card
+from roughsql.models.scorecard.model import Scorecard
+from roughsql.models.tree.model import Tree
+from roughsql.models.tree.routing import end_node
+from roughsql.options import Modelling
+from roughsql.sql.syntax import Expr
+from roughsql.table.binning import Binning
+from roughsql.table.concepts.findings import Evidence
+
+DIRECTIONS = {"up": 1, "down": -1}
+COSTLY = 0.1
+"""A constraint is named if it forbids a split worth this share of all that the model gains."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a learner found on the sample. The last run's model still waits for its counts."""
+
+    learnt: Learnt[Any]
+    sizes: Sequence[int]
+    """Each run's number of rules."""
+    columns: Sequence[Sequence[int]]
+    """Those that each run uses."""
+    gains: Mapping[int, float]
+    """What each column explains in the last run."""
+    model: Callable[[Census, Description], Model]
+    concepts: Sequence[Concept] = ()
+    key: Expr | None = None
+    """What `model` needs a census of."""
+    constrained: Sequence[int] = ()
+    """The columns whose --monotone costs much."""
+
+
+@dataclass(frozen=True)
+class Learner(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    """What `evaluate` calls it."""
+
+    options: Modelling
+
+    @abstractmethod
+    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft: ...
+
+    def label(self, asked: Any) -> Any:
+        """The label for a study. To anyone who writes --monotone, up is toward yes."""
+        return AFFIRMATIVE if asked is None and self.options.monotone else asked
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.options.max_rules, self.options.max_conditions, self.options.min_rows)
+
+
+class TreeLearner(Learner):
+    name, title = Tree.kind, "pruned tree"
+
+    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft:
+        learnt = best_tree(study, runs, self.limits, binning)
+        top, tree = outline(study, learnt.model), learnt.model
+
+        def model(census: Census, described: Description) -> Model:
+            sure = _certain_from(study, learnt)
+            root = filled(top, census, tree.shrinkage, sure, self.options.min_rows or 0)
+            return Tree(root=root, **described)
+
+        return Draft(
+            learnt,
+            sizes=[tree.leaves for tree in learnt.models],
+            columns=[list(tree.gains) for tree in learnt.models],
+            gains=tree.gains,
+            model=model,
+            key=end_node(top, cells_of(study.whole)) if top.children else None,
+        )
+
+
+class ScorecardLearner(Learner):
+    name = title = Scorecard.kind
+
+    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft:
+        if len(study.labels) > MOST_OUTPUTS:
+            raise InputError(
+                f"{study.table.decision!r} has {len(study.labels):,} labels, and a scorecard can"
+                f" score at most {MOST_OUTPUTS}. Use --model tree."
+            )
+        limits = replace(self.limits, monotone=self._monotone(study))
+        if limits.min_rows and study.is_sampled:  # Three standard errors of the sample's estimate.
+            doubt = 3 * math.sqrt(limits.min_rows * max(study.outcome.stands_for))
+            limits = replace(limits, min_rows=limits.min_rows + doubt)
+        learnt = learn_scorecard(study, runs, limits)
+        sheet = learnt.model
+        costly = max(CLEAR_GAIN, COSTLY * sum(sheet.gains.values()))
+
+        def model(census: Census, described: Description) -> Model:
+            sure = _certain_from(study, learnt)
+            return Scorecard(card=self._card(sheet, census, sure), **described)
+
+        return Draft(
+            learnt,
+            sizes=[len(sheet.rules) for sheet in learnt.models],
+            columns=[list(sheet.gains) for sheet in learnt.models],
+            gains=sheet.gains,
+            model=model,
+            concepts=list(sheet.rules),
+            constrained=[c for c, nats in sheet.forgone.items() if nats >= costly],
+        )
+
+    def _card(self, sheet: Sheet, census: Census, certain: float | None) -> Card:
+        study, everything = census.study, census.of[()]
+        rules = [
+            (tests, worth, census.counts(census.of[tests])) for tests, worth in sheet.rules.items()
+        ]
+        rules = [rule for rule in rules if rule[2].rows >= (self.options.min_rows or 1e-9)]
+        counts, base = census.counts(everything), sheet.base
+        return Card.of(
+            base, rules, counts, study.label if len(study.labels) == 2 else None, certain
+        )
+
+    def _monotone(self, study: Study) -> dict[int, int]:
+        wanted, axes = monotone_columns(self.options), study.binned.axes
+        if wanted and len(study.labels) > 2:
+            raise InputError(
+                f"--monotone needs two labels or a number, and {study.table.decision!r} has"
+                f" {len(study.labels):,} labels."
+            )
+        named = {study.table.source.field(name).name: way for name, way in wanted.items()}
+        if study.table.decision in named:
+            raise InputError(f"--monotone names {study.table.decision!r}, which is the decision.")
+        for axis in axes:
+            if axis.name in named and not axis.ordered:
+                raise InputError(f"--monotone names {axis.name!r}, whose categories have no order.")
+        return {axis.column: named[axis.name] for axis in axes if axis.name in named}
+
+
+LEARNERS = {learner.name: learner for learner in (TreeLearner, ScorecardLearner)}
+
+
+def learner_for(options: Modelling) -> Learner:
+    """Refuses all that can be refused before any reading."""
+    if options.model not in LEARNERS:
+        raise unknown("model", options.model, LEARNERS)
+    if options.full:
+        options.refuse_all_but(("full", "key"), "--full, which is the paper's whole tree")
+    if monotone_columns(options) and options.model != ScorecardLearner.name:
+        raise InputError("--monotone is for a scorecard. Add --model scorecard.")
+    if options.key is not None and options.model != TreeLearner.name:
+        raise InputError("--key records each row's leaf, and only a tree has leaves.")
+    return LEARNERS[options.model](options)
+
+
+def monotone_columns(options: Modelling) -> dict[str, int]:
+    """From `age=up,income=down`, a list of such texts, or a mapping."""
+    given = options.monotone
+    if isinstance(given, Mapping):
+        pairs = [(name, {1: "up", -1: "down"}.get(way, str(way))) for name, way in given.items()]
+    else:
+        parts = [
+            x for text in ([given] if isinstance(given, str) else given) for x in text.split(",")
+        ]
+        pairs = [part.strip().rpartition("=")[::2] for part in parts]
+    for name, way in pairs:
+        if not name or way not in DIRECTIONS:
+            raise InputError(
+                f"--monotone takes COLUMN=up or COLUMN=down, not {f'{name}={way}'.lstrip('=')!r}."
+            )
+    return {name: DIRECTIONS[way] for name, way in pairs}
+
+
+def _certain_from(study: Study, learnt: Learnt[Any]) -> float | None:
+    """Nothing is certain until held-out rows have shown that the model beats a guess."""
+    is_clear = study.evidence(learnt.fall) is Evidence.CLEAR
+    return certain_from(learnt.predictions) if is_clear and not study.table.numeric else None

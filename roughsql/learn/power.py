@@ -1,0 +1,37 @@
+"""How small an effect a study could have shown, for when it shows none."""
+
+import math
+from dataclasses import replace
+
+from roughsql.learn.census import take_census
+from roughsql.learn.study import Study
+from roughsql.learn.validation import clear_from, runs_of
+from roughsql.table.concepts.findings import Quality
+
+POWER = 0.84
+"""The standard errors to spare, so that four such effects in five are found."""
+LEARNING = 3.0
+"""The nats that a model loses on held-out rows by having to estimate its split."""
+
+
+def faintest_effect(study: Study, quality: Quality | None) -> tuple[float, float]:
+    """The rates or means of two halves of the rows that are just far enough apart to be clear.
+
+    `quality` says how many rows were held out. Without one, they are those of `reduce`.
+    """
+    sample, table, outcome = study.folds.table, study.table, study.outcome
+    tested = study.folds.part({fold for run in runs_of(study.folds) for fold in run.test})
+    errors = math.sqrt(2 * (clear_from(len(table.columns)) + LEARNING)) + POWER
+    share = quality.rows / (table.rows * table.scale) if quality else tested.rows / sample.rows
+    rows = (share or 1) * sample.rows * sample.evidence
+    if outcome.focus is None:
+        census = take_census(replace(study, table=sample), [])
+        reach = errors * (census.counts(census.of[()]).deviation or 0) / math.sqrt(rows)
+        return table.mean - reach, table.mean + reach
+    rate, sampled = (x.labels[outcome.focus].rows / x.rows for x in (table, sample))
+    reach = errors / math.sqrt(max(rows * sampled * (1 - sampled), 1))
+    # Half the rows each, with log odds twice `reach` apart, and the table's rate together.
+    odds = math.exp(2 * reach)
+    b = (odds - 1) * (1 - 2 * rate) + 2
+    low = (math.sqrt(b * b + 8 * rate * (odds - 1)) - b) / (2 * (odds - 1))
+    return low, 2 * rate - low

@@ -1,0 +1,232 @@
+"""The one best segment among some rows.
+
+beam search: tally the best few rules, and give each the best further condition on each column
+then, given the others, choose each condition again, and drop each that isn't needed
+move the cuts to round numbers
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
+
+from roughsql.learn.axes import Axis
+from roughsql.learn.binned import Binned, Concept, narrowed
+from roughsql.learn.criteria import Bin
+from roughsql.learn.refinement import can_refine, refine
+from roughsql.learn.segments.contrast import SUMS, Contrast
+from roughsql.learn.splits import MOST_LISTED, Split, best_split, middle
+from roughsql.learn.tally import Slot, Tally, tally
+from roughsql.sql import syntax as q
+from roughsql.sql.syntax import Relation
+from roughsql.table.concepts.condition import Condition, conjunction_text, merged
+
+WIDTH = 8
+PRICE, PRICE_SHARE = 3.0, 0.02
+"""A condition must add so many nats, and this share of them all, to be worth reading."""
+NAME_PRICE = 0.5
+"""For each category that is named after the first, so that a near tie goes to the shorter list."""
+DISTINCT_CUTS = 8
+"""Neighbouring cuts part the rows much alike, so a column's are worth at most so many tries."""
+MARGIN = 4.0
+"""Nats beyond the log of the number of tries. Chance then seldom makes a segment."""
+MOST_NAMED = 8
+"""A condition on a column of very many categories names no more, so that it can be read."""
+MOST_COLUMNS = 100
+"""Of more columns, further conditions are sought among those that gain most alone."""
+
+
+class Step(NamedTuple):
+    """One side of a split."""
+
+    split: Split
+    side: int
+    owed: float = 0.0
+    """What its choice of categories gains by chance alone, and the price of naming them."""
+
+    def condition(self, axis: Axis) -> Condition:
+        """Categories are named by those left out, where that list is shorter."""
+        test = self.split.sides(axis)[self.side]
+        left_out = set(axis.categories).difference(test.values)
+        if not test.negated and len(test.values) > max(len(left_out), 1):
+            return Condition.other_than(axis.name, left_out, test.missing)
+        return test
+
+
+class Rule(NamedTuple):
+    steps: tuple[Step, ...] = ()
+    nats: float = 0.0
+
+    @property
+    def worth(self) -> float:
+        price = max(PRICE, PRICE_SHARE * self.nats)
+        return round(self.nats - sum(price + step.owed for step in self.steps), 6)
+
+
+@dataclass(frozen=True)
+class Beam:
+    binned: Binned
+    rows: Relation
+    """As `Target.rows`, after any discounts."""
+    contrast: Contrast
+    longest: int
+    """The most columns in a rule. Both ends of an interval make one condition, and two steps."""
+
+    def best(self, look_ahead: bool) -> tuple[Condition, ...]:
+        """Empty if nothing beats chance. With `look_ahead`, halves of each column are tried too."""
+        [root] = self._tally([()], every := self.binned.table.columns)
+        singles = self._ranked(self._extended(Rule(), root, every))
+        # After discounts the rows are below the usual rate, and it may take two steps to pass it.
+        level = replace(self.contrast, whole=_total(root.along(self.binned.axes[0])[1]))
+        hopeful = self._ranked(replace(self, contrast=level)._extended(Rule(), root, every))
+        beam = singles[: WIDTH if level.whole == self.contrast.whole[:2] else WIDTH // 2]
+        taken = [self._concept(rule.steps) for rule in beam]
+        beam += [Rule(x.steps) for x in hopeful if self._concept(x.steps) not in taken]
+        columns = [*dict.fromkeys([*(x.steps[0].split.column for x in hopeful), *every])]
+        columns = columns[:MOST_COLUMNS]
+        steps = self._needed(self._searched(beam[:WIDTH], columns))
+        if not steps and look_ahead and self.longest > 1:
+            # Neither column of an XOR gains anything on all rows, but each does on half of them.
+            axes = (self.binned.axes[column] for column in columns)
+            halves = (middle(axis, *root.along(axis), self.contrast) for axis in axes)
+            beam = [Rule((Step(split, 0),)) for split in halves if split]
+            steps = self._needed(self._searched(beam, columns))
+        return merged(self._conditions(self._rounded(steps)))
+
+    def _searched(self, beam: Sequence[Rule], columns: Collection[int]) -> tuple[Step, ...]:
+        best = max([Rule(), *beam], key=lambda rule: rule.worth)
+        for _ in range(self.longest):
+            if not beam:
+                break
+            allowed = [own if len(own := _tested(x)) >= self.longest else columns for x in beam]
+            tallies = self._tally([rule.steps for rule in beam], set().union(*allowed))
+            longer = map(self._extended, beam, tallies, allowed)
+            beam = self._ranked(rule for rules in longer for rule in rules)[:WIDTH]
+            best = max([best, *beam], key=lambda rule: rule.worth)
+        return best.steps
+
+    def _extended(self, rule: Rule, own: Tally, columns: Collection[int]) -> Iterator[Rule]:
+        """`rule` with the best step on each column, where that adds to its worth."""
+        above = rule.nats + max(PRICE, PRICE_SHARE * rule.nats) if rule.steps else 0.0
+        for column in columns:
+            axis = self.binned.axes[column]
+            codes, bins = own.along(axis)
+            choose = _few_of_many if len(axis.categories) > MOST_LISTED else best_split
+            if split := choose(axis, codes, bins, self.contrast, above):
+                sides = _sides(split, axis, codes, bins)
+                side = int(sides[0][0] * sides[1][1] <= sides[1][0] * sides[0][1])
+                nats = self.contrast.nats(*sides[side][:2])
+                owed = nats - split.gain + NAME_PRICE * len(split.listed[1:])
+                yield Rule((*rule.steps, Step(split, side, owed)), nats)
+
+    def _ranked(self, rules: Iterator[Rule]) -> list[Rule]:
+        """From the best. Rules with just the same nats have the same rows: the briefest stays."""
+        alike = defaultdict(list)
+        for rule in sorted(rules, key=lambda rule: -rule.worth):
+            alike[rule.nats].append(rule)
+        return [min(same, key=self._cost) if same[1:] else same[0] for same in alike.values()]
+
+    def _cost(self, rule: Rule) -> tuple[float, int]:
+        return -rule.worth, len(conjunction_text(self._conditions(rule.steps)))
+
+    def _needed(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        """Each turn drops a step or raises the worth, so it ends, and on a value reduct."""
+        nats = self.contrast.nats
+        while steps:
+            rests = [steps[:place] + steps[place + 1 :] for place in range(len(steps))]
+            axes = [self.binned.axes[step.split.column] for step in steps]
+            own, *tallies = self._tally([steps, *rests], [x.column for x in axes], len(SUMS))
+            inside, *wider = (_total(x.along(axes[0])[1]) for x in (own, *tallies))
+            rule = Rule(steps, nats(*inside[:2]))
+            shorter = [Rule(rest, nats(*x[:2])) for rest, x in zip(rests, wider, strict=True)]
+            again = map(self._extended, shorter, tallies, ([axis.column] for axis in axes))
+            best = max((x for rules in again for x in rules), key=lambda x: x.worth, default=rule)
+            if best.worth > rule.worth + 1e-3:
+                steps = best.steps
+                continue
+            evidence = self.contrast.target.evidence
+            spare = [
+                rest
+                for rest, step, around in zip(shorter, steps, wider, strict=True)
+                if rest.worth >= rule.worth or evidence(inside, around) < self._chance(step)
+            ]
+            chance = sum(map(self._chance, steps)) + MARGIN
+            if not spare and evidence(inside, self.contrast.whole) >= chance:
+                return tuple(sorted(steps, key=lambda x: shorter[steps.index(x)].worth))
+            steps = max(spare or shorter, key=lambda rest: rest.worth).steps
+        return ()
+
+    def _chance(self, step: Step) -> float:
+        """About the nats that the best of all steps like this one gains on random labels."""
+        axis = self.binned.axes[step.split.column]
+        tries = len(self.binned.axes) * min(max(axis.missing - axis.first - 1, 1), DISTINCT_CUTS)
+        return math.log(tries) + step.owed
+
+    def _rounded(self, steps: Sequence[Step]) -> list[Step]:
+        """Each cut is refined on the rows that meet the other steps."""
+        binned, rows = self.binned, self.binned.table.rows * self.binned.outcome.evidence
+        asked = {
+            n: (x.split, self.contrast) for n, x in enumerate(steps) if can_refine(x.split, rows)
+        }
+        if not asked:
+            return list(steps)
+        others = {n: self._concept([*steps[:n], *steps[n + 1 :]]) for n in asked}
+        members = q.select(
+            [q.col("n"), q.col("id", "t"), *q.cols(SUMS[:2])],
+            self.rows,
+            binned.values_of(list(others.values())),
+            q.join(binned.engine.constants(n=list(asked)), "a"),
+            where=q.switch(q.col("n"), ((n, binned.meets(x)) for n, x in others.items())),
+        )
+        moved = refine(binned, members, asked, SUMS[:2])
+        return [step._replace(split=moved.get(n, step.split)) for n, step in enumerate(steps)]
+
+    def _tally(
+        self, rules: Sequence[Sequence[Step]], columns: Collection[int], sums: int = 2
+    ) -> list[Tally]:
+        slots = [Slot(self._concept(steps), SUMS[:sums]) for steps in rules]
+        return tally(self.binned, self.rows, {0: slots}, set(columns))[0]
+
+    def _conditions(self, steps: Sequence[Step]) -> list[Condition]:
+        return [step.condition(self.binned.axes[step.split.column]) for step in steps]
+
+    def _concept(self, steps: Sequence[Step]) -> Concept:
+        nothing: Concept = ()
+        return reduce(narrowed, self._conditions(steps), nothing)
+
+
+def _tested(rule: Rule) -> Collection[int]:
+    return sorted({step.split.column for step in rule.steps})
+
+
+def _few_of_many(
+    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], contrast: Contrast, above: float
+) -> Split | None:
+    """As `best_split`, but it names only the few categories that are furthest from the rest, up or
+    down. It is charged the log of the number of ways to pick them."""
+    if len(codes) < 2:
+        return None
+    (hits, size, *_), unit, best = _total(bins), contrast.target.unit, None
+    excess = [(x[0] - x[1] * hits / size) / math.sqrt(x[1] + unit) for x in bins]
+    order, most = sorted(range(len(bins)), key=excess.__getitem__), min(MOST_NAMED, len(bins) - 1)
+    for ends in (order[::-1][:most], order[:most]):
+        named = [bins[place] for place in ends]
+        rest = hits - sum(x[0] for x in named), size - sum(x[1] for x in named)
+        for count, nats in enumerate(contrast.gains([*named, rest]), 1):
+            if (gain := nats - math.log(math.comb(len(bins), count))) > above:
+                picked = {codes[place] for place in ends[:count]}
+                listed = tuple(sorted(picked - {axis.missing}))
+                best, above = Split(axis.column, gain, axis.missing in picked, listed=listed), gain
+    return best
+
+
+def _sides(split: Split, axis: Axis, codes: Sequence[int], bins: Sequence[Bin]) -> list[Bin]:
+    """What each side of a split adds up to."""
+    first, pairs = split.first_codes(axis), list(zip(codes, bins, strict=True))
+    return [_total([x for code, x in pairs if (code in first) == side]) for side in (True, False)]
+
+
+def _total(bins: Sequence[Bin]) -> Bin:
+    return tuple(map(sum, zip(*bins, strict=True))) or (0,) * len(SUMS)

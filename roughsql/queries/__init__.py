@@ -1,1 +1,0 @@
-"""Pure functions that return sqlglot trees. Nothing here runs a statement."""

@@ -1,0 +1,1 @@
+"""Rough sets: relations between rows, positive regions, reducts and the concept tree."""

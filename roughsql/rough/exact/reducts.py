@@ -1,0 +1,141 @@
+"""The exact methods from end to end: `shortest`, `cheapest`, `astar`, and all reducts."""
+
+from dataclasses import dataclass, replace
+
+from roughsql.bitsets import mask_of
+from roughsql.deadline import Deadline
+from roughsql.errors import InputError
+from roughsql.rough.costs import Costs, costs_of
+from roughsql.rough.exact.astar import fewest_granules_first
+from roughsql.rough.exact.cheapest import all_at_once, cheapest_first
+from roughsql.rough.exact.hitting import Prices, members
+from roughsql.rough.exact.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
+from roughsql.rough.exact.method import Exact
+from roughsql.rough.granules.approximations import core_among
+from roughsql.rough.granules.clauses import positive_rows
+from roughsql.rough.granules.rows import Rows
+from roughsql.rough.greedy.criteria import ENTROPY, GAIN
+from roughsql.rough.greedy.method import Greedy, measure_steps
+from roughsql.rough.method import Task
+from roughsql.rough.selection import Bound, ExactSelection, GreedySelection, Objective, Selection
+from roughsql.table.coded import CodedTable, code_table
+
+
+@dataclass(frozen=True)
+class Listing:
+    known: Discernibility
+    positive: int
+    order: Objective
+    costs: Costs | None
+    reducts: dict[tuple[int, ...], int]
+    """The granules of each reduct, best first."""
+    lower_bound: int
+    """No reduct that the search missed has a lower size, granule count or cost than this."""
+    stopped_by: str | None
+    greedy: GreedySelection | None
+    """The search that gave a first reduct, unless a short listing did without one."""
+
+
+def best_reduct(task: Task, method: Exact) -> ExactSelection:
+    """The reduct with its steps: first the columns that the greedy search added, in its order."""
+    best = _best_reducts(task, method, 1)
+    [(columns, granules)], greedy, known = best.reducts.items(), best.greedy, best.known
+    assert greedy is not None
+    found = best.costs.total(columns) if best.costs else len(columns)
+    found = granules if best.order == "granules" else found
+    bound = Bound(best.order, found, min(found, best.lower_bound), best.stopped_by)
+    order, steps, kept = greedy.columns, greedy.steps, greedy.kept
+    # On a large table, steps that it later undid are not worth measuring everything again.
+    if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
+        task.table.engine.progress.stage("Measuring the reduct")
+        order = [column for column, _ in steps if column in columns]
+        order += [column for column in columns if column not in order]
+        steps, kept = measure_steps(Rows.of(known.coded, order), order, columns)
+    return ExactSelection(order, kept, greedy.full, steps, known.coded, bound, best.costs)
+
+
+def list_reducts(
+    task: Task, method: Exact, most: int, capped: bool
+) -> tuple[Listing, list[int], bool]:
+    """The first `most` reducts, the core, and whether they are all. `capped` expects them to be."""
+    # A* counts the granules of every node, which pays only if most reducts aren't wanted.
+    resort = method.objective == "granules" and capped
+    found = _best_reducts(task, replace(method, objective="size") if resort else method, most + 1)
+    table, complete = task.table, len(found.reducts) <= most and not found.stopped_by
+    core = set(table.columns).intersection(*found.reducts)
+    if not complete and (doubtful := core - set(table.keep)):
+        table.engine.progress.stage("Finding the core")
+        core = {*table.keep, *core_among(found.known.whole, doubtful, table.rows)}
+    first = list(found.reducts.items())[:most]
+    if resort:
+        first.sort(key=lambda reduct: reduct[1])
+        stopped_by = found.stopped_by or (None if complete else f"the limit of {most:,} reducts")
+        found = replace(found, order="granules", lower_bound=0, stopped_by=stopped_by)
+    return replace(found, reducts=dict(first)), sorted(core), complete
+
+
+def _best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
+    """The first `wanted` reducts, or the best found before the deadline or Ctrl-C.
+
+    Ties go to the smaller reduct, then to the first by name. `gain` supplies a first reduct, and
+    the deadline doesn't cut that short.
+    """
+    table, width, order = task.table, len(task.table.columns), method.objective
+    deadline, costs = Deadline(method.time_limit), costs_of(method.costs, table, task.workspace)
+    plain = Costs.uniform(width, price=int(order == "size"))
+    prices = Prices(costs if costs and order == "cost" else plain)
+
+    def rank(reduct: int, granules: int) -> int:
+        return prices.exact(members(reduct)) + (order == "granules") * granules * prices.unit
+
+    leaders = Leaders(wanted, rank, (sum(prices.costs.full) + table.rows + 1) * prices.unit)
+    known, greedy, lower_bound = None, None, 0
+    if wanted > 1 and order != "granules" and table.rows <= LARGEST_UNSAMPLED:
+        known = Discernibility(code_table(table, task.binning), prices)
+        _refuse_empty(known.coded, positive := positive_rows(known.whole))
+    if known is None or not all_at_once(known, leaders, deadline):
+        coded = known.coded if known else None
+        greedy = Greedy("gain", GAIN).select(replace(task, assess=False), coded)
+        _refuse_empty(greedy.coded, positive := greedy.full.positive)
+        if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
+            greedy = _shorter_on_noise(task, greedy)
+        known = known or Discernibility(greedy.coded, prices)
+        table.engine.progress.stage("Looking for pairs of rows that are hard to tell apart")
+        leaders.admit(_first_reduct(known, greedy))
+        if not deadline.stopped_by:
+            search = fewest_granules_first if order == "granules" else cheapest_first
+            lower_bound = search(known, leaders, deadline)
+    reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
+    return Listing(known, positive, order, costs, reducts, lower_bound, deadline.stopped_by, greedy)
+
+
+def _shorter_on_noise(task: Task, greedy: GreedySelection) -> GreedySelection:
+    """Where a reduct must tell most rows apart, `entropy` takes fewer columns than `gain`."""
+    if 2 * (greedy.kept.granules or 0) < task.table.rows:
+        return greedy
+    other = Greedy("entropy", ENTROPY).select(replace(task, assess=False), greedy.coded)
+    return min(greedy, other, key=lambda selection: len(selection.columns))
+
+
+def _refuse_empty(coded: CodedTable, positive: int) -> None:
+    if not positive:
+        raise InputError(
+            f"No row is positive{' on these bins' if coded.binned() else ''}, even under all"
+            " columns, so the only reduct is the empty one."
+            " Use reduce --method gain, which also counts votes."
+        )
+
+
+def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
+    """The greedy columns, less those that only keep votes, the dearest first."""
+    reduct, granules = mask_of(greedy.columns), greedy.kept.granules or 0
+    consistent = greedy.full.positive == known.table.rows
+    doubtful = [] if consistent else list(members(reduct & ~known.keep))
+    while spare := known.sufficient([reduct ^ 1 << column for column in doubtful], lambda: None):
+        *doubtful, dearest = sorted(
+            (column for column in doubtful if reduct ^ 1 << column in spare),
+            key=known.prices.each.__getitem__,
+        )
+        reduct ^= 1 << dearest
+        granules = spare[reduct]
+    return {reduct: granules}

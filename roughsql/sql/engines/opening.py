@@ -1,0 +1,177 @@
+"""Recognizes an address, a file or a connection, and opens its engine. Drivers load only then."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from roughsql.errors import InputError
+from roughsql.imported import is_instance
+from roughsql.progress import Progress
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.engines.duckdb import DuckDB
+from roughsql.sql.engines.registry import ALIASES, DIALECTS, DRIVERS, catalog_of, dialect_named
+
+if TYPE_CHECKING:
+    from roughsql.sql.engines.portable.link import Link
+    from roughsql.sql.engines.spark.engine import Spark
+
+SCHEME = re.compile(r"(\w+)(\+\w+)?://")
+FILE_SCHEMES = re.compile("s3[an]?|gs|gcs|https?|file|abfss?|wasbs?|az(ure)?|adl|hdfs|dbfs|s?ftps?")
+"""Where files are kept, whether or not roughsql can read them there."""
+SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.session")
+NATIVE = ("duckdb", "postgres", "spark")
+"""The dialects that have an engine of their own. All others use the portable one."""
+
+
+class Opened(NamedTuple):
+    engine: Engine
+    name: str
+    """What messages call it. Never holds a password."""
+    files: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Opener:
+    stack: ExitStack
+    """Closes the engines, and the connections that were made for them."""
+    progress: Progress
+    local: Callable[[], DuckDB]
+    dialect: str | None = None
+    """That of a DB-API connection whose driver doesn't tell."""
+
+    def open(self, location: Any, write: bool) -> Opened | None:
+        """None for anything but a warehouse or a SQLite file."""
+        if isinstance(location, str) and (scheme := SCHEME.match(location)):
+            return self._address(location, scheme[1].lower(), write)
+        if isinstance(location, str | os.PathLike):
+            if _is_sqlite_file(Path(location)):
+                return self._sqlite(Path(location), write)
+            if re.search(r"(^|\s)password\s*=|://.*@", str(location)):
+                raise _no_such_address()
+            return None
+        if is_instance(location, "Connection", "psycopg"):
+            return self._postgres(location)
+        if is_instance(location, "SparkSession", *SPARK_MODULES):
+            return Opened(self.spark(location), "Spark")
+        if is_instance(location, "Engine", "sqlalchemy"):
+            return self._pool(location)
+        if is_instance(location, "Connection", "sqlalchemy"):
+            return self._connection(location.connection.dbapi_connection, location.dialect.name)
+        if all(callable(getattr(type(location), name, None)) for name in ("cursor", "close")):
+            return self._connection(location, driver_of(location) or self.dialect)
+        return None
+
+    def spark(self, location: Any) -> "Spark":
+        with _extra("spark", "Spark"):
+            from roughsql.sql.engines.spark.engine import Spark
+            from roughsql.sql.engines.spark.session import connect
+
+            if isinstance(location, str):
+                location = self.stack.enter_context(connect(location))
+        return self.stack.enter_context(Spark(self.progress, self.local, location))
+
+    def _address(self, address: str, scheme: str, write: bool) -> Opened | None:
+        from roughsql.sql.engines.portable.connect import open_url
+
+        name = ALIASES.get(scheme, scheme)
+        if FILE_SCHEMES.fullmatch(name):
+            return None
+        if name == "postgres":
+            return self._postgres(address)
+        if name == "sc":
+            return Opened(self.spark(address), "Spark")
+        if name == "sqlite":  # SQLAlchemy would make the file if there were none.
+            return self._sqlite(Path(address.partition(":///")[2]), write)
+        if name not in DIALECTS or name in NATIVE:
+            raise _no_such_address()
+        return self._portable(open_url(address, dialect_named(name), self.stack))
+
+    def _postgres(self, location: Any) -> Opened:
+        with _extra("postgres", "PostgreSQL"):
+            from roughsql.sql.engines.postgres.engine import Postgres
+            from roughsql.sql.engines.postgres.session import connect
+        if isinstance(location, str):
+            location = self.stack.enter_context(closing(connect(location)))
+        engine = self.stack.enter_context(Postgres(self.progress, self.local, location))
+        return Opened(engine, f"the database {location.info.dbname}")
+
+    def _sqlite(self, path: Path, write: bool) -> Opened:
+        from roughsql.sql.engines.portable.connect import open_file
+
+        if not path.is_file():
+            raise InputError(f"There is no SQLite file {path}.")
+        return Opened(self._portable(open_file(path, write, self.stack)).engine, str(path), (path,))
+
+    def _pool(self, engine: Any) -> Opened:
+        from roughsql.sql.engines.portable.connect import open_pool
+
+        dialect = dialect_named(engine.dialect.name)
+        if dialect.name == "postgres" and engine.driver != "psycopg":
+            return self._postgres(engine.url.render_as_string(hide_password=False))
+        link = open_pool(engine, dialect, self.stack)
+        if dialect.name in NATIVE:
+            return self._connection(link.connection, dialect.name)
+        return self._portable(link)
+
+    def _connection(self, connection: Any, name: str | None) -> Opened:
+        from roughsql.sql.engines.portable.link import Link
+
+        if name is None:
+            others = ", ".join(name for name in DIALECTS if name not in NATIVE)
+            raise InputError(f"Say whose connection this is, with dialect=. Choose from: {others}.")
+        dialect = dialect_named(name)
+        if dialect.name == "postgres" and is_instance(connection, "Connection", "psycopg"):
+            return self._postgres(connection)
+        if dialect.name in NATIVE:
+            raise InputError(
+                f"For {dialect.title}, pass its address, or a connection of duckdb or psycopg 3, or"
+                " a SparkSession."
+            )
+        return self._portable(Link(dialect, connection))
+
+    def _portable(self, link: "Link") -> Opened:
+        from roughsql.sql.engines.portable.engine import Portable
+
+        engine = Portable(self.progress, self.local, catalog_of(link.dialect)(link))
+        return Opened(self.stack.enter_context(engine), link.dialect.title)
+
+
+def driver_of(connection: Any) -> str | None:
+    """The dialect of a DB-API connection, if its driver serves only one."""
+    modules = [f"{class_.__module__}." for class_ in type(connection).__mro__]
+    known = (name for start, name in DRIVERS.items() for m in modules if m.startswith(f"{start}."))
+    return next(known, None)
+
+
+def is_spark_frame(source: Any) -> bool:
+    return is_instance(source, "DataFrame", *SPARK_MODULES)
+
+
+def _is_sqlite_file(path: Path) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def _no_such_address() -> InputError:
+    others = ", ".join(f"{name}://" for name in DIALECTS if name not in NATIVE)
+    return InputError(
+        f"A database's address starts with postgresql://, sc:// for Spark Connect, or one of"
+        f" {others}. For any other source, pass a file."
+    )
+
+
+@contextmanager
+def _extra(extra: str, engine: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{engine} needs a further package ({str(error).splitlines()[0]})."
+            f" Install it with: pip install 'roughsql[{extra}]'"
+        ) from None

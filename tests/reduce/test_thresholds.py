@@ -15,41 +15,41 @@ import roughsql
 from roughsql.progress import Progress
 
 GRANULES = {
-    "granules.approximations.FEW_WORDS": 0,
-    "granules.bitmasks.MOST_VALUES": 3,
-    "granules.boundary.FEWEST_ROWS_FOR_CHUNKS": 0,
-    "granules.boundary.FEWEST_ROWS_FOR_MASKS": 0,
-    "granules.boundary.FEWEST_ROWS_TO_SHRINK": 0,
-    "granules.boundary.GROUPS_A_STATEMENT": 400,
-    "granules.boundary.ROWS_A_CHUNK_GROUP": 1,
-    "granules.counts.GROUPS_A_STATEMENT": 400,
-    "granules.counts.WORTH_NARROWING": 0,
-    "granules.prefixes.FEWEST_ROWS_FOR_EXCEPTIONS": 0,
-    "granules.prefixes.MOST_EXCEPTIONS": 10,
-    "granules.prefixes.ROWS_A_RULE": 2,
-    "granules.prefixes.WORTH_HALVING": 0,
-    "granules.splits.FEWEST_ROWS_FOR_SCANS": 250,
-    "granules.suspects.COLUMNS_A_STATEMENT": 2,
-    "search.greedy.forward.MANY_ROWS": 0,
-    "search.greedy.method.MANY_ROWS": 0,
-    "search.greedy.removal.ROWS_A_MIXED_GRANULE": 20,
-    "search.greedy.removal.SMALL": 0,
+    "rough.granules.approximations.FEW_WORDS": 0,
+    "rough.granules.bitmasks.MOST_VALUES": 3,
+    "rough.granules.boundary.FEWEST_ROWS_FOR_CHUNKS": 0,
+    "rough.granules.boundary.FEWEST_ROWS_FOR_MASKS": 0,
+    "rough.granules.boundary.FEWEST_ROWS_TO_SHRINK": 0,
+    "rough.granules.boundary.GROUPS_A_STATEMENT": 400,
+    "rough.granules.boundary.ROWS_A_CHUNK_GROUP": 1,
+    "rough.granules.counts.GROUPS_A_STATEMENT": 400,
+    "rough.granules.counts.WORTH_NARROWING": 0,
+    "rough.granules.prefixes.FEWEST_ROWS_FOR_EXCEPTIONS": 0,
+    "rough.granules.prefixes.MOST_EXCEPTIONS": 10,
+    "rough.granules.prefixes.ROWS_A_RULE": 2,
+    "rough.granules.prefixes.WORTH_HALVING": 0,
+    "rough.granules.splits.FEWEST_ROWS_FOR_SCANS": 250,
+    "rough.granules.suspects.COLUMNS_A_STATEMENT": 2,
+    "rough.greedy.forward.MANY_ROWS": 0,
+    "rough.greedy.method.MANY_ROWS": 0,
+    "rough.greedy.removal.ROWS_A_MIXED_GRANULE": 20,
+    "rough.greedy.removal.SMALL": 0,
 }
 CLAUSES = {
-    "granules.clauses.GROUPS_A_STATEMENT": 400,
-    "search.exact.cheapest.AT_ONCE_SECONDS": 1e-9,
-    "search.exact.hitting.CLAUSES_TO_COMPARE": 1,
-    "search.exact.hitting.NODES_BETWEEN_PAUSES": 50,
-    "search.exact.implicit.CLAUSES_A_FETCH": 8,
-    "search.exact.implicit.MOST_CLAUSES": 24,
-    "search.exact.implicit.ROWS_A_BATCH": 400,
+    "rough.granules.clauses.GROUPS_A_STATEMENT": 400,
+    "rough.exact.cheapest.AT_ONCE_SECONDS": 1e-9,
+    "rough.exact.hitting.CLAUSES_TO_COMPARE": 1,
+    "rough.exact.hitting.NODES_BETWEEN_PAUSES": 50,
+    "rough.exact.implicit.CLAUSES_A_FETCH": 8,
+    "rough.exact.implicit.MOST_CLAUSES": 24,
+    "rough.exact.implicit.ROWS_A_BATCH": 400,
 }
 NEIGHBORHOODS = {
-    "neighborhoods.blocks.WORTH_SCREENING": 0,
-    "neighborhoods.distances.THREADED_POINTS": 100,
-    "neighborhoods.distances.TILE_CELLS": 2000,
-    "search.neighborhood.cheapest.NEW_PAIRS": 1,
-    "search.neighborhood.forward.SIDE_BY_SIDE": 0,
+    "rough.neighborhoods.blocks.WORTH_SCREENING": 0,
+    "rough.neighborhoods.distances.THREADED_POINTS": 100,
+    "rough.neighborhoods.distances.TILE_CELLS": 2000,
+    "rough.neighborhood_search.cheapest.NEW_PAIRS": 1,
+    "rough.neighborhood_search.forward.SIDE_BY_SIDE": 0,
 }
 
 
@@ -224,4 +224,4 @@ def test_long_lists_of_categories_are_hashed_to_the_same_end(spell):
         return drivers, model.export(), model.rules().to_arrow(), model.predict(table)
 
     plain = answers()
-    assert plain[0] and lowered({"engines.duckdb.engine.LONGEST_IN": 1}, answers) == plain
+    assert plain[0] and lowered({"sql.engines.duckdb.engine.LONGEST_IN": 1}, answers) == plain

@@ -30,8 +30,9 @@ from roughsql.learn.methods import METHODS, NRS
 from roughsql.options import Preparing
 from roughsql.progress import Progress
 from roughsql.rough.costs import Costs
+from roughsql.rough.greedy.criteria import weighted_cost
+from roughsql.rough.greedy.search import find_reduct
 from roughsql.rough.neighborhood_search.folds import spaces
-from roughsql.rough.neighborhood_search.forward import find_reduct, weighted_cost
 from roughsql.rough.neighborhood_search.reduct import load as load_space
 from roughsql.rough.neighborhood_search.reduct import reduce_space
 from roughsql.rough.neighborhoods.classifier import classify
@@ -174,9 +175,9 @@ def factors(data):
     def excess(model, prices, rho):
         costs, full = Costs(prices, prices, (None,) * 4), model.count(space.columns)
         least = min(costs.total(subset) for subset in subsets if model.count(subset) == full)
-        merit = weighted_cost(costs, Fraction(rho), space.rows)
+        merit = weighted_cost(costs, Fraction(rho))
         # Without ρ the search ignores costs altogether, in its removal step too.
-        found = find_reduct(model, (), merit, costs if Fraction(rho) else None)
+        found = find_reduct(model, merit, (), costs if Fraction(rho) else None)
         return (costs.total(found.kept) - least) / least
 
     def measure(name, rho):

@@ -25,7 +25,7 @@ def neighborhood_regions(
     model = model_of(method, space, deadline)
     with exact_or_nothing(deadline, model.delta):
         workspace.progress.stage("Finding the approximations")
-        positive, upper = model.positive(space.columns), model.upper(space.columns)
+        positive, upper = model.positive_points(space.columns), model.upper(space.columns)
         workspace.progress.stage("Finding the core")
         core = model.core(space.columns)
     note, details = describe_neighborhoods(method, model.delta)

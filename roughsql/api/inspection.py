@@ -9,8 +9,9 @@ from roughsql.io.sources.fields import Kind
 from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
 from roughsql.report.table_report import table_fields
-from roughsql.rough.granules.approximations import approximate, core_among
+from roughsql.rough.granules.approximations import approximate
 from roughsql.rough.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts
+from roughsql.rough.granules.relation import Granules
 from roughsql.rough.granules.rows import Rows
 from roughsql.rough.granules.suspects import giveaways, stand_ins
 from roughsql.sql import syntax as q
@@ -62,7 +63,7 @@ def _classical_regions(
     boundary = rows.boundary({0: table.columns})
     found = approximate(boundary, [label.rows for label in table.labels])
     workspace.progress.stage("Finding the core")
-    core = core_among(rows, table.columns, found.positive) if found.positive else []
+    core = Granules(rows, found.positive).core(table.columns) if found.positive else []
     examples, notes = [], _fine_columns(coded)
     if found.conflicts:
         reasons = table.set_aside.items()

@@ -37,7 +37,7 @@ class Reducts(TableReport):
 
     @classmethod
     def of(cls, listing: "Listing", core: list[int], complete: bool) -> Self:
-        coded, table, costs = listing.known.coded, listing.known.table, listing.costs
+        coded, table, costs = listing.coded, listing.coded.table, listing.costs
         lower_bound: float = listing.lower_bound
         if costs and listing.order == "cost":
             lower_bound = costs.amount(listing.lower_bound)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal, Self
 
 from roughsql.rough.costs import Costs
-from roughsql.rough.granules.counts import Counts
+from roughsql.rough.relation import Counts
 from roughsql.table.coded import CodedTable
 from roughsql.table.concepts.findings import Evidence
 

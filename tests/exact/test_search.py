@@ -11,7 +11,8 @@ from tables import DATASETS, arrow, decision_tables
 import roughsql
 from roughsql import InputError
 from roughsql.progress import Progress
-from roughsql.rough.exact import astar, implicit, reducts
+from roughsql.rough.exact import astar, reducts
+from roughsql.rough.granules import relation
 
 few = settings(max_examples=10)
 ZOO = DATASETS / "zoo.csv"
@@ -84,9 +85,9 @@ def test_tables_with_many_reducts_agree_with_brute_force(seed):
 
 
 def test_samples_and_tight_memory_change_no_answer(monkeypatch):
-    for module in (implicit, reducts):
+    for module in (relation, reducts):
         monkeypatch.setattr(module, "LARGEST_UNSAMPLED", 5)
-    monkeypatch.setattr(implicit, "SAMPLE_ROWS", 12)
+    monkeypatch.setattr(relation, "SAMPLE_ROWS", 12)
     monkeypatch.setattr(astar, "MOST_OPEN", 2)
     monkeypatch.setattr(astar, "MOST_REMEMBERED", 2)
     rows, every = tangled(0)

@@ -28,7 +28,7 @@ def test_regions_match_the_definition(method, table, delta, beta, data):
     columns = data.draw(st.sampled_from(table.subsets()))
     model = build_model(method, table.space(), delta, beta)
     positive, upper = zip(*table.upper(method, columns, delta, Fraction(str(beta))), strict=True)
-    assert model.positive(columns).tolist() == list(positive)
+    assert model.positive_points(columns).tolist() == list(positive)
     assert model.count(columns) == sum(positive)
     assert [set(np.flatnonzero(flags)) for flags in model.upper(columns)] == list(upper)
 
@@ -49,7 +49,7 @@ def test_regions_of_a_table_with_many_blocks_of_points(delta):
     }
     for method, positive in expected.items():
         model = build_model(method, space, delta, 0.6)
-        assert (model.positive(space.columns) == positive).all()
+        assert (model.positive_points(space.columns) == positive).all()
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -64,7 +64,7 @@ def test_largest_blocks_match_networkx_on_dense_tables(seed):
     for clique in nx.find_cliques(nx.from_numpy_array(linked & ~np.eye(130, dtype=bool))):
         merit = len(clique), len(set(space.labels[clique])) == 1
         best |= {row: max(best[row], merit) for row in clique}
-    positive = ConsistentBlocks(space, delta, FOREVER).positive(space.columns)
+    positive = ConsistentBlocks(space, delta, FOREVER).positive_points(space.columns)
     assert positive.tolist() == [pure for _, pure in best.values()]
 
 

@@ -15,8 +15,9 @@ from sklearn.preprocessing import minmax_scale
 from roughsql.deadline import Deadline
 from roughsql.progress import Progress
 from roughsql.rough.costs import Costs, Price
-from roughsql.rough.neighborhood_search.cheapest import cheapest_reduct
-from roughsql.rough.neighborhood_search.forward import find_reduct, weighted_cost
+from roughsql.rough.greedy.criteria import weighted_cost
+from roughsql.rough.greedy.search import find_reduct
+from roughsql.rough.neighborhood_search.reduct import cheapest_reduct
 from roughsql.rough.neighborhoods.models import Classic
 
 FOREVER = Deadline(math.inf)
@@ -61,7 +62,7 @@ def least_bill(subsets, suffices, prices, keep):
 )
 def test_forward_orders_of_the_papers_table(loader, delta, start):
     found = find_reduct(Classic(scaled(loader), delta), keep=[0])
-    assert [column + 1 for column in found.added][:6] == start
+    assert [column + 1 for column in found.order][:6] == start
 
 
 @pytest.mark.parametrize("method", MODELS)
@@ -88,9 +89,9 @@ def test_each_step_takes_the_best_column_and_no_kept_one_is_redundant(method, ta
             break
         order.append(best)
 
-    found = find_reduct(build_model(method, table.space(), delta))
-    assert found.added == {column: count(order[: i + 1]) for i, column in enumerate(order)}
-    assert list(found.added) == order
+    found = find_reduct(model := build_model(method, table.space(), delta))
+    assert found.order == order
+    assert all(model.count(order[:end]) == count(order[:end]) for end in range(len(order) + 1))
     reached = count(found.kept)
     assert reached >= target
     assert all(count(set(found.kept) - {column}) < reached for column in found.kept)
@@ -100,8 +101,8 @@ def test_rho_buys_the_cheaper_of_two_equal_columns_and_equal_costs_work():
     model = Classic(points([(0, 0), (0, 0), (1, 1), (1, 1)], list("AABB")), 0.1)
     for full, rho, expected in [((9, 1), "0.01", 1), ((9, 1), "0", 0), ((5, 5), "0.01", 0)]:
         costs = Costs(full, full, (None, None))
-        merit = weighted_cost(costs, Fraction(rho), 4)
-        assert find_reduct(model, merit=merit, costs=costs).kept == (expected,)
+        merit = weighted_cost(costs, Fraction(rho))
+        assert find_reduct(model, merit, costs=costs).kept == [expected]
 
 
 @quick(100)
@@ -142,6 +143,9 @@ class Interrupted(Deadline):
     def __init__(self, looks):
         super().__init__()
         self.looks = looks
+
+    def sooner(self, seconds):
+        return self
 
     def check(self):
         self.looks -= 1

@@ -15,7 +15,7 @@ import roughsql
 from roughsql.progress import Progress
 
 GRANULES = {
-    "rough.granules.approximations.FEW_WORDS": 0,
+    "rough.granules.relation.FEW_WORDS": 0,
     "rough.granules.bitmasks.MOST_VALUES": 3,
     "rough.granules.boundary.FEWEST_ROWS_FOR_CHUNKS": 0,
     "rough.granules.boundary.FEWEST_ROWS_FOR_MASKS": 0,
@@ -40,16 +40,16 @@ CLAUSES = {
     "rough.exact.cheapest.AT_ONCE_SECONDS": 1e-9,
     "rough.exact.hitting.CLAUSES_TO_COMPARE": 1,
     "rough.exact.hitting.NODES_BETWEEN_PAUSES": 50,
-    "rough.exact.implicit.CLAUSES_A_FETCH": 8,
+    "rough.granules.clauses.CLAUSES_A_FETCH": 8,
     "rough.exact.implicit.MOST_CLAUSES": 24,
-    "rough.exact.implicit.ROWS_A_BATCH": 400,
+    "rough.granules.relation.ROWS_A_BATCH": 400,
 }
 NEIGHBORHOODS = {
     "rough.neighborhoods.blocks.WORTH_SCREENING": 0,
     "rough.neighborhoods.distances.THREADED_POINTS": 100,
     "rough.neighborhoods.distances.TILE_CELLS": 2000,
-    "rough.neighborhood_search.cheapest.NEW_PAIRS": 1,
-    "rough.neighborhood_search.forward.SIDE_BY_SIDE": 0,
+    "rough.neighborhoods.pairs.NEW_PAIRS": 1,
+    "rough.neighborhoods.models.SIDE_BY_SIDE": 0,
 }
 
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from roughsql.deadline import Deadline
 from roughsql.rough.exact.hitting import Hypergraph, Node, members
-from roughsql.rough.exact.implicit import Discernibility, Leaders, exhaust, sets_a_batch
+from roughsql.rough.exact.implicit import MOST_SETS, Discernibility, Leaders, exhaust
 from roughsql.rough.granules.clauses import count_cells
+from roughsql.rough.granules.relation import ConsistentGranules
 from roughsql.rough.granules.rows import Rows
 
 # These change only the speed, the memory, and what a search that runs out of time has to show.
@@ -52,9 +53,9 @@ class AStar:
         while heap or stack:
             if not stack:
                 self.lower = max(self.lower, min(heap[0][0], lowest_goal) // self.unit)
-            rows = self._rows()
+            granules = self._granules()
             children: list[Node] = []
-            while (heap or stack) and len(children) < sets_a_batch(rows):
+            while (heap or stack) and len(children) < min(granules.sets_a_batch, MOST_SETS):
                 self.deadline.check()
                 rank, chosen, allowed = stack.pop() if stack else heapq.heappop(heap)
                 if rank < leaders.ceiling:
@@ -64,7 +65,7 @@ class AStar:
                     else:
                         lowest_goal = min(lowest_goal, rank)
                         yield chosen
-            opened = sorted(self._ranked(graph, rows, children), reverse=True)
+            opened = sorted(self._ranked(graph, granules.rows, children), reverse=True)
             if stack or len(heap) > MOST_OPEN or self.share.passed:
                 stack += opened
             else:
@@ -91,7 +92,9 @@ class AStar:
         ranked = ((self._f[n.chosen] * self.unit + p, n.chosen, n.allowed) for n, p in alive)
         return [entry for entry in ranked if entry[0] < self.leaders.ceiling]
 
-    def _rows(self) -> Rows:
+    def _granules(self) -> ConsistentGranules:
         """A sample's f is a lower bound, and a good one while granules are few."""
-        sample = self.known.sample
-        return sample if 2 * self.leaders.ceiling // self.unit < sample.size else self.known.whole
+        whole = self.known.relation
+        assert isinstance(whole, ConsistentGranules)
+        sample = whole.sample or whole
+        return sample if 2 * self.leaders.ceiling // self.unit < sample.rows.size else whole

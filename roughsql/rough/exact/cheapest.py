@@ -1,9 +1,10 @@
-"""The cheapest reducts on granules: deepen, prove, then break the ties."""
+"""The cheapest reducts of any monotone relation: deepen, prove, then break the ties."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from roughsql.deadline import Deadline, OutOfTime
-from roughsql.rough.exact.hitting import deepen
+from roughsql.rough.exact.hitting import Hypergraph, deepen, members
 from roughsql.rough.exact.implicit import Discernibility, Leaders, exhaust
 
 # These change only the speed, and what a search that runs out of time has to show.
@@ -15,10 +16,12 @@ AT_ONCE_SHARE, AT_ONCE_SECONDS = 0.1, 3.0
 """A small table's whole list takes less than this, and less than a greedy search would."""
 
 
-def cheapest_first(known: Discernibility, leaders: Leaders, deadline: Deadline) -> int:
+def cheapest_first(
+    known: Discernibility, leaders: Leaders, deadline: Deadline, break_ties: bool = True
+) -> int:
     """Fill `leaders`, which holds a first reduct. Returns a cost below which none was missed."""
     unit, costs = known.prices.unit, known.prices.costs
-    lower = max(costs.bound(known.table.keep), min(costs.discounted))
+    lower = max(costs.bound(members(known.keep)), min(costs.discounted))
     share = deadline.sooner(deadline.seconds * DEEPENING_SHARE)
 
     def best() -> int:
@@ -33,7 +36,8 @@ def cheapest_first(known: Discernibility, leaders: Leaders, deadline: Deadline) 
         if leaders.wanted == 1 and lower < (level := best()):
             _search(known, leaders, deadline, level)
             lower = level
-        _search(known, leaders, deadline)
+        if break_ties:
+            _search(known, leaders, deadline)
     return min(lower, leaders.ceiling // unit)
 
 
@@ -55,4 +59,7 @@ def _search(
     def ceiling() -> int:
         return leaders.ceiling if level is None else min(level, leaders.ceiling // unit) * unit
 
-    exhaust(known, lambda g: g.minimal_sets(known.keep, ceiling, check), leaders, ceiling, check)
+    def propose(graph: Hypergraph) -> Iterator[int | None]:
+        return graph.minimal_sets(known.keep, ceiling, check, known.relation.affordable_clauses)
+
+    exhaust(known, propose, leaders, ceiling, check)

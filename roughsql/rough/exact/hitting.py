@@ -1,13 +1,13 @@
 """The exact solver: hitting sets below a price ceiling, by Murakami and Uno's MMCS.
 
-A *clause* is a set of columns of which at least one is needed. Granules and neighborhoods differ
-only in where their clauses come from.
+A *clause* is a set of columns of which at least one is needed. Relations differ only in where
+their clauses come from.
 
 Sets of columns are bit masks, and so are sets of clauses: a step costs a few operations on long
 integers, however many clauses there are.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
@@ -20,6 +20,9 @@ CLAUSES_TO_COMPARE = 24
 """A node branches on the tightest of this many of its shortest open clauses."""
 NODES_BETWEEN_PAUSES = 4096
 """Sets that wait to be checked can't lower the ceiling, so they mustn't wait long."""
+
+Below = Callable[[int, int, int], Sequence[int]]
+"""`Indiscernibility.affordable_clauses`."""
 
 members = lru_cache(maxsize=1 << 13)(bitsets.members)
 
@@ -112,7 +115,7 @@ class Hypergraph:
         return Node(chosen, allowed, unhit, hit_once, members(added & ~forced), price)
 
     def minimal_sets(
-        self, forced: int, ceiling: Callable[[], int], check: Callable[[], None]
+        self, forced: int, ceiling: Callable[[], int], check: Callable[[], None], below: Below
     ) -> Iterator[int | None]:
         """Each minimal hitting set that may be priced below the ceiling, depth first.
 
@@ -128,7 +131,11 @@ class Hypergraph:
             if node.unhit:
                 stack += self.branches(node, limit)
             elif node.price < limit:
-                yield node.chosen
+                budget = (limit - 1 - node.price) // self.prices.unit
+                if clauses := below(node.chosen, node.allowed, budget):
+                    stack += self._branches_below(node, clauses, limit)
+                else:
+                    yield node.chosen
             if not step % NODES_BETWEEN_PAUSES:
                 yield None
 
@@ -166,6 +173,14 @@ class Hypergraph:
             children.append(Node(chosen | bit, allowed, rest, alone, (*added, -negated), price))
             allowed |= bit
         return children
+
+    def _branches_below(self, node: Node, clauses: Sequence[int], ceiling: int) -> list[Node]:
+        """By clauses that hold below this node alone, and so can't show a column redundant."""
+        if not all(clauses):
+            return []
+        local = Hypergraph(clauses[::-1], self.prices)
+        fresh = Node(node.chosen, node.allowed, local.every, 0, (), node.price)
+        return [x._replace(unhit=0, hit_once=0, added=()) for x in local.branches(fresh, ceiling)]
 
     def still_to_pay(self, node: Node, enough: int) -> int:
         """A lower bound on what hitting the open clauses adds. It stops rising at `enough`.

@@ -1,4 +1,4 @@
-"""Hitting sets of clauses that are never all listed: propose, check in SQL, learn, repeat.
+"""Hitting sets of clauses that are never all listed: propose, check, learn, repeat.
 
 Every reduct contains a minimal hitting set of the clauses known so far. One of those that passes
 the check is a reduct. One that fails yields new clauses.
@@ -6,24 +6,16 @@ the check is a reduct. One that fails yields new clauses.
 
 import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import chain
 
 from roughsql.bitsets import mask_of
+from roughsql.progress import Progress
 from roughsql.rough.exact.hitting import Hypergraph, Prices, members
-from roughsql.rough.granules.clauses import consistent_rows, count_if_pure, missed_clauses
-from roughsql.rough.granules.rows import Rows
-from roughsql.table.coded import CodedTable
+from roughsql.rough.relation import Indiscernibility
 
 # These change only the speed and the memory.
-LARGEST_UNSAMPLED, SAMPLE_ROWS = 25_000, 8000
-"""Most sets fail, and a sample refutes them in a statement that costs little more than its plan."""
-ROWS_A_BATCH = 1_000_000
-"""Rows times sets: a fraction of a second, since the time limit is looked at between batches."""
 FEWEST_SETS, MOST_SETS = 16, 1000
 """Of a batch. It grows while sets pass, and shrinks while they fail, since failures teach."""
-CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH = 2000, 200_000
-"""Only the shortest clauses prune much, and Python decodes each bit by bit."""
 MOST_CLAUSES, MOST_CLAUSE_BITS = 100_000, 20_000_000
 """Beyond either, the longest clauses are forgotten. A set that misses one teaches it again."""
 
@@ -32,27 +24,17 @@ Proposals = Callable[[Hypergraph], Iterator[int | None]]
 
 
 class Discernibility:
-    """A table's rows, and those of its clauses that are known."""
+    """A relation, and those of its clauses that are known."""
 
-    def __init__(self, coded: CodedTable, prices: Prices) -> None:
-        self.coded, self.prices, self.table = coded, prices, coded.table
-        self.keep = mask_of(self.table.keep)
-        self.sampled = self.table.rows > LARGEST_UNSAMPLED
+    def __init__(
+        self, relation: Indiscernibility, prices: Prices, keep: Sequence[int], progress: Progress
+    ) -> None:
+        self.relation, self.prices, self.progress = relation, prices, progress
+        self.keep = mask_of(keep)
         self.learnt: set[int] = set()
         """The clauses that are not yet in `graph()`."""
         self._graph = Hypergraph((), prices)
-        self._room = min(MOST_CLAUSES, MOST_CLAUSE_BITS // len(self.table.columns))
-
-    @cached_property
-    def whole(self) -> Rows:
-        """Made only when needed: on a large table the sample may refute every rival."""
-        return consistent_rows(self.coded)
-
-    @cached_property
-    def sample(self) -> Rows:
-        if not self.sampled:
-            return self.whole
-        return consistent_rows(self.coded, one_in=self.table.rows // SAMPLE_ROWS)
+        self._room = min(MOST_CLAUSES, MOST_CLAUSE_BITS // len(relation.columns))
 
     def graph(self) -> Hypergraph:
         """The known clauses, the newest first where there is no room for all.
@@ -74,43 +56,42 @@ class Discernibility:
 
     def sufficient(self, sets: Sequence[int], check: Callable[[], None]) -> dict[int, int]:
         """The granules of each set that keeps the positive region. The others yield clauses."""
-        passed = self._passing(self.sample, sets, check)
-        return self._passing(self.whole, list(passed), check) if passed and self.sampled else passed
+        if sample := self.relation.sample:
+            sets = list(self._passing(sample, sets, check))
+        return self._passing(self.relation, sets, check)
 
     def _passing(
-        self, rows: Rows, sets: Sequence[int], check: Callable[[], None]
+        self, relation: Indiscernibility, sets: Sequence[int], check: Callable[[], None]
     ) -> dict[int, int]:
-        passed, waiting, size = {}, list(sets), sets_a_batch(rows)
+        passed, waiting = {}, list(sets)
         while waiting:
             check()
-            batch, failed = waiting[:size], []
-            counted = count_if_pure(rows, [members(candidate) for candidate in batch])
+            batch, failed = waiting[: min(relation.sets_a_batch, MOST_SETS)], []
+            counted = relation.sufficient([members(candidate) for candidate in batch])
             for candidate, granules in zip(batch, counted, strict=True):
                 if granules is None:
                     failed.append(members(candidate))
                 else:
                     passed[candidate] = granules
             if failed:
-                most = min(CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH // len(self.table.columns))
-                self.learnt |= missed_clauses(rows, failed, most)
-            waiting = [candidate for candidate in waiting[size:] if not self.refutes(candidate)]
+                self.learnt |= relation.clauses(failed)
+            waiting = [one for one in waiting[len(batch) :] if not self.refutes(one)]
         return passed
-
-
-def sets_a_batch(rows: Rows) -> int:
-    return max(1, min(MOST_SETS, ROWS_A_BATCH // max(rows.size * len(rows.layout.words), 1)))
 
 
 class Leaders:
     """The `wanted` reducts of the lowest rank that have been found."""
 
-    def __init__(self, wanted: int, rank: Callable[[int, int], int], highest: int) -> None:
-        """`rank` takes a reduct and its granules, and is always below `highest`."""
-        self.wanted, self.rank = wanted, rank
+    def __init__(self, wanted: int, prices: Prices, most_granules: int = 0) -> None:
+        """With `most_granules`, reducts rank by their granules first."""
+        self.wanted, self.prices, self.by_granules = wanted, prices, most_granules > 0
         self.granules: dict[int, int] = {}
-        self.ceiling = highest
+        self.ceiling = (sum(prices.costs.full) + most_granules + 1) * prices.unit
         """A reduct must rank below this to get in."""
         self._worst_first: list[tuple[int, int]] = []
+
+    def rank(self, reduct: int, granules: int) -> int:
+        return self.prices.exact(members(reduct)) + self.by_granules * granules * self.prices.unit
 
     def admit(self, reducts: Mapping[int, int]) -> None:
         for reduct, granules in reducts.items():
@@ -151,7 +132,7 @@ def exhaust(
                 failed += [one for one in pending if one not in passed]
                 size = size * 4 if 2 * len(passed) >= len(pending) else size // 2
                 size, pending = max(FEWEST_SETS, min(size, MOST_SETS)), []
-                known.table.engine.progress.stage(_progress(graph, leaders))
+                known.progress.stage(_progress(graph, leaders))
             if len(failed) > MOST_SETS + len(leaders.granules) // 4 or (
                 4 * len(known.learnt) > len(graph.clauses) + len(leaders.granules)
             ):
@@ -168,5 +149,6 @@ def _progress(graph: Hypergraph, leaders: Leaders) -> str:
         found = f"{len(leaders.granules):,} reducts so far"
     else:
         [(reduct, granules)] = leaders.granules.items()
-        found = f"the best so far has {reduct.bit_count()} columns and {granules:,} granules"
+        found = f"the best so far has {reduct.bit_count()} columns"
+        found += f" and {granules:,} granules" if granules else ""
     return f"Searching with {len(graph.clauses):,} clauses; {found}"

@@ -9,21 +9,23 @@ from roughsql.rough.costs import Costs, costs_of
 from roughsql.rough.exact.astar import fewest_granules_first
 from roughsql.rough.exact.cheapest import all_at_once, cheapest_first
 from roughsql.rough.exact.hitting import Prices, members
-from roughsql.rough.exact.implicit import LARGEST_UNSAMPLED, Discernibility, Leaders
+from roughsql.rough.exact.implicit import Discernibility, Leaders
 from roughsql.rough.exact.method import Exact
-from roughsql.rough.granules.approximations import core_among
 from roughsql.rough.granules.clauses import positive_rows
+from roughsql.rough.granules.relation import LARGEST_UNSAMPLED, ConsistentGranules
 from roughsql.rough.granules.rows import Rows
 from roughsql.rough.greedy.criteria import ENTROPY, GAIN
 from roughsql.rough.greedy.method import Greedy, measure_steps
 from roughsql.rough.method import Task
-from roughsql.rough.selection import Bound, ExactSelection, GreedySelection, Objective, Selection
+from roughsql.rough.relation import Indiscernibility
+from roughsql.rough.selection import Bound, ExactSelection, GreedySelection, Objective
 from roughsql.table.coded import CodedTable, code_table
 
 
 @dataclass(frozen=True)
 class Listing:
-    known: Discernibility
+    coded: CodedTable
+    relation: Indiscernibility
     positive: int
     order: Objective
     costs: Costs | None
@@ -39,19 +41,19 @@ class Listing:
 def best_reduct(task: Task, method: Exact) -> ExactSelection:
     """The reduct with its steps: first the columns that the greedy search added, in its order."""
     best = _best_reducts(task, method, 1)
-    [(columns, granules)], greedy, known = best.reducts.items(), best.greedy, best.known
+    [(columns, granules)], greedy, coded = best.reducts.items(), best.greedy, best.coded
     assert greedy is not None
     found = best.costs.total(columns) if best.costs else len(columns)
     found = granules if best.order == "granules" else found
     bound = Bound(best.order, found, min(found, best.lower_bound), best.stopped_by)
     order, steps, kept = greedy.columns, greedy.steps, greedy.kept
     # On a large table, steps that it later undid are not worth measuring everything again.
-    if set(order) != set(columns) or (len(steps) > len(order) and not known.sampled):
+    if set(order) != set(columns) or (len(steps) > len(order) and not best.relation.sample):
         task.table.engine.progress.stage("Measuring the reduct")
         order = [column for column, _ in steps if column in columns]
         order += [column for column in columns if column not in order]
-        steps, kept = measure_steps(Rows.of(known.coded, order), order, columns)
-    return ExactSelection(order, kept, greedy.full, steps, known.coded, bound, best.costs)
+        steps, kept = measure_steps(Rows.of(coded, order), order, columns)
+    return ExactSelection(order, kept, greedy.full, steps, coded, bound, best.costs)
 
 
 def list_reducts(
@@ -65,7 +67,7 @@ def list_reducts(
     core = set(table.columns).intersection(*found.reducts)
     if not complete and (doubtful := core - set(table.keep)):
         table.engine.progress.stage("Finding the core")
-        core = {*table.keep, *core_among(found.known.whole, doubtful, table.rows)}
+        core = {*table.keep, *found.relation.core(doubtful)}
     first = list(found.reducts.items())[:most]
     if resort:
         first.sort(key=lambda reduct: reduct[1])
@@ -85,28 +87,30 @@ def _best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
     plain = Costs.uniform(width, price=int(order == "size"))
     prices = Prices(costs if costs and order == "cost" else plain)
 
-    def rank(reduct: int, granules: int) -> int:
-        return prices.exact(members(reduct)) + (order == "granules") * granules * prices.unit
+    leaders = Leaders(wanted, prices, table.rows * (order == "granules"))
 
-    leaders = Leaders(wanted, rank, (sum(prices.costs.full) + table.rows + 1) * prices.unit)
-    known, greedy, lower_bound = None, None, 0
+    relation, greedy, lower_bound, progress = None, None, 0, table.engine.progress
     if wanted > 1 and order != "granules" and table.rows <= LARGEST_UNSAMPLED:
-        known = Discernibility(code_table(table, task.binning), prices)
-        _refuse_empty(known.coded, positive := positive_rows(known.whole))
-    if known is None or not all_at_once(known, leaders, deadline):
-        coded = known.coded if known else None
+        relation = ConsistentGranules(code_table(table, task.binning))
+        _refuse_empty(relation.coded, positive := positive_rows(relation.rows))
+        known = Discernibility(relation, prices, table.keep, progress)
+    if relation is None or not all_at_once(known, leaders, deadline):
+        coded = relation.coded if relation else None
         greedy = Greedy("gain", GAIN).select(replace(task, assess=False), coded)
         _refuse_empty(greedy.coded, positive := greedy.full.positive)
         if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
             greedy = _shorter_on_noise(task, greedy)
-        known = known or Discernibility(greedy.coded, prices)
-        table.engine.progress.stage("Looking for pairs of rows that are hard to tell apart")
+        if relation is None:
+            relation = ConsistentGranules(greedy.coded)
+            known = Discernibility(relation, prices, table.keep, progress)
+        progress.stage("Looking for pairs of rows that are hard to tell apart")
         leaders.admit(_first_reduct(known, greedy))
         if not deadline.stopped_by:
             search = fewest_granules_first if order == "granules" else cheapest_first
             lower_bound = search(known, leaders, deadline)
     reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
-    return Listing(known, positive, order, costs, reducts, lower_bound, deadline.stopped_by, greedy)
+    ended = lower_bound, deadline.stopped_by
+    return Listing(relation.coded, relation, positive, order, costs, reducts, *ended, greedy)
 
 
 def _shorter_on_noise(task: Task, greedy: GreedySelection) -> GreedySelection:
@@ -126,10 +130,10 @@ def _refuse_empty(coded: CodedTable, positive: int) -> None:
         )
 
 
-def _first_reduct(known: Discernibility, greedy: Selection) -> dict[int, int]:
+def _first_reduct(known: Discernibility, greedy: GreedySelection) -> dict[int, int]:
     """The greedy columns, less those that only keep votes, the dearest first."""
     reduct, granules = mask_of(greedy.columns), greedy.kept.granules or 0
-    consistent = greedy.full.positive == known.table.rows
+    consistent = greedy.full.positive == greedy.coded.table.rows
     doubtful = [] if consistent else list(members(reduct & ~known.keep))
     while spare := known.sufficient([reduct ^ 1 << column for column in doubtful], lambda: None):
         *doubtful, dearest = sorted(

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from roughsql.rough.granules.layout import Place, places
 from roughsql.rough.granules.rows import Rows, is_mixed
-from roughsql.rough.granules.splits import Split, Splits
+from roughsql.rough.relation import Split, Splits
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 

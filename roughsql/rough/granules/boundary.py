@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from roughsql.rough.granules.bitmasks import one_hot_places, score_by_masks, with_one_hot
 from roughsql.rough.granules.counts import GROUPS_A_STATEMENT, Counts
 from roughsql.rough.granules.rows import Rows, Sets
-from roughsql.rough.granules.splits import Split, Splits, splits_query
+from roughsql.rough.granules.splits import splits_query
+from roughsql.rough.relation import Split, Splits
 from roughsql.table.scans import batches
 
 # These change only the speed.

@@ -4,20 +4,22 @@ A *clause* is the set of columns in which two rows of different labels differ, a
 that misses a clause leaves those rows in one granule.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 
 from sqlglot import exp
 
 from roughsql.rough.granules.counts import GROUPS_A_STATEMENT, mask_table
 from roughsql.rough.granules.layout import Layout
 from roughsql.rough.granules.rows import Rows, is_mixed, packed, same, weight
+from roughsql.rough.relation import ColumnSets
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.coded import CodedTable
 from roughsql.table.hashing import PRIME, scramble
 from roughsql.table.scans import batches
 
-ColumnSets = Sequence[Collection[int]]
+CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH = 2000, 200_000
+"""Speed only: only the shortest clauses prune much, and Python decodes each bit by bit."""
 
 
 def consistent_rows(coded: CodedTable, one_in: int = 1) -> Rows:
@@ -80,8 +82,9 @@ def _count_groups(
     return found
 
 
-def missed_clauses(rows: Rows, sets: ColumnSets, most: int) -> set[int]:
-    """Short clauses that some of the sets miss: up to `most` from each statement."""
+def missed_clauses(rows: Rows, sets: ColumnSets) -> set[int]:
+    """Short clauses that some of the sets miss."""
+    most = min(CLAUSES_A_FETCH, CLAUSE_BITS_A_FETCH // len(rows.columns))
     columns: list[dict[int, int]] = [{} for _ in rows.layout.words]
     for column, place in rows.layout.places.items():
         if place.bits:

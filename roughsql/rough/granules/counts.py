@@ -1,11 +1,11 @@
 """Granules, positive rows, votes and entropy, for many sets of columns in one statement."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from roughsql.rough.granules.rows import Rows, weight
+from roughsql.rough.relation import Counts
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.scans import batches
@@ -15,23 +15,6 @@ GROUPS_A_STATEMENT = 4_000_000
 """Work is split so that one statement builds about this many groups at most: a few hundred MB."""
 WORTH_NARROWING = 400_000
 """Rows times sets from which it pays to make a smaller table first."""
-
-
-@dataclass(frozen=True)
-class Counts:
-    rows: int = 0
-    granules: int = 0
-    cells: int = 0
-    positive: int = 0
-    votes: int = 0
-    entropy: float = 0.0
-    """The rows times the decision's conditional entropy, in nats."""
-
-    def with_pure(self, rows: int, granules: int = 0) -> "Counts":
-        """These counts, and further rows that lie in pure granules."""
-        more = {"granules": self.granules + granules, "cells": self.cells + granules}
-        positive, votes = self.positive + rows, self.votes + rows
-        return replace(self, rows=self.rows + rows, positive=positive, votes=votes, **more)
 
 
 def count(rows: Rows, sets: Sequence[Collection[int]]) -> list[Counts]:

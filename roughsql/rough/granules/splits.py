@@ -9,7 +9,6 @@ for its active candidates second, so that no step picks among all words for each
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -21,21 +20,6 @@ from roughsql.sql.syntax import Expr, Query
 
 FEWEST_ROWS_FOR_SCANS = 50_000
 """Speed only: from here DuckDB is three times faster with a scan a chunk than with a cross join."""
-
-
-@dataclass(frozen=True)
-class Split:
-    """The change in the boundary's counts."""
-
-    granules: int
-    positive: int
-    votes: int = 0
-    fall: float = 0.0
-    """The fall in `Counts.entropy`."""
-
-
-Splits = dict[int, Split]
-"""By column."""
 
 
 def splits_query(rows: Rows, sets: Sets, candidates: Collection[int], chunk_bits: int) -> Query:

@@ -1,47 +1,21 @@
-"""Greedy forward search: Algorithm 1 of the RSLRS paper, for any criterion."""
+"""The forward search on granules, which scores only the boundary, for many runs at once."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from roughsql.rough.granules.boundary import Boundary
-from roughsql.rough.granules.counts import Counts, count, count_boundary, count_runs
+from roughsql.rough.granules.counts import count, count_boundary, count_runs
+from roughsql.rough.granules.relation import Granules
 from roughsql.rough.granules.rows import Rows
-from roughsql.rough.granules.splits import Split, Splits
-from roughsql.rough.greedy.criteria import Criterion, Goal
+from roughsql.rough.greedy.criteria import Criterion
 from roughsql.rough.greedy.pairs import PairFinder
+from roughsql.rough.greedy.search import Review, add_columns
+from roughsql.rough.relation import Counts, Search, Splits
 
 MANY_ROWS = 100_000
 """Speed only: from here a further statement that makes a table smaller pays for itself."""
-
-
-@dataclass
-class Search:
-    """One run's progress."""
-
-    order: list[int]
-    counts: Counts
-    """Of `order`, except that `granules` is only a bound on the mixed ones."""
-    full: Counts
-    goal: Goal
-    last: Split | None = None
-
-    def settle(self) -> None:
-        """End the search, by asking for no more than it has reached."""
-        self.goal = Goal(0, min(self.goal.votes, self.counts.votes))
-
-    def add(self, column: int, split: Split) -> None:
-        counts = self.counts
-        self.order.append(column)
-        self.last = split
-        self.counts = replace(
-            counts,
-            granules=counts.granules + split.granules,
-            positive=counts.positive + split.positive,
-            votes=counts.votes + split.votes,
-            entropy=counts.entropy - split.fall,
-        )
 
 
 def forward(
@@ -50,46 +24,24 @@ def forward(
     start: Sequence[int] = (),
     *,
     slack: Callable[[int], int] | None = None,
-    review: Callable[[list[Search]], None] = lambda searches: None,
+    review: Review = lambda searches: None,
     pair_steps: float = math.inf,
 ) -> list[Search]:
     """Add the best column until the goal is met, in every run of `rows` at once.
 
-    `slack` gives the votes that may be lost, from a run's number of rows. `review` sees the
-    searches before each round, and may `settle` some. Pairs are looked at only in the first
-    `pair_steps` rounds.
+    `slack` gives the votes that may be lost, from a run's number of rows. Pairs are looked at only
+    in the first `pair_steps` rounds.
     """
     searches = []
     for counts, full in _first_counts(rows, start):
         goal = criterion.goal(full, None if slack is None else slack(full.rows))
         searches.append(Search(list(start), counts, full, goal))
-
-    def unfinished() -> dict[int, Search]:
-        review(searches)
-        return {
-            run: search
-            for run, search in enumerate(searches)
-            if not search.goal.met_by(search.counts)
-        }
-
-    candidates = set(rows.columns) - set(start)
     pairs = PairFinder(
         range(rows.runs) if criterion.looks_at_pairs else (), len(start) + pair_steps
     )
     with closing(Boundary(rows, sum(search.full.rows for search in searches))) as boundary:
-        while running := unfinished():
-            orders = {run: search.order for run, search in running.items()}
-            counts_now = {run: search.counts for run, search in running.items()}
-            boundary.shrink(orders, counts_now)
-            splits = _score(boundary, running, candidates)
-            candidates = set().union(*splits.values())
-            preferred = pairs.find(boundary.rows, orders, counts_now, splits)
-            for run, search in running.items():
-                choices = {
-                    column: splits[run][column] for column in preferred.get(run, splits[run])
-                }
-                best = criterion.choose(choices, search.full.rows)
-                search.add(best, splits[run][best])
+        relation, among = _Shrinking(rows, boundary, pairs), set(rows.columns) - set(start)
+        add_columns(relation, searches, criterion, among, review)
     return searches
 
 
@@ -99,6 +51,23 @@ def _first_counts(rows: Rows, start: Sequence[int]) -> list[list[Counts]]:
         [counts] = count(rows, [start])
         return [[counts, count_boundary(rows, rows.columns, counts.rows)]]
     return list(count_runs(rows, dict.fromkeys(range(rows.runs), (start, rows.columns))).values())
+
+
+class _Shrinking(Granules):
+    """Granules that forget, round by round, the rows and the columns that no longer matter."""
+
+    def __init__(self, rows: Rows, boundary: Boundary, pairs: PairFinder) -> None:
+        super().__init__(rows)
+        self.boundary, self.pairs, self.active = boundary, pairs, set(rows.columns)
+
+    def splits(self, searches: Mapping[int, Search], among: Collection[int]) -> dict[int, Splits]:
+        orders = {run: search.order for run, search in searches.items()}
+        counts = {run: search.counts for run, search in searches.items()}
+        self.boundary.shrink(orders, counts)
+        splits = _score(self.boundary, searches, self.active.intersection(among))
+        self.active = set().union(*splits.values())
+        preferred = self.pairs.find(self.boundary.rows, orders, counts, splits)
+        return {r: {c: own[c] for c in preferred.get(r, own)} for r, own in splits.items()}
 
 
 def _score(

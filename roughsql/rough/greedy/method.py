@@ -15,7 +15,8 @@ from roughsql.rough.granules.rows import Rows
 from roughsql.rough.greedy.criteria import Criterion
 from roughsql.rough.greedy.forward import MANY_ROWS, forward
 from roughsql.rough.greedy.removal import remove_redundant
-from roughsql.rough.greedy.verification import Forward, announcer, verify
+from roughsql.rough.greedy.search import announcer
+from roughsql.rough.greedy.verification import Forward, verify
 from roughsql.rough.method import Method, Task, parse_sample
 from roughsql.rough.selection import GreedySelection, Holdout, Measures
 from roughsql.sql.engines.alongside import alongside
@@ -132,7 +133,8 @@ def _held_out(
 def _search(coded: CodedTable, criterion: Criterion, share: Fraction) -> Forward:
     rows = Rows.of(coded, coded.table.columns)
     slack = (lambda count: math.floor(share * count)) if share else None
-    [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=announcer(coded))
+    review = announcer(coded.table.engine.progress)
+    [search] = forward(rows, criterion, coded.table.keep, slack=slack, review=review)
     if rows.size >= MANY_ROWS and rows.layout.capacity(search.order) < rows.size:
         rows = rows.project(search.order)
     return Forward(search.order, with_exceptions(rows, search.order), search.full)

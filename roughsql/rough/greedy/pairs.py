@@ -6,7 +6,7 @@ from itertools import combinations
 
 from roughsql.rough.granules.counts import Counts, count_runs
 from roughsql.rough.granules.rows import Rows
-from roughsql.rough.granules.splits import Splits
+from roughsql.rough.relation import Splits
 
 # These change answers.
 FALSE_ALARMS = 0.05

@@ -1,11 +1,12 @@
-"""Removes redundant columns."""
+"""Removes redundant columns from a large table of granules, on as few rows as will do."""
 
 from collections.abc import Collection, Sequence
-from itertools import compress
 
 from roughsql.rough.granules.counts import count
+from roughsql.rough.granules.relation import Granules
 from roughsql.rough.granules.rows import Rows
-from roughsql.rough.greedy.criteria import Goal
+from roughsql.rough.greedy.search import redundant
+from roughsql.rough.relation import Goal
 from roughsql.sql import syntax as q
 
 # These change only the speed.
@@ -32,7 +33,7 @@ def _redundant(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal) -> s
     The other rows stay positive whichever of that half go.
     """
     if len(doubtful) <= 2 or rows.size * len(doubtful) <= SMALL:
-        return _redundant_side_by_side(rows, kept, doubtful, goal)
+        return redundant(Granules(rows), kept, doubtful, goal)
     gone: set[int] = set()
     for half in (doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]):
         needed = _plainly_needed(rows, kept - gone, half, goal)
@@ -68,21 +69,3 @@ def _plainly_needed(rows: Rows, kept: set[int], doubtful: list[int], goal: Goal)
     part.drop()
     at_best = (counts.with_pure(rows.weight - counts.rows) for counts in counted)
     return {c for c, counts in zip(tried, at_best, strict=True) if not goal.met_by(counts)}
-
-
-def _redundant_side_by_side(
-    rows: Rows, kept: set[int], doubtful: list[int], goal: Goal
-) -> set[int]:
-    """Counts only fall as columns go, so a column that is needed now stays needed."""
-    gone: set[int] = set()
-
-    def enough(removals: list[list[int]]) -> list[bool]:
-        sets = [kept - gone - set(columns) for columns in removals]
-        return [goal.met_by(counts) for counts in count(rows, sets)]
-
-    while spare := list(compress(doubtful, enough([[column] for column in doubtful]))):
-        # The longest run from the front goes at once. The column after it is then needed.
-        run = 1 + sum(enough([spare[:end] for end in range(2, len(spare) + 1)]))
-        gone.update(spare[:run])
-        doubtful = spare[run + 1 :]
-    return gone

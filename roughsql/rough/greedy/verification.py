@@ -1,6 +1,6 @@
 """Checks columns that were found on a sample against every row, and repairs them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from roughsql.rough.granules.layout import Layout
 from roughsql.rough.granules.prefixes import with_exceptions
 from roughsql.rough.granules.rows import Rows, packed
 from roughsql.rough.greedy.criteria import Criterion
-from roughsql.rough.greedy.forward import Search, forward
+from roughsql.rough.greedy.forward import forward
+from roughsql.rough.greedy.search import announcer
 from roughsql.sql import syntax as q
 from roughsql.table.coded import CodedTable
 
@@ -57,20 +58,10 @@ def verify(
         replace(criterion, looks_at_pairs=False),
         guess,
         slack=None if slack is None else lambda _: slack,
-        review=announcer(coded),
+        review=announcer(table.engine.progress),
     )
     boundary.drop()
     if len(search.order) > len(guess):
         rows.drop()
         rows = with_exceptions(Rows.of(coded, search.order, merge), search.order, like=rows)
     return Forward(search.order, rows, search.full.with_pure(table.rows - search.full.rows))
-
-
-def announcer(coded: CodedTable) -> Callable[[list[Search]], None]:
-    def announce(searches: list[Search]) -> None:
-        [search] = searches
-        boundary = search.counts.rows - search.counts.positive
-        text = f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows"
-        coded.table.engine.progress.stage(text)
-
-    return announce

@@ -1,20 +1,17 @@
 """The neighborhood methods from end to end."""
 
-import math
 from collections.abc import Sequence
 
+from roughsql.bitsets import mask_of, members
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
 from roughsql.progress import Progress
 from roughsql.rough.costs import Costs
-from roughsql.rough.neighborhood_search.cheapest import cheapest_reduct
-from roughsql.rough.neighborhood_search.forward import (
-    Merit,
-    add_columns,
-    find_reduct,
-    most_positive,
-    weighted_cost,
-)
+from roughsql.rough.exact.cheapest import cheapest_first
+from roughsql.rough.exact.hitting import Prices
+from roughsql.rough.exact.implicit import Discernibility, Leaders
+from roughsql.rough.greedy.criteria import MOST_POSITIVE, gain_per_cost, weighted_cost
+from roughsql.rough.greedy.search import Review, announcer, find_reduct, forward_order
 from roughsql.rough.neighborhood_search.method import ExactNrs, MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
 from roughsql.rough.neighborhoods.blocks import exact_or_nothing
 from roughsql.rough.neighborhoods.models import (
@@ -24,6 +21,7 @@ from roughsql.rough.neighborhoods.models import (
     NeighborhoodModel,
     VariablePrecision,
 )
+from roughsql.rough.neighborhoods.pairs import Pairs
 from roughsql.rough.neighborhoods.radius import choose_delta
 from roughsql.rough.neighborhoods.scaling import as_space, distinct_points, fetch_points
 from roughsql.rough.neighborhoods.space import Space
@@ -84,20 +82,42 @@ def reduce_space(
             columns, lower = cheapest_reduct(model, prices, keep, deadline, progress)
             objective: Objective = "cost" if costs else "size"
             bound = Bound(objective, prices.total(columns), lower, deadline.stopped_by)
-            never = Deadline(math.inf)
-            added = add_columns(model, keep, columns, full, most_positive, progress, never)
-            kept = tuple(added)
+            order = kept = forward_order(model, start=keep, among=columns)
         else:
-            merit: Merit = most_positive
+            criterion = MOST_POSITIVE
             if isinstance(method, TestCost) and costs:
-                merit = weighted_cost(costs, method.rho, space.rows)
-            added, kept = find_reduct(model, keep, merit, costs, progress, deadline)
+                criterion = weighted_cost(costs, method.rho)
+            order, kept = find_reduct(model, criterion, keep, costs, announcer(progress))
         positive = model.count(kept)
-        one_sided = positive > full and len(set(space.labels[model.positive(kept)])) == 1
-    steps = [(column, Measures(count)) for column, count in added.items()]
+        one_sided = positive > full and len(set(space.labels[model.positive_points(kept)])) == 1
+        steps = [(c, Measures(model.count(order[:end]))) for end, c in enumerate(order, 1)]
     return NeighborhoodSelection(
         kept, Measures(positive), Measures(full), steps, model.delta, one_sided, bound, costs
     )
+
+
+def cheapest_reduct(
+    model: Classic, costs: Costs, keep: Sequence[int], deadline: Deadline, progress: Progress
+) -> tuple[tuple[int, ...], int]:
+    """The cheapest reduct that holds `keep`, and a lower bound on its cost.
+
+    Greedy searches supply the first reducts. After the deadline or Ctrl-C it is the best found.
+    """
+    leaders, lower = Leaders(1, prices := Prices(costs)), costs.bound(keep)
+
+    def seed(exponent: float, review: Review) -> None:
+        found = find_reduct(model, gain_per_cost(costs, exponent), keep, costs, review)
+        leaders.admit({mask_of(found.kept): 0})
+
+    seed(1, announcer(progress))
+    with deadline.attempt():
+        for exponent in (0.5, 2) if len(set(costs.full + costs.discounted)) > 1 else ():
+            seed(exponent, lambda searches: deadline.check())
+        progress.stage("Searching for a better reduct")
+        known = Discernibility(Pairs(model, costs, keep), prices, keep, progress)
+        # Each node costs a call to numpy, so going through all the ties would take far too long.
+        lower = cheapest_first(known, leaders, deadline, break_ties=False)
+    return members(leaders.in_order()[0]), lower
 
 
 def no_positive_rows(model: NeighborhoodModel) -> str:

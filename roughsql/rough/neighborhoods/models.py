@@ -1,10 +1,11 @@
 """The four neighborhood rough set models. They differ in when a row is positive."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import ClassVar
+from itertools import repeat
 
 import numpy as np
 
@@ -12,18 +13,20 @@ from roughsql.deadline import Deadline
 from roughsql.rough.neighborhoods.blocks import Contest, positive_on_line
 from roughsql.rough.neighborhoods.distances import nearest, nearest_rival, neighbor_rows
 from roughsql.rough.neighborhoods.space import Flags, Floats, Space, cutoff
+from roughsql.rough.relation import ColumnSets, Counts, Indiscernibility, Search, Split, Splits
 
+SIDE_BY_SIDE = 5000
+"""Speed only: from this many points, two sets are counted at once: scipy frees the GIL."""
 WORTH_NARROWING = 0.7
 """Speed only: a boundary is stored when it has at most this share of the rows of the last one."""
 
 
 @dataclass(frozen=True, eq=False)
-class NeighborhoodModel(ABC):
+class NeighborhoodModel(Indiscernibility):
     space: Space
     delta: float
 
-    monotone: ClassVar[bool] = False
-    """Whether a row that is positive stays so when a column is added."""
+    monotone = False
 
     _counts: dict[frozenset[int], int] = field(default_factory=dict, init=False)
     _separations: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
@@ -32,7 +35,25 @@ class NeighborhoodModel(ABC):
     def cutoff(self) -> float:
         return cutoff(self.delta)
 
-    def positive(self, columns: Collection[int]) -> Flags:
+    @property
+    def columns(self) -> Sequence[int]:
+        return self.space.columns
+
+    def positive(self, sets: ColumnSets, needed: int = 0) -> list[Counts]:
+        if len(sets) < 2 or len(self.space) < SIDE_BY_SIDE:
+            counted = [self.count(columns, needed) for columns in sets]
+        else:
+            with ThreadPoolExecutor(2) as pool:
+                counted = list(pool.map(self.count, sets, repeat(needed)))
+        return [Counts(self.space.rows, positive=count) for count in counted]
+
+    def first_of(self, tied: Splits, chosen: Sequence[int]) -> int:
+        """Ties go to the wider margin, then to the name."""
+        margins = {c: self.margin([*chosen, c]) if len(tied) > 1 else 0 for c in tied}
+        widest = max(margins.values()) * (1 - 1e-12)
+        return min((c for c in tied if margins[c] >= widest), key=self.space.names.__getitem__)
+
+    def positive_points(self, columns: Collection[int]) -> Flags:
         """Which points are positive. Under no columns, none is."""
         if not columns:
             return np.zeros(len(self.space), bool)
@@ -53,14 +74,10 @@ class NeighborhoodModel(ABC):
             self._counts[key] = count
         return count
 
-    def core(self, columns: Collection[int]) -> list[int]:
-        """Those of `columns` whose removal lowers the count."""
+    def core(self, candidates: Collection[int], parts: int = 2) -> list[int]:
         # A column adds 1 at most to a squared distance, which settles wide tables at once.
-        roomy = np.isinf(nearest_rival(self.space.project(columns)[0], self.cutoff + 1)[0]).all()
-        if roomy and len(columns) > 1:
-            return []
-        full = self.count(columns)
-        return [c for c in columns if self.count(set(columns) - {c}, full) < full]
+        roomy = np.isinf(nearest_rival(self.space.merged(), self.cutoff + 1)[0]).all()
+        return [] if roomy and len(self.columns) > 1 else super().core(candidates, parts)
 
     def separated(self, columns: Collection[int]) -> int:
         """The rows with no neighbour of another label. They are positive in every model."""
@@ -70,11 +87,8 @@ class NeighborhoodModel(ABC):
         """The sum of each row's squared distance to the nearest other label, capped at δ²."""
         return self._separation(columns)[1]
 
-    def expect_supersets(self, columns: Collection[int]) -> None:  # noqa: B027
-        """A hint that sets which hold `columns` will be counted next."""
-
     def _count(self, columns: Collection[int], needed: int) -> int:
-        return int(self.space.weights[self.positive(columns)].sum())
+        return int(self.space.weights[self.positive_points(columns)].sum())
 
     def _separation(self, columns: Collection[int]) -> tuple[int, float]:
         key = frozenset(columns)
@@ -112,12 +126,13 @@ class Classic(NeighborhoodModel):
 
     monotone = True
 
-    def expect_supersets(self, columns: Collection[int]) -> None:
+    def splits(self, searches: Mapping[int, Search], among: Collection[int]) -> dict[int, Splits]:
         # A positive row is no neighbour of another label either, so supersets never need it.
-        key = frozenset(columns)
-        space = self._unsettled(key)
-        if key and self.space.rows - self.count(key) <= WORTH_NARROWING * space.rows:
-            self._boundaries[key] = space.only(np.isfinite(self._rivals(space, key)))
+        for key in (frozenset(search.order) for search in searches.values()):
+            space = self._unsettled(key)
+            if key and self.space.rows - self.count(key) <= WORTH_NARROWING * space.rows:
+                self._boundaries[key] = space.only(np.isfinite(self._rivals(space, key)))
+        return super().splits(searches, among)
 
     def _unsettled(self, columns: frozenset[int]) -> Space:
         known = (space for key, space in self._boundaries.items() if key <= columns)
@@ -137,6 +152,8 @@ class Classic(NeighborhoodModel):
 
 class _Voting(NeighborhoodModel):
     """A model that counts the labels in each neighborhood."""
+
+    climbs = True
 
     def _positive(self, projection: Space) -> Flags:
         positive = np.isinf(nearest_rival(projection, self.cutoff)[0])
@@ -191,6 +208,25 @@ class ConsistentBlocks(NeighborhoodModel):
     """`nmcbrs`: maximal consistent blocks. Any one of equally large blocks may be the pure one."""
 
     deadline: Deadline
+
+    def start(self, keep: Sequence[int]) -> list[int]:
+        """With the core, as the paper prints it."""
+        core = set(self.core(self.columns)) - set(keep)
+        return [*keep, *sorted(core, key=self.space.names.__getitem__)]
+
+    def positive(self, sets: ColumnSets, needed: int = 0) -> list[Counts]:
+        """One by one: the clique search is Python's, and holds the GIL."""
+        return [Counts(self.space.rows, positive=self.count(x, needed)) for x in sets]
+
+    def splits(self, searches: Mapping[int, Search], among: Collection[int]) -> dict[int, Splits]:
+        """Tries likely winners first, so that the rest can be given up early."""
+        [(run, search)], splits, best = searches.items(), {}, 0
+        left = set(among) - set(search.order)
+        for column in sorted(left, key=lambda column: -self.separated([*search.order, column])):
+            self.deadline.check()
+            [counts] = self.positive([[*search.order, column]], best)
+            splits[column], best = Split.between(search.counts, counts), max(best, counts.positive)
+        return {run: splits}
 
     def _count(self, columns: Collection[int], needed: int) -> int:
         projection, _ = self.space.project(columns)

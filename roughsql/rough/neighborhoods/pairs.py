@@ -1,4 +1,4 @@
-"""The cheapest reduct of the classic neighborhood model, proven.
+"""The clauses of the classic neighborhood model.
 
 A row that is positive under all columns must stay more than δ from each row of another label.
 Each such pair is a covering constraint on the columns. Only violated ones are ever built.
@@ -9,96 +9,47 @@ from collections.abc import Sequence
 import numpy as np
 
 from roughsql.bitsets import mask_of
-from roughsql.deadline import Deadline
-from roughsql.progress import Progress
 from roughsql.rough.costs import Costs
-from roughsql.rough.exact.hitting import Hypergraph, Node, Prices, deepen, members
-from roughsql.rough.neighborhood_search.forward import find_reduct, gain_per_cost
+from roughsql.rough.exact.hitting import members
 from roughsql.rough.neighborhoods.distances import differences, nearest_rival
 from roughsql.rough.neighborhoods.models import Classic
 from roughsql.rough.neighborhoods.space import Flags, Floats
+from roughsql.rough.relation import ColumnSets, Counts, Indiscernibility
 
 # These change the speed, and which of several equally cheap reducts is met first.
-LEVELS = 8
-"""Of deepening. Each level starts from the root again, and a node here costs a call to numpy."""
 NEW_PAIRS = 32
 """How many violated pairs one look at the table adds. The tightest few settle most nodes."""
 CLAUSES = 8
 """How many of the pairs that are hardest to separate become clauses at a node."""
 
 
-def cheapest_reduct(
-    model: Classic, costs: Costs, keep: Sequence[int], deadline: Deadline, progress: Progress
-) -> tuple[tuple[int, ...], int]:
-    """The cheapest reduct that holds `keep`, and a lower bound on its cost.
+class Pairs(Indiscernibility):
+    """The classic model as the exact solver sees it: the pairs known to need separating."""
 
-    After the deadline or Ctrl-C it is the best found. The worst case is exponential in the columns.
-    """
-    reducts = [find_reduct(model, keep, gain_per_cost(costs, 1), costs, progress).kept]
-    pairs, prices, lower = Pairs(model, costs), Prices(costs), costs.bound(keep)
-
-    def best() -> int:
-        return min(map(costs.total, reducts))
-
-    def search_below(ceiling: int) -> None:
-        stack = [Hypergraph((), prices).node(mask_of(keep))]
-        while stack:
-            deadline.check()
-            node = stack.pop()
-            if (budget := ceiling - 1 - node.price // prices.unit) < 0:
-                continue
-            allowed = mask_of(c for c in members(node.allowed) if costs.discounted[c] <= budget)
-            if not (clauses := pairs.unmet(node.chosen, allowed, budget)):
-                reducts.append(pairs.reduct_within(node.chosen, keep))
-                ceiling = min(ceiling, costs.total(reducts[-1]))
-            elif all(clauses):
-                # The clauses hold at this node alone, so they can't show a chosen column redundant.
-                graph = Hypergraph(clauses[::-1], prices)
-                fresh = Node(node.chosen, allowed, graph.every, 0, (), node.price)
-                stack += graph.branches(fresh, ceiling * prices.unit)
-
-    with deadline.attempt():
-        for exponent in (0.5, 2) if len(set(costs.full + costs.discounted)) > 1 else ():
-            merit = gain_per_cost(costs, exponent)
-            reducts.append(find_reduct(model, keep, merit, costs, progress, deadline).kept)
-        progress.stage("Searching for a better reduct")
-        for level in deepen(lower, best, LEVELS):
-            search_below(level)
-            lower = level
-    return min(reducts, key=costs.total), min(lower, best())
-
-
-class Pairs:
-    """The pairs of points that are known to need separating."""
-
-    def __init__(self, model: Classic, costs: Costs) -> None:
-        self.space, self.cutoff, self.costs = model.space, model.cutoff, costs
-        self.positive = model.positive(self.space.columns)
-        self.scale = max(*costs.discounted, 1)
+    def __init__(self, model: Classic, costs: Costs, keep: Sequence[int]) -> None:
+        self.model, self.space, self.cutoff, self.keep = model, model.space, model.cutoff, keep
+        self.is_positive = model.positive_points(self.space.columns)
+        self.discounted, self.scale = costs.discounted, max(*costs.discounted, 1)
         self.prices = np.array([price / self.scale for price in costs.discounted])
         self.gaps = np.empty((len(self.space.names), 0))
         """What each column adds to each pair's squared distance."""
 
-    def reduct_within(self, chosen: int, keep: Sequence[int]) -> tuple[int, ...]:
-        """A set that suffices, less its redundant columns, the dearest first."""
-        for column in sorted(members(chosen), key=self.costs.full.__getitem__)[::-1]:
-            rest = chosen ^ 1 << column
-            if rest and column not in keep and not len(self._open(rest)[0]):
-                chosen = rest
-        return members(chosen)
+    @property
+    def columns(self) -> Sequence[int]:
+        return self.model.columns
 
-    def unmet(self, chosen: int, allowed: int, budget: int) -> Sequence[int]:
-        """Some clauses over `allowed` that `chosen` leaves open; none only if it suffices.
+    def positive(self, sets: ColumnSets, needed: int = 0) -> list[Counts]:
+        return self.model.positive(sets, needed)
 
-        They hold only for additions whose discounted prices sum to at most `budget`. The empty
-        clause says that no such addition suffices.
-        """
+    def affordable_clauses(self, chosen: int, allowed: int, budget: int) -> Sequence[int]:
+        """None only if `chosen` is a reduct. The empty clause says that no addition makes one."""
+        columns = np.array([c for c in members(allowed) if self.discounted[c] <= budget], int)
         if not (chosen or self.gaps.size):
-            return [allowed]
+            return [mask_of(columns.tolist())]
         lacking, pairs = self._open(chosen)
         if not len(lacking):
-            return []
-        columns = np.array(members(allowed), int)
+            smaller = (chosen ^ 1 << c for c in members(chosen) if c not in self.keep)
+            return [0] if any(rest and not len(self._open(rest)[0]) for rest in smaller) else []
         # Shares of what each pair lacks, a little too large so that rounding cuts no answer off.
         slack = np.maximum(lacking - self.cutoff * 1e-12, 1e-300)
         shares = np.minimum(self.gaps[columns][:, pairs] / slack, 1 + 1e-9)
@@ -124,7 +75,7 @@ class Pairs:
         """Add violated pairs, those that all columns separate least first."""
         projection, merged_into = self.space.project(columns)
         squared, rival = nearest_rival(projection, self.cutoff)
-        lost = np.flatnonzero(self.positive & np.isfinite(squared)[merged_into])
+        lost = np.flatnonzero(self.is_positive & np.isfinite(squared)[merged_into])
         samples = np.empty(len(projection), int)
         samples[merged_into] = np.arange(len(merged_into))
         points = self.space.coordinates

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import duckdb
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
@@ -31,10 +32,15 @@ SLOW = (
     "reduce/test_thresholds.py",
     "sources/test_lake.py",
     "sources/test_new_rows.py",
-    "tree/test_agreement.py",
     "tree/test_growth.py",
 )
 """These need servers, browsers or many fits. The others take under five minutes on two cores."""
+
+
+@pytest.fixture
+def con():
+    with duckdb.connect() as connection:
+        yield connection
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -13,8 +13,8 @@ from roughsql.models.scoring import typed
 from roughsql.models.tree.model import Tree
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
+from roughsql.sql.lookup import constant
 from roughsql.sql.syntax import Expr
-from roughsql.table.concepts.cell import constant
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 JINJA = re.compile(r"\{\{.+\}\}", re.DOTALL)

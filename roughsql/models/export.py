@@ -1,36 +1,38 @@
 """A model as one SELECT that needs nothing but the table to score."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import sqlglot
 from sqlglot import exp
 
-from roughsql.models.model import Ask, Model, working_name
+from roughsql.models.model import MOST_READ, Ask, Model
 from roughsql.models.scoring import added_names, typed
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect, Hiding
+from roughsql.sql.lookup import constant
 from roughsql.sql.syntax import Constant, Expr, Relation
-from roughsql.table.concepts.cell import Cell, constant
 
-MOST_READ = 200
-"""Nobody reads the SQL of more rules than this, so it is written to be short instead."""
 KEY = "roughsql_key"
-Step = Mapping[str, Expr]
+Step = dict[str, Expr]
 
 
 def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
     """Every column of `table`, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
-    reading, cells = _read_once(model, model.table_cells(dialect, "t"))
+    cells, reading = model.table_cells(dialect, "t"), Step()
+    # A short tree with no test for unseen values is one CASE, which needs no working column.
+    if model.kind != "tree" or model.guarded or len(model.rules) > MOST_READ:
+        reading, cells = model.read_once(cells)
     flags, cells = model.flagged(cells)
     steps = [step for step in (reading, flags) if step]
-    scoring = model.scoring(cells, ask, has_lists=False)
+    scoring = model.scoring(cells, ask)
     values = typed(model, scoring.added, ask)
     added = {added_column(x, prefix, dialect): values[x] for x in names}
     rows = _table(table, dialect.name)
     if scoring.key is None:
-        return dialect.script(_after_steps(rows, [*steps, *scoring.steps], added, dialect))
+        return dialect.script(
+            _after_steps(rows, [*steps, *map(dict, scoring.steps)], added, dialect)
+        )
     query, key = q.select([_all_of("t")], rows), scoring.key
     if steps:
         query, key = _with_key(rows, steps, key, dialect)
@@ -44,19 +46,6 @@ def added_column(name: str, prefix: str, dialect: Dialect) -> exp.Identifier:
     return exp.Identifier(
         this=dialect.folded(prefix + name) if prefix else name, quoted=bool(prefix)
     )
-
-
-def _read_once(model: Model, cells: Mapping[str, Cell]) -> tuple[Step, Mapping[str, Cell]]:
-    """The cells as working columns, unless they are plain, or a short tree needs no step at all."""
-    is_short = len(model.rules) <= MOST_READ
-    are_plain = all(isinstance(cell.value, exp.Column) for cell in cells.values())
-    if are_plain or (is_short and model.kind == "tree" and not model.guarded):
-        return {}, cells
-    names = {
-        x: working_name(str(k), x) if is_short else f"roughsql_{k}" for k, x in enumerate(cells)
-    }
-    read = {x: replace(cell, value=q.col(names[x]), bare=None) for x, cell in cells.items()}
-    return {names[x]: cell.value for x, cell in cells.items()}, read
 
 
 def _lookup(columns: Mapping[str, Sequence[Constant]], dialect: Dialect) -> Relation | exp.Values:

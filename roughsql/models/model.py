@@ -11,18 +11,20 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from roughsql.errors import InputError
-from roughsql.io.sources.fields import Kind, Source
+from roughsql.io.sources.fields import Source
 from roughsql.io.sources.style import BLANKS, Form, Style
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.syntax import Constant, Expr
-from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.cell import Cell, table_cell
 from roughsql.table.concepts.column import Column, ValueType
-from roughsql.table.concepts.condition import Condition, ConditionSQL, by_column, table_cells
+from roughsql.table.concepts.condition import Condition, ConditionSQL, by_column
 from roughsql.table.concepts.counts import Counts
 from roughsql.table.concepts.findings import Findings
 from roughsql.table.concepts.values import label_named
 
+MOST_READ = 200
+"""Nobody reads the SQL of more rules than this, so it is written to be short instead."""
 MOST_REASONS = 20
 """Each reason nests the SQL one level deeper."""
 
@@ -81,7 +83,8 @@ class Scoring:
     """The working columns that `added` reads. Each step may read those of the steps before it."""
     key: Expr | None = None
     lookup: Mapping[str, Sequence[Constant]] = field(default_factory=dict)
-    """More working columns, as a table of constants. A row takes those whose first is its `key`."""
+    """More working columns, as a table of constants. A row takes those whose first is its `key`,
+    a whole number from 0. They are in that order."""
 
 
 def working_name(start: str, column: str) -> str:
@@ -135,16 +138,23 @@ class Model(ABC):
         """Every test that scoring makes."""
 
     @abstractmethod
-    def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
-        """The SQL that gives each row what is asked, from its `cells`.
-
-        With `has_lists` it may look up lists, and then each nominal cell is coded.
-        """
+    def scoring(self, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
+        """The SQL that gives each row what is asked, from its `cells`."""
 
     @property
     def guarded(self) -> Mapping[str, Condition]:
         """Those of `unseen` that scoring has to test."""
         return self.unseen
+
+    def read_once(self, cells: Mapping[str, Cell]) -> tuple[dict[str, Expr], dict[str, Cell]]:
+        """A step that reads each needed column once, and the cells that it leaves."""
+        is_read = len(self.rules) <= MOST_READ
+        names = {
+            x.name: working_name(str(k), x.name) if is_read else f"roughsql_{k}"
+            for k, x in enumerate(self.needed)
+        }
+        read = {x: replace(cells[x], value=q.col(name)) for x, name in names.items()}
+        return {name: cells[x].value for x, name in names.items()}, read
 
     def flagged(self, cells: Mapping[str, Cell]) -> tuple[dict[str, Expr], dict[str, Cell]]:
         """A step that tests each `guarded` column once, and the cells that know its answer."""
@@ -177,6 +187,10 @@ class Model(ABC):
     def categories(self) -> dict[str, set[str]]:
         """The categories that the model or its profile names in each needed column."""
         return {name: {v for x in self.watched(name) for v in x.values} for name in self.tests}
+
+    def tested(self, column: str) -> list[Condition]:
+        """The conditions that scoring tests on a needed column."""
+        return [*self.tests[column], *filter(None, [self.guarded.get(column)])]
 
     def watched(self, column: str) -> list[Condition]:
         """The model's conditions on a needed column, its profile's, and its unseen values."""
@@ -218,25 +232,23 @@ class Model(ABC):
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
-        dialect = self._spelling(dialect)
-        tests = [*self._read_for(), *self.guarded.values()]
-        return table_cells(self.needed, tests, self.missing_marks, dialect, table)
+        dialect, marks, cells = self._spelling(dialect), self.missing_marks, {}
+        for column in self.needed:
+            name = column.name
+            tells = any(x.tells_missing for x in self.tested(name))
+            cells[name] = table_cell(column, self.categories[name], marks, dialect, tells, table)
+        return cells
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
-        dialect = self._spelling(dialect)
-        # A number that had no gaps meets no rule when it is missing, so it needs no test for marks.
-        tests = [*self._read_for(), *(x for x in self.unseen.values() if x.kind is Kind.NOMINAL)]
+        tests, dialect = (
+            (x for name in self.tests for x in self.watched(name)),
+            self._spelling(dialect),
+        )
         return ConditionSQL(self.needed, tests, self.missing_marks, dialect, self.unseen)
 
     def _spelling(self, dialect: Dialect) -> Dialect:
         return dialect.as_spelled() if self._whole_style.exact_names else dialect
-
-    def _read_for(self) -> list[Condition]:
-        """How a cell is read depends on its column's categories, so exported SQL must know the same
-        ones as `predict`: those of the profile too."""
-        shares = (share.condition for some in self.profile.values() for share in some)
-        return [*self.conditions(), *(test for test in shares if test.values and not test.negated)]
 
     def findings_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the conditions of its drivers and segments."""

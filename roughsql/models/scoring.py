@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind, Source
-from roughsql.models.lookup import looked_up
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.reading import source_cells
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
 from roughsql.sql.engines.duckdb.engine import as_list
+from roughsql.sql.lookup import Key, looked_up
 from roughsql.sql.syntax import Constant, Expr, Relation
-from roughsql.table.concepts.cell import Cell, Key
+from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.column import ValueType
 from roughsql.table.concepts.condition import Condition
 
@@ -24,11 +24,7 @@ MOST_KEYS_IN_A_CASE = 2000
 """More categories than this take longer to write and plan as SQL than to join as a table."""
 MOST_NODES_IN_A_LIST = 20_000
 """DuckDB copies a list for every 2,048 rows, so a longer one is slower than a join and a sort."""
-PREDICTION_TYPES = {
-    ValueType.INTEGER: exp.DType.BIGINT,
-    ValueType.NUMBER: exp.DType.DOUBLE,
-    ValueType.DATE: exp.DType.DATE,
-}
+TYPED_LABELS = (ValueType.INTEGER, ValueType.NUMBER, ValueType.DATE)
 Columns = Mapping[str, Sequence[Constant]]
 
 
@@ -59,17 +55,15 @@ class Scored:
 
         With `with_profile`, the codes also tell apart what the profile's conditions do.
         """
-        names = {column.name: f"roughsql_cell_{k}" for k, column in enumerate(model.needed)}
-        rows = with_steps(engine, rows, [{names[name]: cells[name].value for name in names}])
-        read = {x: replace(cells[x], value=q.col(names[x]), bare=None) for x in names}
-        codes = {}
+        reading, read = model.read_once(cells)
+        rows = with_steps(engine, rows, [reading])
+        codes: dict[str, Expr] = {}
         for name in (column.name for column in model.needed if column.kind is Kind.NOMINAL):
-            code = f"{names[name]}_code"
-            own = [*model.tests[name], *filter(None, [model.guarded.get(name)])]
-            tests = model.watched(name) if with_profile else own
+            code = f"roughsql_code_{len(codes)}"
+            tests = model.watched(name) if with_profile else model.tested(name)
             rows, codes[code], read[name] = _coded(engine, rows, read[name], tests, code)
         flags, read = model.flagged(read)
-        scoring = model.scoring(read, ask, engine.dialect.has_lists)
+        scoring = model.scoring(read, ask)
         rows = with_steps(engine, rows, [codes, flags, *scoring.steps])
         return cls(_with_lookup(engine, rows, scoring), typed(model, scoring.added, ask), read)
 
@@ -87,8 +81,8 @@ def typed(model: Model, added: Mapping[str, Expr], ask: Ask) -> dict[str, Expr]:
     types |= dict.fromkeys(["confidence", *ask.probabilities(model.labels)], exp.DType.DOUBLE)
     if model.is_numeric:
         types["prediction"] = exp.DType.DOUBLE
-    elif model.decision_type in PREDICTION_TYPES and not ask.as_text:
-        types["prediction"] = PREDICTION_TYPES[model.decision_type]
+    elif model.decision_type in TYPED_LABELS and not ask.as_text:
+        types["prediction"] = model.decision_type.sql.this
     return {name: q.cast(x, types[name]) if name in types else x for name, x in added.items()}
 
 
@@ -147,8 +141,11 @@ def _with_lookup(engine: Engine, rows: Relation, scoring: Scoring) -> Relation:
         return rows
     (name, keys), *rest = scoring.lookup.items()
     if engine.dialect.has_lists and len(keys) <= MOST_NODES_IN_A_LIST:
-        place = q.col(name) + (0 if keys[0] else 1)  # The keys have no gaps.
-        found = {x: q.call("list_extract", as_list(constants), place) for x, constants in rest}
+        place, found = q.col(name) + 1, {}
+        for column, constants in rest:
+            by_key = dict(zip(keys, constants, strict=True))
+            every = [by_key.get(key, constants[0]) for key in range(int(keys[-1] or 0) + 1)]
+            found[column] = q.call("list_extract", as_list(every), place)
         return with_steps(engine, rows, [{name: scoring.key}, found])
     rows = with_steps(engine, rows, [{"roughsql_key": scoring.key}])
     return _joined(engine, rows, q.col("roughsql_key"), scoring.lookup)

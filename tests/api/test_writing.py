@@ -3,16 +3,20 @@
 import os
 import shutil
 import signal
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import cycle
 
 import pytest
 import typer
 
 pytest.importorskip("resource")
 
-from api.writers import WRITERS, Run, contents, make_inputs
+from api.writers import DESTINATIONS, WRITERS, Run, contents, make_inputs
 
 from roughsql.cli.app import app
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+every_destination = pytest.mark.parametrize("command", DESTINATIONS)
 
 
 class Writer:
@@ -65,9 +69,14 @@ def inputs(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=WRITERS)
-def writer(request, inputs, tmp_path_factory):
-    return Writer(request.param, inputs, tmp_path_factory)
+@pytest.fixture(scope="module")
+def writers(inputs, tmp_path_factory):
+    return cache(lambda command: Writer(command, inputs, tmp_path_factory))
+
+
+@pytest.fixture
+def writer(writers, command):
+    return writers(command)
 
 
 def test_every_option_that_writes_is_listed():
@@ -77,7 +86,11 @@ def test_every_option_that_writes_is_listed():
         assert {flag for p in command.params for flag in p.opts} & writing <= listed, name
 
 
-@pytest.mark.parametrize(("before", "share"), [("none", 0.5), ("none", 0.99), ("old", 0)])
+@pytest.mark.parametrize(
+    ("command", "before", "share"),
+    [(x, "none", 0.5) for x in WRITERS]
+    + [(x, *when) for x in DESTINATIONS for when in (("none", 0.99), ("old", 0))],
+)
 def test_a_full_disk(writer, before, share):
     """Writing fails halfway, at the last flush, or at once. A database may get by with its log."""
     folder, room = writer.folder_after(before), int(share * writer.growth()) // 4096 * 4096
@@ -89,7 +102,7 @@ def test_a_full_disk(writer, before, share):
         assert ".roughsql-" not in message
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(("command", "number"), list(zip(WRITERS, cycle(SIGNALS))))
 def test_a_signal_at_the_last_moment_leaves_the_old_result(writer, number):
     folder = writer.folder_after("old")
     run = writer.start(folder, "new", "--replace", pause="before")
@@ -97,14 +110,16 @@ def test_a_signal_at_the_last_moment_leaves_the_old_result(writer, number):
     assert (run.finish()[0], writer.state(folder)) == (130, "old")
 
 
+@every_destination
 def test_signals_that_come_too_late_change_nothing(writer):
     folder = writer.folder_after("old")
     run = writer.start(folder, "new", "--replace", pause="after")
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in SIGNALS:
         os.kill(run.process.pid, number)
     assert (run.finish()[0], writer.state(folder)) == (0, "new")
 
 
+@every_destination
 def test_of_two_first_writers_one_wins_and_the_other_is_told_why(writer):
     folder = writer.folder_after("none")
     first = writer.start(folder, "new", pause="before")

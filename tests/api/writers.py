@@ -22,23 +22,28 @@ import roughsql.cli
 from roughsql import signals
 from roughsql.io.sources import database
 
-WRITERS = [
+DESTINATIONS = [
     "reduce {rows} --output out/small.csv --html out/answer.html",
     "reduce {rows} --output out/small.parquet --proof out/proof.sql",
     "reduce out/shop.duckdb --table {version} --output-table small",
-    "check {rows} --columns a --output out/conflicts.jsonl",
-    "segments {rows} --output out/segments.csv --html out/segments.html",
     "fit {rows} --into out/models.duckdb",
     "fit out/shop.duckdb --table {version} --into out/shop.duckdb --key id",
+    "predict {store} {rows} --output out/scored.xlsx",
+    "export {store} --format dbt --from orders --output out/scoring",
+]
+"""One command for each kind of destination. These meet every fault."""
+WRITERS = [
+    *DESTINATIONS,
+    "check {rows} --columns a --output out/conflicts.jsonl",
+    "segments {rows} --output out/segments.csv --html out/segments.html",
     "rules {store} --output out/rules.csv",
     "predict {store} {rows} --output out/scored.csv.gz",
-    "predict {store} {rows} --output out/scored.xlsx",
     "predict {store} out/shop.duckdb --table {version} --output-table scored",
     "monitor {store} {rows} --html out/monitor.html",
     "export {store} --output out/score.sql",
     "export {store} --output out/model.html",
-    "export {store} --format dbt --from orders --output out/scoring",
 ]
+"""The others meet a full disk and a signal, which shows that they write through a destination."""
 
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(

@@ -107,12 +107,15 @@ def score(described, labels, row, label=None):
         return added_up(described, labels, row, label)
     nodes = described["nodes"]
     [node] = (x for x in nodes if x["parent_id"] is None)
+    path = [node["node_id"]]
     while children := [x for x in nodes if x["parent_id"] == node["node_id"]]:
         taken = [x for x in children if meets(x, row)]
         if not taken or is_unseen(described, children[0]["column_name"], row):
             break
         [node] = taken
+        path.append(node["node_id"])
     found = {
+        "path": path,
         "prediction": node["label"] if labels else node["estimate"],
         "rule_id": None if children else node["node_id"],
         "confidence": None,

@@ -45,7 +45,6 @@ def test_every_route_agrees(kind, outcome, seed):
     [
         "scoring.MOST_KEYS_IN_A_CASE",
         "scoring.MOST_NODES_IN_A_LIST",
-        "tree.stepping.DEEPEST",
         "scorecard.summing.LONGEST_CHAIN",
     ],
 )
@@ -80,10 +79,12 @@ def test_the_export_runs_on_sqlite(kind, outcome):
     lite.close()
 
 
-def test_a_scorecard_is_one_statement_in_every_dialect():
-    fitted = random_model("scorecard", "two", 11)
+@pytest.mark.parametrize(("kind", "reasons"), [("tree", 0), ("scorecard", 1)])
+def test_the_export_is_one_statement_in_every_dialect(kind, reasons):
+    fitted = random_model(kind, "two", 11)
     for dialect in DIALECTS:
-        [statement] = sqlglot.parse(fitted.export(dialect=dialect, label="yes", reasons=1), dialect)
+        sql = fitted.export(dialect=dialect, label="yes", reasons=reasons)
+        [statement] = sqlglot.parse(sql, dialect)
         assert {table.name for table in statement.find_all(sqlglot.exp.Table)} == {"new_rows"}
 
 

@@ -16,7 +16,8 @@ from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tables.counts import counts_cells, read_counts
 from roughsql.models.tables.format_3 import LAYOUTS
 from roughsql.sql import syntax as q
-from roughsql.table.concepts.cell import Cell, constant
+from roughsql.sql.lookup import constant
+from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.condition import Condition
 from roughsql.table.concepts.counts import Counts, whole
 

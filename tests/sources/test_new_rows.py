@@ -330,8 +330,7 @@ def test_a_flag_matches_however_it_is_stored(tmp_path, trained):
                 "a",
                 "b",
             ]
-        if trained[1] != "yes":
-            assert exported(model, pa.table({"x": cells})) == ["a", "b"]
+        assert exported(model, pa.table({"x": cells})) == ["a", "b"]
     for other in (["2"], [2]):
         assert model.predict({"x": other})["status"].to_pylist() == ["fallback"]
 

@@ -1,4 +1,3 @@
-import duckdb
 import pytest
 from tables import DATASETS
 from typer.testing import CliRunner
@@ -10,12 +9,6 @@ from roughsql.cli.app import app
 @pytest.fixture(scope="session")
 def zoo():
     return roughsql.fit(DATASETS / "zoo.csv")
-
-
-@pytest.fixture
-def con():
-    with duckdb.connect() as connection:
-        yield connection
 
 
 @pytest.fixture

@@ -13,9 +13,10 @@ from sqlglot import exp
 from roughsql.io.sources.fields import Field, Source
 from roughsql.io.sources.text.census import aggregated, heads
 from roughsql.io.sources.text.columns import has_decimal_points
-from roughsql.io.sources.text.field import TextField, plain_number, unless_among
+from roughsql.io.sources.text.field import TextField, plain_number
 from roughsql.io.sources.text.shapes import DATE, NOT_AVAILABLE
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import unless
 from roughsql.sql.syntax import Expr, Relation
 
 CLOCK = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]*[1-9])?"
@@ -58,7 +59,7 @@ def carried(
         name = _type_name(field, cells, has_decimals)
         has_points = name and name.startswith(("DOUBLE", "DECIMAL"))
         if name and (not has_points or has_decimal_points(source, field, cells)):
-            guesses[field.name] = _typed(unless_among(field.raw, marks), name, field)
+            guesses[field.name] = _typed(unless(field.raw, marks), name, field)
     tests = [[q.count(q.case((differs, 1)))] for _, differs in guesses.values()]
     changed = zip(guesses.items(), aggregated(source.engine, rows, tests), strict=True)
     typed = {name: value for (name, (value, _)), (count,) in changed if not count}

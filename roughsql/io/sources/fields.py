@@ -46,6 +46,12 @@ class Field:
         """Whether the source itself says that its cells are text, whatever they spell."""
         return self.type.is_type(*exp.DataType.TEXT_TYPES)
 
+    @property
+    def is_text(self) -> bool:
+        """Whether its cells are stored as words, and not as numbers, dates or booleans."""
+        others = exp.DType.BOOLEAN, *exp.DataType.NUMERIC_TYPES, *exp.DataType.TEMPORAL_TYPES
+        return self.kind is not None and not self.type.is_type(*others)
+
     def read(self, kind: Kind) -> Expr:
         """The cell as a value of `kind`, and NULL where it is missing or isn't such a value.
 
@@ -156,7 +162,10 @@ def _known(type_: exp.DataType) -> exp.DataType:
 
 
 def _form_of(type_: exp.DataType) -> Form:
-    return Form(single=type_.is_type(exp.DType.FLOAT))
+    if type_.is_type(*exp.DataType.INTEGER_TYPES):
+        return Form(stored_as="integer")
+    is_number = type_.is_type(exp.DType.DOUBLE, exp.DType.DECIMAL)
+    return Form(single=type_.is_type(exp.DType.FLOAT), stored_as="number" * is_number)
 
 
 def kind_of(type_: exp.DataType) -> Kind | None:

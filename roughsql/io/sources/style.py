@@ -34,6 +34,9 @@ class Form:
     """Its words for false and true, if it holds nothing else."""
     single: bool = False
     """Whether its numbers were stored in single precision."""
+    stored_as: str = field(default="", compare=False)
+    """`integer`, `number` or `text`, if SQL can compare the cells as they are: they have that type,
+    or are in a file from which any loader gives them that type."""
 
     @property
     def word_values(self) -> dict[str, float]:

@@ -3,10 +3,10 @@
 from sqlglot import exp
 
 from roughsql.io.sources.fields import Field, Kind, Source
-from roughsql.models.lookup import looked_up
 from roughsql.models.model import Model
 from roughsql.models.reading import cells_of
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import looked_up
 from roughsql.sql.syntax import Expr
 from roughsql.table.concepts.column import Column, ValueType
 from roughsql.table.concepts.values import as_number

@@ -8,8 +8,8 @@ from sqlglot import exp
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind, Source
 from roughsql.io.sources.text.columns import judged_field
-from roughsql.models.lookup import looked_up
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import looked_up
 from roughsql.sql.syntax import Expr
 from roughsql.table.concepts.values import DAY, EPOCH, FIRST_SECOND, LAST_SECOND, shown
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from roughsql.learn.outcome import clamped
-from roughsql.models.lookup import looked_up
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import LEAST_PROBABILITY, quality_of
 from roughsql.models.model import Model
 from roughsql.models.monitoring.watched import Period, Sums, Watched, where
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import looked_up
 from roughsql.sql.syntax import Expr
 from roughsql.table.concepts.findings import Evidence, Quality
 

@@ -45,5 +45,5 @@ class Scorecard(Model):
     def conditions(self) -> Iterable[Condition]:
         return (condition for rule in self.rules for condition in rule.conditions)
 
-    def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
+    def scoring(self, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
         return summed(self, self.card, cells, ask)

@@ -23,8 +23,9 @@ from sqlglot import exp
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import constant
 from roughsql.sql.syntax import Expr
-from roughsql.table.concepts.cell import Cell, constant, number
+from roughsql.table.concepts.cell import Cell
 
 LARGEST_EXPONENT = 600
 """EXP of more overflows a double, and of less than minus this is an error on PostgreSQL."""
@@ -38,7 +39,7 @@ def summed(model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask) -> Sco
     sums = _Sums(model, card, cells)
     scores = sums.step("score", [sums.score(k) for k in range(len(card.base))])
     if model.is_numeric:
-        [side] = sums.step("side", [_side(scores[0] < number(card.counts.mean or 0.0), 0, 1)])
+        [side] = sums.step("side", [_side(scores[0] < constant(card.counts.mean or 0.0), 0, 1)])
         added = {"prediction": scores[0], "confidence": q.lit(None), "status": q.lit("vote")}
     else:
         side, confidence, probability = sums.odds(scores) if card.label else sums.softmax(scores)
@@ -46,7 +47,7 @@ def summed(model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask) -> Sco
         labels = [(k, constant(spelled(label))) for k, label in enumerate(model.labels)]
         status = q.lit("vote")
         if card.certain_from is not None:
-            is_certain = confidence >= number(float(card.certain_from))
+            is_certain = confidence >= constant(float(card.certain_from))
             status = q.case((is_certain, q.lit("certain")), default=status)
         added = {"prediction": q.switch(side, labels), "confidence": confidence, "status": status}
         for name, label in ask.probabilities(model.labels).items():

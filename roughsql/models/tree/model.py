@@ -9,7 +9,6 @@ from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tree.node import Node
 from roughsql.models.tree.routing import routed
-from roughsql.models.tree.stepping import stepped
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Constant
 from roughsql.table.concepts.cell import Cell
@@ -74,16 +73,13 @@ class Tree(Model):
             name: x for name, x in self.unseen.items() if any(y.negated for y in self.tests[name])
         }
 
-    def scoring(self, cells: Mapping[str, Cell], ask: Ask, has_lists: bool) -> Scoring:
+    def scoring(self, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
         """A row is routed to the node where it stops, and gets that node's constants."""
-        if by_lists := stepped(self.root, self.tests, self.guarded, cells) if has_lists else None:
-            (steps, node), stops = by_lists, set(self.nodes)
-        else:
-            steps, (node, stops) = [], routed(self.root, cells)
-        outcomes = self._outcomes(ask, self.nodes if has_lists else stops)
+        node, stops = routed(self.root, cells)
+        outcomes = self._outcomes(ask, stops)
         lookup = {f"roughsql_{name}": constants for name, constants in outcomes.items()}
         added = {name: q.col(f"roughsql_{name}") for name in outcomes}
-        return Scoring(added, steps, node, lookup)
+        return Scoring(added, key=node, lookup=lookup)
 
     def _outcomes(self, ask: Ask, stops: Iterable[Node]) -> dict[str, list[Constant]]:
         """What a row gets at each of these nodes, in the order of their ids."""

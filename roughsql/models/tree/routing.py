@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from sqlglot import exp
 
-from roughsql.models.lookup import LONGEST_LIST, is_among, looked_up
 from roughsql.models.tree.node import Node
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import LONGEST_LIST, Key, found_in, looked_up
 from roughsql.sql.syntax import Expr
-from roughsql.table.concepts.cell import Cell, among
+from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.condition import Condition
 
 MOST_INTERVALS = 4
@@ -52,8 +52,6 @@ class _Router:
             missing = next((child for child, branch in branches.items() if branch.missing), None)
             if any(branch.interval for branch in branches.values()):
                 own = self._intervals(node, onward, cell)
-            elif any(branch.negated for branch in branches.values()):
-                own = self._open_categories(node, onward, cell)
             else:
                 own = self._categories(node, onward, cell)
             if missing is not onward:  # Otherwise no test is true of a NULL, so it goes on.
@@ -93,35 +91,28 @@ class _Router:
         return q.case(*whens, default=last) if whens else last
 
     def _categories(self, node: Node, onward: Node, cell: Cell) -> list[When]:
-        """Sends off every category that doesn't lead to `onward`, the unseen ones to `node`."""
-        keys = {child: branch.keys(cell) for child, branch in node.branches.items()}
-        own, stop, value = keys.pop(onward), self._stop(node), cell.value
-        if len(own) + sum(map(len, keys.values())) <= LONGEST_LIST:
-            whens = [(among(value, k), self.route(child)) for child, k in keys.items() if k]
-            return [*whens, (among(value, own, negated=True) if own else q.not_null(value), stop)]
-        # A subtree that many categories lead to is written once, behind a test of its own.
-        shared = [child for child, k in keys.items() if child.children and len(k) > 1]
-        whens = [(is_among(value, keys.pop(child)), self.route(child)) for child in shared]
-        rest = sorted((key, child) for child, some in keys.items() for key in some)
-        other = q.all_of([q.not_null(value), exp.Not(this=is_among(value, own))])
-        return [*whens, (other, looked_up(value, rest, self.route, stop))]
+        """Sends off every category that doesn't lead to `onward`.
 
-    def _open_categories(self, node: Node, onward: Node, cell: Cell) -> list[When]:
-        """As `_categories`, where one child takes all the seen categories but some."""
-        keys = {child: branch.keys(cell) for child, branch in node.branches.items()}
-        [others] = (child for child, branch in node.branches.items() if branch.negated)
-        excluded, value = keys.pop(others), cell.value
-        whens: list[When] = [(cell.unseen.eq(1), self._stop(node))] if cell.unseen else []
-        whens += [
-            (is_among(value, some), self.route(child))
-            for child, some in keys.items()
-            if some and child is not onward
-        ]
-        if untaken := sorted(set(excluded).difference(*keys.values())):
-            whens.append((is_among(value, untaken), self._stop(node)))
+        One child may take all the seen categories but some. What no child takes stops at `node`.
+        """
+        value, branches = cell.value, node.branches
+        keys: dict[Node | None, list[Key]] = {x: test.keys(cell) for x, test in branches.items()}
+        others = next((child for child, branch in branches.items() if branch.negated), None)
+        whens: list[When] = []
+        if others:
+            keys[None] = sorted(set(keys.pop(others)).difference(*keys.values()))
+            whens += [(cell.unseen.eq(1), self._stop(node))] if cell.unseen else []
+        own, searched = keys.pop(onward, []), []
+        is_searched = others is None and len(keys) > LONGEST_LIST
+        for child, some in keys.items():
+            if is_searched and len(some) == 1:
+                searched.append((some[0], child))
+            elif some:  # So a subtree that many categories lead to is written once.
+                whens.append((found_in(value, some), self._into(child, node)))
         if others is not onward:
-            rest = [q.not_null(value), exp.Not(this=is_among(value, keys[onward]))]
-            whens.append((q.all_of(rest), self.route(others)))
+            into = partial(self._into, node=node)
+            rest = looked_up(value, sorted(searched), into, into(others))
+            whens.append((found_in(value, own, negated=True), rest))
         return whens
 
 
@@ -147,4 +138,4 @@ def _spans(branches: Mapping[Node, Condition]) -> list[Span]:
 
 
 def _up_to(cell: Cell, cut: float) -> Expr:
-    return exp.LTE(this=cell.bare or cell.value, expression=cell.cut(cut))
+    return exp.LTE(this=cell.bare, expression=cell.cut(cut))

@@ -66,8 +66,9 @@ class Dialect:
     names_differ_by_case: bool = False
     """Whether "a" and "A", in quotes, can be two columns of one table."""
     has_nan: bool = True
-    reads_words_as_booleans: bool = False
-    """Whether a BOOLEAN can be compared with 'yes'."""
+    compares_plainly: bool = False
+    """Whether = tells all texts apart by default, a BOOLEAN can be compared with 'yes', and text is
+    never silently compared with a number as text. A rule's SQL can then leave out its casts."""
     ignores_trailing_spaces: bool = False
     folds_to_upper: bool = False
     """Whether a column that was created as age, with no quotes, is "AGE"."""

@@ -1,7 +1,7 @@
 """What is remembered of a column once its table is gone."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
@@ -27,6 +27,11 @@ class ValueType(StrEnum):
     TIMESTAMPTZ = "timestamptz"
     TIME = "time"
 
+    @property
+    def sql(self) -> exp.DataType:
+        name = {"integer": "BIGINT", "number": "DOUBLE"}.get(self.value, self.name)
+        return exp.DataType(this=exp.DType[name])
+
 
 @dataclass(frozen=True)
 class Column:
@@ -40,6 +45,10 @@ class Column:
     def of(cls, field: Field, kind: Kind, categories: Collection[str] = ()) -> Self:
         """`field`, read as `kind`. `categories` matter where numbers are taken as categories."""
         return cls(field.name, kind, _value_type(field, kind, categories), field.form)
+
+    def missing(self, marks: Sequence[str], categories: Collection[str]) -> list[str]:
+        """The texts that are missing in the column, given the `marks` of its whole table."""
+        return [x for x in dict.fromkeys([*marks, *self.form.missing]) if x not in categories]
 
 
 def _value_type(field: Field, kind: Kind, categories: Collection[str]) -> ValueType:

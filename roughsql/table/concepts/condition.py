@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import Self
 
 from sqlglot import exp
@@ -14,8 +14,9 @@ from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import WORD_STEP
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
+from roughsql.sql.lookup import Key, among
 from roughsql.sql.syntax import Expr
-from roughsql.table.concepts.cell import Cell, Key, among, table_cell
+from roughsql.table.concepts.cell import Cell, rule_cell
 from roughsql.table.concepts.column import Column
 from roughsql.table.concepts.values import on_grid, shown, word
 
@@ -109,6 +110,11 @@ class Condition:
     def high(self) -> float | None:
         return self.interval[1] if self.interval and self.interval[1] < math.inf else None
 
+    @property
+    def tells_missing(self) -> bool:
+        """Whether it treats a missing value otherwise than a category that it doesn't name."""
+        return self.missing != self.negated
+
     def keys(self, cell: Cell) -> list[Key]:
         """`values` as `cell` holds them, in order."""
         return sorted({key for key in map(cell.key, self.values) if key is not None})
@@ -119,7 +125,6 @@ class Condition:
         It is fit to stand between ANDs. For a value that is text or a number, and NULL where it
         is missing, pass `Cell(value)`.
         """
-        short = cell.bare or cell.value
         tests: list[Expr] = []
         if self.negated:
             keys = self.keys(cell)
@@ -128,12 +133,12 @@ class Condition:
             elif keys:
                 tests.append(among(cell.value, keys, negated=True))
         elif self.values:
-            tests.append(among(short, self.keys(cell)))
+            tests.append(among(cell.bare, self.keys(cell)))
         if self.low is not None:  # A NaN is above every number, so only a lone `>` must guard it.
-            left = cell.value if self.high is None else short
+            left = cell.value if self.high is None else cell.bare
             tests.append(exp.GT(this=left, expression=cell.cut(self.low)))
         if self.high is not None:
-            tests.append(exp.LTE(this=short, expression=cell.cut(self.high)))
+            tests.append(exp.LTE(this=cell.bare, expression=cell.cut(self.high)))
         if (self.interval or self.negated) and not tests:
             tests.append(q.not_null(cell.value))
         if self.negated and cell.unseen:
@@ -187,35 +192,11 @@ def conjunction_text(conditions: Iterable[Condition]) -> str:
     return " and ".join(condition.text for condition in conditions) or "(all rows)"
 
 
-def table_cells(
-    columns: Iterable[Column],
-    conditions: Iterable[Condition],
-    marks: Sequence[str],
-    dialect: Dialect,
-    table: str | None = None,
-) -> dict[str, Cell]:
-    """Cells for testing `conditions` on a table that can't be looked at, by the user's names.
-
-    `marks` are the cells that were declared missing in training.
-    """
-    described = {column.name: column for column in columns}
-    return {
-        name: table_cell(
-            described[name],
-            {value for test in tests for value in test.values},
-            marks,
-            dialect,
-            table,
-            tells_missing=any(test.missing != test.negated for test in tests),
-        )
-        for name, tests in by_column(conditions).items()
-    }
-
-
 class ConditionSQL:
     """Writes conditions as SQL to put after WHERE on the user's own table.
 
-    `age <= 30 and plan = basic` becomes `CAST("age" AS DOUBLE) <= 30 AND CAST("plan" AS TEXT) = …`.
+    `age <= 30 and plan = basic` becomes `"age" <= 30 AND "plan" = 'basic'`, with casts only where
+    a column's type calls for them.
     """
 
     def __init__(
@@ -226,24 +207,27 @@ class ConditionSQL:
         dialect: Dialect,
         unseen: Mapping[str, Condition] | None = None,
     ) -> None:
-        """`conditions` are all that will be written, so that each column is read in one way.
-        A value that is `unseen` in its column meets none."""
-        self._unseen = unseen or {}
-        self._cells, self._dialect = table_cells(columns, conditions, marks, dialect), dialect
-        self._written: dict[Condition, str] = {}
+        """`conditions` are all that will be written, and `marks` the cells that were missing in
+        training. A value that is `unseen` in its column meets none."""
+        described, tests = {column.name: column for column in columns}, by_column(conditions)
+
+        @cache
+        def cell(name: str, tells_missing: bool) -> Cell:
+            categories = {value for test in tests[name] for value in test.values}
+            return rule_cell(described[name], categories, marks, dialect, tells_missing)
+
+        @cache
+        def written(x: Condition) -> str:
+            return dialect.render(x.test(cell(x.column, x.tells_missing)))
+
+        self._unseen, self._written = unseen or {}, written
 
     def __call__(self, *conjunction: Condition) -> str:
-        return " AND ".join(map(self._one, conjunction)) or "1 = 1"
+        exact = (x.without(self._unseen.get(x.column)) for x in conjunction)
+        return " AND ".join(map(self._written, exact)) or "1 = 1"
 
     def unseen(self, column: str) -> str:
-        return self._dialect.render(self._unseen[column].test(self._cells[column]))
-
-    def _one(self, condition: Condition) -> str:
-        if condition not in self._written:
-            exact = condition.without(self._unseen.get(condition.column))
-            test = exact.test(self._cells[condition.column])
-            self._written[condition] = self._dialect.render(test)
-        return self._written[condition]
+        return self._written(self._unseen[column])
 
 
 def _overlap(one: Ends, other: Ends) -> Ends:

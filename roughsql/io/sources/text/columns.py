@@ -171,10 +171,16 @@ def _field(field: TextField, verdict: Verdict, head: Head, source: Source) -> Fi
         # A table that has NULL for a missing value means something else by a question mark.
         marks = () if field.loaded else BLANKS if head.has_null else (*BLANKS, "?")
         form = replace(form, missing=tuple(sorted(head.cells.intersection(marks))))
+        # Only the column of a database can have a collation that takes "a" for "A".
+        if source.reading.table is None and source.reading.query is None and not form.missing:
+            form = replace(form, stored_as="text")
         if not (field.loaded or form.missing or form.signs or doubt):
             return Field(field.name, field.raw, field.type, kind, form=form)
     elif gaps := head.cells.intersection(field.marks) | ({""} if head.has_null else set()):
         form = replace(form, missing=tuple(sorted({*form.missing, *gaps})))
+    is_plain = not (form.signs or form.unit or form.words or form.decimal == ",")
+    if kind is Kind.NUMBER and field.loaded and is_plain and not any(form.missing):
+        form = replace(form, stored_as="integer" if form.whole else "number")
     return replace(field, kind=kind, form=form, doubt=doubt, by_custom=verdict.by_custom)
 
 

@@ -14,6 +14,7 @@ from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import is_month, with_clocks
 from roughsql.io.sources.text.shapes import MINUS_SIGNS, MONTHS, NUMBER, whole_cell
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import unless
 from roughsql.sql.syntax import Expr
 
 TYPES = {Kind.DATE: exp.DType.DATE, Kind.TIMESTAMP: exp.DType.TIMESTAMP, Kind.TIME: exp.DType.TIME}
@@ -61,11 +62,11 @@ class TextField(Field):
         text = self.raw if self.loaded else q.exact(q.text(self.raw))
         if kind is Kind.NOMINAL:
             gaps = self.form.missing if self.kind is Kind.NOMINAL else ()
-            return unless_among(text, [*self.marks, *gaps])
+            return unless(text, [*self.marks, *gaps])
         if self.doubt:
             raise InputError(self.doubt)
         if kind is not Kind.NUMBER:
-            text = unless_among(text, [*self.marks, *self.form.missing])
+            text = unless(text, [*self.marks, *self.form.missing])
             return read_moment(text, kind, self.form, self.has_strptime)
         plain = plain_number(text, self.form)
         number = (self.number if plain is text else None) or try_cast(plain, exp.DType.DOUBLE)
@@ -93,14 +94,6 @@ class TextField(Field):
 
 def try_cast(cell: Expr, type_: exp.DType) -> Expr:
     return exp.TryCast(this=cell, to=exp.DataType(this=type_))
-
-
-def unless_among(text: Expr, marks: Sequence[str]) -> Expr:
-    """NULL where the text is one of `marks`."""
-    literals = list(map(q.lit, dict.fromkeys(marks)))
-    if len(literals) < 2:
-        return exp.Nullif(this=text, expression=literals[0]) if literals else text
-    return q.case((exp.In(this=text, expressions=literals), q.lit(None)), default=text)
 
 
 def with_words(text: Expr, marks: Sequence[str], form: Form, number: Expr) -> Expr:

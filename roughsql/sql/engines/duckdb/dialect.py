@@ -15,7 +15,7 @@ DUCKDB = Dialect(
     functions=FUNCTIONS,
     has_lists=True,
     has_strptime=True,
-    reads_words_as_booleans=True,
+    compares_plainly=True,
     has_infinite_dates=True,
     scans_are_cheap=True,
 )

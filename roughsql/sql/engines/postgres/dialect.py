@@ -126,7 +126,7 @@ POSTGRES = Dialect(
     grouping=Grouping.GROUPING_SETS,
     has_infinite_dates=True,
     names_differ_by_case=True,
-    reads_words_as_booleans=True,
+    compares_plainly=True,
     hiding=Hiding.LATERAL,
     fence={"offset": 0},
 )

@@ -142,7 +142,7 @@ SPARK = Dialect(
     RULES,
     functions=FUNCTIONS,
     grouping=Grouping.ONE_SCAN,
-    reads_words_as_booleans=True,
+    compares_plainly=True,
     utc_type=exp.DType.TIMESTAMPNTZ,
 )
 DATABRICKS = replace(SPARK, name="databricks", title="Databricks", most_bytes=16 * 2**20)

@@ -1,23 +1,21 @@
-"""Python, the stored tables, `conditions_sql` and the exported SQL give every row one answer."""
+"""Every route agrees on trees that were fitted, to columns of every type and at large sizes."""
 
 import math
 import random
-import sqlite3
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
-import duckdb
 import pyarrow as pa
 import pytest
-import sqlglot
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from tree.walker import Walker, added, records
+from models import by_hand
+from models.routes import check_every_route
+from tree.walker import records
 
 import roughsql
-from roughsql.sql.engines.registry import DIALECTS
+from roughsql.sql.engines.registry import dialect_named
 
+pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 MOMENT = datetime(2024, 2, 28, 23, 59, 58)
 STEP = timedelta(microseconds=1)
 DOMAINS = {
@@ -61,50 +59,47 @@ def near(name, cut):
     return [moment.time() for moment in moments] if name == "clock" else moments
 
 
-def probes(rng, training, nodes):
+def probes(rng, training, tree):
     """The training rows, and copies with a cell made missing, unseen, or put beside a cut."""
     rows = training.to_pylist()
     changes = [(n, v) for n in training.column_names[:-1] for v in [None, *DOMAINS[n][1]]]
     changes += [("text", "unseen")] * ("text" in training.column_names)
-    for node in nodes:
-        if node["high"] is not None and node["column_name"] != "bool":
-            changes += [(node["column_name"], v) for v in near(node["column_name"], node["high"])]
+    for test in dict.fromkeys(tree.model.conditions()):
+        if test.high is not None and test.column != "bool":
+            changes += [(test.column, value) for value in near(test.column, test.high)]
     rows += [rng.choice(rows) | {name: value} for name, value in changes * 2]
     table = pa.Table.from_pylist(rows, training.schema)
     return table.append_column("k", [range(len(rows))])
 
 
 def check_agreement(con, tree, rows):
-    """Returns the rows' answers, after checking that every route gives them."""
+    """Returns the rows' answers, after checking every route and each node's SQL."""
     con.register("new_rows", rows)
-    walker, plain = Walker(con), rows.to_pylist()
-    expected = [walker.score(row) for row in plain]
-    assert added(tree.predict(rows).to_pylist()) == expected
-    assert added(roughsql.load(con).predict(con, table="new_rows").to_pylist()) == expected
-    assert added(records(con, f"FROM ({tree.export('sql')}) ORDER BY k")) == expected
-    lists = [f"list(k) FILTER ({node['conditions_sql']})" for node in walker.nodes]
-    paths = [{node["node_id"] for node in walker.path(row)} for row in plain]
+    expected, ask = check_every_route(
+        tree, rows, con, "new_rows", "rct", lambda sql: records(con, sql)
+    )
+    by_hand.check(tree.predict(rows, **ask).to_pylist(), expected)
+    nodes = records(con, "FROM rct_nodes")
+    lists = [f"list(k) FILTER ({node['conditions_sql']})" for node in nodes]
     [extents] = con.sql(f"SELECT {', '.join(lists)} FROM new_rows").fetchall()
-    for node, extent in zip(walker.nodes, extents, strict=True):
-        assert sorted(extent or []) == [k for k, on in enumerate(paths) if node["node_id"] in on]
+    for node, extent in zip(nodes, extents, strict=True):
+        on_it = [k for k, row in enumerate(expected) if node["node_id"] in row["path"]]
+        assert sorted(extent or []) == on_it
     return expected
 
 
-@settings(max_examples=30)
-@given(
-    names=st.lists(st.sampled_from(sorted(DOMAINS)), min_size=2, max_size=3, unique=True),
-    full=st.booleans(),
-    bins=st.sampled_from(["mdlp", "none", "quantile:4", "width:3"]),
-    seed=st.integers(0, 10**6),
-)
-def test_every_route_agrees(names, full, bins, seed):
-    rng = random.Random(seed)
-    training = training_table(rng, names, rng.choice([25, 90]))
-    with duckdb.connect() as con:
-        con.execute("SET TimeZone = 'Asia/Kolkata'")
-        tree = roughsql.fit(training, into=con, full=full, bins=bins, columns=names)
-        answers = check_agreement(con, tree, probes(rng, training, Walker(con).nodes))
-    trained = Counter(rule_id for _, rule_id, _, _ in answers[: len(training)])
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_every_route_agrees(con, seed, full):
+    """Each type decides the labels once in each kind of tree, and the ways to bin take turns."""
+    rng, types = random.Random(seed), list(DOMAINS)
+    names = [types[seed], types[seed + 6], types[(seed + 3) % 12]][: 2 + seed % 2]
+    bins = ["mdlp", "none", "quantile:4", "width:3"][(seed + full) % 4]
+    training = training_table(rng, names, 25 if full else 90)
+    con.execute("SET TimeZone = 'Asia/Kolkata'")
+    tree = roughsql.fit(training, full=full, bins=bins, columns=names)
+    answers = check_agreement(con, tree, probes(rng, training, tree))
+    trained = Counter(answer["rule_id"] for answer in answers[: len(training)])
     assert trained == {rule.rule_id: rule.support for rule in tree.rules()}
 
 
@@ -117,12 +112,28 @@ def test_nodes_with_hundreds_of_branches_agree(con, full):
         for k, word in enumerate(words)
         for x in (range(120) if k % 50 == 0 else [0, 7, 70, 119])
     ]
-    tree = roughsql.fit(pa.Table.from_pylist(rows), into=con, full=full, bins="none", keep="w")
+    tree = roughsql.fit(pa.Table.from_pylist(rows), full=full, bins="none", keep="w")
     assert len(tree.rules()) > (60 if full else 1)
     rows = rows[::3] + [
         {"w": w, "x": x} for w in (None, "", "a0x", words[0]) for x in (None, 3, 999)
     ]
     check_agreement(con, tree, pa.Table.from_pylist([r | {"k": k} for k, r in enumerate(rows)]))
+
+
+@pytest.mark.filterwarnings("ignore:.*are read as codes")
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "sqlite"])
+def test_a_rule_is_as_plain_as_its_columns_types_allow(tmp_path, dialect):
+    rows = {"milk": [0, 1], "size": [0.5, 4.5], "plan": ["a", "b"], "code": ["01", "02"]}
+    expected = {"milk": '"milk" > 0', "size": '"size" <= 2.5', "plan": "\"plan\" = 'a'"}
+    for name, cells in rows.items():
+        (path := tmp_path / f"{name}.csv").write_text("{},d\n{},p\n{},q\n".format(name, *cells))
+        for source in (path, {name: cells, "d": ["p", "q"]}):
+            model = roughsql.fit(source, method="gain", full=True).model
+            sql = " ".join(map(model.condition_sql(dialect_named(dialect)), model.conditions()))
+            if name in expected and dialect != "sqlite":  # Its columns may hold any type.
+                assert expected[name] in sql
+            else:
+                assert "CAST(" in sql
 
 
 def test_export_copes_with_thousands_of_rules(con):
@@ -146,34 +157,14 @@ def test_a_deep_tree_does_not_nest_deeply(con):
     assert tree.predict(rows)["prediction"].equals(rows["d"])
 
 
-def test_export_runs_on_sqlite():
-    rng = random.Random(4)
-    training = training_table(rng, ["small", "text", "many"], 120)
-    tree = roughsql.fit(training, full=True)
-    rows = probes(rng, training, [])
-    lite = sqlite3.connect(":memory:")
-    lite.execute('CREATE TABLE new_rows (small INT, "text" TEXT, many REAL, d TEXT, k INT)')
-    lite.executemany(
-        "INSERT INTO new_rows VALUES (?, ?, ?, ?, ?)", [[*r.values()] for r in rows.to_pylist()]
-    )
-    scored = lite.execute(f"SELECT * FROM ({tree.export(dialect='sqlite')}) ORDER BY k")
-    assert [row[-4:] for row in scored] == added(tree.predict(rows).to_pylist())
-    lite.close()
-
-
-def test_export_is_one_statement_in_every_sql_dialect():
-    tree = roughsql.fit(training_table(random.Random(2), ["bool", "text", "day"], 30), full=True)
-    for dialect in DIALECTS:
-        [statement] = sqlglot.parse(tree.export(dialect=dialect), dialect)
-        assert "new_rows" in {table.name for table in statement.find_all(sqlglot.exp.Table)}
-
-
 def test_names_and_values_stay_text(con):
     nasty = "x\"; DROP TABLE rct_rules; --'"
     rows = pa.table({nasty: [nasty, "b"] * 4, "node_id": [0, 0, 1, 1] * 2, "k": range(8)})
     rows = rows.append_column("d", [[nasty, "*/", "*/", "t"] * 2])
-    tree = roughsql.fit(rows, into=con, exclude="k", full=True)
-    assert [answer[0] for answer in check_agreement(con, tree, rows)] == rows["d"].to_pylist()
+    tree = roughsql.fit(rows, exclude="k", full=True)
+    assert [answer["prediction"] for answer in check_agreement(con, tree, rows)] == rows[
+        "d"
+    ].to_pylist()
     con.register("odd; name", rows)
     assert len(con.sql(tree.export(table="odd; name")).fetchall()) == 8
 

@@ -70,7 +70,7 @@ SUMMARY: Schema = {
 }
 
 
-class Layout(Protocol):
+class KindTables(Protocol):
     """A module that stores one kind of model."""
 
     SCHEMAS: dict[str, Schema]
@@ -88,7 +88,7 @@ class Layout(Protocol):
         """Makes the model, given the fields that all kinds have."""
 
 
-LAYOUTS: dict[str, Layout] = {"tree": tree, "scorecard": scorecard}
+LAYOUTS: dict[str, KindTables] = {"tree": tree, "scorecard": scorecard}
 
 
 def schemas(kind: str) -> dict[str, Schema]:

@@ -12,9 +12,9 @@ from duckdb import NotImplementedException
 
 from roughsql.errors import InputError, RoughSQLError
 from roughsql.io.sources.files.inputs import Input, path_literal
-from roughsql.io.sources.files.layout import SAMPLE_RECORDS, Layout, find_layout
+from roughsql.io.sources.files.layout import SAMPLE_RECORDS, FileLayout, find_layout
 from roughsql.io.sources.files.margins import LAST_RECORDS, footer_length
-from roughsql.io.sources.files.records import PADDING, SPACES, TEXT_FORMULA, Record, Splitter
+from roughsql.io.sources.files.records import PADDING, SPACES, TEXT_FORMULA, Splitter, TextRecord
 from roughsql.io.sources.files.separators import find_separator
 from roughsql.io.sources.files.staging import LOADING, Staging, cell, find, read_csv
 from roughsql.sql import syntax as q
@@ -31,7 +31,7 @@ def load_delimited(file: Input, staging: Staging) -> None:
         lines = list(filter(str.strip, text.readlines(BLOCK // 2)))[: SAMPLE_RECORDS // 2]
     splitter = Splitter(find_separator(file.name, lines, staging.reading.separator, staging.usual))
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[TextRecord]:
         with file.open() as text:
             yield from splitter.records(text, file.name)
 
@@ -56,7 +56,7 @@ def load_delimited(file: Input, staging: Staging) -> None:
     staging.adopt(replace(layout.style, untidy=is_untidy), layout.notes)
 
 
-def _stream(file: Input, layout: Layout, staging: Staging) -> bool:
+def _stream(file: Input, layout: FileLayout, staging: Staging) -> bool:
     """Load the rows as they lie, and say if they had padding. Fails where `Splitter` is needed."""
     style, padding = layout.style, PADDING.replace(layout.style.separator, "")
     with file.open() as text:
@@ -118,7 +118,7 @@ def _may_have_footer(path: Path, separator: str) -> bool:
     for number, line in enumerate(lines):
         with suppress(InputError):
             split = splitter.records([line.decode(errors="replace")], "")
-            last += [Record(number, cells) for _, cells in split if any(cells)]
+            last += [TextRecord(number, cells) for _, cells in split if any(cells)]
     return footer_length(last) > 0
 
 

@@ -14,7 +14,7 @@ from roughsql.errors import InputError, listed, unknown
 from roughsql.io.sources.files.inputs import Input
 from roughsql.io.sources.files.layout import find_layout
 from roughsql.io.sources.files.packing import CONTENT_TYPES
-from roughsql.io.sources.files.records import PADDING, Record
+from roughsql.io.sources.files.records import PADDING, TextRecord
 from roughsql.io.sources.files.staging import Staging
 
 PERCENT_FORMAT = re.compile(rb'<xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%')
@@ -35,8 +35,10 @@ def load_excel(file: Input, staging: Staging) -> None:
         (next((p for p, x in enumerate(row) if _text(x)), len(row)) for row in grid), default=0
     )
 
-    def records() -> Iterator[Record]:
-        return (Record(line, list(map(_text, row[margin:]))) for line, row in enumerate(grid, 1))
+    def records() -> Iterator[TextRecord]:
+        return (
+            TextRecord(line, list(map(_text, row[margin:]))) for line, row in enumerate(grid, 1)
+        )
 
     layout = find_layout(file.name, records(), staging)
     _fill_merged(grid, [x for x in merges if x[0][0] >= layout.start - 1], across=True)

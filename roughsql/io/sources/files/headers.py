@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from roughsql.errors import InputError
 from roughsql.io.sources.files.names import has_repeats, joined
-from roughsql.io.sources.files.records import Quoted, Record, are_apart
+from roughsql.io.sources.files.records import Quoted, TextRecord, are_apart
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.shapes import NOT_AVAILABLE, is_ordered
 
@@ -22,7 +22,9 @@ BARE_MISSING = ("NA", "NULL", "\\N")
 """How R and databases write a missing value."""
 
 
-def is_header(file: str, first: Record, rest: Sequence[Record], missing: Collection[str]) -> bool:
+def is_header(
+    file: str, first: TextRecord, rest: Sequence[TextRecord], missing: Collection[str]
+) -> bool:
     for_header, for_data = votes(first, rest, missing)
     if for_header >= for_data:
         return True
@@ -34,7 +36,9 @@ def is_header(file: str, first: Record, rest: Sequence[Record], missing: Collect
     )
 
 
-def votes(first: Record, rest: Sequence[Record], missing: Collection[str]) -> tuple[int, int]:
+def votes(
+    first: TextRecord, rest: Sequence[TextRecord], missing: Collection[str]
+) -> tuple[int, int]:
     """How strongly the columns say that `first` is a header, and that it is data."""
     rows = [cells for _, cells in rest if cells != first.cells]
     if len(first.cells) > 3 and _counts_columns(first.cells, rows):
@@ -69,7 +73,7 @@ def _counts_columns(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> bool
 
 
 def is_heading(
-    header: Record, rows: Sequence[Record], missing: Collection[str], usual: Style | None
+    header: TextRecord, rows: Sequence[TextRecord], missing: Collection[str], usual: Style | None
 ) -> bool:
     """Whether the first of `rows` holds further names, units or types.
 
@@ -104,7 +108,7 @@ def is_heading(
     return over_numbers + over_labels >= 2 if over_numbers else over_types >= 2 and all(row.cells)
 
 
-def is_split_header(records: Sequence[Record], is_lower_names: bool) -> bool:
+def is_split_header(records: Sequence[TextRecord], is_lower_names: bool) -> bool:
     """Whether the first two records name the columns together, as questions above their choices.
 
     `is_lower_names` if the second would otherwise be the header, and the first a title.
@@ -137,7 +141,7 @@ def is_split_header(records: Sequence[Record], is_lower_names: bool) -> bool:
 
 
 def has_row_names(
-    header: Record, rows: Sequence[Record], separator: str, usual: Style | None
+    header: TextRecord, rows: Sequence[TextRecord], separator: str, usual: Style | None
 ) -> bool:
     """Whether each row starts with a name that the header has no cell for, as R writes it."""
     firsts = [cells[0] for _, cells in rows]
@@ -150,7 +154,9 @@ def has_row_names(
     return counts or are_names or bool(usual and usual.row_names)
 
 
-def bare_missing(heads: Sequence[Record], rows: Sequence[Record], usual: Style | None) -> str:
+def bare_missing(
+    heads: Sequence[TextRecord], rows: Sequence[TextRecord], usual: Style | None
+) -> str:
     """Where all other text has quotes, a bare NA is missing, and "NA" is a category."""
     cells = [cell for _, row in (*heads, *rows) for cell in row if cell]
     words = {cell for cell in cells if not isinstance(cell, Quoted) and not is_ordered(cell)}

@@ -14,7 +14,7 @@ from roughsql.errors import InputError
 from roughsql.io.sources.files.declared.c45 import is_c45
 from roughsql.io.sources.files.declared.rseslib import is_rseslib_header
 from roughsql.io.sources.files.formats import Format, first_lines, format_of
-from roughsql.io.sources.files.locations import Found, find_files, locate
+from roughsql.io.sources.files.locations import Listing, find_files, locate
 from roughsql.io.sources.files.packing import CODECS, codec_of, is_workbook, members, plain_name
 from roughsql.io.sources.lake.folders import Place
 from roughsql.io.sources.lake.secrecy import reading
@@ -98,7 +98,7 @@ def find_inputs(location: str, workspace: Workspace) -> list[Input]:
     return _inputs(_File(piped, "standard input", None), workspace)
 
 
-def fetch_inputs(found: Sequence[Found], workspace: Workspace) -> list[Input]:
+def fetch_inputs(found: Sequence[Listing], workspace: Workspace) -> list[Input]:
     inputs = []
     for place, member in found:
         origin = place if isinstance(place, Path) and place.is_file() else None

@@ -12,7 +12,7 @@ from sqlglot import exp
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind, Source
 from roughsql.io.sources.files.inputs import Input, path_literal, scratch_path
-from roughsql.io.sources.files.records import Record, too_long
+from roughsql.io.sources.files.records import TextRecord, too_long
 from roughsql.io.sources.files.staging import Staging, find, reader
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.field import TextField
@@ -78,7 +78,7 @@ def _load(file: Input, staging: Staging) -> None:
     def finder(position: int, value: str) -> str | None:
         with suppress(InputError, UnicodeError):
             name = staging.names[position]
-            records = (Record(line, [str(row.get(name))]) for line, row in _rows(file))
+            records = (TextRecord(line, [str(row.get(name))]) for line, row in _rows(file))
             return find(file.name, records, 0, value)
         return None
 

@@ -15,7 +15,7 @@ from roughsql.io.sources.files.headers import (
 )
 from roughsql.io.sources.files.margins import LONGEST_TITLE, skipped, title_length, without_footer
 from roughsql.io.sources.files.names import distinct, joined
-from roughsql.io.sources.files.records import Quoted, Record
+from roughsql.io.sources.files.records import Quoted, TextRecord
 from roughsql.io.sources.files.staging import Staging
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.shapes import is_ordered
@@ -26,7 +26,7 @@ GAPS = ("", "?", "NA")
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     file: str
     names: list[str]
     """Empty for a column that has no name."""
@@ -34,7 +34,7 @@ class Layout:
     """The record that must not come again among the rows, if there is one."""
     start: int
     """The line of the first row."""
-    sample: list[Record]
+    sample: list[TextRecord]
     style: Style
     keeps_empty_rows: bool
     notes: list[str]
@@ -43,7 +43,7 @@ class Layout:
     def width(self) -> int:
         return len(self.names)
 
-    def rows(self, records: Iterable[Record]) -> Iterator[Record]:
+    def rows(self, records: Iterable[TextRecord]) -> Iterator[TextRecord]:
         """The rows of data among all of a file's records, each as wide as the table."""
         width, short, mark = self.width, [], self.style.bare_missing
         full = [cells for _, cells in self.sample[:20] if len(cells) >= width]
@@ -74,7 +74,7 @@ class Layout:
                 raise InputError(f"{self.file}, line {line}: this row repeats the header. {advice}")
             if mark:
                 cells = ["" if cell == mark and type(cell) is str else cell for cell in cells]
-            yield Record(line, (cells + [""] * width)[:width] if len(cells) != width else cells)
+            yield TextRecord(line, (cells + [""] * width)[:width] if len(cells) != width else cells)
         if short:
             more = f", as do {len(short) - 1:,} more rows" if len(short) > 1 else ""
             note = f"this row lacks cells{more}. Its last cells are read as missing."
@@ -82,8 +82,8 @@ class Layout:
 
 
 def find_layout(
-    file: str, every: Iterable[Record], staging: Staging, separator: str = ""
-) -> Layout:
+    file: str, every: Iterable[TextRecord], staging: Staging, separator: str = ""
+) -> FileLayout:
     """The user says whether there is a header, or a model's names do, or else the evidence."""
     usual, missing, header = staging.usual, staging.missing, staging.header()
     filled = (record for record in without_footer(file, every, []) if any(record.cells))
@@ -146,10 +146,10 @@ def find_layout(
     )
     once = named.cells if heads and not staging.reading.header else []
     notes += skipped(file, others, "as part of the header")
-    return Layout(file, names, once, start, rows, style, usual is not None, notes)
+    return FileLayout(file, names, once, start, rows, style, usual is not None, notes)
 
 
-def names_row(records: Sequence[Record], usual: Style) -> Record | None:
+def names_row(records: Sequence[TextRecord], usual: Style) -> TextRecord | None:
     """The first record that names all of a model's columns."""
     wanted = {name.lower() for name in usual.forms}
     having = (
@@ -158,7 +158,7 @@ def names_row(records: Sequence[Record], usual: Style) -> Record | None:
     return next(having, None) if wanted else None
 
 
-def usual_length(records: Sequence[Record]) -> int:
+def usual_length(records: Sequence[TextRecord]) -> int:
     lengths = Counter(len(record.cells) for record in records)
     return max(lengths, key=lambda length: (lengths[length], length))
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from roughsql.errors import InputError
 from roughsql.io.sources.files.headers import LIMIT, votes
-from roughsql.io.sources.files.records import Record, are_apart
+from roughsql.io.sources.files.records import TextRecord, are_apart
 from roughsql.io.sources.text.shapes import NOT_AVAILABLE, is_ordered
 
 LONGEST_TITLE = 50
@@ -18,7 +18,7 @@ TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 
 def title_length(
     file: str,
-    records: Sequence[Record],
+    records: Sequence[TextRecord],
     usual: int,
     missing: Collection[str],
     may_have_header: bool,
@@ -57,7 +57,9 @@ def title_length(
     return start
 
 
-def _later_header(records: Sequence[Record], start: int, missing: Collection[str]) -> int | None:
+def _later_header(
+    records: Sequence[TextRecord], start: int, missing: Collection[str]
+) -> int | None:
     """A record after `start` that follows an empty row, and has only names above what it heads.
 
     A file with an empty row after every row has none.
@@ -76,9 +78,11 @@ def _later_header(records: Sequence[Record], start: int, missing: Collection[str
     return None
 
 
-def without_footer(file: str, records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
+def without_footer(
+    file: str, records: Iterable[TextRecord], notes: list[str]
+) -> Iterator[TextRecord]:
     """The records down to the table's last row. What follows it is told in `notes`."""
-    waiting: deque[Record] = deque()
+    waiting: deque[TextRecord] = deque()
     for record in records:
         waiting.append(record)
         if len(waiting) > LAST_RECORDS:
@@ -91,7 +95,7 @@ def without_footer(file: str, records: Iterable[Record], notes: list[str]) -> It
         yield from waiting
 
 
-def footer_length(last: Sequence[Record]) -> int:
+def footer_length(last: Sequence[TextRecord]) -> int:
     """How many of a file's last records, none of them empty, are notes and a row of totals."""
     end = _notes_start(last)
     if end > 2:  # A header and a row come first.
@@ -102,7 +106,7 @@ def footer_length(last: Sequence[Record]) -> int:
     return len(last) - end
 
 
-def _notes_start(last: Sequence[Record]) -> int:
+def _notes_start(last: Sequence[TextRecord]) -> int:
     """Notes are mostly empty, and start with a lone piece of text, such as no row of the table is.
 
     That follows an empty row, or is several words under a column of numbers.
@@ -127,7 +131,7 @@ def _notes_start(last: Sequence[Record]) -> int:
     return start if is_misplaced or are_apart(last[start - 1], last[start]) else len(last)
 
 
-def skipped(file: str, records: Sequence[Record], why: str) -> list[str]:
+def skipped(file: str, records: Sequence[TextRecord], why: str) -> list[str]:
     if not records:
         return []
     first, last = records[0].line, records[-1].line
@@ -135,7 +139,7 @@ def skipped(file: str, records: Sequence[Record], why: str) -> list[str]:
     return [f"{file}: skipped {lines}, {why}: {' '.join(filter(None, records[0].cells))[:60]!r}."]
 
 
-def _filled(record: Record) -> int:
+def _filled(record: TextRecord) -> int:
     return sum(map(bool, record.cells))
 
 
@@ -143,5 +147,5 @@ def _is_word(cell: str) -> bool:
     return not (is_ordered(cell) or LIMIT.match(cell) or cell.upper() in NOT_AVAILABLE)
 
 
-def _is_lone_text(record: Record) -> bool:
+def _is_lone_text(record: TextRecord) -> bool:
     return _filled(record) == 1 and _is_word("".join(record.cells))

@@ -19,12 +19,12 @@ TEXT_FORMULA = re.compile('^="([^"]*)"$')
 """="0012" is how a program makes Excel keep the zeros of the text 0012."""
 
 
-class Record(NamedTuple):
+class TextRecord(NamedTuple):
     line: int
     cells: list[str]
 
 
-def are_apart(above: Record, below: Record) -> bool:
+def are_apart(above: TextRecord, below: TextRecord) -> bool:
     """Whether an empty row stands between two records."""
     return below.line > above.line + 1 + "".join(above.cells).count("\n")
 
@@ -46,7 +46,7 @@ class Splitter:
         self._cell = re.compile(rf"{pad}(?:{quoted}{pad}|({bare}))(?:[ \r\n]*+\Z|({gap}))")
         self._unclosed = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
 
-    def records(self, lines: Iterable[str], name: str) -> Iterator[Record]:
+    def records(self, lines: Iterable[str], name: str) -> Iterator[TextRecord]:
         """Each record, with the number of its first line."""
         numbered = enumerate(lines, 1)
         for number, line in numbered:
@@ -59,7 +59,7 @@ class Splitter:
             else:
                 cells = [cell.strip(PADDING) for cell in line.rstrip("\r\n").split(self.separator)]
             if len(cells) > 1 or line.strip("\x1a\r\n" + PADDING) or self.keeps_blank_lines:
-                yield Record(number, cells)
+                yield TextRecord(number, cells)
 
     def _quoted(self, text: str, more: Iterator[tuple[int, str]], place: str) -> list[str]:
         cells = []

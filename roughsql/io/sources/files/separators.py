@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from roughsql.errors import InputError
 from roughsql.io.sources.files.layout import names_row, usual_length
-from roughsql.io.sources.files.records import SPACES, Record, Splitter
+from roughsql.io.sources.files.records import SPACES, Splitter, TextRecord
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.shapes import is_ordered
 
@@ -48,7 +48,7 @@ def find_separator(name: str, lines: Sequence[str], given: str | None, usual: St
     return best
 
 
-def _merit(records: Sequence[Record], mark: str) -> tuple[int, bool, int]:
+def _merit(records: Sequence[TextRecord], mark: str) -> tuple[int, bool, int]:
     """The rows split, twice if evenly. Then whether all commas left are in numbers. Then width."""
     even = _even(records)
     commas = [cell for _, cells in even[1:] or even for cell in cells if "," in cell]
@@ -56,7 +56,7 @@ def _merit(records: Sequence[Record], mark: str) -> tuple[int, bool, int]:
     return len(even) + sum(len(cells) > 1 for _, cells in records), is_clean, len(even[0].cells)
 
 
-def _is_spaced(spaced: Sequence[Record], lines: Sequence[str], rival: str) -> bool:
+def _is_spaced(spaced: Sequence[TextRecord], lines: Sequence[str], rival: str) -> bool:
     """Whether the spaces part columns, and don't just stand inside some cells."""
     return (
         len(spaced) + lines[0].startswith('"') >= 0.7 * len(lines)  # R's header is a cell short.
@@ -65,14 +65,14 @@ def _is_spaced(spaced: Sequence[Record], lines: Sequence[str], rival: str) -> bo
     )
 
 
-def _split(lines: Sequence[str], separator: str) -> list[Record]:
-    records: list[Record] = []
+def _split(lines: Sequence[str], separator: str) -> list[TextRecord]:
+    records: list[TextRecord] = []
     with suppress(InputError):
         records.extend(Splitter(separator).records(lines, ""))
     return records
 
 
-def _even(records: Sequence[Record]) -> list[Record]:
+def _even(records: Sequence[TextRecord]) -> list[TextRecord]:
     """The records of the usual length, among those that were split at all."""
     split = [record for record in records if len(record.cells) > 1]
     usual = usual_length(split) if split and len(split) * 4 >= len(records) else 0

@@ -16,7 +16,7 @@ from roughsql.errors import InputError, listed
 from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.io.sources.files.inputs import Input, path_literal, scratch_path
 from roughsql.io.sources.files.margins import TOTAL
-from roughsql.io.sources.files.records import LONGEST_RECORD, Record, too_long
+from roughsql.io.sources.files.records import LONGEST_RECORD, TextRecord, too_long
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.columns import judged
 from roughsql.io.sources.text.field import TextField, try_cast
@@ -127,7 +127,7 @@ class Staging:
         self._held.update(self.missing if held is None else held)
 
     def append_records(
-        self, file: str, names: Sequence[str], records: Callable[[], Iterable[Record]]
+        self, file: str, names: Sequence[str], records: Callable[[], Iterable[TextRecord]]
     ) -> None:
         """Add rows that were split in Python. `records` reads them, as often as it is called."""
         path = scratch_path(self.workspace)
@@ -286,7 +286,7 @@ def reader(function: str, files: Expr, **options: Expr) -> Relation:
     return exp.Table(this=q.call(function, files, *settings))
 
 
-def find(file: str, records: Iterable[Record], position: int, value: str) -> str | None:
+def find(file: str, records: Iterable[TextRecord], position: int, value: str) -> str | None:
     lines = (line for line, cells in records if cells[position : position + 1] == [value])
     return next((f"{file}, line {line}" for line in lines), None)
 

@@ -15,10 +15,10 @@ from sqlglot import exp
 from roughsql.io.sources.fields import Kind, Source
 from roughsql.io.sources.style import BLANKS, Form
 from roughsql.io.sources.text.field import TextField, like
+from roughsql.io.sources.text.judgement import Judgement
 from roughsql.io.sources.text.kinds import MOST_WORDS
 from roughsql.io.sources.text.numbers import PLAIN, PLAIN_WHOLE
 from roughsql.io.sources.text.shapes import MONTH, NOT_AVAILABLE, ORDERED, whole_cell
-from roughsql.io.sources.text.verdict import Verdict
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
 from roughsql.sql.syntax import Expr, Query, Relation
@@ -37,7 +37,7 @@ LONGEST_CELL = 100
 """No longer cell is a number or a date, so only this much of it is fetched."""
 JOINT = "\x1f"
 
-Judge = Callable[[TextField, set[str]], Verdict]
+Judge = Callable[[TextField, set[str]], Judgement]
 
 _ALL_WHOLE = re.compile(f"(?:(?:{PLAIN_WHOLE}){JOINT})++")
 _ALL_PLAIN = re.compile(
@@ -60,14 +60,14 @@ class Head:
     def cells(self) -> set[str]:
         return set(self.text.split(JOINT)[:-1])
 
-    def plain_numbers(self) -> Verdict | None:
+    def plain_numbers(self) -> Judgement | None:
         """A short cut for the commonest columns, which spares looking at each cell."""
         if _ALL_WHOLE.fullmatch(self.text):
-            return Verdict(Kind.NUMBER, Form(whole=True), settled=PLAIN_WHOLE)
+            return Judgement(Kind.NUMBER, Form(whole=True), settled=PLAIN_WHOLE)
         if _ALL_MONTHS.fullmatch(self.text):  # such as 10.2024
             return None
         if _ALL_PLAIN.fullmatch(self.text) and _SHOWS_POINT.search(self.text):
-            return Verdict(Kind.NUMBER, Form(decimal="."), settled=PLAIN)
+            return Judgement(Kind.NUMBER, Form(decimal="."), settled=PLAIN)
         return None
 
 
@@ -86,8 +86,8 @@ def heads(engine: Engine, rows: Relation, fields: Sequence[TextField]) -> list[H
 
 
 def settle(
-    source: Source, columns: Mapping[TextField, tuple[Head, Verdict]], judge: Judge
-) -> dict[TextField, Verdict]:
+    source: Source, columns: Mapping[TextField, tuple[Head, Judgement]], judge: Judge
+) -> dict[TextField, Judgement]:
     """Each column's verdict on all rows, given that on its head."""
     verdicts = {field: verdict for field, (_, verdict) in columns.items()}
     open_ = [f for f, (head, v) in columns.items() if v.settled and not head.is_whole_column]
@@ -108,7 +108,7 @@ def settle(
     return verdicts
 
 
-def _is_new(field: TextField, verdict: Verdict) -> Expr:
+def _is_new(field: TextField, verdict: Judgement) -> Expr:
     """Whether a cell might change the verdict. The quickest tests come first."""
     text, form = _text(field), verdict.form
     known = [q.is_null(text)]

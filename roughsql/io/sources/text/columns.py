@@ -11,9 +11,9 @@ from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.io.sources.style import BLANKS, Form, Style
 from roughsql.io.sources.text.census import Head, heads, settle
 from roughsql.io.sources.text.field import TextField
+from roughsql.io.sources.text.judgement import Hints, Judgement, Note
 from roughsql.io.sources.text.kinds import judge, judge_as
 from roughsql.io.sources.text.numbers import shown_mark
-from roughsql.io.sources.text.verdict import Hints, Note, Verdict
 
 TEXT_OPTIONS = ("decimal", "date_format")
 """The options that apply to text wherever it comes from."""
@@ -36,7 +36,7 @@ def judged(source: Source, declared: Mapping[str, Kind] | None = None) -> Source
     ]
     hints = _hints(source, source.layout)
 
-    def verdict(field: TextField, cells: set[str]) -> Verdict:
+    def verdict(field: TextField, cells: set[str]) -> Judgement:
         return judge(cells - set(field.marks), _own(field, hints))
 
     columns = {}
@@ -65,7 +65,7 @@ def read_as_trained(
     """Each field as the ordered kind that it had in training. A cell that isn't one is refused."""
     hints = _hints(source, style)
 
-    def verdict(field: TextField, cells: set[str]) -> Verdict:
+    def verdict(field: TextField, cells: set[str]) -> Judgement:
         kind, form = trained[field]
         return judge_as(kind, cells - set(field.marks), replace(_own(field, hints), trained=form))
 
@@ -105,7 +105,7 @@ def judged_field(source: Source, name: str) -> Field:
         return field
     [head], hints = heads(source.engine, source.relation, [text]), _hints_for(source, text)
 
-    def verdict(field: TextField, cells: set[str]) -> Verdict:
+    def verdict(field: TextField, cells: set[str]) -> Judgement:
         return judge(cells - set(field.marks), hints)
 
     verdicts = settle(source, {text: (head, verdict(text, head.cells))}, verdict)
@@ -162,7 +162,7 @@ def _own(field: TextField, hints: Hints) -> Hints:
     return replace(hints, decimal=".") if "DOUBLE" in field.types else hints
 
 
-def _field(field: TextField, verdict: Verdict, head: Head, source: Source) -> Field:
+def _field(field: TextField, verdict: Judgement, head: Head, source: Source) -> Field:
     kind, form = verdict.kind, verdict.form
     doubt = _said(verdict.doubt, field, source) if verdict.doubt else None
     if verdict.rival:
@@ -184,7 +184,7 @@ def _field(field: TextField, verdict: Verdict, head: Head, source: Source) -> Fi
     return replace(field, kind=kind, form=form, doubt=doubt, by_custom=verdict.by_custom)
 
 
-def _warn(source: Source, verdicts: Mapping[TextField, Verdict]) -> None:
+def _warn(source: Source, verdicts: Mapping[TextField, Judgement]) -> None:
     notes = {}
     for field, verdict in verdicts.items():
         if verdict.rival and verdict.doubt:

@@ -8,8 +8,8 @@ from datetime import datetime
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text import shapes
+from roughsql.io.sources.text.judgement import Hints, Judgement, Note
 from roughsql.io.sources.text.shapes import whole_cell
-from roughsql.io.sources.text.verdict import Hints, Note, Verdict
 
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 WITH_MONTH_NAMES = ("%d {} %y", "%d-{}-%y", "%d {} %Y", "%d-{}-%Y", "{} %d, %Y", "{} %d %Y")
@@ -19,12 +19,12 @@ _ISO = re.compile(whole_cell(f"{shapes.DATE}(?:[T ]{shapes.TIME}({shapes.ZONE})?
 _LOCAL = whole_cell(shapes.LOCAL_DATE)
 
 
-def judge_times(cells: Collection[str]) -> Verdict:
+def judge_times(cells: Collection[str]) -> Judgement:
     strays = (c for c in cells if not (re.fullmatch(shapes.TIME, c) and _is_iso(f"2000-01-01 {c}")))
-    return Verdict(Kind.TIME, Form(), tuple(sorted(strays)), shapes.TIME)
+    return Judgement(Kind.TIME, Form(), tuple(sorted(strays)), shapes.TIME)
 
 
-def judge_dates(cells: Collection[str], hints: Hints) -> Verdict:
+def judge_dates(cells: Collection[str], hints: Hints) -> Judgement:
     """The order of day, month and year that reads the most of these distinct cells.
 
     ISO dates are read beside any other format.
@@ -51,12 +51,12 @@ def judge_dates(cells: Collection[str], hints: Hints) -> Verdict:
     day = ".*" if hints.date_format else local_day if best else shapes.DATE
     settled = day + clock
     if not (best and others and len(others[0]) == len(best)):
-        return Verdict(kind, form, strays, settled)
+        return Judgement(kind, form, strays, settled)
     rival = Form(dates=tuple(set(others[0].values())))
     choices = " or ".join(f"--date-format {one.dates[0]}" for one in (form, rival))
     text = "no date in {name} shows whether {cell} has its day or its month first."
     doubt = Note(min(best), f"{text} Pass {choices}.")
-    return Verdict(kind, form, strays, settled, doubt=doubt, rival=rival)
+    return Judgement(kind, form, strays, settled, doubt=doubt, rival=rival)
 
 
 def is_month(format_: str) -> bool:

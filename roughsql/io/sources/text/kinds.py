@@ -7,10 +7,10 @@ from dataclasses import replace
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import judge_dates, judge_times
+from roughsql.io.sources.text.judgement import Hints, Judgement, Note
 from roughsql.io.sources.text.months import judge_months
 from roughsql.io.sources.text.numbers import judge_numbers
 from roughsql.io.sources.text.shapes import NOT_AVAILABLE, ORDERED, either, whole_cell
-from roughsql.io.sources.text.verdict import Hints, Note, Verdict
 
 MOST_WORDS = 20
 """A column with more different words than this is text, whatever numbers stand among them."""
@@ -25,14 +25,14 @@ TRUTHS = (
 """Each pair is false, then true."""
 
 
-def judge(cells: Collection[str], hints: Hints) -> Verdict:
+def judge(cells: Collection[str], hints: Hints) -> Judgement:
     """`cells` are without the table's own missing marks."""
     gaps, values = _without_gaps(cells)
     words, ordered = 0, re.compile(whole_cell(ORDERED))
     for cell in values:
         words += not ordered.fullmatch(cell)
         if words > max(MOST_WORDS, len(values) // 2) and not hints.date_format:
-            return Verdict(Kind.NOMINAL)
+            return Judgement(Kind.NOMINAL)
     found = _best(values, hints)
     fitting, words = len(values) - len(found.strays), len(found.strays)
     if found.kind is Kind.NOMINAL and not words:
@@ -53,7 +53,7 @@ def judge(cells: Collection[str], hints: Hints) -> Verdict:
     return replace(found, form=form, note=note)
 
 
-def judge_as(kind: Kind, cells: Collection[str], hints: Hints) -> Verdict:
+def judge_as(kind: Kind, cells: Collection[str], hints: Hints) -> Judgement:
     """How new cells spell a kind that is settled. The strays are those that can't be read."""
     trained = hints.trained or Form()
     gaps, values = _without_gaps(set(cells) - {*trained.missing, *trained.words})
@@ -73,7 +73,7 @@ def _without_gaps(cells: Collection[str]) -> tuple[tuple[str, ...], list[str]]:
     return tuple(sorted(gaps)), [cell for cell in cells if cell not in gaps]
 
 
-def _best(values: Collection[str], hints: Hints) -> Verdict:
+def _best(values: Collection[str], hints: Hints) -> Judgement:
     """The ordered kind with the fewest strays. A given format of dates wins, even for 20240102."""
     if hints.date_format:
         dates = judge_dates(values, hints)
@@ -86,7 +86,7 @@ def _best(values: Collection[str], hints: Hints) -> Verdict:
     return judge_months(values, hints, found)
 
 
-def _as_text(cells: Collection[str], found: Verdict, fitting: int) -> Verdict:
+def _as_text(cells: Collection[str], found: Judgement, fitting: int) -> Judgement:
     """A nominal column. While it has few cells, further ones may yet make it ordered."""
     spelled = {cell.lower(): cell for cell in cells if cell.strip()}
     truths = (tuple(map(spelled.__getitem__, t)) for t in TRUTHS if set(t) == set(spelled))
@@ -97,7 +97,7 @@ def _as_text(cells: Collection[str], found: Verdict, fitting: int) -> Verdict:
         text = f"{{cell}} is not a {found.kind} like most of {{name}}, so that column is text."
         is_stray = fitting > MANY_VALUES or not re.search("[0-9]", found.strays[0])
         note = Note(found.strays[0], text) if is_stray else None
-    return Verdict(
+    return Judgement(
         Kind.NOMINAL,
         Form(truths=next(truths, ())),
         settled=either(*map(re.escape, cells)) if is_open else None,

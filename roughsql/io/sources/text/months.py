@@ -7,8 +7,8 @@ from dataclasses import replace
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import formats_of
+from roughsql.io.sources.text.judgement import Hints, Judgement, Note
 from roughsql.io.sources.text.shapes import MONTH, either, whole_cell
-from roughsql.io.sources.text.verdict import Hints, Note, Verdict
 
 FORMATS = (
     *("%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%m-%Y", "%m.%Y"),
@@ -21,7 +21,7 @@ FORMATS = (
 _MONTH = re.compile(whole_cell(MONTH))
 
 
-def judge_months(cells: Collection[str], hints: Hints, other: Verdict) -> Verdict:
+def judge_months(cells: Collection[str], hints: Hints, other: Judgement) -> Judgement:
     """Months, if every cell with a digit is one. Otherwise the `other` verdict.
 
     Codes and decimals can have the same shapes, so one cell that is no month rules them all out.
@@ -43,7 +43,7 @@ def judge_months(cells: Collection[str], hints: Hints, other: Verdict) -> Verdic
         option = "--numeric" if may_be_numbers else "--nominal"
         text = "{cell} in {name} is read as a month and its year. If it isn't one, pass "
         note = Note(months[0], text + option)
-    return Verdict(Kind.DATE, form, tuple(sorted(set(cells) - set(months))), settled, note)
+    return Judgement(Kind.DATE, form, tuple(sorted(set(cells) - set(months))), settled, note)
 
 
 def _are_seasons(cells: Collection[str]) -> bool:

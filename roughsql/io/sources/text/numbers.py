@@ -13,8 +13,8 @@ from typing import NamedTuple
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text import shapes
-from roughsql.io.sources.text.shapes import CODE, FIGURES, IN_DOUBT, WHOLE, Figure, either
-from roughsql.io.sources.text.verdict import Hints, Note, Verdict
+from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.shapes import CODE, FIGURES, IN_DOUBT, WHOLE, Numeral, either
 
 OTHER_MARK = {".": ",", ",": "."}
 MOST_NAMES = 5
@@ -35,7 +35,7 @@ class Amount(NamedTuple):
     """The shape of one number."""
 
     before: str
-    figure: Figure
+    figure: Numeral
     after: str
     unit: str
     signs: str
@@ -74,7 +74,7 @@ def _amount(cell: str) -> Amount | None:
     return Amount(before, figure, after, unit, signs + figure.marks)
 
 
-def judge_numbers(cells: Collection[str], hints: Hints) -> Verdict:
+def judge_numbers(cells: Collection[str], hints: Hints) -> Judgement:
     """The form that reads the most of these distinct cells. NOMINAL if some are codes."""
     amounts = {cell: found for cell in cells if (found := amount(cell))}
     unit = _unit(amounts.values(), hints)
@@ -97,10 +97,10 @@ def judge_numbers(cells: Collection[str], hints: Hints) -> Verdict:
     settled = either(plain, *sorted({found.pattern for found in kinds}))
     if code := min((c for c, found in amounts.items() if found.figure is CODE), default=None):
         text = "digits such as {cell} are read as codes in {name}. For amounts, pass --numeric."
-        return Verdict(Kind.NOMINAL, form, strays, settled, Note(code, text), doubt)
+        return Judgement(Kind.NOMINAL, form, strays, settled, Note(code, text), doubt)
     is_shown = any(found.figure.decimal for found in kinds)
     by_custom = not is_shown and not signs.isdisjoint(".,")
-    return Verdict(Kind.NUMBER, form, strays, settled, note, doubt, by_custom)
+    return Judgement(Kind.NUMBER, form, strays, settled, note, doubt, by_custom)
 
 
 def shown_mark(cells: Collection[str]) -> str:

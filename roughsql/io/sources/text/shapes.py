@@ -18,7 +18,7 @@ def whole_cell(pattern: str) -> str:
     return f"^ *(?:{pattern}) *$"
 
 
-class Figure(NamedTuple):
+class Numeral(NamedTuple):
     """One way to write a number, without its sign and unit."""
 
     pattern: str
@@ -30,19 +30,19 @@ class Figure(NamedTuple):
 
 _LEAD = "[1-9][0-9]{0,2}"
 _POWER = "[eE][-+]?[0-9]+"
-WHOLE = Figure("0|[1-9][0-9]{0,14}|[1-8][0-9]{15}")
-CODE = Figure("[0-9]+")
+WHOLE = Numeral("0|[1-9][0-9]{0,14}|[1-8][0-9]{15}")
+CODE = Numeral("[0-9]+")
 """007, or more digits than a DOUBLE holds."""
-POINT = Figure(rf"(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_POWER})?", ".", ".")
-POWER = Figure(f"[1-9][0-9]*{_POWER}|0[eE][-+][0-9]+|[iI]nf(?:inity)?|INF")
-IN_DOUBT = (Figure(rf"{_LEAD}\.[0-9]{{3}}", "", "."), Figure(f"{_LEAD},[0-9]{{3}}", "", ","))
+POINT = Numeral(rf"(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_POWER})?", ".", ".")
+POWER = Numeral(f"[1-9][0-9]*{_POWER}|0[eE][-+][0-9]+|[iI]nf(?:inity)?|INF")
+IN_DOUBT = (Numeral(rf"{_LEAD}\.[0-9]{{3}}", "", "."), Numeral(f"{_LEAD},[0-9]{{3}}", "", ","))
 """1.234 and 1,234: the mark may part decimals or thousands."""
 
 
-def _grouped(group: str, decimal: str) -> Figure:
+def _grouped(group: str, decimal: str) -> Numeral:
     """1,234.5 and 1,234,567, also with India's groups of two."""
     thousands = f"{_LEAD}(?:[{group}][0-9]{{2,3}})*[{group}][0-9]{{3}}"
-    return Figure(f"{thousands}[{decimal}][0-9]+", decimal, group + decimal)
+    return Numeral(f"{thousands}[{decimal}][0-9]+", decimal, group + decimal)
 
 
 FIGURES = (
@@ -51,12 +51,12 @@ FIGURES = (
     POINT,
     POWER,
     CODE,
-    Figure(f"[0-9]*,[0-9]+(?:{_POWER})?", ",", ","),
-    Figure(rf"{_LEAD}(?:\.[0-9]{{3}}){{2,}}", ",", "."),
-    Figure(f"{_LEAD}(?:,[0-9]{{2,3}})+,[0-9]{{3}}", ".", ","),
+    Numeral(f"[0-9]*,[0-9]+(?:{_POWER})?", ",", ","),
+    Numeral(rf"{_LEAD}(?:\.[0-9]{{3}}){{2,}}", ",", "."),
+    Numeral(f"{_LEAD}(?:,[0-9]{{2,3}})+,[0-9]{{3}}", ".", ","),
     _grouped(".", ","),
     _grouped(",", "."),
-    *(Figure(f"{_LEAD}(?:{group}[0-9]{{3}})+", "", group) for group in GROUP_MARKS),
+    *(Numeral(f"{_LEAD}(?:{group}[0-9]{{3}})+", "", group) for group in GROUP_MARKS),
     *(_grouped(group, decimal) for group in GROUP_MARKS for decimal in ".,"),
 )
 """A number has the first of these that matches it whole."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
 from roughsql.io.sources.files.names import refuse_repeats
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -29,9 +29,9 @@ def parse_arff(header: Iterator[Line], body: Iterator[Line]) -> Declared:
     return Declared(attributes, rows)
 
 
-def _header(lines: Iterator[Line]) -> list[Attribute]:
+def _header(lines: Iterator[Line]) -> list[Declaration]:
     """Read through @data. KEEL's outputs are decisions."""
-    attributes: list[Attribute] = []
+    attributes: list[Declaration] = []
     names: set[str] = set()
     outputs: list[str] = []
     file = "The file"
@@ -58,19 +58,19 @@ def _header(lines: Iterator[Line]) -> list[Attribute]:
     raise InputError(f"{file} has no @data line, so it holds no rows.")
 
 
-def _attribute(declaration: str, place: str) -> Attribute:
+def _attribute(declaration: str, place: str) -> Declaration:
     match = ATTRIBUTE.fullmatch(declaration)
     if match is None:
         raise InputError(f"{place}: @attribute needs a name and a type.")
     name, type_ = _unquote(match[1]), match[2]
     if type_.startswith("{"):
         values = _values(type_[1:].rpartition("}")[0], place)
-        return Attribute(name, Kind.NOMINAL, zero=values[0])
+        return Declaration(name, Kind.NOMINAL, zero=values[0])
     word = re.split(r"[\s\[%]", type_)[0].lower()
     if word in ("numeric", "real", "integer"):
-        return Attribute(name, Kind.NUMBER)
+        return Declaration(name, Kind.NUMBER)
     if word == "string":
-        return Attribute(name, Kind.NOMINAL, zero="")
+        return Declaration(name, Kind.NOMINAL, zero="")
     if word == "date":
         return _date(name, _unquote(type_[4:].strip()))
     raise InputError(
@@ -79,7 +79,7 @@ def _attribute(declaration: str, place: str) -> Attribute:
     )
 
 
-def _date(name: str, pattern: str) -> Attribute:
+def _date(name: str, pattern: str) -> Declaration:
     def part(match: re.Match[str]) -> str:
         return match[1] if match[1] is not None else DATE_PARTS.get(match[0], match[0])
 
@@ -90,10 +90,10 @@ def _date(name: str, pattern: str) -> Attribute:
     kind = (
         Kind.TIMESTAMP if bool(has_day) == bool(has_time) else Kind.DATE if has_day else Kind.TIME
     )
-    return Attribute(name, kind, zero="", date_format=format_ or None)
+    return Declaration(name, kind, zero="", date_format=format_ or None)
 
 
-def _row(line: str, attributes: Sequence[Attribute], place: str) -> list[str]:
+def _row(line: str, attributes: Sequence[Declaration], place: str) -> list[str]:
     if line.endswith("}") and re.search(r",\s*\{[0-9.]+\}$", line):
         raise InputError(f"{place}: rows with weights can't be read. Remove the closing {{…}}.")
     values = _sparse(line, attributes, place) if line.startswith("{") else _values(line, place)
@@ -114,7 +114,7 @@ def _values(text: str, place: str) -> list[str]:
     raise InputError(f"{place}: a quoted value isn't closed, or no comma follows it.")
 
 
-def _sparse(line: str, attributes: Sequence[Attribute], place: str) -> list[str]:
+def _sparse(line: str, attributes: Sequence[Declaration], place: str) -> list[str]:
     values, position = [attribute.zero for attribute in attributes], 1
     while (match := SPARSE_VALUE.match(line, position)) and int(match[1]) < len(values):
         values[int(match[1])] = _unquote(match[2].strip())

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
 
 COMMENT = re.compile(r"(?<!\\)\|.*")
 PERIOD = re.compile(r"(?<!\\)\.(?:\s+|$)")
@@ -27,7 +27,7 @@ def parse_c45(header: Iterator[Line], body: Iterator[Line]) -> Declared:
         attributes[place] = replace(attributes[place], role=Role.DECISION)
     elif attributes and COMMA.search(classes.text):
         name = "class_" if "class" in names else "class"
-        attributes.append(Attribute(name, Kind.NOMINAL, Role.DECISION))
+        attributes.append(Declaration(name, Kind.NOMINAL, Role.DECISION))
     else:
         raise classes.unexpected("the classes, or the name of an attribute")
     rows = ((line, _values(line.text)) for line in _uncommented(body))
@@ -58,17 +58,17 @@ def _entries(lines: Iterator[Line]) -> Iterator[Line]:
         yield from filled(line._replace(text=entry) for entry in PERIOD.split(text))
 
 
-def _attribute(entry: Line) -> Attribute:
+def _attribute(entry: Line) -> Declaration:
     name, *rest = map(_plain, COLON.split(entry.text, maxsplit=1))
     type_ = "".join(rest).lower()
     if type_ == "continuous":
-        return Attribute(name, Kind.NUMBER)
+        return Declaration(name, Kind.NUMBER)
     if type_ in ("ignore", "label"):
-        return Attribute(name, None, Role.IGNORED)
+        return Declaration(name, None, Role.IGNORED)
     if not type_:
         raise entry.unexpected("a name, a colon and a type")
     # Dates and times are known by their values.
-    return Attribute(name, Kind.NOMINAL if "," in type_ or type_.startswith("discrete") else None)
+    return Declaration(name, Kind.NOMINAL if "," in type_ or type_.startswith("discrete") else None)
 
 
 def _values(row: str) -> list[str]:

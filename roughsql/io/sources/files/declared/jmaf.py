@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from roughsql.errors import unknown
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
 from roughsql.io.sources.text.shapes import NUMBER
 
 ENTRY = re.compile(r"([-+]?)\s*([^:]+?)\s*:\s*(.+)")
@@ -44,7 +44,7 @@ def parse_jmaf(header: Iterator[Line], _: Iterator[Line]) -> Declared:
     for name, type_ in types:
         role = roles.get(name, Role.CONDITION)
         ordered = name in criteria and role is not Role.DECISION
-        attributes.append(Attribute(name, _kind(type_, ordered), role))
+        attributes.append(Declaration(name, _kind(type_, ordered), role))
     examples = takewhile(lambda line: line.text.upper() != "**END", lines)
     return Declared(attributes, ((line, re.split(r"\s*,\s*|\s+", line.text)) for line in examples))
 

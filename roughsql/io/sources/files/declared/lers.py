@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
 
 HEADER = re.compile(r"<([A-Za-z\s]*)>\s*\[([^\]]*)\]")
 ROLES = {"d": Role.DECISION, "x": Role.IGNORED}
@@ -30,7 +30,7 @@ def parse_lers(header: Iterator[Line], _: Iterator[Line]) -> Declared:
             raise InputError(f"{line.place}: {len(roles)} roles for {len(names)} names.")
         roles = [*"a" * (len(names) - 1), "d"]  # Many files abridge the usual roles.
     attributes = [
-        Attribute(
+        Declaration(
             name, Kind.NOMINAL if role == "d" else None, ROLES.get(role, Role.CONDITION), MISSING
         )
         for name, role in zip(names, roles, strict=False)

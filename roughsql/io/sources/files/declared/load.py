@@ -9,11 +9,11 @@ from roughsql.io.sources.files.declared.jmaf import parse_jmaf
 from roughsql.io.sources.files.declared.lers import parse_lers
 from roughsql.io.sources.files.declared.orange import parse_orange
 from roughsql.io.sources.files.declared.rseslib import parse_rseslib
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Parser, Role
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Parser, Role
 from roughsql.io.sources.files.formats import Format
 from roughsql.io.sources.files.inputs import Input
 from roughsql.io.sources.files.names import refuse_repeats
-from roughsql.io.sources.files.records import Record
+from roughsql.io.sources.files.records import TextRecord
 from roughsql.io.sources.files.staging import Staging
 
 PARSERS: dict[Format, Parser] = {
@@ -42,9 +42,9 @@ def load_declared(file: Input, staging: Staging) -> None:
     if not staging.names:
         _declare(attributes, staging)
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[TextRecord]:
         for line, values in parsed().rows:
-            yield Record(line.number, _row(line, values, attributes, staging.missing))
+            yield TextRecord(line.number, _row(line, values, attributes, staging.missing))
 
     staging.append_records(file.name, names, records)
 
@@ -55,7 +55,7 @@ def _lines(file: Input) -> Iterator[Line]:
             yield Line(file.name, number, line)
 
 
-def _declare(attributes: Sequence[Attribute], staging: Staging) -> None:
+def _declare(attributes: Sequence[Declaration], staging: Staging) -> None:
     """Of several decisions the first is the default, and the others don't explain it."""
     staging.declared = {position: a.kind for position, a in enumerate(attributes) if a.kind}
     decisions = [a.name for a in attributes if a.role is Role.DECISION]
@@ -69,7 +69,7 @@ def _declare(attributes: Sequence[Attribute], staging: Staging) -> None:
 
 
 def _row(
-    line: Line, values: list[str], attributes: Sequence[Attribute], missing: Collection[str]
+    line: Line, values: list[str], attributes: Sequence[Declaration], missing: Collection[str]
 ) -> list[str]:
     if len(values) < len(attributes) or any(values[len(attributes) :]):
         raise InputError(

@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, islice, zip_longest
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role
 
 KINDS = {
     **dict.fromkeys(["c", "continuous", "n", "numeric"], Kind.NUMBER),
@@ -106,9 +106,9 @@ def _unprefixed(name: str) -> tuple[str, str, str]:
     return (match[3], match[2].lower(), match[1]) if match else (name, "", "")
 
 
-def _attribute(line: Line, name: str, type_: str, flags: str) -> Attribute:
+def _attribute(line: Line, name: str, type_: str, flags: str) -> Declaration:
     if not all(word in ROLES or "=" in word for word in _words([flags])):
         raise line._replace(text=flags).unexpected("class, meta, ignore or weight")
     usual = Role.IGNORED if type_ in ("s", "string", "text") else Role.CONDITION
     role = next((ROLES[word] for word in _words([flags]) if word in ROLES), usual)
-    return Attribute(name, KINDS.get(type_, Kind.NOMINAL), role, MISSING - set(type_.split()))
+    return Declaration(name, KINDS.get(type_, Kind.NOMINAL), role, MISSING - set(type_.split()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Attribute, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
 
 KEYWORDS: dict[str, Role | Kind] = {
     "conditional": Role.CONDITION,
@@ -47,13 +47,13 @@ def parse_rseslib(header: Iterator[Line], body: Iterator[Line]) -> Declared:
     return Declared([replace(a, missing=missing) for a in attributes], rows)
 
 
-def _attribute(name: str, words: list[str], line: Line) -> Attribute:
+def _attribute(name: str, words: list[str], line: Line) -> Declaration:
     found = [[v for key, v in KEYWORDS.items() if key.startswith(word.lower())] for word in words]
     if not found or any(len(meanings) != 1 for meanings in found):
         raise line.unexpected(r"a name with its role and kind, or \endheader")
     kind = next((meaning for [meaning] in found if isinstance(meaning, Kind)), None)
     role = next((meaning for [meaning] in found if isinstance(meaning, Role)), Role.CONDITION)
-    return Attribute(name, kind, role)
+    return Declaration(name, kind, role)
 
 
 def _words(text: str) -> list[str]:

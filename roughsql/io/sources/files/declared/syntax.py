@@ -32,7 +32,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Attribute:
+class Declaration:
     name: str
     kind: Kind | None
     """None where the format leaves it to the values."""
@@ -60,7 +60,7 @@ class Attribute:
 
 
 class Declared(NamedTuple):
-    attributes: Sequence[Attribute]
+    attributes: Sequence[Declaration]
     rows: Iterable[tuple[Line, list[str]]]
 
 

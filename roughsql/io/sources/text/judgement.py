@@ -34,7 +34,7 @@ class Note(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     kind: Kind
     form: Form = field(default_factory=Form)
     strays: tuple[str, ...] = ()

@@ -59,6 +59,15 @@ class Reading(Options):
 
 
 @dataclass(frozen=True)
+class Relating(Options):
+    """Which other tables give a source more columns."""
+
+    related: str | Sequence[str] = ()
+    as_of: Any = None
+    tables: Names | Mapping[str, Any] = ()
+
+
+@dataclass(frozen=True)
 class Preparing(Options):
     """How a table becomes a decision table."""
 
@@ -126,7 +135,7 @@ class Running(Options):
     dialect: str | None = None
 
 
-GROUPS = (Preparing, Searching, Reading, Running)
+GROUPS = (Preparing, Searching, Relating, Reading, Running)
 
 
 def flag(name: str) -> str:

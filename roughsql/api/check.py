@@ -49,7 +49,7 @@ def check(
         from roughsql.api.check_neighborhoods import neighborhood_regions
 
         model = model_for(request.searching, preparing)
-    with request.opened() as (data, workspace):
+    with request.opened(shows_rows=True) as (data, workspace):
         output = Destinations(workspace, options["replace"], data).rows(options["output"])
         if dry_run:
             return plan(request, data, workspace)

@@ -68,7 +68,7 @@ def fit(
     with request.workspace() as workspace:
         is_shared = into is not None and same_database(source, into)
         database = open_database(source, workspace, write=is_shared and not dry_run)
-        data = request.read(database, workspace)
+        data = request.read(database, workspace, shows_rows=key is not None)
         store = ModelDestination(into, name, replace, workspace, database if is_shared else None)
         if into is not None:
             store.check(key is not None, data, reading)

@@ -6,6 +6,7 @@ Nothing heavy is imported here, so that `--help` and a mistyped option are answe
 """
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from os import PathLike
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -56,6 +57,13 @@ Beta = Annotated[
 TimeLimit = Annotated[
     float | None, Option("SECONDS", "When an exact or clique search stops. Default: 60.")
 ]
+AsOf = Annotated[
+    str | date | None, Option("COLUMN|DATE", "Only the related events before this time count.")
+]
+Tables = Annotated[
+    str | Sequence[str] | Mapping[str, Any] | None,
+    Option("NAME=TABLE", "Where a related table is, such as orders=new.csv. May be repeated."),
+]
 
 
 class ForRunning(TypedDict, total=False):
@@ -88,7 +96,20 @@ class ForReading(ForRunning, total=False):
     date_format: Annotated[Text, Option("FORMAT", "How a file writes its dates, such as %d/%m/%Y.")]
 
 
-class ForPreparing(ForReading, total=False):
+class ForJoining(ForReading, total=False):
+    as_of: AsOf
+    tables: Tables
+
+
+class ForPreparing(ForJoining, total=False):
+    related: Annotated[
+        Names,
+        Option(
+            "TEXT",
+            'Add columns from a table or file, as in "orders on customer_id at ordered_at" or'
+            ' "regions on region_id=id". May be repeated.',
+        ),
+    ]
     columns: Annotated[
         Names, Option("A,B", "Use only these columns (names or globs), even if they look like ids.")
     ]
@@ -141,6 +162,7 @@ class ForReduce(ForSearching, total=False):
     proof: Annotated[
         File, Option("FILE", "Write plain SQL that proves the result on your own table.")
     ]
+    sql: Annotated[File, Option("FILE", "Write one SELECT of the kept columns.")]
     html: Html
     verbose: Annotated[bool, Option(help="Show every group of values, and the steps and granules.")]
     replace: Replace

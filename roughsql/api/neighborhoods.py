@@ -46,7 +46,7 @@ def consistent_blocks(
 def _rows(request: Request, model: str, key: Column) -> tuple[NamedRows, float]:
     preparing = request.preparing.without(key)
     method = model_for(replace(request.searching, method=model), preparing)
-    with request.opened() as (data, _):
+    with request.opened(shows_rows=True) as (data, _):
         table = prepare(data, preparing)
         table.require_classes("a neighborhood")
         table.require_whole_weights("a neighborhood")

@@ -41,6 +41,7 @@ def reduce(
     `source` is a path, a database address, a pandas, Polars or Arrow table, a DuckDB relation, or
     an open connection with `table=` or `query=`. `decision` defaults to the last column. The kept
     columns and the decision go to the file `output`, or to `output_table` in the source's database.
+    `sql` is a file for one SELECT of those columns, with any that `related` tables gave.
     `proof` is a file for plain SQL that shows that the kept columns suffice and are each needed.
 
     The keywords are the options of `roughsql reduce`, with underscores.
@@ -53,6 +54,8 @@ def reduce(
     replace, table = options["replace"], options["output_table"]
     if table is not None and options["output"] is not None:
         raise InputError("Pass --output or --output-table, not both.")
+    if options["proof"] is not None and options["related"]:
+        raise InputError("--proof speaks of one table. Make that with --output, and reduce it.")
     method = method_for(searching, preparing, proof=options["proof"] is not None)
     with request.workspace() as workspace:
         database = open_database(source, workspace, write=table is not None and not dry_run)
@@ -60,6 +63,7 @@ def reduce(
         files = Destinations(workspace, replace, data, searching.files)
         output = files.rows(options["output"]) or _table(table, replace, database, data, request)
         proof = files.text(options["proof"], "SQL")
+        select = files.text(options["sql"], "SQL")
         page = files.text(options["html"], "HTML")
         if dry_run:
             then = ["Count the drivers", "Count the granules"]
@@ -72,12 +76,17 @@ def reduce(
             from roughsql.api.proof import write_proof
 
             write_proof(proof, data, task, selection, request.reading)
+        special = filter(None, (preparing.weight, preparing.group, preparing.time))
+        names = {*result.columns, *map(data.spelled, special), *data.set_aside}
+        kept = [field for field in data.fields if field.name in names - {result.decision}]
+        kept.append(data.field(result.decision))
+        if select is not None:
+            from roughsql.table.related.export import kept_sql
+
+            select.write(kept_sql(data, kept, workspace) + "\n")
         if output is not None:
             workspace.progress.stage("Writing the reduced table")
-            special = filter(None, (preparing.weight, preparing.group, preparing.time))
-            names = {*result.columns, *map(data.spelled, special)}
-            kept = [field for field in data.fields if field.name in names - {result.decision}]
-            output.write(data, [*kept, data.field(result.decision)], as_read=True)
+            output.write(data, kept, as_read=True)
         return result
 
 

@@ -68,13 +68,15 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
             continue
         flags = [flag for flag, other in special.items() if other is field]
         if flags and field.name not in named:
-            set_aside[field.name] = flags[0]
+            set_aside[field.name] = source.set_aside.get(field.name, flags[0])
         elif field.name in exclude:
             set_aside[field.name] = "excluded"
         elif wanted and field.name not in wanted and field.name not in keep:
             set_aside[field.name] = "not in --columns"
         elif field.name in source.ignored and field.name not in named:
             set_aside[field.name] = "the file says to ignore it"
+        elif field.name in source.set_aside and field.name not in named:
+            set_aside[field.name] = source.set_aside[field.name]
         elif field.kind is not None:
             conditions.append(field)
         elif field.name in keep:
@@ -119,7 +121,8 @@ def unused(source: Source, options: Preparing) -> set[str]:
     """The columns that the options rule out. It needs no kinds, so it can spare finding them."""
     names = [field.name for field in source.fields]
     special = {source.spelled(str(x)) for x in (options.weight, options.group, options.time) if x}
-    last = [name for name in names if name not in special][-1:]
+    special |= source.set_aside.keys()
+    last = [source.decision] if source.decision else [x for x in names if x not in special][-1:]
     decision = last if options.decision is None else [source.spelled(str(options.decision))]
     wanted = {*(match(options.columns, source) or names), *match(options.keep, source)}
     return {*names} - (wanted - {*match(options.exclude, source)}) - special - {*decision}
@@ -158,7 +161,9 @@ def _split(item: str, names: dict[str, None]) -> Iterator[str]:
 
 def _special_columns(source: Source, options: Preparing) -> dict[str, Field]:
     """The columns that describe rows and don't explain them, by the option that names each."""
-    names = {"--weight": options.weight, "--group": options.group, "--time": options.time}
+    # Under --time an entity comes again in later periods, as it will when the model is used.
+    group = options.group if options.time else options.group or source.group
+    names = {"--weight": options.weight, "--group": group, "--time": options.time}
     special = {flag: source.field(str(name)) for flag, name in names.items() if name is not None}
     for flag, field in special.items():
         if field.kind is None:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -109,10 +109,18 @@ class Source:
     """`style`, without the forms, which the fields hold."""
     trained: Style | None = dataclasses.field(default=None, kw_only=True)
     """How a model's table was written, if these rows are to be scored."""
+    parts: "tuple[Source, ...]" = dataclasses.field(default=(), kw_only=True)
+    """The sources that were joined to make this one, the base table first."""
+    set_aside: Mapping[str, str] = dataclasses.field(default_factory=dict, kw_only=True)
+    """The columns that served to join them and explain nothing, each with the reason."""
+    group: str | None = dataclasses.field(default=None, kw_only=True)
+    """The column whose rows belong in one fold, where the source itself knows one."""
 
     @property
     def title(self) -> str | None:
         """What a page calls it: its table, or its file without the folder. A frame has none."""
+        if self.parts:
+            return self.parts[0].title
         if self.reading.table or self.reading.query or not self.files:
             return self.reading.table
         return Path(self.name).name
@@ -120,7 +128,8 @@ class Source:
     @property
     def style(self) -> Style:
         """The record of how this table was read."""
-        forms, is_exact = {f.name: f.form for f in self.fields}, self.engine.dialect.folds_to_upper
+        home = (self.parts[0] if self.parts else self).engine
+        forms, is_exact = {f.name: f.form for f in self.fields}, home.dialect.folds_to_upper
         return dataclasses.replace(self.layout, forms=forms, exact_names=is_exact)
 
     def spelled(self, name: str) -> str:

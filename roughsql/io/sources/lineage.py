@@ -21,6 +21,8 @@ def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Ta
     The source may have reached the same database another way, as a relation or by another address.
     So on an engine of the same kind, a table of the same name is taken to be the same table.
     """
+    if source.parts:
+        return [table for x in source.parts for table in tables_read(x, x.reading, engine)]
     if not engine.may_be(source.engine):
         return []
     sql = source.sql or reading.query or ""
@@ -40,6 +42,8 @@ def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Ta
 
 def files_read(source: Source) -> list[Path]:
     """The source's own files, the one on standard input, and the files and folders in its SQL."""
+    if source.parts:
+        return [path for part in source.parts for path in files_read(part)]
     statements = [sql for _, sql in _statements(source.sql, source)]
     words = (os.path.expanduser(word) for sql in statements for word in _words(sql) if "." in word)
     found = (path for word in ("/dev/stdin", *words) for path in glob.glob(word, recursive=True))

@@ -162,6 +162,10 @@ class Engine(Querying, Scratch, Publishing):
         relation = self.materialize(query)
         return Held(self, relation, self.count(relation))
 
+    def make_once(self, query: Query, rows: int) -> "Held":
+        """Compute a source of so many rows, which is costly and will be scanned several times."""
+        return Held(self, self.materialize(query), rows)
+
     def take_over(self, engine: "Engine", relation: Relation) -> Relation:
         """A small relation that `hold` left in `engine`, as one that this engine can read."""
         if engine is self:

@@ -62,6 +62,18 @@ class Warehouse(Engine):
         self.drop(held.relation)
         return self._held_locally(rows)
 
+    def make_once(self, query: Query, rows: int) -> Held:
+        """With no scratch, each scan would compute it again. So it is fetched, if it is small."""
+        made = super().make_once(query, rows)
+        is_kept = made.relation.name not in self._clauses.queries
+        if is_kept or not self._may_fetch_rows or rows > self.most_held_rows:
+            return made
+        held = self._held_locally(self.fetch_arrow(query))
+        held.engine.statements += self.statements  # It stands for this engine in the report.
+        held.engine.scans += self.scans
+        held.engine.rows_fetched += self.rows_fetched
+        return held
+
     def constants(self, **columns: Sequence[Constant]) -> Relation:
         if max(map(len, columns.values())) > LONGEST_VALUES:
             return self._long_constants(columns)

@@ -1,0 +1,73 @@
+"""A base table with its related columns, as one source that every command can read."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlglot import exp
+
+from roughsql.io.sources.fields import Field, Kind, Source, describe
+from roughsql.sql import syntax as q
+from roughsql.sql.lookup import unless
+from roughsql.table.concepts.values import as_number
+from roughsql.table.related.checks import Match
+from roughsql.table.related.definitions import Aggregate, Definitions
+from roughsql.table.related.joins import Joins
+from roughsql.table.related.tables import own
+
+ROW = "rel_row"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Joined(Source):
+    """Its first part is the base table."""
+
+    related: Definitions
+    matches: Sequence[Match] = ()
+
+
+def joined(base: Source, sources: Mapping[str, Source], joins: Joins) -> Joined:
+    """The source as a query, which `made` then computes. Base rows that have an order keep it."""
+    values, clauses = joins.columns()
+    fields, cells = list(base.fields), [own(field.raw) for field in base.fields]
+    marks = [x for x in map(as_number, base.layout.missing) if x is not None]
+    for name, feature in joins.definitions.features.items():
+        if feature.of and feature.aggregate is Aggregate.LOOKUP:
+            fields.append(replace(sources[feature.of.table].field(feature.of.column), name=name))
+            cells.append(values[name])
+        else:
+            type_ = exp.DType.BIGINT if feature.aggregate is Aggregate.COUNT else exp.DType.DOUBLE
+            fields.append(Field(name, values[name], exp.DataType(this=type_), Kind.NUMBER))
+            # A model takes a number of --missing for missing in all its columns.
+            cells.append(unless(values[name], marks))
+    rows, order = base.relation, [q.col(ROW, "t")] * base.engine.is_local
+    if order:
+        rows = q.subquery(q.select([q.star(), q.named(q.row_id(), ROW)], rows))
+    items = [q.named(cell, f"cell_{k}", quote=True) for k, cell in enumerate(cells)]
+    parts = (base, *sources.values())
+    whole: dict[str, Any] = {
+        "relation": q.subquery(q.select(items, rows, *clauses, order=order)),
+        "fields": tuple(field.moved(f"cell_{k}") for k, field in enumerate(fields)),
+        "files": tuple(dict.fromkeys(file for part in parts for file in part.files)),
+        "parts": parts,
+    }
+    return Joined(**vars(base) | whole, related=joins.definitions)
+
+
+def made(source: Joined, rows: int | None = None, unread: Collection[str] = ()) -> Joined:
+    """The source, computed once where that is possible. The `unread` columns are left empty.
+
+    Given the number of `rows`, they may move to a local engine, if their own has no scratch.
+    """
+    query = source.relation.this.copy()
+    for field, item in zip(source.fields, query.expressions, strict=True):
+        if field.name in unread:
+            item.set("this", q.double(q.lit(None)))
+    if rows is None:
+        return replace(source, relation=source.engine.materialize(query))
+    engine, relation, _ = source.engine.make_once(query, rows)
+    fields = source.fields
+    if engine is not source.engine:
+        pairs = zip(fields, describe(engine, relation), strict=True)
+        fields = tuple(replace(x, type=there.type) if x.kind else x for x, there in pairs)
+    return replace(source, engine=engine, relation=relation, fields=fields)

@@ -1,0 +1,198 @@
+"""Chooses the columns to offer for a table of events, from the events before their cut-offs.
+
+The outcome has no part in it. Minima, maxima, distinct counts and further windows are left out:
+they more than doubled the columns in trials, and predicted no better.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from roughsql.io.sources.fields import Kind
+from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Engine
+from roughsql.sql.syntax import Expr, Query
+from roughsql.table.concepts.column import Column
+from roughsql.table.hashing import chance, hash_cells
+from roughsql.table.identifier_clues import (
+    Clue,
+    has_id_name,
+    name_clue,
+    names_a_personal_number,
+    value_clue,
+    words_of,
+)
+from roughsql.table.related.definitions import Aggregate, Feature, Input
+from roughsql.table.related.joins import (
+    AS_OF,
+    DAY,
+    HAPPENED,
+    KEY,
+    Joins,
+    by_moment,
+    cut_off,
+    history,
+)
+from roughsql.table.related.links import Link
+
+WINDOWS = (1, 7, 30, 90, 365, 1095, 1825)
+"""In days: the periods that people plan and report by."""
+ACTIVE_SHARE = 0.25
+"""The short window holds an event for this share of the rows that have any. With fewer, its
+columns would be nearly all 0."""
+EVERY_VALUE, COMMONEST = 10, 5
+"""A column with more than the first number of categories gets a count for only the second."""
+LEAST_SHARE = 0.01
+"""Of the events. If even the commonest of many values is rarer, they are names or free text."""
+PLANNED_KEYS = 20_000
+"""The events of so many keys settle the windows and categories, at the cost of a small join."""
+DIGITS, FEWEST_PLACES = 10, 4
+"""A sum keeps so many digits of the largest value, and at least so many decimals. Its terms are
+then whole numbers, of which a DOUBLE adds a million exactly, and so in any order."""
+CODES = {"upc", "ean", "sku", "isbn", "zip", "zipcode", "postcode"}
+"""Numbers that name things, besides those that `has_id_name` knows."""
+VALUES = {"value", "val", "valuenum", "result", "reading", "measurement"}
+"""Names that leave it to another column to say what was measured."""
+OTHER_UNITS = 1.5
+"""The categories of such a value are different tests if their typical sizes differ this much."""
+
+
+class Category(NamedTuple):
+    name: str
+    events: int
+    size: float | None
+    """The mean size of the table's value, if it has one."""
+
+
+def has_only_dates(joins: Joins, engine: Engine, link: Link) -> bool:
+    """Data frames and many loaders store a date as a timestamp at midnight."""
+    timed = history(link, [HAPPENED], joins.rows(link), joins.last_moments(link))
+    timed = timed.where(HAPPENED.neq(exp.Floor(this=HAPPENED / DAY) * DAY)).limit(1)
+    return not engine.fetch(timed)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    joins: Joins
+    engine: Engine
+    link: Link
+    keys: int
+    """The distinct keys of the base table."""
+
+    def features(self) -> list[Feature]:
+        numbers = [x for x, column in self._inputs() if _is_amount(column)]
+        windows, largest = self._windows_and_sizes(numbers)
+        value = next((x for x in numbers if {*words_of(x.column)} <= VALUES), None)
+        categories = self._categories(value)
+        tests = next((x for x, found in categories.items() if _are_tests(found)), None)
+
+        count = Feature(self.link.name, Aggregate.COUNT)
+        found = [count, *(replace(count, days=days) for days in windows)]
+        found += [
+            replace(count, aggregate=x) for x in (Aggregate.SINCE_LAST, Aggregate.SINCE_FIRST)
+        ]
+        for number, size in zip(numbers, largest, strict=True):
+            last = Feature(self.link.name, Aggregate.LAST, number)
+            mean = replace(last, aggregate=Aggregate.MEAN, places=_places(size))
+            total = replace(mean, aggregate=Aggregate.TOTAL)
+            if tests and number == value:  # Values in different units are never pooled.
+                names = [x.name for x in categories[tests] if x.size is not None]
+                found += [replace(x, where=tests, equals=n) for n in names for x in (last, mean)]
+            else:
+                found += [last, mean, total, *(replace(total, days=days) for days in windows)]
+        for column, listed in categories.items():
+            found += [replace(count, where=column, equals=x.name) for x in listed]
+        return found
+
+    def _inputs(self) -> list[tuple[Input, Column]]:
+        """The columns of the events and their lookups, but for the keys and the time."""
+        family = list(self.joins.definitions.family(self.link))
+        keys = {(x.name, x.key) for x in family} | {(x.parent, x.parent_key) for x in family}
+        return [
+            (Input(link.name, name), column)
+            for link in family
+            for name, column in sorted(link.columns.items())
+            if (link.name, name) not in keys
+        ]
+
+    def _some(self, moments: Query) -> Query:
+        """The moments of about PLANNED_KEYS keys, the same ones on every engine."""
+        if self.keys <= PLANNED_KEYS:
+            return moments
+        key = q.col(KEY), self.link.columns[self.link.key].kind
+        hashed = q.select([q.star(), q.named(hash_cells([key], seed=0), "h")], moments)
+        drawn = chance(q.col("h"), seed=0) < q.lit(PLANNED_KEYS / self.keys)
+        return q.select(q.cols([KEY, AS_OF]), hashed, where=drawn)
+
+    def _windows_and_sizes(self, numbers: Sequence[Input]) -> tuple[list[int], list[float | None]]:
+        """The shortest window in which many rows have an event, the longest that the median
+        history outlasts, and the largest size of each number."""
+        ends = {"recency": q.maximum(HAPPENED), "span": q.minimum(HAPPENED)}
+        items = [q.named(q.minimum(cut_off(self.link)) - end, name) for name, end in ends.items()]
+        names = [f"largest_{k}" for k in range(len(numbers))]
+        items += [q.named(q.maximum(self._size(x)), n) for x, n in zip(numbers, names, strict=True)]
+        events, moments = self.joins.rows(self.link, numbers), self.joins.moments(self.link)
+        each = by_moment(self.link, items, events, self._some(moments))
+        tests: list[Expr] = [q.col("recency") <= days * DAY for days in WINDOWS]
+        tests += [q.col("span") > days * DAY for days in WINDOWS]
+        sums = [q.count(), *(q.count(q.case((test, 1))) for test in tests)]
+        rows, *found = self.engine.fetch(q.select([*sums, *map(q.maximum, q.cols(names))], each))[0]
+        active, longer = (zip(WINDOWS, found[k * len(WINDOWS) :], strict=False) for k in (0, 1))
+        short = next((days for days, n in active if n >= ACTIVE_SHARE * rows), WINDOWS[-1])
+        long = max((days for days, n in longer if 2 * n > rows), default=short)
+        return sorted({short, long}), found[len(tests) :]
+
+    def _categories(self, value: Input | None) -> dict[Input, list[Category]]:
+        """The values to count in each column of categories. None of them names a person."""
+        columns = [x for x, column in self._inputs() if _is_category(column)]
+        size = exp.Avg(this=self._size(value)) if value else q.double(q.lit(None))
+        moments, found = self._some(self.joins.last_moments(self.link)), {}
+        for column in columns:
+            events = self.joins.rows(self.link, filter(None, [column, value]))
+            cell, count = q.col(self.joins.alias(column), "t"), q.count()
+            items = [q.named(cell, "category"), q.named(count, "events"), q.named(size, "typical")]
+            counted = history(self.link, items, events, moments)
+            counted.set("group", exp.Group(expressions=[cell]))
+            name, n, typical = q.cols(["category", "events", "typical"])
+            order = [exp.Ordered(this=n, desc=True), q.exact(name)]
+            commonest = q.select(
+                [name, n, typical, q.total_over(n)],
+                counted,
+                where=q.not_null(name),
+                order=order,
+                limit=EVERY_VALUE + 1,
+            )
+            rows = self.engine.fetch(commonest)
+            if len(rows) > EVERY_VALUE:
+                rows = [row for row in rows[:COMMONEST] if row[1] >= LEAST_SHARE * row[3]]
+            if value_clue(column.column, [row[0] for row in rows]) is not Clue.CONTACT:
+                found[column] = sorted(Category(*row[:3]) for row in rows)
+        return found
+
+    def _size(self, number: Input) -> Expr:
+        size = exp.Abs(this=q.col(self.joins.alias(number), "t"))
+        return q.case((size < q.lit(1e300), size))
+
+
+def _is_amount(column: Column) -> bool:
+    name = column.name
+    is_code = has_id_name(name) or names_a_personal_number(name) or CODES & {*words_of(name)}
+    return column.kind is Kind.NUMBER and not is_code
+
+
+def _is_category(column: Column) -> bool:
+    is_personal = name_clue(column.name, text=True) in (Clue.PERSONAL, Clue.TOKEN)
+    return column.kind is Kind.NOMINAL and not is_personal
+
+
+def _are_tests(categories: Sequence[Category]) -> bool:
+    sizes = [x.size for x in categories if x.size is not None]
+    return bool(sizes) and max(sizes) > OTHER_UNITS * min(sizes)
+
+
+def _places(largest: float | None) -> int:
+    """Past 22 places, a power of ten is no longer exact."""
+    return min(22, max(FEWEST_PLACES, DIGITS - math.ceil(math.log10(largest or 1))))

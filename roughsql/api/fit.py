@@ -98,7 +98,8 @@ def fit(
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
-        fetched = None if query is None or is_shared else data.engine.fetch_arrow(query)
+        stays = is_shared and database is not None and data.engine is database.engine
+        fetched = None if query is None or stays else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
         notes = explain(task, selection).notes if selection else identifier_doubts(table)
         notes += doubts
@@ -107,7 +108,7 @@ def fit(
         if into is None:
             return Fitted(model, set_aside, notes, extents=fetched)
         workspace.progress.stage("Storing the model")
-        database, tables = store.save(model, query if is_shared else fetched)
+        database, tables = store.save(model, query if stays else fetched)
         notes.append(f"Stored in {database.name}: {', '.join(tables)}")
         return Fitted(model, set_aside, notes, tables, database.engine.dialect.name, fetched)
 

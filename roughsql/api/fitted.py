@@ -1,6 +1,8 @@
 """`Fitted`, which `fit` and `load` return."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
@@ -14,6 +16,7 @@ from roughsql.api.stores import ModelDestination
 from roughsql.errors import InputError, unknown
 from roughsql.io.outputs.destinations import Destinations
 from roughsql.models.store import table_name
+from roughsql.options import Relating
 from roughsql.report.model import ModelReport
 from roughsql.report.monitoring import Monitoring
 from roughsql.report.prediction import Prediction
@@ -75,6 +78,8 @@ class Fitted(ModelReport):
         dialect: str | None = None,
         table: str | None = None,
         dbt_name: str | None = None,
+        as_of: str | date | None = None,
+        tables: str | Sequence[str] | Mapping[str, Any] | None = None,
         prefix: str = "",
         label: Any = None,
         reasons: int = 0,
@@ -83,7 +88,7 @@ class Fitted(ModelReport):
     ) -> str:
         """One SELECT that scores `table`, a dbt model, or a page. See `roughsql.export`."""
         from roughsql.models import dbt
-        from roughsql.models.export import scoring_sql
+        from roughsql.models.export import related_tables, scoring_sql
 
         is_page = output is not None and Path(output).suffix.lower() in (".html", ".htm")
         format = format or ("html" if is_page else "sql")
@@ -91,16 +96,18 @@ class Fitted(ModelReport):
             raise unknown("format", format, FORMATS)
         given = {"--from": table, "--label": label, "--prefix": prefix or None}
         given |= {"--reasons": reasons or None, "--as": dbt_name}
+        given |= {"--as-of": as_of, "--tables": tables}
         for option, value in given.items():
             if value is not None and (format == "html" or (option == "--as" and format != "dbt")):
                 raise InputError(f"{option} doesn't apply to --format {format}. Leave it out.")
         model, engine = self.model, dialect_named(dialect or self.dialect)
+        relating = Relating.of({"as_of": as_of, "tables": tables})
         with Workspace() as workspace:
             destinations, ask = Destinations(workspace, replace), model.ask(label, reasons)
             if format == "dbt":
                 if output is None:
                     raise InputError("--format dbt writes two files. Name a folder with --output.")
-                texts = dbt.dbt_files(model, table, dbt_name, engine, ask, prefix)
+                texts = dbt.dbt_files(model, table, dbt_name, engine, ask, prefix, relating)
                 files = destinations.folder(output, list(texts))
                 for each, text in zip(files, texts.values(), strict=True):
                     each.write(f"{text}\n")
@@ -110,8 +117,9 @@ class Fitted(ModelReport):
             if format == "html":
                 text = ModelReport(model, dialect=engine.name).to_html()
             else:
-                write = dbt.templated_sql if dbt.is_jinja(table or "") else scoring_sql
-                text = write(model, table or "new_rows", engine, ask, prefix)
+                every = [table or "", *related_tables(model, relating).values()]
+                write = dbt.templated_sql if any(map(dbt.is_jinja, every)) else scoring_sql
+                text = write(model, table or "new_rows", engine, ask, prefix, relating)
             if file is not None:
                 file.write(f"{text}\n")
             return text

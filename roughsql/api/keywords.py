@@ -269,7 +269,7 @@ class ForRules(ForListing, total=False):
     label: Annotated[Any, Option("LABEL", "Only the rules for this label.")]
 
 
-class ForScoring(ForReading, total=False):
+class ForScoring(ForJoining, total=False):
     """`predict`, when it returns the rows."""
 
     name: Name
@@ -286,7 +286,7 @@ class ForPredict(ForScoring, total=False):
     replace: Replace
 
 
-class ForMonitor(ForReading, total=False):
+class ForMonitor(ForJoining, total=False):
     name: Name
     by: Annotated[Column, Option("COLUMN", "Check each of its values, or each month of a date.")]
     label: Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the model's.")]
@@ -317,6 +317,8 @@ class ForExport(ForRunning, total=False):
     dbt_name: Annotated[
         Text, Option("NAME", "The new dbt model. Default: TABLE_scored.", flag="--as")
     ]
+    as_of: AsOf
+    tables: Tables
     label: ScoredLabel
     reasons: Reasons
     prefix: Prefix

@@ -4,14 +4,13 @@ from typing import Any, Unpack
 
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForMonitor
+from roughsql.api.new_rows import open_new_rows
 from roughsql.api.signatures import public
 from roughsql.api.stores import model_in
 from roughsql.errors import AlertError
 from roughsql.io.outputs.destinations import Destinations
 from roughsql.io.sources.database import open_database
-from roughsql.io.sources.open import open_source
 from roughsql.models.monitoring.watch import watch
-from roughsql.options import Reading
 from roughsql.report.monitoring import Monitoring
 
 
@@ -25,7 +24,7 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
 
     >>> roughsql.monitor("models.duckdb", "orders.parquet", by="placed").alerts  # doctest: +SKIP
     """
-    reading, by, weight = Reading.of(options), options["by"], options["weight"]
+    by, weight = options["by"], options["weight"]
     with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace)
@@ -33,10 +32,7 @@ def monitor(store: Any, source: Any, **options: Unpack[ForMonitor]) -> Monitorin
         label = options["label"]
         label = model.rated_label if label is None else model.label_named(label)
         workspace.progress.stage("Reading the table")
-        if database:
-            data = database.source(reading, judge=False)
-        else:
-            data = open_source(source, reading, workspace, model.style)
+        data = open_new_rows(model, source, database, options, workspace)
         if weight is None and data.has(model.options.get("weight")):
             weight = data.spelled(model.options["weight"])
         page = Destinations(workspace, options["replace"], data, files).text(

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import ForPredict, ForScoring
+from roughsql.api.new_rows import open_new_rows
 from roughsql.api.signatures import public
 from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
 from roughsql.io.outputs.destinations import Destinations, RowsFile
 from roughsql.io.outputs.files import SEPARATORS, to_arrow
 from roughsql.io.sources.database import open_database
-from roughsql.io.sources.open import open_source
 from roughsql.models.monitoring.watch import glance
 from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, added_names
@@ -54,10 +54,7 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
             model, files = home.load(name), ()
         else:
             model, files = model_in(store, name, source, database, workspace)
-        if database:
-            data = database.source(reading, judge=False)
-        else:
-            data = open_source(source, reading, workspace, model.style)
+        data = open_new_rows(model, source, database, options, workspace)
 
         destination: RowsFile | TableDestination | None
         destination = Destinations(workspace, replace, data, files).rows(output)

@@ -117,7 +117,9 @@ class ModelDestination:
                 if not os.access(file, os.W_OK):
                     raise InputError(f"Can't write {file}: it is read-only.")
             sources = tables_read(data, reading, database.engine)
-            Store(database).check_room(self.name, has_extents, self.replace, sources)
+            Store(database).check_room(
+                self.name, has_extents, self.replace, sources, bool(data.parts)
+            )
 
     def save(self, model: Model, extents: Extents) -> tuple[Database, list[str]]:
         """Where the model went, and its tables. A query for `extents` needs a `shared` store."""

@@ -2,15 +2,17 @@
 
 import re
 import uuid
+from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
 from roughsql.errors import InputError
-from roughsql.models.export import added_column, scoring_sql
+from roughsql.models.export import added_column, related_tables, scoring_sql
 from roughsql.models.model import Ask, Model
 from roughsql.models.scoring import typed
 from roughsql.models.tree.model import Tree
+from roughsql.options import Relating
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.lookup import constant
@@ -32,14 +34,27 @@ def as_text(text: str) -> str:
     return re.sub(r"\{(?=[{%#\r])|\r", lambda found: f"{{{{ {found[0]!r} }}}}", text)
 
 
-def templated_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str) -> str:
-    """The scoring SELECT as a template, in which only `table` is Jinja."""
-    stand_in = f"t{uuid.uuid4().hex}"
-    return as_text(scoring_sql(model, stand_in, dialect, ask, prefix)).replace(stand_in, table)
+def templated_sql(
+    model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str, relating: Relating
+) -> str:
+    """The scoring SELECT as a template, in which only its tables can be Jinja."""
+    tables = related_tables(model, relating)
+    marks = {x: f"t{uuid.uuid4().hex}" for x in (table, *tables.values()) if is_jinja(x)}
+    marked = replace(relating, tables={name: marks.get(x, x) for name, x in tables.items()})
+    sql = as_text(scoring_sql(model, marks.get(table, table), dialect, ask, prefix, marked))
+    for jinja, mark in marks.items():
+        sql = sql.replace(mark, jinja)
+    return sql
 
 
 def dbt_files(
-    model: Model, table: str | None, name: str | None, dialect: Dialect, ask: Ask, prefix: str
+    model: Model,
+    table: str | None,
+    name: str | None,
+    dialect: Dialect,
+    ask: Ask,
+    prefix: str,
+    relating: Relating,
 ) -> dict[str, str]:
     """The dbt model, then its schema file, by name. `table` is a model's name, or Jinja."""
     import yaml
@@ -58,17 +73,27 @@ def dbt_files(
             )
     if name == table:
         raise InputError(f"The dbt model {name} can't select from itself. Pass another --as.")
-    source = table if is_jinja(table) else f"{{{{ ref('{table}') }}}}"
+    refs = {own: _ref(x, own) for own, x in related_tables(model, relating).items()}
     sql = (
         f"-- Written by roughsql export, for {dialect.title}. Export it again after each fit.\n"
-        f"WITH rows_to_score AS (\n  SELECT * FROM {source}\n)\n"
-        + as_text(scoring_sql(model, "rows_to_score", dialect, ask, prefix))
+        f"WITH rows_to_score AS (\n  SELECT * FROM {_ref(table, table)}\n)\n"
+        + templated_sql(
+            model, "rows_to_score", dialect, ask, prefix, replace(relating, tables=refs)
+        )
     )
     if dialect.most_view_bytes and len(sql.encode()) > dialect.most_view_bytes:
         sql = f"{AS_A_TABLE}\n{sql}"
     schema = {"version": 2, "models": [_described(model, name, dialect, ask, prefix)]}
     text = yaml.safe_dump(schema, sort_keys=False, allow_unicode=True, width=100)
     return {f"{name}.sql": sql, f"{name}.yml": text.rstrip()}
+
+
+def _ref(table: str, name: str) -> str:
+    """A dbt model has no schema in its name."""
+    model = table.rpartition(".")[2]
+    if not (is_jinja(table) or NAME.fullmatch(model)):
+        raise InputError(f"With --format dbt, pass --tables {name}=MODEL, or Jinja for a source.")
+    return table if is_jinja(table) else f"{{{{ ref('{model}') }}}}"
 
 
 def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str) -> dict[str, Any]:

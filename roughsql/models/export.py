@@ -5,19 +5,31 @@ from collections.abc import Iterator, Mapping, Sequence
 import sqlglot
 from sqlglot import exp
 
+from roughsql.errors import InputError
 from roughsql.models.model import MOST_READ, Ask, Model
 from roughsql.models.scoring import added_names, typed
+from roughsql.options import Relating
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect, Hiding
 from roughsql.sql.lookup import constant
 from roughsql.sql.syntax import Constant, Expr, Relation
+from roughsql.table.related.export import with_related
+from roughsql.table.related.links import is_path
 
 KEY = "roughsql_key"
+UNRELATED = Relating()
 Step = dict[str, Expr]
 
 
-def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str = "") -> str:
-    """Every column of `table`, and then the added ones."""
+def scoring_sql(
+    model: Model,
+    table: str,
+    dialect: Dialect,
+    ask: Ask,
+    prefix: str = "",
+    relating: Relating = UNRELATED,
+) -> str:
+    """Every column of `table`, any related ones that the model needs, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
     cells, reading = model.table_cells(dialect, "t"), Step()
     # A short tree with no test for unseen values is one CASE, which needs no working column.
@@ -28,7 +40,10 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
     scoring = model.scoring(cells, ask)
     values = typed(model, scoring.added, ask)
     added = {added_column(x, prefix, dialect): values[x] for x in names}
-    rows = _table(table, dialect.name)
+    rows: Relation = _table(table, dialect.name)
+    tables = {name: _table(x, dialect.name) for name, x in related_tables(model, relating).items()}
+    if model.related:
+        rows = with_related(model.related, rows, tables, relating.as_of, model.spelling(dialect))
     if scoring.key is None:
         return dialect.script(
             _after_steps(rows, [*steps, *map(dict, scoring.steps)], added, dialect)
@@ -39,6 +54,19 @@ def scoring_sql(model: Model, table: str, dialect: Dialect, ask: Ask, prefix: st
     on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=key)
     query.append("joins", q.join(_lookup(scoring.lookup, dialect), "r", on, left=True))
     return dialect.script(query.select(*_items(added), copy=False))
+
+
+def related_tables(model: Model, relating: Relating) -> dict[str, str]:
+    """The table for each one that the model joins. A file or a frame stands for its own name."""
+    tables, links = {}, model.related.links if model.related else {}
+    for name, place in model.places(relating).items():
+        is_as_trained = isinstance(place, str | None) and place == links[name].location
+        if is_as_trained and (place is None or is_path(place)):
+            place = name
+        if not isinstance(place, str) or "://" in place:
+            raise InputError(f"To export, --tables takes the name of the table for {name}.")
+        tables[name] = place
+    return tables
 
 
 def added_column(name: str, prefix: str, dialect: Dialect) -> exp.Identifier:

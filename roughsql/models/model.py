@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Source
 from roughsql.io.sources.style import BLANKS, Form, Style
+from roughsql.options import Relating
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.syntax import Constant, Expr
@@ -22,6 +23,9 @@ from roughsql.table.concepts.condition import Condition, ConditionSQL, by_column
 from roughsql.table.concepts.counts import Counts
 from roughsql.table.concepts.findings import Findings
 from roughsql.table.concepts.values import label_named
+from roughsql.table.related.definitions import Definitions
+from roughsql.table.related.links import locations
+from roughsql.table.related.source import Joined
 
 MOST_READ = 200
 """Nobody reads the SQL of more rules than this, so it is written to be short instead."""
@@ -122,6 +126,8 @@ class Model(ABC):
     """The rows of evidence that tell as much about the outcome as one independent row."""
     column_effects: Mapping[str, float] = field(default_factory=dict)
     """The same for the spread of each needed column."""
+    related: Definitions | None = None
+    """Of those of its columns that come from related tables."""
 
     @property
     @abstractmethod
@@ -228,11 +234,25 @@ class Model(ABC):
     def read_from(self, source: Source) -> Self:
         """The model, with the record of how its training table was read."""
         names = [*(column.name for column in self.columns), self.decision]
-        return replace(self, reading=source.style.only(names).to_json())
+        model = replace(self, reading=source.style.only(names).to_json())
+        if not isinstance(source, Joined):
+            return model
+        used = source.related.only([*self.tests, self.decision, self.options.get("weight", "")])
+        options = {**self.options, "related": list(source.related.links)}
+        if not isinstance(used.as_of, Column):
+            used = replace(used, as_of=None)
+        return replace(model, options=options, related=used if used.features else None)
+
+    def places(self, relating: Relating) -> dict[str, Any]:
+        """Where each related table that it needs is now. Those that it ignores may be given."""
+        if "related" not in self.options:
+            relating.refuse_all_but((), "a model that was fitted without --related")
+        links = list(self.related.links.values()) if self.related else []
+        return locations(links, relating.tables, self.options.get("related", ()))
 
     def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
-        dialect, marks, cells = self._spelling(dialect), self.missing_marks, {}
+        dialect, marks, cells = self.spelling(dialect), self.missing_marks, {}
         for column in self.needed:
             name = column.name
             tells = any(x.tells_missing for x in self.tested(name))
@@ -243,17 +263,17 @@ class Model(ABC):
         """Writes the model's own conditions."""
         tests, dialect = (
             (x for name in self.tests for x in self.watched(name)),
-            self._spelling(dialect),
+            self.spelling(dialect),
         )
         return ConditionSQL(self.needed, tests, self.missing_marks, dialect, self.unseen)
 
-    def _spelling(self, dialect: Dialect) -> Dialect:
+    def spelling(self, dialect: Dialect) -> Dialect:
         return dialect.as_spelled() if self._whole_style.exact_names else dialect
 
     def findings_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the conditions of its drivers and segments."""
         found = self.findings.conditions() if self.findings else ()
-        dialect = self._spelling(dialect)
+        dialect = self.spelling(dialect)
         return ConditionSQL(map(self.with_form, self.columns), found, self.missing_marks, dialect)
 
     def ask(self, label: Any, reasons: int, as_text: bool = False) -> Ask:

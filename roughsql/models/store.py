@@ -11,8 +11,8 @@ from sqlglot import exp
 from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
 from roughsql.io.sources.database import Database
 from roughsql.models.model import Model
-from roughsql.models.tables import format_1, format_2, format_3
-from roughsql.models.tables.format_3 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
+from roughsql.models.tables import format_1, format_2, format_4
+from roughsql.models.tables.format_4 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
 from roughsql.models.tables.records import Damaged, require
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Query
@@ -21,7 +21,12 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Extents: TypeAlias = "pa.Table | Query | None"
-READERS = {1: format_1.from_tables, 2: format_2.from_tables, 3: format_3.from_tables}
+READERS = {
+    1: format_1.from_tables,
+    2: format_2.from_tables,
+    3: format_4.from_tables,
+    4: format_4.from_tables,
+}
 NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")
 
 
@@ -97,7 +102,12 @@ class Store:
             ) from error
 
     def check_room(
-        self, name: str, has_extents: bool, replace: bool, sources: Collection[exp.Table] = ()
+        self,
+        name: str,
+        has_extents: bool,
+        replace: bool,
+        sources: Collection[exp.Table] = (),
+        has_related: bool = False,
     ) -> None:
         """Refuse to save under `name` if that would cost a table that isn't the old model's."""
         old = self.parts(name)
@@ -106,7 +116,10 @@ class Store:
                 f"A model {name!r} exists in {self.database.name}. Choose another --name, or pass"
                 " --replace."
             )
-        for part in {*old, *(x for kind in LAYOUTS for x in _parts(kind, has_extents))}:
+        for part in {
+            *old,
+            *(x for kind in LAYOUTS for x in _parts(kind, has_extents, has_related)),
+        }:
             table = self.find(f"{name}_{part}")
             if table is not None and (part not in old or table in sources):
                 what = "the source of this run" if table in sources else "no part of a model"
@@ -131,8 +144,9 @@ class Store:
 
     def save(self, model: Model, name: str, extents: Extents, replace: bool) -> list[str]:
         """Write a model, all or nothing, and return the names of its tables."""
-        self.check_room(name, extents is not None, replace)
-        parts = _parts(model.kind, extents is not None)
+        has_extents, has_related = extents is not None, model.related is not None
+        self.check_room(name, has_extents, replace, has_related=has_related)
+        parts = _parts(model.kind, has_extents, has_related)
         tables = {"extents": extents} | to_tables(model, self.engine.dialect, parts)
         named = {f"{name}_{part}": tables[part] for part in parts}
         self.publish(named, [f"{name}_{part}" for part in self.parts(name)])
@@ -149,5 +163,5 @@ class Store:
         return rows.rename_columns([column.lower() for column in rows.column_names])
 
 
-def _parts(kind: str, has_extents: bool) -> list[str]:
-    return ["extents"] * has_extents + list(schemas(kind))
+def _parts(kind: str, has_extents: bool, has_related: bool) -> list[str]:
+    return ["extents"] * has_extents + list(schemas(kind, has_related))

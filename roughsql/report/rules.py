@@ -9,7 +9,7 @@ from roughsql.errors import InputError
 from roughsql.models.model import Model
 from roughsql.models.scorecard.card import ScoreRule
 from roughsql.models.scorecard.model import Scorecard
-from roughsql.models.tables.format_3 import rules_table
+from roughsql.models.tables.format_4 import rules_table
 from roughsql.models.tree.model import Tree
 from roughsql.report.blocks import (
     Block,

@@ -14,7 +14,7 @@ import roughsql
 from roughsql.api.fitted import Fitted
 from roughsql.models.model import Ask, Model, Rule, Scoring
 from roughsql.models.tables.counts import counts_cells, read_counts
-from roughsql.models.tables.format_3 import LAYOUTS
+from roughsql.models.tables.format_4 import LAYOUTS
 from roughsql.sql import syntax as q
 from roughsql.sql.lookup import constant
 from roughsql.table.concepts.cell import Cell

@@ -12,7 +12,7 @@ from tree.walker import records
 
 import roughsql
 from roughsql import InputError
-from roughsql.models.tables.format_3 import schemas
+from roughsql.models.tables.format_4 import schemas
 from roughsql.progress import Progress
 
 ZOO, IRIS = DATASETS / "zoo.csv", DATASETS / "iris.csv"
@@ -54,7 +54,7 @@ def test_a_model_of_format_1_still_opens(con):
 
 def test_the_docs_describe_every_stored_column():
     text = (ROOT / "docs/stored-tables.md").read_text("utf-8")
-    for part, columns in [*SCHEMAS.items(), *schemas("scorecard").items()]:
+    for part, columns in [*SCHEMAS.items(), *schemas("scorecard", has_related=True).items()]:
         section = text.split(f"## `rct_{part}`")[1].split("\n## ")[0]
         assert [column for column in columns if f"`{column}`" not in section] == []
 
@@ -72,8 +72,8 @@ def test_clear_errors_on_loading(con, zoo, tmp_path):
     con.execute("DELETE FROM animals_nodes WHERE node_id = 2")
     with pytest.raises(InputError, match="have been changed"):
         roughsql.load(con, "animals")
-    con.execute("UPDATE animals_model SET format_version = 4")
-    with pytest.raises(InputError, match=r"format version 4.* Upgrade"):
+    con.execute("UPDATE animals_model SET format_version = 5")
+    with pytest.raises(InputError, match=r"format version 5.* Upgrade"):
         roughsql.load(con, "animals")
     assert list(tmp_path.iterdir()) == []
 

@@ -4,7 +4,7 @@ They record no unseen values, so they score those as they always did.
 """
 
 from roughsql.models.model import Model
-from roughsql.models.tables.format_3 import checked_records, from_records, schemas
+from roughsql.models.tables.format_4 import checked_records, from_records, schemas
 from roughsql.models.tables.records import Reader, Records, Schema, conformed
 
 ADDED_SINCE = {

@@ -28,6 +28,11 @@ def rejoined(
     workspace: Workspace,
 ) -> Source:
     engine, trained, moment = base.engine, definitions.as_of, None
+    if taken := [name for name in definitions.features if base.has(name)]:
+        raise InputError(
+            f"{base.name} already has a column {taken[0]!r}, which the model makes from a related"
+            " table. Leave that column out. Only a table with all such columns is scored as it is."
+        )
     if definitions.has_events:
         forms = {trained.name: trained.form} if isinstance(trained, Column) else {}
         told = replace(base, trained=replace(base.trained or Style(), forms=forms))

@@ -1,4 +1,7 @@
-"""The current format: what all kinds of model store, around what each kind stores itself."""
+"""The current format: what all kinds of model store, around what each kind stores itself.
+
+Format 3 is the same, but has no related columns.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -7,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
-from roughsql.models.tables import conditions, findings, scorecard, tree
+from roughsql.models.tables import conditions, findings, related, scorecard, tree
 from roughsql.models.tables.conditions import Conjunctions
 from roughsql.models.tables.records import (
     Reader,
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT = "roughsql"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 COLUMNS: Schema = {
     "level": int,
     "column_name": str,
@@ -91,9 +94,9 @@ class KindTables(Protocol):
 LAYOUTS: dict[str, KindTables] = {"tree": tree, "scorecard": scorecard}
 
 
-def schemas(kind: str) -> dict[str, Schema]:
+def schemas(kind: str, has_related: bool = False) -> dict[str, Schema]:
     """Each table's columns, by the end of its name. The model's own row comes last."""
-    shared = findings.SCHEMAS | conditions.SCHEMAS
+    shared = findings.SCHEMAS | conditions.SCHEMAS | (related.SCHEMAS if has_related else {})
     return {"columns": COLUMNS, **shared, **LAYOUTS[kind].SCHEMAS, "model": SUMMARY}
 
 
@@ -124,14 +127,17 @@ def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str,
     for place, column in enumerate(model.columns, 1):
         conjunctions.add("columns", place, filter(None, [model.unseen.get(column.name)]))
     records |= conjunctions.records()
-    layout = schemas(model.kind)
+    records |= related.write(model.related) if model.related else {}
+    layout = schemas(model.kind, model.related is not None)
     records = {part: conformed(records[part], schema) for part, schema in layout.items()}
     records["model"][0]["checksum"] = checksum(records)
     return {part: to_arrow(records[part], schema) for part, schema in layout.items()}
 
 
 def from_tables(read: Reader) -> Model:
-    return from_records(checked_records(read, schemas))
+    [summary] = read_records(read, "model", {"parts": str})
+    has_related = "links" in summary["parts"].split(",")
+    return from_records(checked_records(read, lambda kind: schemas(kind, has_related)))
 
 
 def checked_records(read: Reader, layout_of: Callable[[str], Mapping[str, Schema]]) -> Records:
@@ -163,6 +169,7 @@ def from_records(records: Records) -> Model:
         "reading": json.loads(summary["reading"] or "null"),
         "findings": findings.read_findings(records, conjunctions),
         "profile": findings.read_profile(records, conjunctions),
+        "related": related.read(records),
         "unit_weight": summary["unit_weight"],
         "unseen": {x.column: x for y in described for x in conjunctions.of("columns", y["level"])},
         "weighting_effect": summary["weighting_effect"],

@@ -105,6 +105,7 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
         "rule_id": "The rule that the row meets." if is_tree else "The rule that pushed most.",
         "confidence": "How likely the predicted label is, from 0 to 1.",
         "status": "certain, vote, or fallback for a row with a value that training never saw.",
+        "score": "The sum of the scorecard's points. A higher score is a lower risk.",
         "probability": f"The probability that {model.decision} is {ask.label}.",
     }
     if model.is_numeric:

@@ -94,7 +94,7 @@ def _with_key(
     if dialect.hiding is Hiding.STAR_EXCEPT:
         working = q.cols(name for step in steps for name in step)
         own = [exp.Column(this=exp.Star(except_=working), table=own[0].args["table"])]
-        return q.select(own, _nested(rows, steps)), q.col(KEY)
+        return q.select(own, _nested(rows, steps, dialect)), q.col(KEY)
     if dialect.hiding is Hiding.UNNEST:
         return q.select(own, rows, *_unnested(steps)), q.col(KEY)
     alone = _beside(before, [q.named(key, KEY)], dialect)
@@ -106,16 +106,16 @@ def _with_key(
 def _after_steps(
     rows: Relation, steps: Sequence[Step], added: Mapping[exp.Identifier, Expr], dialect: Dialect
 ) -> exp.Select:
-    """Nests the steps, and hides their working columns in the way that the engine has:
+    """Takes the steps, and hides their working columns in the way that the engine has:
 
-    SELECT * EXCEPT (working), added FROM (SELECT *, step FROM rows AS t) AS t
+    SELECT * EXCEPT (working), added FROM (WITH steps SELECT *) AS t
     SELECT t.*, added FROM rows AS t CROSS JOIN UNNEST(ARRAY[step]) AS s (working)
-    SELECT t.*, (SELECT one added FROM (SELECT step) AS s), … FROM rows AS t
-    SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (SELECT added FROM (SELECT step) AS s) AS s
+    SELECT t.*, (WITH steps SELECT one added), … FROM rows AS t
+    SELECT t.*, s.* FROM rows AS t CROSS JOIN LATERAL (WITH steps SELECT added) AS s
     """
     if dialect.hiding is Hiding.STAR_EXCEPT:
         own = exp.Star(except_=q.cols(name for step in steps for name in step))
-        return q.select([own, *_items(added)], _nested(rows, steps))
+        return q.select([own, *_items(added)], _nested(rows, steps, dialect))
     if dialect.hiding is Hiding.UNNEST:
         return q.select([_all_of("t"), *_items(added)], rows, *_unnested(steps))
     if dialect.hiding is Hiding.SUBQUERY:
@@ -125,19 +125,30 @@ def _after_steps(
     return q.select([_all_of("t"), _all_of("s")], rows, lateral)
 
 
-def _nested(rows: Relation, steps: Sequence[Step]) -> Relation:
-    for step in steps:
-        rows = q.subquery(q.select([q.star(), *map(q.named, step.values(), step)], rows))
-    return rows
+def _nested(rows: Relation, steps: Sequence[Step], dialect: Dialect) -> Relation:
+    """`rows` with the steps' working columns."""
+    first = q.select([q.star(), *map(q.named, steps[0].values(), steps[0])], rows)
+    return q.subquery(_in_turn(first, steps[1:], [q.star()], dialect))
 
 
 def _beside(steps: Sequence[Step], items: list[Expr], dialect: Dialect) -> exp.Select:
     """A subquery of one row, that gives `items` after the steps."""
-    first, *later = ([*map(q.named, step.values(), step)] for step in steps)
-    query = exp.Select(expressions=first)
-    for some in [*([q.star(), *step] for step in later), items]:
-        source = q.aliased(dialect.computed_once(query), "s")
-        query = exp.Select(expressions=some, from_=exp.From(this=source))
+    first = exp.Select(expressions=[*map(q.named, steps[0].values(), steps[0])])
+    return _in_turn(first, steps[1:], items, dialect)
+
+
+def _in_turn(
+    query: exp.Select, steps: Sequence[Step], items: list[Expr], dialect: Dialect
+) -> exp.Select:
+    """The steps as a WITH, which is read from the top, and which SQLite takes at any length."""
+    tables: dict[str, exp.Select] = {}
+    for own in [*([q.star(), *map(q.named, step.values(), step)] for step in steps), items]:
+        name, before = f"roughsql_step_{len(tables) + 1}", dialect.computed_once(query)
+        tables[name] = before
+        source = q.table(name) if dialect.has_correlated_with else q.aliased(before, "s")
+        query = exp.Select(expressions=own, from_=exp.From(this=source))
+    if dialect.has_correlated_with:
+        q.with_tables(query, **tables)
     return query
 
 

@@ -62,6 +62,10 @@ class Ask:
     """Keeps each label's spelling, in place of the decision's type."""
     every_label: bool = False
     """Adds `probability_0`, `probability_1`…, in the order of the labels."""
+    score: bool = False
+    """Adds `score`, the sum of a scorecard's whole points."""
+    reason_text: bool = False
+    """Reasons name the bin and its points, and not only the column."""
 
     def probabilities(self, labels: Sequence[str]) -> dict[str, str]:
         """The label of each column that holds a probability."""
@@ -73,6 +77,7 @@ class Ask:
         """The columns that a user gets, in order."""
         return [
             *("prediction", "rule_id", "confidence", "status"),
+            *["score"] * self.score,
             *["probability"] * (self.label is not None),
             *(f"reason_{place}" for place in range(1, self.reasons + 1)),
         ]
@@ -276,11 +281,16 @@ class Model(ABC):
         dialect = self.spelling(dialect)
         return ConditionSQL(map(self.with_form, self.columns), found, self.missing_marks, dialect)
 
-    def ask(self, label: Any, reasons: int, as_text: bool = False) -> Ask:
+    def ask(
+        self, label: Any, reasons: int, as_text: bool = False, reason_text: bool = False
+    ) -> Ask:
         """What a user's --label and --reasons ask for."""
         if not 0 <= reasons <= MOST_REASONS:
             raise InputError(f"--reasons takes a number from 0 to {MOST_REASONS}, not {reasons}.")
-        return Ask(None if label is None else self.label_named(label), reasons, as_text)
+        if reason_text and not reasons:
+            raise InputError("--reason-text needs --reasons, such as --reasons 4.")
+        label = None if label is None else self.label_named(label)
+        return Ask(label, reasons, as_text, reason_text=reason_text)
 
     def label_named(self, wanted: Any) -> str:
         if self.is_numeric:

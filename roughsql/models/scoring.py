@@ -77,7 +77,7 @@ def with_steps(engine: Engine, rows: Relation, steps: Iterable[Mapping[str, Expr
 
 def typed(model: Model, added: Mapping[str, Expr], ask: Ask) -> dict[str, Expr]:
     """The added columns, with the same types whatever the engine made of the constants."""
-    types = {"rule_id": exp.DType.BIGINT, "node_id": exp.DType.BIGINT}
+    types = dict.fromkeys(["rule_id", "node_id", "score"], exp.DType.BIGINT)
     types |= dict.fromkeys(["confidence", *ask.probabilities(model.labels)], exp.DType.DOUBLE)
     if model.is_numeric:
         types["prediction"] = exp.DType.DOUBLE

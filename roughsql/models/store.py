@@ -1,7 +1,7 @@
 """A database that holds models. It replaces only tables that a model says are its own."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,9 +11,9 @@ from sqlglot import exp
 from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
 from roughsql.io.sources.database import Database
 from roughsql.models.model import Model
-from roughsql.models.tables import format_1, format_2, format_4
+from roughsql.models.tables import format_1, format_2_3, format_4
 from roughsql.models.tables.format_4 import FORMAT, FORMAT_VERSION, LAYOUTS, schemas, to_tables
-from roughsql.models.tables.records import Damaged, require
+from roughsql.models.tables.records import Damaged, Reader, require
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Query
 
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Extents: TypeAlias = "pa.Table | Query | None"
-READERS = {
+READERS: dict[int, Callable[[Reader], Model]] = {
     1: format_1.from_tables,
-    2: format_2.from_tables,
-    3: format_4.from_tables,
+    2: partial(format_2_3.from_tables, version=2),
+    3: partial(format_2_3.from_tables, version=3),
     4: format_4.from_tables,
 }
 NAME = re.compile(r"([a-z_][a-z0-9_]{0,62}\.)?[a-z_][a-z0-9_]{0,39}")

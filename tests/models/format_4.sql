@@ -14,13 +14,11 @@ INSERT INTO card_categories VALUES
   (55, 'dry'),
   (56, 'dry'),
   (56, 'wet');
-
-CREATE TABLE card_columns("level" BIGINT, column_name VARCHAR, kind VARCHAR, value_type VARCHAR, is_needed BOOLEAN, dependency DOUBLE, accuracy DOUBLE, granules BIGINT, unseen_sql VARCHAR, unseen_points VARCHAR, design_effect DOUBLE);
+CREATE TABLE card_columns("level" BIGINT, column_name VARCHAR, kind VARCHAR, value_type VARCHAR, is_needed BOOLEAN, dependency DOUBLE, accuracy DOUBLE, granules BIGINT, unseen_sql VARCHAR, unseen_points VARCHAR, design_effect DOUBLE, folds_entered BIGINT);
 INSERT INTO card_columns VALUES
-  (1, 'orders: days since the last', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.914'),
-  (2, 'orders: last amount', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.92'),
-  (3, 'regions: climate', 'nominal', 'text', True, NULL, NULL, NULL, 'NOT CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IN (''dry'', ''wet'')', NULL, '1.957');
-
+  (1, 'orders: days since the last', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.914', NULL),
+  (2, 'orders: last amount', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.92', NULL),
+  (3, 'regions: climate', 'nominal', 'text', True, NULL, NULL, NULL, 'NOT CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IN (''dry'', ''wet'')', NULL, '1.957', NULL);
 CREATE TABLE card_conditions(condition_id BIGINT, part VARCHAR, part_id BIGINT, column_name VARCHAR, test VARCHAR, "value" VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, wording VARCHAR, unseen_share DOUBLE);
 INSERT INTO card_conditions VALUES
   (1, 'drivers', 1, 'orders: days since the last', 'interval', NULL, NULL, '20.0', False, 'orders: days since the last <= 20', NULL, NULL),
@@ -79,7 +77,6 @@ INSERT INTO card_conditions VALUES
   (54, 'rules', 13, 'orders: last amount', 'interval', NULL, NULL, '64.0', True, '(orders: last amount <= 64 or missing)', NULL, '0.69921875'),
   (55, 'rules', 13, 'regions: climate', 'values', 'dry', NULL, NULL, False, 'regions: climate = dry', NULL, '0.181884765625'),
   (56, 'columns', 3, 'regions: climate', 'other_values', NULL, NULL, NULL, False, 'regions: climate not in (dry, wet)', NULL, NULL);
-
 CREATE TABLE card_counts(rule_id BIGINT, "label" VARCHAR, row_count BIGINT);
 INSERT INTO card_counts VALUES
   (0, 'no', 269),
@@ -110,7 +107,6 @@ INSERT INTO card_counts VALUES
   (12, 'yes', 16),
   (13, 'no', 16),
   (13, 'yes', 63);
-
 CREATE TABLE card_drivers(group_id BIGINT, column_name VARCHAR, importance DOUBLE, stand_ins VARCHAR, condition VARCHAR, condition_sql VARCHAR, row_count BIGINT, rate DOUBLE, commonest_label VARCHAR, commonest_share DOUBLE);
 INSERT INTO card_drivers VALUES
   (1, 'orders: days since the last', '0.4087009845910695', '[]', 'orders: days since the last <= 20', 'CAST("orders: days since the last" AS DOUBLE) <= 20', 270, '0.6703703703703704', 'no', '0.6703703703703704'),
@@ -122,17 +118,14 @@ INSERT INTO card_drivers VALUES
   (7, 'regions: climate', '0.24012772969045712', '["region_id"]', 'regions: climate = wet', '"regions: climate" = ''wet''', 228, '0.5307017543859649', 'no', '0.5307017543859649'),
   (8, 'regions: climate', '0.24012772969045712', '["region_id"]', 'regions: climate is missing', 'CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL', 256, '0.51171875', 'no', '0.51171875'),
   (9, 'regions: climate', '0.24012772969045712', '["region_id"]', 'regions: climate = dry', '"regions: climate" = ''dry''', 116, '0.14655172413793102', 'yes', '0.853448275862069');
-
 CREATE TABLE card_links(link_id BIGINT, table_name VARCHAR, "location" VARCHAR, key_column VARCHAR, parent_table VARCHAR, parent_key VARCHAR, time_column VARCHAR, by_day BOOLEAN, reading VARCHAR, as_of VARCHAR);
 INSERT INTO card_links VALUES
   (1, 'orders', NULL, 'customer_id', NULL, 'customer_id', 'ordered_at', False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "customer_id", "type": "integer"}, {"form": {}, "kind": "timestamp", "name": "ordered_at", "type": "timestamp"}, {"form": {"stored_as": "number"}, "kind": "number", "name": "amount", "type": "number"}, {"form": {}, "kind": "nominal", "name": "gift", "type": "boolean"}]', '[{"form": {}, "kind": "timestamp", "name": "snapshot", "type": "timestamp"}]'),
   (2, 'products', NULL, 'product_id', 'orders', 'product_id', NULL, False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "product_id", "type": "integer"}, {"form": {"stored_as": "text"}, "kind": "nominal", "name": "aisle", "type": "text"}]', NULL),
   (3, 'regions', NULL, 'id', NULL, 'region_id', NULL, False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "id", "type": "integer"}, {"form": {"stored_as": "text"}, "kind": "nominal", "name": "climate", "type": "text"}]', NULL);
-
-CREATE TABLE card_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
+CREATE TABLE card_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
 INSERT INTO card_model VALUES
-  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "model": "scorecard", "related": ["orders", "products", "regions"]}', 600, NULL, 13, NULL, 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,counts,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'scorecard', 'no', '0.4483333333333333', 600, True, '0.8406346531873069', '0.45692422174889136', '0.7466666666666667', '2.1561338289962824', NULL, NULL, '[{"observed": 0.9661016949152542, "predicted": 0.8987316256247274, "share": 0.09833333333333333}, {"observed": 0.9508196721311475, "predicted": 0.876115193018639, "share": 0.10166666666666667}, {"observed": 0.576271186440678, "predicted": 0.6531945187041563, "share": 0.09833333333333333}, {"observed": 0.4444444444444444, "predicted": 0.4552989558424392, "share": 0.09}, {"observed": 0.3888888888888889, "predicted": 0.42973322177132106, "share": 0.12}, {"observed": 0.42857142857142855, "predicted": 0.40768045996558067, "share": 0.09333333333333334}, {"observed": 0.4745762711864407, "predicted": 0.3812046090984581, "share": 0.09833333333333333}, {"observed": 0.18181818181818182, "predicted": 0.20841732042996125, "share": 0.09166666666666666}, {"observed": 0.06349206349206349, "predicted": 0.12009125700206881, "share": 0.105}, {"observed": 0.03225806451612903, "predicted": 0.05283757994706557, "share": 0.10333333333333333}]', 'clear', '0.7960901301091259', '0.8769523819991693', '0.98', '1.0', '1.0', '1.171', '{"forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"]}', '2ea920fbed473016fc05048b9d618846797cf363afd98727065fc48acfe329ab');
-
+  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "model": "scorecard", "related": ["orders", "products", "regions"]}', 600, NULL, 13, NULL, 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,counts,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'scorecard', 'no', '0.4483333333333333', 600, True, '0.8406346531873069', '0.45692422174889136', '0.7466666666666667', '2.1561338289962824', NULL, NULL, NULL, NULL, '[{"observed": 0.9661016949152542, "predicted": 0.8987316256247274, "share": 0.09833333333333333}, {"observed": 0.9508196721311475, "predicted": 0.876115193018639, "share": 0.10166666666666667}, {"observed": 0.576271186440678, "predicted": 0.6531945187041563, "share": 0.09833333333333333}, {"observed": 0.4444444444444444, "predicted": 0.4552989558424392, "share": 0.09}, {"observed": 0.3888888888888889, "predicted": 0.42973322177132106, "share": 0.12}, {"observed": 0.42857142857142855, "predicted": 0.40768045996558067, "share": 0.09333333333333334}, {"observed": 0.4745762711864407, "predicted": 0.3812046090984581, "share": 0.09833333333333333}, {"observed": 0.18181818181818182, "predicted": 0.20841732042996125, "share": 0.09166666666666666}, {"observed": 0.06349206349206349, "predicted": 0.12009125700206881, "share": 0.105}, {"observed": 0.03225806451612903, "predicted": 0.05283757994706557, "share": 0.10333333333333333}]', 'clear', '0.7960901301091259', '0.8769523819991693', '0.98', NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"]}', 'f1b024507397926d446c536df03c0f22f1900856fd5b2c20a1e55ae7cbe1a30f');
 CREATE TABLE card_profile(group_id BIGINT, column_name VARCHAR, condition VARCHAR, row_count BIGINT);
 INSERT INTO card_profile VALUES
   (1, 'orders: days since the last', 'orders: days since the last <= 3.375', 56),
@@ -161,7 +154,6 @@ INSERT INTO card_profile VALUES
   (24, 'regions: climate', 'regions: climate = dry', 116),
   (25, 'regions: climate', 'regions: climate not in (dry, wet)', 0),
   (26, 'regions: climate', 'regions: climate is missing', 256);
-
 CREATE TABLE card_related(related_id BIGINT, column_name VARCHAR, table_name VARCHAR, "aggregate" VARCHAR, of_table VARCHAR, of_column VARCHAR, where_table VARCHAR, where_column VARCHAR, where_value VARCHAR, "days" BIGINT, places BIGINT);
 INSERT INTO card_related VALUES
   (1, 'orders so far', 'orders', 'count', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
@@ -180,7 +172,6 @@ INSERT INTO card_related VALUES
   (14, 'orders with aisle tools1', 'orders', 'count', NULL, NULL, 'products', 'aisle', 'tools1', NULL, NULL),
   (15, 'orders with aisle toys1', 'orders', 'count', NULL, NULL, 'products', 'aisle', 'toys1', NULL, NULL),
   (16, 'regions: climate', 'regions', 'lookup', 'regions', 'climate', NULL, NULL, NULL, NULL, NULL);
-
 CREATE TABLE card_rules(rule_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, points DOUBLE, support BIGINT, confidence DOUBLE, length BIGINT, region VARCHAR, mean DOUBLE, deviation DOUBLE);
 INSERT INTO card_rules VALUES
   (0, '(all rows)', '1 = 1', 'no', '0.60546875', 600, '0.4483333333333333', 0, 'boundary', NULL, NULL),
@@ -197,11 +188,9 @@ INSERT INTO card_rules VALUES
   (11, '(orders: days since the last <= 20 or missing) and (orders: last amount > 60 or missing)', '((CAST("orders: days since the last" AS DOUBLE) <= 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 60) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'no', '-0.29296875', 161, '0.34782608695652173', 2, 'boundary', NULL, NULL),
   (12, '(orders: days since the last <= 20 or missing) and orders: last amount <= 45', '((CAST("orders: days since the last" AS DOUBLE) <= 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND CAST("orders: last amount" AS DOUBLE) <= 45', 'no', '0.23828125', 130, '0.8769230769230769', 2, 'boundary', NULL, NULL),
   (13, '(orders: last amount <= 64 or missing) and regions: climate = dry', '((CAST("orders: last amount" AS DOUBLE) <= 64) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND "regions: climate" = ''dry''', 'no', '-0.2421875', 79, '0.20253164556962025', 2, 'boundary', NULL, NULL);
-
 CREATE TABLE card_segments(segment_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, length BIGINT, row_count BIGINT, rate DOUBLE, lift DOUBLE, caught DOUBLE, held_out_rate DOUBLE);
 INSERT INTO card_segments VALUES
   (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
-
 CREATE TABLE customers(number BIGINT, customer_id BIGINT, "snapshot" TIMESTAMP, region_id BIGINT, churned VARCHAR);
 INSERT INTO customers VALUES
   (0, 0, '2021-03-14 02:30:00', 0, 'yes'),
@@ -220,7 +209,6 @@ INSERT INTO customers VALUES
   (13, 6, '2021-04-03 02:30:00', 1, 'no'),
   (14, 7, '2021-03-14 02:30:00', 2, 'no'),
   (15, 7, '2021-04-03 02:30:00', NULL, 'no');
-
 CREATE TABLE expected_card(number BIGINT, customer_id BIGINT, "snapshot" TIMESTAMP, region_id BIGINT, churned VARCHAR, "orders so far" BIGINT, "orders in the last 30 days" BIGINT, "orders: days since the last" DOUBLE, "orders: days since the first" DOUBLE, "orders: last amount" DOUBLE, "orders: mean amount" DOUBLE, "orders: total amount" DOUBLE, "orders: total amount in the last 30 days" DOUBLE, "orders with gift false" BIGINT, "orders with gift true" BIGINT, "orders with aisle Toys0" BIGINT, "orders with aisle food0" BIGINT, "orders with aisle food1" BIGINT, "orders with aisle tools1" BIGINT, "orders with aisle toys1" BIGINT, "regions: climate" VARCHAR, prediction VARCHAR, rule_id BIGINT, confidence DOUBLE, status VARCHAR, probability DOUBLE);
 INSERT INTO expected_card VALUES
   (0, 0, '2021-03-14 02:30:00', 0, 'yes', 1, 0, '84.0', '84.0', '82.17', '82.17', '82.17', '0.0', 1, 0, 0, 0, 0, 0, 1, 'wet', 'yes', 8, '0.8633916099737806', 'vote', '0.8633916099737806'),
@@ -239,7 +227,6 @@ INSERT INTO expected_card VALUES
   (13, 6, '2021-04-03 02:30:00', 1, 'no', 6, 3, '7.75', '107.75', '37.98', '37.5725', '150.29', '42.07', 3, 3, 0, 1, 0, 0, 3, 'dry', 'yes', 6, '0.5126925850490733', 'vote', '0.5126925850490733'),
   (14, 7, '2021-03-14 02:30:00', 2, 'no', 5, 1, '29.0', '89.75', '1.65', '37.4', '187.0', '1.65', 3, 2, 2, 0, 2, 0, 0, NULL, 'yes', 4, '0.5341265462223723', 'vote', '0.5341265462223723'),
   (15, 7, '2021-04-03 02:30:00', NULL, 'no', 7, 2, '1.25', '109.75', '21.19', '41.30428571428571', '289.13', '102.13', 4, 3, 2, 0, 3, 0, 1, NULL, 'no', 1, '0.9026096017480523', 'vote', '0.09739039825194779');
-
 CREATE TABLE expected_tree(number BIGINT, customer_id BIGINT, "snapshot" TIMESTAMP, region_id BIGINT, churned VARCHAR, "orders: days since the last" DOUBLE, "orders: last amount" DOUBLE, "regions: climate" VARCHAR, prediction VARCHAR, rule_id BIGINT, confidence DOUBLE, status VARCHAR, probability DOUBLE);
 INSERT INTO expected_tree VALUES
   (0, 0, '2021-03-14 02:30:00', 0, 'yes', '84.0', '82.17', 'wet', 'yes', 1, '0.7333333333333333', 'vote', '0.7283179361395594'),
@@ -258,7 +245,6 @@ INSERT INTO expected_tree VALUES
   (13, 6, '2021-04-03 02:30:00', 1, 'no', '7.75', '37.98', 'dry', 'no', 4, '0.43243243243243246', 'vote', '0.4856140260656577'),
   (14, 7, '2021-03-14 02:30:00', 2, 'no', '29.0', '1.65', NULL, 'yes', 1, '0.7333333333333333', 'vote', '0.7283179361395594'),
   (15, 7, '2021-04-03 02:30:00', NULL, 'no', '1.25', '21.19', NULL, 'no', 2, '0.952054794520548', 'vote', '0.05482125091358966');
-
 CREATE TABLE orders(customer_id BIGINT, ordered_at TIMESTAMP, amount DOUBLE, gift BOOLEAN, product_id BIGINT);
 INSERT INTO orders VALUES
   (0, '2020-12-20 02:30:00', '82.17', False, 1),
@@ -314,7 +300,6 @@ INSERT INTO orders VALUES
   (7, '2021-02-13 02:30:00', '1.65', False, 0),
   (7, '2021-02-08 14:30:00', '47.65', True, 6),
   (7, '2021-01-16 02:30:00', '81.41', True, 3);
-
 CREATE TABLE products(product_id BIGINT, aisle VARCHAR);
 INSERT INTO products VALUES
   (0, 'Toys0'),
@@ -323,16 +308,13 @@ INSERT INTO products VALUES
   (3, 'food1'),
   (4, NULL),
   (5, 'tools1');
-
 CREATE TABLE regions(id BIGINT, climate VARCHAR);
 INSERT INTO regions VALUES
   (0, 'wet'),
   (1, 'dry'),
   (2, NULL),
   (3, 'wet');
-
 CREATE TABLE tree_bins(column_name VARCHAR, bin BIGINT, low DOUBLE, high DOUBLE, low_text VARCHAR, high_text VARCHAR);
-
 CREATE TABLE tree_categories(condition_id BIGINT, "value" VARCHAR);
 INSERT INTO tree_categories VALUES
   (7, 'wet'),
@@ -344,13 +326,11 @@ INSERT INTO tree_categories VALUES
   (37, 'wet'),
   (39, 'dry'),
   (39, 'wet');
-
-CREATE TABLE tree_columns("level" BIGINT, column_name VARCHAR, kind VARCHAR, value_type VARCHAR, is_needed BOOLEAN, dependency DOUBLE, accuracy DOUBLE, granules BIGINT, unseen_sql VARCHAR, unseen_points VARCHAR, design_effect DOUBLE);
+CREATE TABLE tree_columns("level" BIGINT, column_name VARCHAR, kind VARCHAR, value_type VARCHAR, is_needed BOOLEAN, dependency DOUBLE, accuracy DOUBLE, granules BIGINT, unseen_sql VARCHAR, unseen_points VARCHAR, design_effect DOUBLE, folds_entered BIGINT);
 INSERT INTO tree_columns VALUES
-  (1, 'orders: days since the last', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.914'),
-  (2, 'orders: last amount', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.92'),
-  (3, 'regions: climate', 'nominal', 'text', True, NULL, NULL, NULL, 'NOT CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IN (''dry'', ''wet'')', NULL, '1.957');
-
+  (1, 'orders: days since the last', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.914', NULL),
+  (2, 'orders: last amount', 'number', 'number', True, NULL, NULL, NULL, NULL, NULL, '1.92', NULL),
+  (3, 'regions: climate', 'nominal', 'text', True, NULL, NULL, NULL, 'NOT CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IN (''dry'', ''wet'')', NULL, '1.957', NULL);
 CREATE TABLE tree_conditions(condition_id BIGINT, part VARCHAR, part_id BIGINT, column_name VARCHAR, test VARCHAR, "value" VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, wording VARCHAR, unseen_share DOUBLE);
 INSERT INTO tree_conditions VALUES
   (1, 'drivers', 1, 'orders: days since the last', 'interval', NULL, NULL, '20.0', False, 'orders: days since the last <= 20', NULL, NULL),
@@ -392,7 +372,6 @@ INSERT INTO tree_conditions VALUES
   (37, 'profile', 25, 'regions: climate', 'other_values', NULL, NULL, NULL, False, 'regions: climate not in (dry, wet)', NULL, NULL),
   (38, 'profile', 26, 'regions: climate', 'missing', NULL, NULL, NULL, True, 'regions: climate is missing', NULL, NULL),
   (39, 'columns', 3, 'regions: climate', 'other_values', NULL, NULL, NULL, False, 'regions: climate not in (dry, wet)', NULL, NULL);
-
 CREATE TABLE tree_counts(node_id BIGINT, "label" VARCHAR, row_count BIGINT);
 INSERT INTO tree_counts VALUES
   (0, 'no', 269),
@@ -409,7 +388,6 @@ INSERT INTO tree_counts VALUES
   (3, 'yes', 61),
   (1, 'no', 88),
   (1, 'yes', 242);
-
 CREATE TABLE tree_drivers(group_id BIGINT, column_name VARCHAR, importance DOUBLE, stand_ins VARCHAR, condition VARCHAR, condition_sql VARCHAR, row_count BIGINT, rate DOUBLE, commonest_label VARCHAR, commonest_share DOUBLE);
 INSERT INTO tree_drivers VALUES
   (1, 'orders: days since the last', '0.620943981062266', '[]', 'orders: days since the last <= 20', 'CAST("orders: days since the last" AS DOUBLE) <= 20', 270, '0.6703703703703704', 'no', '0.6703703703703704'),
@@ -421,16 +399,13 @@ INSERT INTO tree_drivers VALUES
   (7, 'regions: climate', '0.12170654333993998', '["region_id"]', 'regions: climate = wet', '"regions: climate" = ''wet''', 228, '0.5307017543859649', 'no', '0.5307017543859649'),
   (8, 'regions: climate', '0.12170654333993998', '["region_id"]', 'regions: climate is missing', 'CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL', 256, '0.51171875', 'no', '0.51171875'),
   (9, 'regions: climate', '0.12170654333993998', '["region_id"]', 'regions: climate = dry', '"regions: climate" = ''dry''', 116, '0.14655172413793102', 'yes', '0.853448275862069');
-
 CREATE TABLE tree_links(link_id BIGINT, table_name VARCHAR, "location" VARCHAR, key_column VARCHAR, parent_table VARCHAR, parent_key VARCHAR, time_column VARCHAR, by_day BOOLEAN, reading VARCHAR, as_of VARCHAR);
 INSERT INTO tree_links VALUES
   (1, 'orders', './orders.csv', 'customer_id', NULL, 'customer_id', 'ordered_at', False, '[{"form": {"missing": [""], "stored_as": "integer", "whole": true}, "kind": "number", "name": "customer_id", "type": "integer"}, {"form": {"missing": [""]}, "kind": "timestamp", "name": "ordered_at", "type": "text"}, {"form": {"decimal": ".", "missing": [""], "stored_as": "number"}, "kind": "number", "name": "amount", "type": "number"}]', '[{"form": {"missing": [""]}, "kind": "timestamp", "name": "snapshot", "type": "text"}]'),
   (2, 'regions', './regions.csv', 'id', NULL, 'region_id', NULL, False, '[{"form": {"missing": [""], "stored_as": "integer", "whole": true}, "kind": "number", "name": "id", "type": "integer"}, {"form": {"missing": [""], "stored_as": "text"}, "kind": "nominal", "name": "climate", "type": "text"}]', NULL);
-
-CREATE TABLE tree_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
+CREATE TABLE tree_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
 INSERT INTO tree_model VALUES
-  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "max_rules": 4, "related": ["orders", "products", "regions"], "source": "customers.csv"}', 600, 7, 4, '0.7633333333333333', 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,bins,nodes,values,counts,rates,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'tree', 'no', '0.4483333333333333', 600, True, '0.7629317607413648', '0.5301252708451684', '0.7466666666666667', '2.1370441073043303', NULL, NULL, '[{"observed": 0.9811320754716981, "predicted": 0.9366067665284907, "share": 0.08833333333333333}, {"observed": 0.7846153846153846, "predicted": 0.8600007951223212, "share": 0.10833333333333334}, {"observed": 0.7758620689655172, "predicted": 0.7658751133882947, "share": 0.09666666666666666}, {"observed": 0.4027777777777778, "predicted": 0.3545931159942861, "share": 0.12}, {"observed": 0.3148148148148148, "predicted": 0.34504514034162276, "share": 0.09}, {"observed": 0.26153846153846155, "predicted": 0.34052095778928804, "share": 0.10833333333333334}, {"observed": 0.3333333333333333, "predicted": 0.3278220262418612, "share": 0.095}, {"observed": 0.2608695652173913, "predicted": 0.27450345753733985, "share": 0.115}, {"observed": 0.2647058823529412, "predicted": 0.27342015436444056, "share": 0.11333333333333333}, {"observed": 0.07692307692307693, "predicted": 0.06039895878864543, "share": 0.065}]', 'clear', '0.7119343142952538', '0.8073440576507208', NULL, '1.0', '1.0', '1.171', '{"bare_missing": "NA", "forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"], "separator": ","}', '5a3e96d422520b8ea4f3f294414bb5a74d66965650f20a263a690444d7fe81bc');
-
+  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "max_rules": 4, "related": ["orders", "products", "regions"], "source": "customers.csv"}', 600, 7, 4, '0.7633333333333333', 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,bins,nodes,values,counts,rates,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'tree', 'no', '0.4483333333333333', 600, True, '0.7629317607413648', '0.5301252708451684', '0.7466666666666667', '2.1370441073043303', NULL, NULL, NULL, NULL, '[{"observed": 0.9811320754716981, "predicted": 0.9366067665284907, "share": 0.08833333333333333}, {"observed": 0.7846153846153846, "predicted": 0.8600007951223212, "share": 0.10833333333333334}, {"observed": 0.7758620689655172, "predicted": 0.7658751133882947, "share": 0.09666666666666666}, {"observed": 0.4027777777777778, "predicted": 0.3545931159942861, "share": 0.12}, {"observed": 0.3148148148148148, "predicted": 0.34504514034162276, "share": 0.09}, {"observed": 0.26153846153846155, "predicted": 0.34052095778928804, "share": 0.10833333333333334}, {"observed": 0.3333333333333333, "predicted": 0.3278220262418612, "share": 0.095}, {"observed": 0.2608695652173913, "predicted": 0.27450345753733985, "share": 0.115}, {"observed": 0.2647058823529412, "predicted": 0.27342015436444056, "share": 0.11333333333333333}, {"observed": 0.07692307692307693, "predicted": 0.06039895878864543, "share": 0.065}]', 'clear', '0.7119343142952538', '0.8073440576507208', NULL, NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"bare_missing": "NA", "forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"], "separator": ","}', '7a6f15aa007b876087d2e74ac3e52a506271c2a29fb97a809a62c0c915d0ed44');
 CREATE TABLE tree_nodes(node_id BIGINT, parent_id BIGINT, depth BIGINT, walk_order BIGINT, column_name VARCHAR, test VARCHAR, "value" VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, condition_sql VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, support BIGINT, confidence DOUBLE, region VARCHAR, is_leaf BOOLEAN, status VARCHAR, probability DOUBLE, estimate DOUBLE, mean DOUBLE, deviation DOUBLE, wording VARCHAR);
 INSERT INTO tree_nodes VALUES
   (0, NULL, 0, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '1 = 1', 'yes', 600, '0.5516666666666666', 'boundary', False, 'fallback', '0.5516666666666666', NULL, NULL, NULL, NULL),
@@ -440,7 +415,6 @@ INSERT INTO tree_nodes VALUES
   (2, 6, 3, 5, 'regions: climate', 'values', 'wet', NULL, NULL, True, '(regions: climate = wet or missing)', '((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'no', 146, '0.952054794520548', 'boundary', True, 'vote', '0.9451787490864102', NULL, NULL, NULL, NULL),
   (3, 5, 2, 6, 'orders: last amount', 'interval', NULL, '63.0', NULL, False, 'orders: last amount > 63', 'NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'yes', 87, '0.7011494252873564', 'boundary', True, 'vote', '0.665753510730912', NULL, NULL, NULL, NULL),
   (1, 0, 1, 7, 'orders: days since the last', 'interval', NULL, '20.0', NULL, True, '(orders: days since the last > 20 or missing)', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'yes', 330, '0.7333333333333333', 'boundary', True, 'vote', '0.7283179361395594', NULL, NULL, NULL, NULL);
-
 CREATE TABLE tree_profile(group_id BIGINT, column_name VARCHAR, condition VARCHAR, row_count BIGINT);
 INSERT INTO tree_profile VALUES
   (1, 'orders: days since the last', 'orders: days since the last <= 3.375', 56),
@@ -469,7 +443,6 @@ INSERT INTO tree_profile VALUES
   (24, 'regions: climate', 'regions: climate = dry', 116),
   (25, 'regions: climate', 'regions: climate not in (dry, wet)', 0),
   (26, 'regions: climate', 'regions: climate is missing', 256);
-
 CREATE TABLE tree_rates(node_id BIGINT, "label" VARCHAR, probability DOUBLE);
 INSERT INTO tree_rates VALUES
   (0, 'no', '0.4483333333333333'),
@@ -486,24 +459,20 @@ INSERT INTO tree_rates VALUES
   (3, 'yes', '0.665753510730912'),
   (1, 'no', '0.2716820638604407'),
   (1, 'yes', '0.7283179361395594');
-
 CREATE TABLE tree_related(related_id BIGINT, column_name VARCHAR, table_name VARCHAR, "aggregate" VARCHAR, of_table VARCHAR, of_column VARCHAR, where_table VARCHAR, where_column VARCHAR, where_value VARCHAR, "days" BIGINT, places BIGINT);
 INSERT INTO tree_related VALUES
   (1, 'orders: days since the last', 'orders', 'days since the last', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
   (2, 'orders: last amount', 'orders', 'last', 'orders', 'amount', NULL, NULL, NULL, NULL, NULL),
   (3, 'regions: climate', 'regions', 'lookup', 'regions', 'climate', NULL, NULL, NULL, NULL, NULL);
-
 CREATE TABLE tree_rules(rule_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, support BIGINT, confidence DOUBLE, length BIGINT, region VARCHAR, status VARCHAR, probability DOUBLE, estimate DOUBLE, mean DOUBLE);
 INSERT INTO tree_rules VALUES
   (1, '(orders: days since the last > 20 or missing)', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'yes', 330, '0.7333333333333333', 1, 'boundary', 'vote', '0.7283179361395594', NULL, NULL),
   (2, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'no', 146, '0.952054794520548', 3, 'boundary', 'vote', '0.9451787490864102', NULL, NULL),
   (3, 'orders: days since the last <= 20 and orders: last amount > 63', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'yes', 87, '0.7011494252873564', 2, 'boundary', 'vote', '0.665753510730912', NULL, NULL),
   (4, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and regions: climate = dry', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND "regions: climate" = ''dry''', 'no', 37, '0.43243243243243246', 3, 'boundary', 'vote', '0.5143859739343423', NULL, NULL);
-
 CREATE TABLE tree_segments(segment_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, length BIGINT, row_count BIGINT, rate DOUBLE, lift DOUBLE, caught DOUBLE, held_out_rate DOUBLE);
 INSERT INTO tree_segments VALUES
   (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
-
 CREATE TABLE tree_values(node_id BIGINT, "value" VARCHAR);
 INSERT INTO tree_values VALUES
   (4, 'dry'),

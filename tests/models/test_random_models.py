@@ -45,7 +45,7 @@ def test_every_route_agrees(kind, outcome, seed):
     [
         "scoring.MOST_KEYS_IN_A_CASE",
         "scoring.MOST_NODES_IN_A_LIST",
-        "scorecard.summing.LONGEST_CHAIN",
+        "scorecard.points.LONGEST_CHAIN",
     ],
 )
 def test_the_ways_kept_for_large_models_agree_and_keep_the_order(kind, limit, monkeypatch):
@@ -85,7 +85,9 @@ def test_the_export_is_one_statement_in_every_dialect(kind, reasons):
     for dialect in DIALECTS:
         sql = fitted.export(dialect=dialect, label="yes", reasons=reasons)
         [statement] = sqlglot.parse(sql, dialect)
-        assert {table.name for table in statement.find_all(sqlglot.exp.Table)} == {"new_rows"}
+        tables = {table.name for table in statement.find_all(sqlglot.exp.Table)}
+        assert tables - {step.alias for step in statement.find_all(sqlglot.exp.CTE)} == {"new_rows"}
+        assert sql.startswith("SELECT")  # dbt puts a WITH of its own before it.
 
 
 def test_the_recipes_for_points_and_drivers():

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from roughsql.models.metrics.intervals import auc_interval, r2_interval
@@ -59,6 +60,8 @@ def quality_of(
         log_loss=math.fsum(losses) / rows,
         accuracy=math.fsum(x.weight for x in predictions if x.label == x.actual) / rows,
         lift=_lift(ranked),
+        ks=_ks(ranked) if len(labels) == 2 else None,
+        gini=2 * auc - 1 if len(labels) == 2 else None,
         interval=interval,
     )
 
@@ -119,6 +122,20 @@ def _auc(predictions: Sequence[Prediction], label: int) -> float | None:
     return right / pairs if pairs else None
 
 
+def _ks(ranked: Sequence[_Tie]) -> float:
+    """The most by which a cut-off catches a greater share of the label than of the other rows.
+
+    One cut-off serves all folds, since the best of each fold's own would flatter the model.
+    """
+    hits = math.fsum(x.hits for x in ranked)
+    others = math.fsum(x.weight - x.hits for x in ranked)
+    if not (hits and others):
+        return 0.0
+    return max(
+        accumulate((x.hits / hits - (x.weight - x.hits) / others for x in ranked), initial=0.0)
+    )
+
+
 def _lift(ranked: Sequence[_Tie]) -> float | None:
     """Of a tie that straddles the end of the top tenth, a share is taken."""
     rows, hits = math.fsum(x.weight for x in ranked), math.fsum(x.hits for x in ranked)
@@ -140,5 +157,6 @@ def _deciles(ranked: Sequence[_Tie]) -> tuple[Decile, ...]:
     for ties in tenths.values():
         weight = math.fsum(x.weight for x in ties)
         predicted = math.fsum(x.score * x.weight for x in ties) / weight
-        deciles.append(Decile(weight / rows, predicted, math.fsum(x.hits for x in ties) / weight))
+        observed = math.fsum(x.hits for x in ties) / weight
+        deciles.append(Decile(weight / rows, predicted, observed, ties[-1].score))
     return tuple(deciles)

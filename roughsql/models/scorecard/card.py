@@ -4,16 +4,20 @@ A score is a vector: one number for a numeric outcome, in its own units; one for
 odds of one of them; and with more labels one for each, whose softmax gives the probabilities.
 
 Every number of points is a whole multiple of one power of two. Doubles add those without rounding,
-so a sum is the same in any order and on any engine, and so is a tie.
+so a sum is the same in any order and on any engine, and so is a tie. On a lender's scale the points
+are whole numbers, and rise as the log odds fall.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 from roughsql.models.model import Rule
+from roughsql.models.scorecard.scale import PointScale
 from roughsql.table.concepts.condition import Condition, merged
 from roughsql.table.concepts.counts import Counts
 
@@ -46,7 +50,12 @@ class Card:
     certain_from: float | None = None
     """The confidence from which a prediction is `certain`. None if none is."""
     unseen_points: Mapping[str, Points] = field(default_factory=dict)
-    """With more than two labels, what an unseen value adds in each column, beside its shares."""
+    """What an unseen value adds in each column, beside its shares."""
+    scale: PointScale | None = None
+    folds: int = 0
+    """The folds that each fitted a card of their own. 0 if that wasn't recorded."""
+    entered: Mapping[str, int] = field(default_factory=dict)
+    """In how many of those cards each column was used."""
 
     @classmethod
     def of(
@@ -74,6 +83,67 @@ class Card:
     def share(self, rule: Rule) -> float:
         """The share of the training rows that meet it."""
         return rule.counts.rows / self.counts.rows
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(test.column for x in self.rules for test in x.conditions))
+
+    @cached_property
+    def bins(self) -> dict[str, list[ScoreRule]]:
+        """The rules that test only one column, for each column."""
+        found: dict[str, list[ScoreRule]] = {column: [] for column in self.columns}
+        for rule in (rule for rule in self.rules if len(rule.conditions) == 1):
+            found[rule.conditions[0].column].append(rule)
+        return found
+
+    def overlaps(self, column: str) -> bool:
+        """Whether a value may be in two of the column's bins. No learnt card has such bins."""
+        tests = [rule.conditions[0] for rule in self.bins[column]]
+        listed = [x for test in tests for x in (*test.values, *[None] * test.missing)]
+        ranges = pairwise(sorted(test.interval for test in tests if test.interval))
+        return (
+            len(set(listed)) < len(listed)
+            or any(test.negated for test in tests)
+            or any(high > low for (_, high), (low, _) in ranges)
+        )
+
+    def usual(self, column: str) -> Points:
+        """The mean points from the column's bins. On a scale it is a whole number."""
+        mean = self._weighted(column, self.share)
+        return tuple(float(round(x)) for x in mean) if self.scale else mean
+
+    def if_unseen(self, column: str) -> Points:
+        """What a value that training never saw gets, apart from the rules on several columns."""
+        shared = self._weighted(column, lambda rule: sum(rule.shares))
+        extra = self.unseen_points.get(column, [0.0] * len(shared))
+        return tuple(a + b for a, b in zip(shared, extra, strict=True))
+
+    def on_scale(self, scale: PointScale, guarded: Collection[str]) -> Self:
+        """The card in whole points. So that these add up, an unseen value in a `guarded` column
+        meets no rule in part, and gets a whole number of points of its own instead."""
+
+        def whole(log_odds: float, start: float = 0.0) -> Points:
+            return (float(round(start - scale.factor * log_odds)),)
+
+        unseen: dict[str, float] = defaultdict(float)
+        for rule in self.rules:
+            for test in (test for test in rule.conditions if test.column in guarded):
+                unseen[test.column] += rule.points[0] * math.prod(rule.shares) / len(rule.shares)
+        rules = (
+            replace(x, points=whole(x.points[0]), shares=(0.0,) * len(x.conditions))
+            for x in self.rules
+        )
+        return replace(
+            self,
+            base=whole(self.base[0], scale.offset),
+            rules=tuple(rules),
+            unseen_points={column: whole(x) for column, x in unseen.items()},
+            scale=scale,
+        )
+
+    def _weighted(self, column: str, weight: Callable[[ScoreRule], float]) -> Points:
+        rules, outputs = self.bins[column], range(len(self.base))
+        return tuple(math.fsum(x.points[k] * weight(x) for x in rules) for k in outputs)
 
 
 def _step(base: float, points: Sequence[float]) -> float:

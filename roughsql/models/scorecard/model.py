@@ -1,11 +1,13 @@
 """The scorecard."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
+from roughsql.errors import InputError
 from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card, ScoreRule
+from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.scorecard.summing import summed
 from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.condition import Condition
@@ -38,12 +40,30 @@ class Scorecard(Model):
     def points_by_label(
         self, points: Sequence[float], only: str | None = None
     ) -> dict[str | None, float]:
-        """With two labels, the other one's log odds are the same with the sign turned."""
+        """With two labels, the other one's log odds are the same with the sign turned.
+
+        A lender's points are the same whichever label is asked about.
+        """
         found = dict(zip(self.scored_labels, points, strict=True))
-        return found if only is None else {only: found.get(only, 0 - points[0])}
+        other = points[0] if self.card.scale else 0 - points[0]
+        return found if only is None else {only: found.get(only, other)}
+
+    def on_scale(self, scale: PointScale) -> Self:
+        return replace(self, card=self.card.on_scale(scale, self.unseen))
+
+    def ask(
+        self, label: Any, reasons: int, as_text: bool = False, reason_text: bool = False
+    ) -> Ask:
+        if reason_text and (len(self.labels) > 2 or any(x.conditions[1:] for x in self.rules)):
+            raise InputError(
+                "--reason-text names one bin and its points, so it needs a scorecard of two labels"
+                " or a number, with one column in each rule. Fit it with --max-conditions 1."
+            )
+        asked = super().ask(label, reasons, as_text, reason_text)
+        return replace(asked, score=self.card.scale is not None)
 
     def conditions(self) -> Iterable[Condition]:
         return (condition for rule in self.rules for condition in rule.conditions)
 
     def scoring(self, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
-        return summed(self, self.card, cells, ask)
+        return summed(self, self.card, cells, ask, {})

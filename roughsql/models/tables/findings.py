@@ -30,6 +30,8 @@ QUALITY = {
     "lift": "lift",
     "r2": "r2",
     "mae": "mae",
+    "ks": "ks",
+    "gini": "gini",
 }
 """The field of `Quality` that each of these columns of the model's own row holds."""
 SUMMARY: Schema = {
@@ -75,7 +77,8 @@ def summary_cells(findings: Findings | None) -> Record:
     cells: Record = {"label": findings.label, "rate": findings.rate}
     if quality := findings.quality:
         cells |= {column: getattr(quality, name) for column, name in QUALITY.items()}
-        cells["calibration"] = as_json(list(map(asdict, quality.calibration)))
+        deciles = (asdict(decile).items() for decile in quality.calibration)
+        cells["calibration"] = as_json([{k: x for k, x in one if x is not None} for one in deciles])
         cells["evidence"] = quality.evidence.value
         cells["interval_low"], cells["interval_high"] = quality.interval or (None, None)
     return cells

@@ -12,7 +12,7 @@ from collections import Counter
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
 from roughsql.models.tables.conditions import grouped
-from roughsql.models.tables.format_2 import upgraded
+from roughsql.models.tables.format_2_3 import upgraded
 from roughsql.models.tables.format_4 import from_records, schemas
 from roughsql.models.tables.records import Reader, Records, conformed, read_records, require
 from roughsql.models.tree.model import Tree

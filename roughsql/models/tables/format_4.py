@@ -1,7 +1,4 @@
-"""The current format: what all kinds of model store, around what each kind stores itself.
-
-Format 3 is the same, but has no related columns.
-"""
+"""The current format: what all kinds of model store, around what each kind stores itself."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -46,6 +43,7 @@ COLUMNS: Schema = {
     "unseen_sql": str,
     "unseen_points": str,
     "design_effect": float,
+    "folds_entered": int,
 }
 SUMMARY: Schema = {
     "format": str,
@@ -65,6 +63,8 @@ SUMMARY: Schema = {
     "kind": str,
     **findings.SUMMARY,
     "certain_from": float,
+    **dict.fromkeys(scorecard.SCALE, float),
+    "folds": int,
     "unit_weight": float,
     "weighting_effect": float,
     "design_effect": float,

@@ -6,6 +6,7 @@ from typing import Any
 
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.models.scorecard.model import Scorecard
+from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tables.conditions import Conjunctions, grouped
 from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
 from roughsql.models.tables.records import Record, Records, Schema, as_json
@@ -28,6 +29,8 @@ SCHEMAS: dict[str, Schema] = {
         "deviation": float,
     },
 }
+SCALE = [f"scale_{name}" for name in PointScale._fields]
+"""The columns of the model's own row that hold `--points`."""
 
 
 def rule_records(model: Scorecard, sql: ConditionSQL, only: str | None = None) -> list[Record]:
@@ -56,9 +59,12 @@ def rule_records(model: Scorecard, sql: ConditionSQL, only: str | None = None) -
 def write(
     model: Scorecard, records: Records, conjunctions: Conjunctions, sql: ConditionSQL
 ) -> None:
-    records["model"][0]["certain_from"] = model.card.certain_from
+    card, [summary] = model.card, records["model"]
+    summary |= {"certain_from": card.certain_from, "folds": card.folds or None}
+    summary |= dict(zip(SCALE, card.scale or (), strict=False))
     for cells in records["columns"]:
-        if points := model.card.unseen_points.get(cells["column_name"]):
+        cells["folds_entered"] = card.entered.get(cells["column_name"])
+        if points := card.unseen_points.get(cells["column_name"]):
             cells["unseen_points"] = as_json(model.points_by_label(points))
     records["rules"], records["counts"] = rule_records(model, sql), []
     for rule in _with_base(model.card):
@@ -69,19 +75,25 @@ def write(
 def read(records: Records, conjunctions: Conjunctions, common: Mapping[str, Any]) -> Scorecard:
     counts, rules, labels = grouped(records["counts"], "rule_id"), [], common["labels"]
     label = None if len(labels) > 2 else records["rules"][0]["label"]
+    scored = labels if len(labels) > 2 else [label]
     for id_, rows in sorted(grouped(records["rules"], "rule_id").items()):
         by_label = {row["label"]: row["points"] for row in rows}
-        points = tuple(by_label.get(x, 0.0) for x in (labels if len(labels) > 2 else [label]))
+        points = tuple(by_label.get(x, 0.0) for x in scored)
         counted, shares = read_counts(rows[0], counts[id_]), conjunctions.shares_of("rules", id_)
         rules.append(ScoreRule(id_, conjunctions.of("rules", id_), counted, points, shares))
     base, *others = rules
     unseen_points = {
-        cells["column_name"]: tuple(map(json.loads(cells["unseen_points"]).get, labels))
+        cells["column_name"]: tuple(map(json.loads(cells["unseen_points"]).get, scored))
         for cells in records["columns"]
         if cells["unseen_points"]
     }
-    certain_from = records["model"][0]["certain_from"]
-    card = Card(base.points, tuple(others), base.counts, label, certain_from, unseen_points)
+    [summary], described = records["model"], records["columns"]
+    card = Card(
+        *(base.points, tuple(others), base.counts, label, summary["certain_from"], unseen_points),
+        scale=summary["scale_odds"] and PointScale(*(summary[name] for name in SCALE)),
+        folds=summary["folds"] or 0,
+        entered={x["column_name"]: n for x in described if (n := x["folds_entered"]) is not None},
+    )
     return Scorecard(**common, card=card)
 
 

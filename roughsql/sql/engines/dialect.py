@@ -87,6 +87,8 @@ class Dialect:
     long_table: Callable[[Mapping[str, Sequence[Constant]]], Relation] | None = None
     """Writes a long table of constants, where VALUES would take too long or too much room."""
     hiding: Hiding = Hiding.STAR_EXCEPT
+    has_correlated_with: bool = True
+    """Whether a WITH inside a subquery is computed again for each row that it refers to."""
     fence: Mapping[str, int] = field(default_factory=dict)
     """The `limit` or `offset` that stops the engine from copying a subquery's SQL into each use."""
 

@@ -27,6 +27,8 @@ class Decile:
     share: float
     predicted: float
     observed: float
+    least: float | None = None
+    """The lowest prediction in it. None in a model that was stored without that."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,9 @@ class Quality:
     mae: float | None = None
     interval: tuple[float, float] | None = None
     """The 95% interval of `value`. None in a model that was stored without one."""
+    ks: float | None = None
+    gini: float | None = None
+    """For two labels: the Kolmogorov-Smirnov statistic, and 2 × `auc` − 1."""
 
     @property
     def signal(self) -> bool:

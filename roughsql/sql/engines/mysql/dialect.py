@@ -82,6 +82,7 @@ MYSQL = Dialect(
     },
     grouping=Grouping.ONE_SCAN,
     hiding=Hiding.LATERAL,
+    has_correlated_with=False,
     fence={"limit": 2**63 - 1},
     has_nan=False,
     most_bytes=64 * 2**20,

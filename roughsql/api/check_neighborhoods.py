@@ -5,8 +5,8 @@ import numpy as np
 from roughsql.api.inspection import Regions
 from roughsql.deadline import Deadline
 from roughsql.io.outputs.destinations import RowsFile
-from roughsql.report.blocks import plural
 from roughsql.report.methods import describe_neighborhoods
+from roughsql.report.numbers import plural
 from roughsql.rough.neighborhood_search.method import Nrs
 from roughsql.rough.neighborhood_search.reduct import load, model_of, no_positive_rows
 from roughsql.rough.neighborhoods.blocks import exact_or_nothing

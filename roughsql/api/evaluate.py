@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack, overload
 
+from roughsql.api.background import notes_on
 from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForEvaluate, Off, On
@@ -56,10 +57,15 @@ def evaluate(
         if not (full or method.on_neighborhoods):
             label = learner.label(searching.label)
             training = Training.of(data, preparing, method, workspace, label, folds, seed)
-            return Evaluation.of(method.name, learner.title, cross_validate(training, learner))
+            found = cross_validate(training, learner)
+            is_clear = not found.quality or found.quality.signal
+            notes = notes_on(
+                found.study or training.study, is_clear, found.quality, found.predictions
+            )
+            return Evaluation.of(method.name, learner.title, found, notes)
         task = replace(method.task(data, preparing, workspace), assess=False)
         if full:
             found = cross_validate_full_tree(task, folds, seed, searching.label)
-            return Evaluation.of(method.name, "full tree", found)
+            return Evaluation.of(method.name, "full tree", found, [])
         found = cross_validate_neighbours(task, folds, seed)
-        return Evaluation.of(method.name, "3 nearest neighbours", found)
+        return Evaluation.of(method.name, "3 nearest neighbours", found, [])

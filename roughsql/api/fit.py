@@ -3,6 +3,7 @@
 from dataclasses import replace as changed
 from typing import Any, Unpack, overload
 
+from roughsql.api.background import notes_on
 from roughsql.api.dry_run import plan
 from roughsql.api.fitted import Fitted
 from roughsql.api.job import Request
@@ -20,11 +21,10 @@ from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
 from roughsql.models.tree.model import Tree
 from roughsql.options import Modelling, Preparing, Reading, Searching
-from roughsql.report.blocks import plural
 from roughsql.report.dry_run import DryRun
-from roughsql.report.evidence import constraint_lines, held_out_lines
-from roughsql.report.findings import identifier_doubts
 from roughsql.report.methods import explain
+from roughsql.report.notes import constraint_notes, identifier_notes
+from roughsql.report.numbers import plural
 from roughsql.rough.concept_tree.fit import fit_full_tree
 from roughsql.table.cuts import written_cuts
 
@@ -93,15 +93,17 @@ def fit(
             )
             model, training, selection, draft = fit_model(training, learner, recorded)
             task, quality = training.task, model.findings.quality if model.findings else None
-            doubts = held_out_lines(training.study, quality, draft.learnt.predictions)
-            doubts += constraint_lines(training.study, draft.constrained)
+            doubts = notes_on(
+                training.study, not quality or quality.signal, quality, draft.learnt.predictions
+            )
+            doubts += constraint_notes(training.study, draft.constrained)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
         stays = is_shared and database is not None and data.engine is database.engine
         fetched = None if query is None or stays else data.engine.fetch_arrow(query)
         set_aside = dict(table.set_aside) | ({} if key is None else {key: "key"})
-        notes = explain(task, selection).notes if selection else identifier_doubts(table)
+        notes = explain(task, selection).notes if selection else identifier_notes(table)
         notes += doubts
         if table.unlabelled:
             notes.append(f"Left out: {plural(table.unlabelled, 'row')} with no decision.")

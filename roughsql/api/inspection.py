@@ -6,8 +6,8 @@ from typing import Any
 from roughsql.errors import listed
 from roughsql.io.outputs.destinations import RowsFile
 from roughsql.io.sources.fields import Kind
-from roughsql.report.blocks import plural
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
+from roughsql.report.numbers import plural
 from roughsql.report.table_report import table_fields
 from roughsql.rough.granules.approximations import approximate
 from roughsql.rough.granules.conflicts import NUMBER, Example, conflicting_rows, largest_conflicts

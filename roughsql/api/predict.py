@@ -19,6 +19,7 @@ from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
 from roughsql.options import Reading
 from roughsql.report.alerts import unlike_text
+from roughsql.report.phrases import Wording
 from roughsql.report.prediction import Prediction
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def predict(store: Any, source: Any, **options: Unpack[ForPredict]) -> "pa.Table
         relation, extra = scored.relation, {names[x]: scored.added[x] for x in names}
         counted, alerts = glance(model, data, cells)
         if alerts:
-            workspace.progress.warn(unlike_text(alerts))
+            workspace.progress.warn(unlike_text(alerts, Wording.of(model)))
         if destination is None:
             return to_arrow(data, data.fields, extra=extra, relation=relation)
         workspace.progress.stage("Writing the scored rows")

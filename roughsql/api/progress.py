@@ -3,8 +3,8 @@
 import sys
 import warnings
 
+from roughsql.inert import inert
 from roughsql.progress import Progress
-from roughsql.report.inert import inert
 
 
 class PythonProgress(Progress):

@@ -4,8 +4,8 @@ from roughsql.io.outputs.destinations import TextFile
 from roughsql.io.sources.fields import Source
 from roughsql.io.sources.standalone import STAND_IN, standalone
 from roughsql.options import Reading
-from roughsql.report.proof import proof_text
 from roughsql.rough.method import Task
+from roughsql.rough.proof import proof_text
 from roughsql.rough.selection import GranuleSelection, Selection
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack, overload
 
+from roughsql.api.background import notes_on
 from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForRank, Off, On
@@ -13,6 +14,7 @@ from roughsql.learn.methods import AUTO, METHODS, method_for
 from roughsql.learn.ranking import rank_columns
 from roughsql.options import Searching
 from roughsql.report.dry_run import DryRun
+from roughsql.report.notes import doubt_notes, identifier_notes
 from roughsql.report.ranking import Ranking
 from roughsql.rough.greedy.method import Greedy
 
@@ -52,4 +54,7 @@ def rank(
             return plan(request, data, workspace, then=[])
         task = sampling.surveyed(data, preparing, workspace, CELLS_TO_CHOOSE_ON, seed)
         task = replace(task, method=method)
-        return Ranking.of(task, rank_columns(task, options["reducts"], seed), seed)
+        found = rank_columns(task, options["reducts"], seed)
+        is_clear = any(x.importance > found.yardstick for x in found.standings)
+        notes = [*doubt_notes(task.doubts()), *notes_on(found.study, is_clear)]
+        return Ranking.of(task, found, seed, [*notes, *identifier_notes(task.table)])

@@ -69,7 +69,7 @@ def reduce(
             then = ["Count the drivers", "Count the granules"]
             return plan(request, data, workspace, then if method.surveys else None)
         selection = (task := method.task(data, preparing, workspace)).select()
-        result = _report(task, selection, searching.label, options["verbose"])
+        result = _report(task, selection, request, options["verbose"])
         if page is not None:
             page.write(result.to_html())
         if proof is not None:
@@ -90,13 +90,13 @@ def reduce(
         return result
 
 
-def _report(task: Task, selection: Selection, label: Any, verbose: bool) -> Reduction:
+def _report(task: Task, selection: Selection, request: Request, verbose: bool) -> Reduction:
     if task.method.surveys:  # The other methods are spared the learners' imports.
+        from roughsql.api.answer import answer_report
         from roughsql.learn.auto.answer import Answer
-        from roughsql.report.answer import AnswerReport
 
         if isinstance(selection, Answer):
-            return AnswerReport.of_answer(task, selection, label, verbose)
+            return answer_report(task, selection, request, verbose)
     return Reduction.of(task, selection)
 
 

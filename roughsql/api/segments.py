@@ -2,6 +2,7 @@
 
 from typing import Any, Unpack, overload
 
+from roughsql.api.background import notes_on, wording_for
 from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForSegments, Off, On
@@ -13,6 +14,7 @@ from roughsql.learn.segments.covering import Wanted
 from roughsql.learn.segments.find import find_segments
 from roughsql.learn.study import Study
 from roughsql.report.dry_run import DryRun
+from roughsql.report.notes import doubt_notes, identifier_notes
 from roughsql.report.segments import Segmentation
 from roughsql.table.binning import Binning
 
@@ -55,7 +57,10 @@ def segments(
             return plan(request, data, workspace, then=["Count the segments"])
         task = method.surveyed(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
         study = Study.of(task.survey, method.label, task.binning, seed=seed)
-        result = Segmentation.of(find_segments(study, wanted), task.doubts())
+        found = find_segments(study, wanted)
+        wording = wording_for(study, (x for one in found.segments for x in one.conditions))
+        notes = [*doubt_notes(task.doubts()), *notes_on(study, bool(found.segments))]
+        result = Segmentation.of(found, wording, [*notes, *identifier_notes(task.table)])
         if file is not None:
             file.write_for_people(result.to_arrow())
         if page is not None:

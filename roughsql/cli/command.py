@@ -15,8 +15,9 @@ from roughsql import signals
 from roughsql.api.signatures import Keyword, Option, Switch, keywords_of
 from roughsql.cli.progress import TerminalProgress, say
 from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
-from roughsql.report.blocks import Report, as_text
-from roughsql.report.inert import inert
+from roughsql.inert import inert
+from roughsql.report.base import Report
+from roughsql.report.draw.terminal import as_text
 
 Command = Callable[..., object]
 
@@ -127,4 +128,4 @@ def _rendered(result: object, as_json: bool) -> str:
         return str(result)
     if as_json:
         return json.dumps(result.to_dict(), indent=2, default=str)
-    return as_text(result.blocks(), styled=sys.stdout.isatty())
+    return as_text(result.document(), styled=sys.stdout.isatty())

@@ -12,8 +12,8 @@ from rich.cells import cell_len, set_cell_size
 
 from roughsql import signals
 from roughsql.api.progress import PythonProgress
-from roughsql.report.blocks import plural
-from roughsql.report.inert import inert
+from roughsql.inert import inert
+from roughsql.report.numbers import plural
 
 QUIET_SECONDS = 1.0
 """Starting Python takes up to another second, so every run over two seconds shows progress."""

@@ -5,29 +5,18 @@ from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.learn.auto.answer import Answer
-from roughsql.learn.validation import FEWEST_ROWS
-from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural, rows_text
-from roughsql.report.doubts import doubts_of
-from roughsql.report.drivers import LINES, drivers_grid
-from roughsql.report.evidence import faintest_lines
-from roughsql.report.findings import (
-    METRICS,
-    WEAK,
-    drivers_list,
-    folds_text,
-    quality_dict,
-    score_text,
-)
-from roughsql.report.page.parts import Page, Points, Section, Text
-from roughsql.report.reduction import MOST_NAMES, Reduction, set_aside_lines
+from roughsql.report.document import Document, Row, Section, Table, Text, Words
+from roughsql.report.keys import drivers_list, findings_sql, quality_dict, rate_key
+from roughsql.report.notes import folds_text, leak_head, leak_notes, rows_note, set_aside_notes
+from roughsql.report.numbers import MOST_NAMES, series
+from roughsql.report.phrases import Outcome, Wording
+from roughsql.report.reduction import Reduction
+from roughsql.report.sections import findings, quality
 from roughsql.rough.method import Task
-from roughsql.table.concepts.condition import ConditionSQL
 from roughsql.table.concepts.counts import whole
 from roughsql.table.concepts.findings import Evidence, Findings, Quality
 
-NAMES_ON_A_SCREEN = 20
-LEAK_LINES = 2
-"""The notes start with a leak, and the answer without it."""
+NAMES_ON_A_SCREEN = 12
 
 
 @dataclass(frozen=True)
@@ -37,55 +26,55 @@ class AnswerReport(Reduction):
     findings: Findings = field(repr=False)
     best: Quality | None = field(repr=False)
     """With all columns."""
+    wording: Wording = field(repr=False)
+    costs: Section = field(repr=False)
     how: str = field(repr=False)
     """How rows were held out."""
     is_rationed: bool = field(repr=False)
     is_label_asked: bool = field(repr=False)
     verbose: bool = field(repr=False)
+    second: "AnswerReport | None" = field(default=None, repr=False)
+    """The answer without the columns that are suspected of a leak."""
 
     @classmethod
-    def of_answer(cls, task: Task, found: Answer, label: Any, verbose: bool) -> Self:
-        study, findings, table = found.study, found.findings, found.study.table
+    def of_answer(
+        cls,
+        task: Task,
+        found: Answer,
+        wording: Wording,
+        notes: list[str],
+        label: Any,
+        verbose: bool,
+    ) -> Self:
+        study, table, held_out = found.study, found.study.table, found.findings.quality
         task = replace(task, table=table)  # A longer sample may have judged the columns otherwise.
         sample, folds = study.folds.table, len(found.choice.kept.runs) - 1
         own = cls._fields(task, found, found.coded, sample.rows)
         if found.coded is None:
             own |= dict.fromkeys(["dependency", "full_dependency"])
         own["rows"] = whole(round(table.rows * table.scale, 3))
-        quality = findings.quality
-        own["signal"] = quality and quality.signal
-        own["evidence"] = quality and quality.evidence.value
+        own["signal"] = held_out and held_out.signal
+        own["evidence"] = held_out and held_out.evidence.value
         own["stopped"] = _why_stopped(found)
-        own["notes"] = doubts_of(found)
-        if quality and not quality.signal:
-            own["notes"] += faintest_lines(study, quality)
-        own["useful"] = own["columns"] if quality else None
-        style, dialect = table.source.style, table.engine.dialect.as_spelled()
-        marks = [*style.missing, *filter(None, [style.bare_missing])]
-        sql = ConditionSQL(study.described(own["columns"]), findings.conditions(), marks, dialect)
-        leak = found.leak
+        own["notes"] = notes
+        own["useful"] = own["columns"] if held_out else None
         own["details"] = {
             "exact": found.exact,
-            "label": findings.label,
-            "mean" if table.numeric else "rate": findings.rate,
-            "quality": _quality(findings.quality, found.best),
-            "drivers": drivers_list(findings, sql),
+            "label": study.label,
+            rate_key(study.label): found.findings.rate,
+            "quality": _quality(held_out, found.best),
+            "drivers": drivers_list(found.findings, findings_sql(study, found.findings)),
             "suspects": [
                 {"kind": "giveaway", "columns": table.names([column]), "accuracy": accuracy}
                 for column, accuracy in found.giveaways.items()
             ],
-            "without_leak": leak
-            and {
-                "columns": table.names(leak.columns),
-                "quality": leak.quality and leak.quality.value,
-                "interval": leak.quality and list(leak.quality.interval or ()),
-            },
+            "without_leak": None,
             "tolerance": None,
             "sample": round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
-            "holdout_rows": findings.quality and round(findings.quality.rows),
+            "holdout_rows": held_out and round(held_out.rows),
             "holdout_folds": folds,
+            "frontier": None,
         }
-        own["details"]["frontier"] = None
         if frontier := found.frontier:
             own["cost"] = frontier.cost
             own["details"] |= {"full_cost": frontier.full_cost, "budget": frontier.budget}
@@ -98,160 +87,111 @@ class AnswerReport(Reduction):
                 }
                 for x in frontier.points
             ]
-        how = folds_text(study.folds, folds)
         return cls(
             **own,
-            findings=findings,
+            findings=found.findings,
             best=found.best,
-            how=how,
+            wording=wording,
+            costs=_costs_section(found),
+            how=folds_text(study.folds, folds) if held_out else "",
             is_rationed=found.is_rationed,
             is_label_asked=label is not None,
             verbose=verbose,
         )
 
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Paragraph(self._headline(), bold=True), Paragraph(self._trust())]
-        if self.notes:
-            blocks.append(Paragraph(self.notes, bold=True))
-        if self.columns:
-            blocks.append(drivers_grid(self.findings, self.decision, self.labels, self.verbose))
-        blocks += self._frontier()
-        blocks.append(Paragraph([*self._unshown(), *self._left_out(), *self._method()]))
-        if self.verbose:
-            steps = [*self._steps(), Paragraph(self._losses() if self.steps else [])]
-            blocks += [*steps, Paragraph([*self._binned(), self._cost()])]
-        return blocks
+    def and_without(self, names: list[str], second: "AnswerReport") -> Self:
+        """This result, whose document is then that of the `second`, found without `names`."""
+        head = leak_head([x["accuracy"] for x in self.details["suspects"]], self.baseline)
+        then = f"So what follows is the answer without {'them' if names[1:] else 'it'}."
+        notes = leak_notes(names, self.decision, head, then)
+        kept = second.findings.quality
+        without = {
+            "columns": second.columns,
+            "quality": kept and kept.value,
+            "interval": kept and list(kept.interval or ()),
+            "drivers": second.details["drivers"],
+        }
+        score = f", and reach {quality.score(x)}" if (x := self.findings.quality) else ""
+        first = (
+            f"With {series(names)}, the kept columns are {listed(self.columns, MOST_NAMES)}{score}."
+            " Those are what --output writes, and the JSON's columns."
+        )
+        return replace(
+            self,
+            notes=[*notes, *self.notes],
+            details={**self.details, "without_leak": without},
+            second=replace(second, notes=[*notes, first, *second.notes]),
+        )
 
-    def _page(self) -> Page:
-        from roughsql.report.page import findings
-        from roughsql.report.page.phrases import Outcome
-
-        found, labels = self.findings, self.labels
-        outcome = Outcome(self.decision, found.label, found.rate)
-        among = plural(len(self.columns) + len(self.redundant), "column")
+    def document(self) -> Document:
+        if self.second:
+            return self.second.document()
+        found, wording = self.findings, self.wording
+        outcome = Outcome(self.decision, found.label, found.rate, self.labels, self.baseline)
         sections = [
-            *findings.trust_section(found, outcome, self.baseline, labels, self.how),
-            *findings.drivers_section(found, outcome, labels, self.is_label_asked),
+            quality.trust_section(found.quality, outcome, self.best),
+            findings.drivers_section(found, outcome, wording, self.is_label_asked),
+            self.costs,
         ]
-        if costs := self._frontier():
-            sections.append(Section("costs", "What it costs", costs))
-        notes = [*self._headline(), *self._trust()[:1], *self._left_out(), *self._method()]
-        leak = self.notes[:LEAK_LINES] if self.details["without_leak"] else []
-        return Page(
-            findings.title(self.decision, self.source, self.columns),
-            [rows_text(self.rows), f"{len(self.columns)} of {among} kept"],
-            [
-                *[Text(" ".join(leak), "warning")] * bool(leak),
-                *findings.summary(found, outcome, self.baseline, labels),
-                *(Text(note, "note") for note in self.notes[len(leak) :]),
-            ],
-            [*sections, Section("notes", "Notes", [Points(notes)])],
-        )
-
-    def _headline(self) -> list[str]:
-        among = plural(len(self.columns) + len(self.redundant), "column")
         if self.evidence == Evidence.NONE:
-            kept = f" Kept as asked: {listed(self.columns, MOST_NAMES)}" if self.columns else ""
-            return [
-                f"No signal found: on new rows, none of {among} tells more about"
-                f" {self.decision} than a guess.{kept}"
-            ]
-        names = listed(self.columns, MOST_NAMES)
-        kept = f"Kept {len(self.columns)} of {among} for {self.decision}: {names or 'none'}"
-        return [kept, *[f"Could be chance. {WEAK}"] * (self.evidence == Evidence.WEAK)]
-
-    def _trust(self) -> list[str]:
-        quality, lines = self.findings.quality, []
-        if quality is None or self.best is None:
-            lines.append(
-                f"Not tested on new rows: that needs {FEWEST_ROWS} rows, which can be held out."
-            )
-        elif self.evidence != Evidence.NONE:
-            lines.append(
-                f"On new rows: {score_text(quality)}. All columns get {self.best.value:z.3f},"
-                f" and a guess {quality.guess:g}."
-            )
-            if self.labels > 2 or self.details["exact"]:
-                lines[0] += f" Right on {percent(quality.accuracy or 0)}."
-            elif quality.lift and quality.signal:
-                lines.append(
-                    f"The tenth of rows that score highest has {quality.lift:.1f} times the usual"
-                    f" rate of {self.decision} = {self.findings.label}."
-                )
-        return [*lines, *[self.stopped] * bool(self.details["exact"] and self.columns)]
-
-    def _frontier(self) -> list[Block]:
-        if not (points := self.details["frontier"]) or self.best is None:
-            return []
-        rows = [
-            [
-                f"{x['cost']:,.12g}",
-                f"{x['quality']:.3f}",
-                " to ".join(f"{end:.3f}" for end in x["interval"]),
-                "kept" if x["cost"] == self.cost else "",
-                listed(x["columns"], 6),
-            ]
-            for x in points
+            sections[0] = sections[0].in_detail()
+        notes = [
+            *self.notes,
+            *[self.stopped] * bool(self.details["exact"] and self.columns),
+            *self._left_out(),
+            *set_aside_notes(self.set_aside),
+            rows_note(self.rows, self.rows_without_decision, self.details["sample"], self.how),
         ]
-        title = (
-            f"What each cost buys on new rows. All columns cost {self.details['full_cost']:,.12g}"
+        if self.verbose:
+            sections.append(self._steps())
+            notes += self._work()
+        return Document(
+            findings.title(self.decision, self.source, self.columns),
+            findings.summary(found, outcome, wording, self.rows, self._kept()),
+            sections,
+            notes,
+            is_verbose=self.verbose,
         )
-        return [
-            Grid(
-                ["cost", METRICS[self.best.metric], "95% interval", "", "columns"],
-                rows,
-                ">>><<",
-                title,
-            )
-        ]
-
-    def _unshown(self) -> list[str]:
-        rest = 0 if self.verbose else len(self.findings.drivers) - LINES
-        return [f"--verbose shows the other {plural(rest, 'column')}."] * (rest > 0)
 
     def _left_out(self) -> list[str]:
         most = MOST_NAMES if self.verbose else NAMES_ON_A_SCREEN
         drivers, lines = self.findings.drivers, []
         if pairs := [f"{listed(x.stand_ins, 4)} for {x.column}" for x in drivers if x.stand_ins]:
             lines.append(f"Left out, but could stand in: {'; '.join(pairs[:most])}")
-        why = (
-            "Also left out"
-            if self.is_rationed or self.details["without_leak"]
-            else "Add nothing to these"
-        )
+        why = "Also left out" if self.is_rationed else "Add nothing to these"
         stand_ins = {name for driver in drivers for name in driver.stand_ins}
         if self.columns and (idle := [x for x in self.redundant if x not in stand_ins]):
             lines.append(f"{why}: {listed(idle, most)}")
-        return lines + set_aside_lines(self.set_aside)
+        return lines
 
-    def _method(self) -> list[str]:
-        text = f"From {rows_text(self.rows)}"
-        if self.rows_without_decision:
-            text += f" ({self.rows_without_decision:,} more have no decision)"
-        if sample := self.details["sample"]:
-            text += f", searched on {sample:,} and counted on all"
-        return [f"{text}; tested on {self.how}." if self.findings.quality else f"{text}."]
+
+def _costs_section(found: Answer) -> Section:
+    if not (frontier := found.frontier) or found.best is None:
+        return Section("costs", "", [])
+    rows = []
+    for x in frontier.points:
+        names = found.study.table.names(x.verdict.ranked)
+        figures = [f"{x.cost:,.12g}", quality.score(x.quality), quality.interval(x.quality)]
+        rows.append(Row([listed(names, 6), *figures, "kept" * (x.cost == frontier.cost)]))
+    headers = [Words("Columns"), "Cost", quality.METRICS[found.best.metric], "95% interval", ""]
+    full = Text(f"All columns cost {frontier.full_cost:,.12g}.")
+    return Section("costs", "What each cost buys on new rows", [Table(headers, rows), full])
 
 
 def _quality(kept: Quality | None, best: Quality | None) -> dict[str, Any] | None:
     if kept is None or best is None:
         return None
-    others = {key: x for key, x in quality_dict(kept).items() if key != "value"}
-    return {
-        "metric": kept.metric,
-        "kept": kept.value,
-        "all": best.value,
-        "guess": kept.guess,
-    } | others
+    figures = {"metric": kept.metric, "kept": kept.value, "all": best.value, "guess": kept.guess}
+    return figures | {key: x for key, x in quality_dict(kept).items() if key != "value"}
 
 
 def _why_stopped(found: Answer) -> str:
-    quality = found.findings.quality
-    if quality and quality.evidence is Evidence.NONE:
+    held_out = found.findings.quality
+    if held_out and held_out.evidence is Evidence.NONE:
         return "No columns beat a guess on held-out rows."
     if not found.exact and found.is_rationed:
         return "The best columns found within the cap or for their cost."
-    if not found.exact and quality is None:
+    if not found.exact and held_out is None:
         return "Further columns don't help on these rows, and none could be held out."
     if not found.exact:
         return "Further columns don't help on held-out rows."

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from roughsql.errors import listed
-from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
-from roughsql.report.reduction import MOST_NAMES
+from roughsql.report.document import Document, Part, Points, Row, Section, Table, Text, Words
+from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.table_report import TableReport
 from roughsql.rough.granules.conflicts import Example
 
 MOST_LINES = 20
-"""A grid shows this many lines at most. The JSON has them all."""
+"""A table shows this many lines at most. The JSON has them all."""
 LONGEST_CELL = 24
 REMARKS = {
     "giveaway": "Nearly gives away the label",
@@ -64,90 +64,85 @@ class Check(TableReport):
         del shown["details"]
         return shown | dict(self.details)
 
-    def blocks(self) -> list[Block]:
-        return [
-            Paragraph([self._headline()], bold=True),
-            Paragraph([*self._regions(), *self.notes]),
-            *self._approximations(),
-            *self._examples(),
-            *self._suspects(),
-            Paragraph(self._other_columns()),
-        ]
-
-    def _headline(self) -> str:
-        columns = plural(len(self.columns), "column")
-        if not self.boundary:
-            return f"Consistent: {self.decision} is certain in every row, given {columns}."
-        return (
-            f"Inconsistent{self._on_bins}: {self.decision} is uncertain in {self.boundary:,} of"
-            f" {plural(self.rows, 'row')}, given {columns}."
+    def document(self) -> Document:
+        return Document(
+            f"How far the columns decide {self.decision}",
+            self._summary(),
+            [self._suspects(), self._examples(), self._approximations()],
+            [*self.notes, *self._table_notes(told=REMARKS)],
         )
 
-    def _regions(self) -> list[str]:
-        lines = [
-            f"Positive region: {plural(self.positive, 'row')} ({percent(self.dependency)})."
-            f" Boundary: {plural(self.boundary, 'row')}"
-            + (f" in {plural(self.conflicts, 'conflict')}." if self.conflicts else ".")
-        ]
+    def _summary(self) -> list[Part]:
+        decision, columns = self.decision, plural(len(self.columns), "column")
+        head = f"Consistent: {decision} is certain in every row, given {columns}."
+        text = (
+            "No two rows contradict each other, which is usual with many columns or fine numbers."
+        )
+        action = f"Nothing needs correcting. That doesn't show that {decision} can be predicted."
+        if self.boundary:
+            head = (
+                f"Inconsistent{self._on_bins}: {decision} is uncertain in {self.boundary:,} of"
+                f" {plural(self.rows, 'row')}, given {columns}."
+            )
+            text = f"These columns can't tell those rows from one with another {decision}."
+            action = (
+                "See whether those rows hold mistakes, or differ in a way that no column records."
+            )
         if self.unavoidable_errors:
-            lines.append(
-                f"Any model{self._on_bins or ' on these columns'} gets at least"
+            text += (
+                f" Any model{self._on_bins or ' on these columns'} gets at least"
                 f" {plural(self.unavoidable_errors, 'row')} wrong, so its accuracy here is at most"
                 f" {percent(1 - self.unavoidable_errors / self.rows)}."
             )
-        if self.core:
-            lines.append(f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES)}")
-        elif self.positive:
-            lines.append(f"The core is empty{self._on_bins}: any one column can go without loss.")
-        else:
-            lines.append(f"The core is empty{self._on_bins}, since no row is certain.")
-        return lines
+        if leaks := [x.columns[0] for x in self.suspects if x.kind == "giveaway"]:
+            action = f"Find out whether {listed(leaks)} is known before {decision} is. {action}"
+        return [Text(text, "lead", head), Text(action, "lead", "What to do:")]
 
-    def _approximations(self) -> list[Block]:
+    def _approximations(self) -> Section:
         shown = sorted(self.approximations, key=lambda one: -one.rows)[:MOST_LINES]
-        rows = [
-            [_cell(one.label), f"{one.rows:,}", f"{one.lower:,}", f"{one.upper:,}"] for one in shown
-        ]
+        rows = [Row([_cell(x.label), f"{x.rows:,}", f"{x.lower:,}", f"{x.upper:,}"]) for x in shown]
         title = "Approximations"
         if len(shown) < len(self.approximations):
             title += f" of the {len(shown)} commonest of {len(self.approximations):,} labels"
-        headers = [self.decision, "rows", "lower (certainly)", "upper (possibly)"]
-        return [Grid(headers, rows, "<>>>", title)]
+        regions = (
+            f"Positive region: {plural(self.positive, 'row')} ({percent(self.dependency)})."
+            f" Boundary: {plural(self.boundary, 'row')}"
+            + (f" in {plural(self.conflicts, 'conflict')}." if self.conflicts else ".")
+        )
+        core = f"The core is empty{self._on_bins}, since no row is certain."
+        if self.core:
+            core = f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES)}"
+        elif self.positive:
+            core = f"The core is empty{self._on_bins}: any one column can go without loss."
+        headers = [Words(self.decision), "Rows", "Lower (certainly)", "Upper (possibly)"]
+        return Section("regions", title, [Table(headers, rows), Text(regions), Text(core)])
 
-    def _examples(self) -> list[Block]:
-        if not self.examples:
-            return []
-        shown, names = self.examples[:MOST_LINES], list(self.examples[0].values)
+    def _examples(self) -> Section:
         rows = [
-            [str(one.conflict), _cell(one.label), f"{one.rows:,}", *map(_cell, one.values.values())]
-            for one in shown
+            Row([_cell(x.label), f"{x.rows:,}", *map(_cell, x.values.values())], id=x.conflict)
+            for x in self.examples[:MOST_LINES]
         ]
-        headers = ["conflict", self.decision, "rows", *names]
+        names = self.examples[0].values if rows else ()
+        table = Table([Words(self.decision), "Rows", *map(Words, names)], rows)
         title = "The largest conflicts, with one row of each label"
-        return [Grid(headers, rows, "><>" + "<" * len(names), title)]
+        return Section("conflicts", title, [table] if rows else [])
 
-    def _suspects(self) -> list[Block]:
+    def _suspects(self) -> Section:
         lines = []
         for kind, remark in REMARKS.items():
             found = [suspect for suspect in self.suspects if suspect.kind == kind]
             if kind == "stand-in":
-                lines += [
-                    f"{remark}{self._on_bins}: {listed(s.columns, MOST_NAMES)}"
-                    for s in found[:MOST_LINES]
-                ]
+                groups = (listed(x.columns, MOST_NAMES) for x in found[:MOST_LINES])
+                lines += [f"{remark}{self._on_bins}: {names}" for names in groups]
                 if len(found) > MOST_LINES:
-                    lines.append(f"So can {len(found) - MOST_LINES:,} more groups; see --json.")
+                    lines.append(f"So can {len(found) - MOST_LINES:,} more groups.")
             elif found:
                 names = (
                     s.columns[0] + (f" ({percent(s.accuracy)} right alone)" if s.accuracy else "")
                     for s in found
                 )
                 lines.append(f"{remark}: {listed(names, MOST_NAMES)}")
-        return [Paragraph(["Suspect columns:", *(f"- {x}" for x in lines)])] if lines else []
-
-    def _other_columns(self) -> list[str]:
-        lines = [] if self.suspects else ["No column looks suspect."]
-        return lines + self._table_lines(told=REMARKS)
+        return Section("suspects", "Suspect columns", [Points(lines) if lines else Text("None.")])
 
 
 def _cell(value: str | None) -> str:

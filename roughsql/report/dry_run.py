@@ -5,7 +5,9 @@ from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.io.sources.fields import Field, Kind, Source
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, plural
+from roughsql.report.base import Report
+from roughsql.report.document import Code, Document, Row, Section, Table, Text, Words
+from roughsql.report.numbers import plural
 from roughsql.table.first_statements import Scan
 from roughsql.table.roles import Roles
 
@@ -74,40 +76,31 @@ class DryRun(Report):
         statements = [{"purpose": purpose, "sql": sql} for purpose, sql in self.statements.items()]
         return asdict(self) | {"statements": statements}
 
-    def blocks(self) -> list[Block]:
+    def document(self) -> Document:
         used = sum(column.role in ("keep", "condition") for column in self.columns)
         headline = f"Dry run: {plural(used, 'column')} of {self.source} to explain {self.decision}."
-        rows = [[column.column, column.type, _described(column)] for column in self.columns]
-        notes = [
+        rows = [Row([column.column, column.type, _described(column)]) for column in self.columns]
+        unknown = (
             "Only the rows can tell which columns are empty, constant or identifiers, and which"
             " have enough values to be binned."
-        ]
-        if self.note:
-            notes.append(self.note)
-        return [
-            Paragraph([headline], bold=True),
-            Grid(["column", "type", "treatment"], rows, "<<<"),
-            Paragraph(notes),
-            *self._scan_blocks(),
-            *(
-                Paragraph([f"-- {purpose}", *f"{sql};".splitlines()])
-                for purpose, sql in self.statements.items()
-            ),
-        ]
+        )
+        table = Table([*map(Words, ["Column", "Type", "Treatment"])], rows)
+        statements = [Code(f"-- {purpose}\n{sql};") for purpose, sql in self.statements.items()]
+        return Document(
+            headline,
+            [Text("", "lead", headline), table, *(Text(x) for x in (unknown, self.note) if x)],
+            [self._scans(), Section("statements", "The first statements", statements)],
+        )
 
-    def _scan_blocks(self) -> list[Block]:
-        if not self.scans:
-            return []
+    def _scans(self) -> Section:
         least = sum(scan.only_if is None for scan in self.scans)
         if self.most_scans is None:
             total = f"{least}, and more that depend on what those find: a dozen or so"
         else:
             total = f"{least} to {self.most_scans}" if least < self.most_scans else str(least)
-        rows = [[scan.purpose, _read(scan), scan.only_if or ""] for scan in self.scans]
-        return [
-            Paragraph([f"Scans of the table: {total}."]),
-            Grid(["scan", "columns", "only if"], rows, "<<<"),
-        ]
+        rows = [Row([scan.purpose, _read(scan), scan.only_if or ""]) for scan in self.scans]
+        table = Table([*map(Words, ["Scan", "Columns", "Only if"])], rows)
+        return Section("scans", f"Scans of the table: {total}", [table] if rows else [])
 
 
 def _read(scan: Scan) -> str:

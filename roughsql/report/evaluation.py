@@ -10,19 +10,30 @@ from roughsql.errors import listed
 from roughsql.learn.evaluation.cross_validation import Validation
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
-from roughsql.report.blocks import (
-    Block,
-    Grid,
-    Paragraph,
-    Report,
-    percent,
-    plural,
-    rows_figure,
-    rows_text,
+from roughsql.report.base import Report
+from roughsql.report.document import (
+    Detail,
+    Document,
+    Figures,
+    Part,
+    Row,
+    Section,
+    Table,
+    Text,
+    Words,
 )
-from roughsql.report.evidence import held_out_lines
-from roughsql.report.findings import WEAK, folds_text, quality_text, rate_text
-from roughsql.report.reduction import MOST_NAMES, set_aside_lines
+from roughsql.report.notes import folds_text, rows_note, set_aside_notes
+from roughsql.report.numbers import MOST_NAMES, percent, plural, rows_figure
+from roughsql.report.phrases import Outcome
+from roughsql.report.sections.plots import mean
+from roughsql.report.sections.quality import (
+    curves,
+    figures,
+    right_text,
+    tenths_table,
+    verdict,
+    warnings,
+)
 from roughsql.table.concepts.counts import whole
 from roughsql.table.concepts.findings import Decile, Evidence, Quality
 from roughsql.table.labels import label_texts
@@ -85,7 +96,7 @@ class Evaluation(Report):
     """How the rows were dealt."""
 
     @classmethod
-    def of(cls, method: str, classifier: str, found: Validation) -> Self:
+    def of(cls, method: str, classifier: str, found: Validation, notes: list[str]) -> Self:
         table, labels, quality = found.table, label_texts(found.table), found.quality
         by_fold = defaultdict(list)
         for prediction in found.predictions:
@@ -115,7 +126,7 @@ class Evaluation(Report):
             baseline=max((label.rows / table.rows for label in table.labels), default=None),
             **held_out,
             interval=list(quality.interval) if quality and quality.interval else None,
-            notes=held_out_lines(found.study, quality, found.predictions) if found.study else [],
+            notes=notes,
             label=None if found.focus is None else labels[found.focus],
             folds=scores,
             per_class={label: _class_score(label, confusion) for label in labels},
@@ -135,103 +146,76 @@ class Evaluation(Report):
         plain = asdict(self) | {"calibration": [asdict(x) for x in self.calibration or ()]}
         return {key: value for key, value in plain.items() if key not in ("quality", "how")}
 
-    def blocks(self) -> list[Block]:
-        facts = [rows_text(self.rows), self.how, f"method {self.method}", self.classifier]
-        if self.rules is not None:
-            facts.append(f"{plural(round(self.rules), 'rule')} at the median")
-        summary = [f"Decision {self.decision}: {', '.join(facts)}."]
-        if self.sample:
-            summary.append(
-                f"The folds hold a sample of {self.sample:,} rows; counts are scaled to all."
-            )
-        if self.rows_without_decision:
-            summary.append(
-                f"Left out: {plural(self.rows_without_decision, 'row')} with no decision."
-            )
-        used = listed((f"{name} ({folds})" for name, folds in self.columns.items()), MOST_NAMES)
-        by_label = [
-            self._classes(),
-            self._confusion() if len(self.confusion) <= WIDEST_CONFUSION else self._mistakes(),
-        ]
-        return [
-            Paragraph(self._headline(), bold=True),
-            Paragraph([*summary, *self.notes]),
-            *self._calibration(),
-            *(by_label if self.confusion else []),
-            Paragraph(
-                [f"Columns used (folds): {used or 'none'}", *set_aside_lines(self.set_aside)]
-            ),
-        ]
-
-    def _headline(self) -> list[str]:
-        lines = (
-            [f"On held-out rows: {quality_text(self.quality, self.label)}"] if self.quality else []
+    def document(self) -> Document:
+        quality, tenths = self.quality, self.calibration or ()
+        outcome = Outcome(
+            self.decision, self.label, mean(tenths), len(self.confusion), self.baseline
         )
-        if self.accuracy is not None and self.baseline is not None:
-            lines.append(
-                f"Accuracy {percent(self.accuracy)} ± {100 * self.std:.1f} over the folds, against"
-                f" {percent(self.baseline)} for always guessing the commonest label."
-                + (f" Log loss {self.log_loss:.3f}." if self.log_loss is not None else "")
-            )
-        if self.evidence == Evidence.WEAK:
-            lines.append(f"Could be chance. {WEAK}")
-        if self.evidence == Evidence.NONE or (
-            self.signal is None and (self.accuracy or 0) <= (self.baseline or 0)
-        ):
-            lines.append("That is no better than the guess.")
-        return lines
-
-    def _calibration(self) -> list[Block]:
-        if not self.signal or not self.calibration or len(self.calibration) < 2:
-            return []
-        rows = [
-            [
-                percent(x.share),
-                rate_text(x.predicted, self.label),
-                rate_text(x.observed, self.label),
-            ]
-            for x in self.calibration
+        model = f"{self.classifier}, by method {self.method}"
+        model += (
+            ""
+            if self.rules is None
+            else f", with {plural(round(self.rules), 'rule')} at the median"
+        )
+        about = Text(f"Each fold fitted its own model of {self.decision}: {model}.", "note")
+        summary: list[Part]
+        sections = []
+        if quality:
+            summary = [*warnings(quality.evidence, self.decision), about, verdict(quality, outcome)]
+            trust: list[Part] = [Figures(figures(quality, outcome))]
+            if quality.signal and (charts := curves(quality, outcome)):
+                trust += [Detail(charts[:1]), tenths_table(quality, outcome)]
+            sections.append(Section("trust", "How far to trust it", trust))
+        else:
+            right, guess = self.accuracy or 0, self.baseline or 0
+            head = "It beats a guess." if right > guess else "It is no better than a guess."
+            summary = [about, Text(right_text(right, guess), "lead", head)]
+        if self.confusion:
+            is_wide = len(self.confusion) > WIDEST_CONFUSION
+            sections += [self._classes(), self._mistakes() if is_wide else self._confusion()]
+        used = listed((f"{name} ({folds})" for name, folds in self.columns.items()), MOST_NAMES)
+        spread = (
+            f"{self.std:.3f} in R²" if self.accuracy is None else f"{percent(self.std)} in accuracy"
+        )
+        notes = [
+            *self.notes,
+            f"The folds' standard deviation is {spread}."
+            + ("" if self.log_loss is None else f" Log loss is {self.log_loss:.3f}."),
+            f"Columns used (folds): {used or 'none'}",
+            *set_aside_notes(self.set_aside),
+            rows_note(self.rows, self.rows_without_decision, how=self.how),
         ]
-        subject = f"rate of {self.label}" if self.label else self.decision
-        title = f"Calibration: rows from the highest predicted {subject} to the lowest"
-        return [Grid(["rows", "predicted", "observed"], rows, ">>>", title)]
+        if self.sample:
+            notes.append(f"The folds hold {self.sample:,} rows, and counts are scaled to all.")
+        return Document(f"How well {self.decision} is predicted", summary, sections, notes)
 
-    def _classes(self) -> Grid:
+    def _classes(self) -> Section:
         scores, title = list(self.per_class.items()), "By label"
         if len(scores) > MOST_NAMES:
             scores = sorted(scores, key=lambda pair: -pair[1].rows)[:MOST_NAMES]
             title = f"The {MOST_NAMES} commonest labels"
-        rows = [
-            [
-                label,
-                rows_figure(s.rows),
-                percent(s.recall),
-                "-" if s.precision is None else percent(s.precision),
-            ]
-            for label, s in scores
-        ]
-        return Grid([self.decision, "rows", "recall", "precision"], rows, "<>>>", title)
+        rows = []
+        for label, x in scores:
+            precision = "never predicted" if x.precision is None else percent(x.precision)
+            rows.append(Row([label, rows_figure(x.rows), percent(x.recall), precision]))
+        headers = [Words(self.decision), "Rows", "Found (recall)", "Right if predicted (precision)"]
+        return Section("labels", title, [Table(headers, rows)])
 
-    def _confusion(self) -> Grid:
-        labels = list(self.confusion)
+    def _confusion(self) -> Section:
         rows = [
-            [actual, *(rows_figure(row[guess]) if guess in row else "." for guess in labels)]
+            Row([actual, *(rows_figure(row.get(guess, 0)) for guess in self.confusion)])
             for actual, row in self.confusion.items()
         ]
-        title = "Confusion: actual labels down, predicted across"
-        return Grid(["", *labels], rows, "<" + ">" * len(labels), title)
+        table = Table([Words("Actual"), *self.confusion], rows)
+        return Section("confusion", "Confusion: actual labels down, predicted across", [table])
 
-    def _mistakes(self) -> Block:
+    def _mistakes(self) -> Section:
         wrong = Counter(
             {(a, g): rows for a, row in self.confusion.items() for g, rows in row.items() if a != g}
         )
-        if not wrong:
-            return Paragraph([])
-        rows = [
-            [*pair, rows_figure(rows)] for pair, rows in wrong.most_common(2 * WIDEST_CONFUSION)
-        ]
-        title = "Confusion: the commonest mistakes (--json has them all)"
-        return Grid(["actual", "predicted", "rows"], rows, "<<>", title)
+        rows = [Row([*pair, rows_figure(n)]) for pair, n in wrong.most_common(2 * WIDEST_CONFUSION)]
+        table = Table([Words("Actual"), Words("Predicted"), "Rows"], rows)
+        return Section("confusion", "Confusion: the commonest mistakes", [table] if rows else [])
 
 
 def _pairs(predictions: Sequence[Prediction]) -> dict[tuple[int, int], float]:

@@ -6,7 +6,8 @@ A claim that holds only on the bins says so in the sentence that makes it.
 from dataclasses import dataclass, field
 from typing import Any
 
-from roughsql.report.findings import identifier_doubts
+from roughsql.report.document import Note
+from roughsql.report.notes import identifier_notes
 from roughsql.rough.costs import Costs
 from roughsql.rough.method import Task
 from roughsql.rough.neighborhood_search.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
@@ -20,6 +21,7 @@ from roughsql.rough.selection import (
 )
 
 ON_BINS = " on these bins"
+SEARCH_LONGER = "To search longer, raise --time-limit."
 BETTER: dict[Objective, str] = {
     "size": "has fewer columns",
     "granules": "has fewer granules",
@@ -36,6 +38,8 @@ MEANINGS = {
 class Explanation:
     stopped: str = ""
     """Why the search ended, as a sentence."""
+    advice: str = ""
+    """How to get a better answer."""
     notes: list[str] = field(default_factory=list)
     cost: float | None = None
     optimal: bool | None = None
@@ -44,7 +48,7 @@ class Explanation:
 
 
 def explain(task: Task, selection: Selection) -> Explanation:
-    said = Explanation(notes=identifier_doubts(task.table))
+    said = Explanation(notes=identifier_notes(task.table))
     match selection:
         case GreedySelection(tolerance=tolerance):
             said.stopped = _why_greedy_stopped(selection)
@@ -55,7 +59,8 @@ def explain(task: Task, selection: Selection) -> Explanation:
             _add_cost(said, selection, selection.costs)
             _add_bound(said, selection.bound, selection.costs, ON_BINS * binned)
             if binned:
-                said.stopped += " The raw numbers may allow a better one: try --bins none."
+                raw = "The raw numbers may allow a better reduct: try --bins none."
+                said.advice = f"{said.advice} {raw}".lstrip()
         case NeighborhoodSelection() if isinstance(task.method, Nrs):
             _add_cost(said, selection, selection.costs)
             _add_neighborhoods(said, task.method, selection, task.table.rows)
@@ -109,10 +114,11 @@ def _add_neighborhoods(
     said.notes.append(note)
     said.figures |= figures
     if selection.one_sided:
-        said.notes.append(
+        caution = (
             "All the certain rows have one label: it outnumbers the others everywhere, so these"
-            " columns may tell nothing about the rest. Lower --delta, or use --method nrs."
+            " columns may tell nothing about the rest."
         )
+        said.notes.append(Note.of(caution, "Lower --delta, or use --method nrs."))
 
 
 def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, where: str) -> None:
@@ -124,8 +130,9 @@ def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, where: str)
     else:
         said.stopped = (
             f"Not proven: {bound.stopped_by} ended the search. This is the best reduct found;"
-            f" none{where} {better} than {lower:,.12g}. To search longer, raise --time-limit."
+            f" none{where} {better} than {lower:,.12g}."
         )
+        said.advice = SEARCH_LONGER
     if bound.optimal and bound.stopped_by:
         said.notes.append(
             f"Another reduct may be as good: {bound.stopped_by} ended the search among ties."
@@ -139,7 +146,8 @@ def _add_cost(said: Explanation, selection: Selection, costs: Costs | None) -> N
     saving = (full - paid) / full if full else 0.0
     said.cost = costs.amount(paid)
     said.figures |= {"full_cost": costs.amount(full), "saving": saving}
-    said.notes.append(
+    cost = (
         f"Cost: {said.cost:,.12g}, against {costs.amount(full):,.12g} for all columns:"
         f" a saving of {costs.amount(full - paid):,.12g} ({saving:.1%})."
     )
+    said.notes.append(Note.of(cost))

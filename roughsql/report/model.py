@@ -7,15 +7,19 @@ from typing import Any
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.tree.model import Tree
-from roughsql.report.blocks import Block, Paragraph, Report, percent, plural, rows_text
-from roughsql.report.findings import WEAK, drivers_list, quality_dict, quality_text, segments_list
-from roughsql.report.page.parts import Page
-from roughsql.report.reduction import MOST_NAMES, set_aside_lines
-from roughsql.report.rules import rule_blocks, shown_label
+from roughsql.report.base import Report
+from roughsql.report.document import Document, Part, Text
+from roughsql.report.keys import drivers_list, quality_dict, segments_list
+from roughsql.report.notes import leak_head, leak_notes, set_aside_notes
+from roughsql.report.numbers import MOST_NAMES, percent, plural
+from roughsql.report.phrases import Outcome, Wording
+from roughsql.report.sections import findings, quality
+from roughsql.report.sections.rules import mailable, rule_sections
 from roughsql.sql.engines.registry import dialect_named
-from roughsql.table.concepts.findings import Evidence
+from roughsql.table.concepts.findings import Findings
 
-RULES_SHOWN = 15
+NEARLY_PERFECT, NEARLY_ALL = 0.99, 0.9
+"""A model this good, with this much of its importance in one column, may rest on a leak."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,74 +61,74 @@ class ModelReport(Report):
             "nodes": tree and len(tree.nodes),
             "depth": tree and max(leaf.depth for leaf in tree.leaves),
             "accuracy": tree and tree.accuracy,
-            "baseline": _baseline(model),
+            "baseline": Outcome.of(model).baseline,
             "set_aside": dict(self.set_aside),
             "tables": list(self.tables),
         }
 
-    def blocks(self) -> list[Block]:
-        model = self.model
-        size = f"{plural(len(model.rules), 'rule')} for {self.decision}"
-        size = size if isinstance(model, Tree) else f"A {model.kind} of {size}"
-        ids, title = self._shown()
-        return [
-            Paragraph([f"{size}, from {rows_text(model.counts.rows)}."], True),
-            Paragraph([*self._trust(), self._needs()]),
-            *rule_blocks(model, ids, title=title),
-            Paragraph([*set_aside_lines(self.set_aside), *self.notes]),
+    def document(self) -> Document:
+        model, dialect = self.model, dialect_named(self.dialect)
+        outcome, wording = Outcome.of(model), Wording.of(model)
+        found = model.findings or Findings(outcome.label, outcome.usual, None)
+        write = model.findings_sql(dialect)
+        sql = [write(*segment.conditions) for segment in found.segments]
+        sections = [
+            quality.trust_section(found.quality, outcome),
+            findings.drivers_section(found, outcome, wording, "label" in model.options),
+            findings.segments_section(found, outcome, wording, sql),
         ]
+        sections[1:] = [section.in_detail() for section in sections[1:] if section.parts]
+        ranked = [driver.column for driver in found.drivers] or self.columns
+        return Document(
+            findings.title(model.decision, model.options.get("source"), ranked),
+            self._summary(found, outcome, wording),
+            [*sections, *rule_sections(model, outcome, dialect)],
+            [
+                *_leak(found, outcome),
+                *self._advice(),
+                *set_aside_notes(self.set_aside),
+                *self.notes,
+            ],
+        )
 
-    def _page(self) -> Page:
-        from roughsql.report.page.model import model_page
+    def _summary(self, found: Findings, outcome: Outcome, wording: Wording) -> list[Part]:
+        model, weight = self.model, self.model.options.get("weight")
+        about = (
+            f"A {model.kind} of {plural(len(model.rules), 'rule')} for {model.decision}, on"
+            f" {len(self.columns):,} of {plural(len(model.source_columns), 'column')}"
+            f"{f', weighted by {weight}' if weight else ''}."
+        )
+        action = "score new rows with it, and check now and then that it still holds."
+        if found.quality and quality.only_ranks(found.quality, outcome):
+            action = "use it to rank rows, and start from the top. Its labels hardly beat a guess."
+        parts = findings.summary(found, outcome, wording, model.counts.rows, about, action)
+        if isinstance(model, Tree) and model.accuracy is not None and not found.quality:
+            own = (
+                f"It gets {percent(model.accuracy)} of its own rows right, against"
+                f" {percent(outcome.baseline or 0)} for a guess, but may have learnt them by heart."
+            )
+            parts.append(Text(own))
+        return parts
 
-        notes = [*set_aside_lines(self.set_aside), *self.notes]
-        return model_page(self.model, dialect_named(self.dialect), notes)
-
-    def _trust(self) -> list[str]:
-        """Held-out figures come before any from the training rows."""
-        model, found, lines = self.model, self.model.findings, []
-        if found and found.quality:
-            lines.append(f"On new rows: {quality_text(found.quality, found.label)}")
-            if found.quality.evidence is Evidence.WEAK:
-                lines.append(f"Could be chance. {WEAK}")
-            if found.quality.evidence is Evidence.NONE:
-                lines.append("No signal found: that is no better than a guess.")
-        elif found:
-            lines.append("There are too few rows to tell how it does on new ones.")
-        guess = f"he commonest label alone gets {percent(_baseline(model) or 0)}."
-        if isinstance(model, Tree) and model.accuracy is not None:
-            lines.append(f"Right on {percent(model.accuracy)} of these rows; t{guess}")
-            lines[-1] += "" if found else " For new rows, see roughsql evaluate."
-        elif not model.is_numeric:
-            lines.append(f"T{guess}")
-        return lines
-
-    def _needs(self) -> str:
+    def _advice(self) -> list[str]:
         model = self.model
-        if not self.columns:
-            same = "the mean" if model.is_numeric else "the commonest label"
-            return f"No split does better than chance, so every row gets {same}."
-        shares = {x.column: x.importance for x in model.findings.drivers} if model.findings else {}
-        if not set(self.columns) <= set(shares):
-            return f"Prediction needs: {listed(self.columns, MOST_NAMES)}"
-        names = [f"{x} ({share:.0%})" for x, share in shares.items() if x in self.columns]
-        return f"Prediction needs, by importance: {listed(names, MOST_NAMES)}"
-
-    def _shown(self) -> tuple[list[int], str]:
-        """A tree that ranks rows shows its highest rules, which its strongest seldom are."""
-        model, label, most = self.model, shown_label(self.model), RULES_SHOWN
-        rules, which = list(model.rules), f"The {most} strongest rules"
-        if not isinstance(model, Tree):
-            which = f"The first {most} rules"
-        elif label is not None or model.is_numeric:
-            rules.sort(key=lambda rule: -rule.counts.rate(label))
-            which = f"The {most} rules with the highest {f'rate of {label}' if label else 'mean'}"
-        return [rule.id for rule in rules[:most]], which if len(rules) > most else "Rules"
+        lines = [f"Prediction needs: {listed(self.columns, MOST_NAMES) or 'no column'}"]
+        if not model.findings:
+            lines.append("For new rows, run roughsql evaluate, or fit it again without --full.")
+        if (shown := len(mailable(model))) < len(model.rules):
+            lines.append(f"Only the first {shown:,} of {len(model.rules):,} rules are on the page.")
+        return [*lines, "roughsql rules lists every rule, and with --output writes them to a file."]
 
     def __repr__(self) -> str:
         rules, kind = plural(len(self.model.rules), "rule"), self.model.kind.capitalize()
         return f"<{kind} for {self.decision!r}: {rules} on {listed(self.columns) or 'no column'}>"
 
 
-def _baseline(model: Model) -> float | None:
-    return max(map(model.counts.share, model.counts.by_label), default=None)
+def _leak(found: Findings, outcome: Outcome) -> list[str]:
+    if not (found.quality and found.drivers and found.quality.signal):
+        return []
+    if found.quality.value < NEARLY_PERFECT or found.drivers[0].importance < NEARLY_ALL:
+        return []
+    head = leak_head([found.quality.accuracy], outcome.baseline)
+    then = "If so, this model is of no use, and must be fitted again without it."
+    return leak_notes([found.drivers[0].column], outcome.decision, head, then)

@@ -5,22 +5,39 @@ from functools import cached_property
 from typing import Any
 
 from roughsql.models.model import Model
-from roughsql.models.monitoring.alerts import Alert, Figures
+from roughsql.models.monitoring import alerts
 from roughsql.models.monitoring.columns import ColumnShift
-from roughsql.models.monitoring.rules import RuleShift
-from roughsql.models.monitoring.verdict import quiet_range
+from roughsql.models.monitoring.verdict import Verdict, quiet_range
 from roughsql.models.monitoring.watch import Watch
-from roughsql.report.alerts import alert_text, told_apart
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, rows_text
-from roughsql.report.findings import quality_dict, quality_text, rate_text
-from roughsql.report.page.parts import Page
-from roughsql.report.verdict import advice, unchecked
+from roughsql.report.alerts import alert_text
+from roughsql.report.base import Report
+from roughsql.report.document import (
+    Detail,
+    Document,
+    Figure,
+    Figures,
+    Part,
+    Plots,
+    Points,
+    Row,
+    Section,
+    Table,
+    Text,
+    Words,
+)
+from roughsql.report.keys import quality_dict
+from roughsql.report.numbers import amount, percent, plural, rows_text, told_apart
+from roughsql.report.phrases import Outcome, Wording
+from roughsql.report.sections.plots import trend
+from roughsql.report.sections.quality import METRICS, curves, score
+from roughsql.report.sections.shifts import columns_section, rules_section
+from roughsql.report.verdict import MEANINGS, advice, cause, unchecked
 from roughsql.sql.engines.registry import dialect_named
 from roughsql.table.concepts.condition import conjunction_text
 from roughsql.table.concepts.counts import whole
 from roughsql.table.concepts.findings import Quality
 
-ALERTS_SHOWN, COLUMNS_SHOWN, RULES_SHOWN = 12, 15, 8
+ALERTS_OPEN = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +57,7 @@ class Monitoring(Report):
         periods = self.watch.periods.items()
         return {
             "verdict": self.watch.verdict.value,
+            "cause": cause(self.model, self.watch),
             "advice": advice(self.model, self.watch),
             "unchecked": unchecked(self.model, self.watch),
             "decision": self.model.decision,
@@ -54,7 +72,7 @@ class Monitoring(Report):
             "alerts": list(map(self._alert, self.watch.alerts)),
         }
 
-    def _figures(self, figures: Figures) -> dict[str, Any]:
+    def _figures(self, figures: alerts.Figures) -> dict[str, Any]:
         quality = self._quality(figures)
         return {
             "rows": self._rows(figures.rows),
@@ -80,21 +98,21 @@ class Monitoring(Report):
     def _column(self, shift: ColumnShift) -> dict[str, Any]:
         groups = [
             {
-                "condition": group.text,
-                "within": spread.within,
+                "condition": group.condition.text
+                if group.condition
+                else f"{shift.column} has no branch",
+                "within": conjunction_text(spread.within) if spread.within else None,
                 "is_unseen": group.is_unseen,
                 "expected_share": change.expected,
                 "observed_share": change.observed,
             }
-            for spread in shift.spreads
-            for group, change in spread.changes()
-            if spread.rows and (group.expected or group.observed)
+            for spread, group, change in shift.groups()
         ]
         return {"column": shift.column, "psi": shift.psi, "unseen": shift.unseen, "groups": groups}
 
-    def _alert(self, alert: Alert) -> dict[str, Any]:
+    def _alert(self, alert: alerts.Alert) -> dict[str, Any]:
         period = None if alert.period is None else self._period_names[alert.period]
-        text = alert_text(alert, self.watch.examples.get(alert.column or "", ()))
+        text = alert_text(alert, self._wording, self.watch.examples.get(alert.column or "", ()))
         return {
             "kind": alert.what.value,
             "column": alert.column,
@@ -109,6 +127,10 @@ class Monitoring(Report):
     def _period_names(self) -> list[str]:
         return list(self.watch.periods)
 
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording.of(self.model)
+
     def _rows(self, evidence: float) -> float:
         return whole(round(evidence * self.watch.weight, 6))
 
@@ -116,144 +138,122 @@ class Monitoring(Report):
     def _quiet_range(self) -> tuple[float, float] | None:
         return quiet_range(self.watch.overall.rules[0], self.label, self.watch.least)
 
-    def _quality(self, figures: Figures) -> Quality | None:
+    def _quality(self, figures: alerts.Figures) -> Quality | None:
         quality = figures.measured and figures.measured.quality
         return quality and replace(quality, rows=self._rows(quality.rows))
 
-    def blocks(self) -> list[Block]:
-        alerts, overall = self.watch.alerts, self.watch.overall
-        rows = rows_text(self._rows(overall.rows)) + (f" by {self.weight}" if self.weight else "")
-        count = plural(len(alerts), "alert") if alerts else "No alert"
-        gaps = [f"- {line}" for line in unchecked(self.model, self.watch)]
-        counted = f"{count} in {rows}, for the {self.model.kind} of {self.model.decision}."
-        return [
-            Paragraph([f"Verdict: {self.watch.verdict}. {advice(self.model, self.watch)}"], True),
-            Paragraph([counted, *self._alert_lines()]),
-            Paragraph(["Not checked:", *gaps] if gaps else []),
-            Paragraph(self._outcome_lines()),
-            *([self._periods_grid()] if self.watch.periods else []),
-            *([self._columns_grid()] if overall.columns else []),
-            *([self._rules_grid()] if len(overall.rules) > 2 else []),
-        ]
-
-    def _alert_lines(self) -> list[str]:
-        """One line stands for all periods, or a seasonal column would crowd out every other."""
-        alike: dict[object, list[dict[str, Any]]] = {}
-        for alert in map(self._alert, self.watch.alerts):
-            alike.setdefault((alert["kind"], alert["column"], alert["rule_id"]), []).append(alert)
-        lines, left = [], len(self.watch.alerts)
-        for first, *others in list(alike.values())[:ALERTS_SHOWN]:
-            also = f" Also in {plural(len(others), 'other period')}." if others else ""
-            lines.append(f"- {first['message']}{also}")
-            left -= 1 + len(others)
-        return [*lines, f"And {left:,} more: see --json."] if left else lines
-
-    def _page(self) -> Page:
-        from roughsql.report.page.monitoring import monitoring_page
-
-        found = self.to_dict()
-        found["rules"] = [found["rules"][x.rule.id - 1] for x in self._most_moved()]
-        periods = replace(self._periods_grid(), title="") if self.watch.periods else None
-        quality, dialect = self._quality(self.watch.overall), dialect_named(self.dialect)
-        return monitoring_page(self.model, found, quality, periods, self.source, dialect)
-
-    def _outcome_lines(self) -> list[str]:
-        model, overall, label = self.model, self.watch.overall, self.label
-        quality, rate = self._quality(overall), overall.rules[0].observed(label)
-        predicted, usual = overall.rules[0].predicted(label) or 0.0, model.counts.rate(label)
-        if quality is None or rate is None:
-            now, then = told_apart(predicted, usual, label)
-            return [f"The predicted {self._rate_name} is {now}, against {then} in training."]
-        now, expected = told_apart(rate, predicted, label)
-        lines = [
-            f"The {self._rate_name} is {now}. The model predicts {expected} for these rows, and"
-            f" training had {told_apart(usual, predicted, label)[0]}."
-        ]
-        if (quiet := self._quiet_range) and quiet != (0, 1) and quiet[0] <= rate <= quiet[1]:
-            low, high = told_apart(*quiet, label)
-            lines.append(f"Anything from {low} to {high} would raise no alert.")
-        lines.append(f"On these rows: {quality_text(quality, label)}")
-        if (found := model.findings) and found.quality:
-            lines.append(f"Held out in training: {quality_text(found.quality, found.label)}")
-        return lines
-
-    @property
-    def _rate_name(self) -> str:
-        return "mean" if self.label is None else f"rate of {self.label}"
-
-    def _rate_cells(self, shift: RuleShift) -> list[str]:
-        """The observed rate, and the predicted."""
-        rates = shift.observed(self.label), shift.predicted(self.label)
-        return ["" if rate is None else rate_text(rate, self.label) for rate in rates]
-
-    def _periods_grid(self) -> Grid:
-        rows = []
-        for place, (name, x) in enumerate(self.watch.periods.items()):
-            alerts = sum(alert.period == place for alert in self.watch.alerts)
-            others = [c for c in x.columns if c.column != self.by and c.psi is not None]
-            most = max(others, key=lambda column: column.psi or 0, default=None)
-            quality = x.measured and x.measured.quality
-            is_known = quality and (quality.auc, quality.r2) != (None, None)
-            rows.append(
-                [
-                    *(name, f"{self._rows(x.rows):,.0f}", str(alerts or "")),
-                    *self._rate_cells(x.rules[0]),
-                    f"{quality.value:.2f}" if quality and is_known else "",
-                    f"{most.psi:.2f} {most.column}" if most else "",
-                ]
-            )
-        metric = "R²" if self.model.is_numeric else "AUC"
-        header = [
-            self.by or "",
-            "rows",
-            "alerts",
-            self._rate_name,
-            "predicted",
-            metric,
-            "highest PSI",
-        ]
-        return _without_empty_columns(Grid(header, rows, "<>>>>><", "Periods"))
-
-    def _columns_grid(self) -> Grid:
-        shifts = sorted(self.watch.overall.columns, key=lambda x: 1 if x.psi is None else -x.psi)
-        rows = [
-            [
-                x.column,
-                "unknown" if x.psi is None else f"{x.psi:.2f}",
-                percent(x.unseen) if x.unseen else "",
-            ]
-            for x in shifts[:COLUMNS_SHOWN]
-        ]
-        title = (
-            "Columns" if len(rows) == len(shifts) else f"The {len(rows)} columns that moved most"
+    def document(self) -> Document:
+        model, watch, outcome = self.model, self.watch, Outcome.of(self.model, self.label)
+        sql, gaps = model.condition_sql(dialect_named(self.dialect)), unchecked(model, watch)
+        rows = rows_text(self._rows(watch.overall.rows)) + f" by {self.weight}" * bool(self.weight)
+        about = (
+            f"{plural(len(watch.alerts), 'alert') if watch.alerts else 'No alert'} in {rows}, for a"
+            f" {model.kind} of {model.decision} that learnt from {rows_text(model.counts.rows)}."
         )
-        title += " (a PSI below 0.10 is stable)"
-        return _without_empty_columns(Grid(["column", "PSI", "unseen"], rows, "<>>", title))
+        role = "lead" if watch.verdict is Verdict.HOLDS else "warning"
+        summary: list[Part] = [
+            Text(MEANINGS[watch.verdict], role, f"Verdict: {watch.verdict}."),
+            Text(about, "note"),
+            self._rates(outcome),
+            *(Text(x, "lead", "Likely cause:") for x in [cause(model, watch)] if x),
+            Text(advice(model, watch), "lead", "What to do:"),
+        ]
+        alerted = {alert.column for alert in watch.alerts}
+        sections = [
+            self._alerts(),
+            Section("unchecked", "Not checked", [Points(gaps)] if gaps else []),
+            Section("trust", "How it does now", self._trust(outcome)),
+            Section("periods", "By period", self._periods(outcome)),
+            columns_section(watch.overall.columns, alerted, self._wording),
+            rules_section(watch.overall.rules[1:], outcome, self._wording, sql),
+        ]
+        where = f" in {self.source}" if self.source else ""
+        return Document(f"Does the model of {model.decision} still hold{where}?", summary, sections)
 
-    def _most_moved(self) -> list[RuleShift]:
-        def surprise(shift: RuleShift) -> float:
-            rate = shift.rate(self.label)
-            return max(shift.share.surprise, rate.surprise if rate else 0)
+    def _rates(self, outcome: Outcome) -> Text:
+        everyone, is_share = self.watch.overall.rules[0], self.label is not None
+        rate, predicted = everyone.observed(self.label), everyone.predicted(self.label) or 0.0
 
-        return sorted(self.watch.overall.rules[1:], key=surprise, reverse=True)
-
-    def _rules_grid(self) -> Grid:
-        shifts, rows = self._most_moved(), []
-        for x in shifts[:RULES_SHOWN]:
-            shares = percent(x.share.observed), percent(x.share.expected)
-            rows.append(
-                [str(x.rule.id), *shares, *self._rate_cells(x), conjunction_text(x.rule.conditions)]
+        if rate is None:
+            expected, usual = told_apart(predicted, outcome.usual, is_share)
+            head = f"The model expects that in {outcome.stated(expected, 'these rows')}"
+            return Text(f"Training had {usual}.", "lead", head)
+        now, expected = told_apart(rate, predicted, is_share)
+        usual = told_apart(outcome.usual, predicted, is_share)[0]
+        text = f"The model predicted {expected}, and training had {usual}."
+        if (quiet := self._quiet_range) and quiet != (0, 1) and quiet[0] <= rate <= quiet[1]:
+            text += (
+                f" Anything from {' to '.join(told_apart(*quiet, is_share))} would raise no alert."
             )
-        title = "Rules" if len(rows) == len(shifts) else f"The {len(rows)} rules that moved most"
-        header = ["rule", "rows", "was", self._rate_name, "predicted", "when"]
-        return _without_empty_columns(Grid(header, rows, ">>>>><", title))
+        return Text(text, "lead", f"In {outcome.stated(now, 'these rows')}")
+
+    def _alerts(self) -> Section:
+        """One that recurs in other periods is folded away, so as not to crowd out the others."""
+        alike: dict[object, list[str]] = {}
+        for x in self.watch.alerts:
+            alike.setdefault(x.subject, []).append(self._alert(x)["message"])
+        shown = [first for first, *_ in alike.values()][:ALERTS_OPEN]
+        rest = [message for some in alike.values() for message in some if message not in shown]
+        parts: list[Part] = [
+            Detail([Text("An alert is a change that is large, and beyond chance.")])
+        ]
+        parts += [
+            Points(shown),
+            *[Detail([Points(rest)], plural(len(rest), "more alert"))] * bool(rest),
+        ]
+        return Section("alerts", "Alerts", parts if shown else [])
+
+    def _trust(self, outcome: Outcome) -> list[Part]:
+        if (now := self._quality(self.watch.overall)) is None:
+            return []
+        then, figures = self.model.findings and self.model.findings.quality, []
+        for name, key, text in (
+            (METRICS[now.metric], now.metric, score),
+            ("Average error", "mae", lambda x: amount(x.mae)),
+            ("Predicted right", "accuracy", lambda x: percent(x.accuracy)),
+        ):
+            if getattr(now, key) is not None:
+                was = f"Was {text(then)} when tested" if then else "Not tested before"
+                figures.append(Figure(name, text(now), was))
+        return [Figures(figures), Detail(curves(now, outcome))]
+
+    def _periods(self, outcome: Outcome) -> list[Part]:
+        metric, rows, rates, scores = "r2" if self.model.is_numeric else "auc", [], {}, {}
+        for place, (name, x) in enumerate(self.watch.periods.items()):
+            count = sum(alert.period == place for alert in self.watch.alerts)
+            others = [
+                c for c in x.columns if c.column != self.by and (c.psi or 0) >= alerts.LEAST_PSI
+            ]
+            most = max(others, key=lambda column: column.psi or 0, default=None)
+            both, quality = (
+                (x.rules[0].observed(self.label), x.rules[0].predicted(self.label)),
+                self._quality(x),
+            )
+            if both[0] is not None:
+                rates[name] = both[0]
+            if quality and getattr(quality, metric) is not None:
+                scores[name] = quality.value
+            cells = [name, f"{self._rows(x.rows):,.0f}", *map(outcome.text, both)]
+            cells += [f"{scores[name]:.2f}" if name in scores else "", str(count or "")]
+            rows.append(Row([*cells, most.column if most else ""]))
+        headers = [
+            Words(self.by or ""),
+            "Rows",
+            outcome.event,
+            "Predicted",
+            METRICS[metric],
+            "Alerts",
+        ]
+        plots = []
+        if len(rates) > 1:
+            plots.append(
+                trend(outcome.event, headers[0], rates, outcome.usual, self.label is not None)
+            )
+        if len(scores) > 1 and (found := self.model.findings) and found.quality:
+            plots.append(trend(METRICS[metric], headers[0], scores, found.quality.value, False))
+        table = Table([*headers, Words("Moved most")], rows)
+        return [Detail([Plots(plots)] if plots else []), table] if rows else []
 
     def __repr__(self) -> str:
         found = f"{self.watch.verdict}, {plural(len(self.watch.alerts), 'alert')}"
         return f"<Monitoring of {self.model.decision!r}: {found}>"
-
-
-def _without_empty_columns(grid: Grid) -> Grid:
-    kept = [k for k in range(len(grid.headers)) if any(row[k] for row in grid.rows)]
-    header, *rows = ([row[k] for k in kept] for row in (grid.headers, *grid.rows))
-    return Grid(header, rows, "".join(grid.align[k] for k in kept), grid.title)

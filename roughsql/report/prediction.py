@@ -3,7 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural
+from roughsql.report.base import Report
+from roughsql.report.document import Document, Row, Table, Text, Words
+from roughsql.report.numbers import percent, plural
 
 MEANINGS = {
     "certain": "the training rows leave next to no doubt",
@@ -24,14 +26,12 @@ class Prediction(Report):
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def blocks(self) -> list[Block]:
+    def document(self) -> Document:
         done = f"Scored {plural(self.rows, 'row')} into {self.output}."
         rows = [
-            [status, f"{rows:,}", percent(rows / self.rows), MEANINGS[status]]
+            Row([status, f"{rows:,}", percent(rows / self.rows), MEANINGS[status]])
             for status, rows in self.status.items()
             if rows
         ]
-        return [
-            Paragraph([done, f"Added: {', '.join(self.columns)}"]),
-            *([Grid(["status", "rows", "share", ""], rows, "<>><")] if rows else []),
-        ]
+        table = Table([Words("Status"), "Rows", "Share", Words("Meaning")], rows)
+        return Document(done, [Text(done), Text(f"Added: {', '.join(self.columns)}"), table])

@@ -4,21 +4,22 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from roughsql.learn.ranking import Ranked
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, bar, percent, plural, rows_text
-from roughsql.report.doubts import giveaway_lines, table_doubts
-from roughsql.report.evidence import faintest_lines
-from roughsql.report.findings import folds_text
-from roughsql.report.reduction import set_aside_lines
+from roughsql.report.base import Report
+from roughsql.report.document import Cell, Document, Part, Row, Scale, Section, Table, Text, Words
+from roughsql.report.notes import folds_text, giveaway_notes, rows_note, set_aside_notes
+from roughsql.report.numbers import percent, plural
+from roughsql.report.sections.findings import then_text, what_to_do
+from roughsql.report.sections.quality import warnings
 from roughsql.rough.method import Task
 from roughsql.table.concepts.counts import whole
+from roughsql.table.concepts.findings import Evidence
 
-BAR = 12
 SHOWN_BELOW_YARDSTICK = 15
 
 
 @dataclass(frozen=True)
 class RankedColumn:
-    """Shares of the doubt about the decision: of its entropy, or a number's variance."""
+    """Shares of the decision's entropy, or of a number's variance."""
 
     column: str
     importance: float
@@ -46,11 +47,10 @@ class Ranking(Report):
     sample: int | None = field(repr=False)
     notes: list[str] = field(repr=False)
     set_aside: dict[str, str] = field(repr=False)
-    _doubt: str = field(repr=False)
     _folds: str = field(repr=False)
 
     @classmethod
-    def of(cls, task: Task, found: Ranked, seed: int) -> Self:
+    def of(cls, task: Task, found: Ranked, seed: int, notes: list[str]) -> Self:
         table, folds = task.table, found.study.folds
         names, sample = table.names(table.columns), folds.table
         ranking = [
@@ -65,8 +65,6 @@ class Ranking(Report):
             )
             for name, x in zip(names, found.standings, strict=True)
         ]
-        giveaways = giveaway_lines(table.names(found.giveaways), table.decision)
-        faintest = [] if any(x.beats_shuffled for x in ranking) else faintest_lines(found.study)
         return cls(
             task.method.name,
             table.decision,
@@ -76,9 +74,8 @@ class Ranking(Report):
             sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
             found.yardstick,
             round(sample.rows * sample.evidence_of_weights) if found.study.is_sampled else None,
-            [*giveaways, *table_doubts(found.study, task.doubts()), *faintest],
+            [*giveaway_notes(table.names(found.giveaways), table.decision), *notes],
             dict(table.set_aside),
-            "variance" if table.numeric else "entropy",
             folds_text(folds, len(folds.splits)),
         )
 
@@ -89,40 +86,51 @@ class Ranking(Report):
     def to_dict(self) -> dict[str, Any]:
         return {key: x for key, x in asdict(self).items() if not key.startswith("_")}
 
-    def blocks(self) -> list[Block]:
-        above = sum(entry.beats_shuffled for entry in self.ranking)
-        shown = self.ranking[: above + SHOWN_BELOW_YARDSTICK]
-        top, among = self.ranking[0].importance, plural(len(self.ranking), "column")
-        rows = [
-            [
-                str(place),
+    def document(self) -> Document:
+        above = [x.column for x in self.ranking if x.beats_shuffled]
+        among = plural(len(self.ranking), "column")
+        head = f"Above chance for {self.decision}: {len(above)} of {among}."
+        summary: list[Part] = [*warnings(Evidence.NONE, self.decision), Text("", "lead", head)]
+        if above:
+            most = f"{above[0]} matters most{then_text(above[1:])}."
+            action = "keep those above the line of chance, and ask which way each moves it."
+            summary = [Text(most, "lead", head), what_to_do(self.decision, action)]
+        notes = [
+            *self.notes,
+            "roughsql reduce shows which way each column moves the outcome.",
+            *set_aside_notes(self.set_aside),
+            rows_note(self.rows, sample=self.sample, how=self._folds),
+            f"Columns were chosen {plural(self.reducts, 'time')}, by {self.method}.",
+        ]
+        title = f"The columns that explain {self.decision}"
+        return Document(title, summary, [self._listing(len(above))], notes)
+
+    def _listing(self, above: int) -> Section:
+        chance = min(self.yardstick, 1.0)
+        scale, rows = Scale.of([chance, self.ranking[0].importance]), []
+        for place, x in enumerate(self.ranking, 1):
+            bar = scale.bar(x.importance, percent(x.importance), chance)
+            figures = [percent(x.alone), percent(x.together) if x.together else ""]
+            cells: list[Cell] = [
                 x.column,
-                percent(x.importance),
-                bar(x.importance / max(top, self.yardstick), BAR),
-                percent(x.alone),
-                percent(x.together) if x.together else "",
+                bar,
+                *figures,
                 f"{x.frequency:.0%}",
                 x.stands_in_for or "",
             ]
-            for place, x in enumerate(shown, 1)
+            rows.append(Row(cells, id=place))
+        rows.insert(above, Row(["(chance)", scale.bar(chance, percent(chance), chance), *[""] * 4]))
+        headers = [
+            Words("Column"),
+            "Importance",
+            "Alone",
+            "Together",
+            "Chosen",
+            Words("Stands in for"),
         ]
-        rows.insert(above, ["", "-- chance --", percent(min(self.yardstick, 1.0)), *[""] * 5])
-        headers = ["#", "column", "importance", "", "alone", "together", "chosen"]
-        headers += ["stands in for"] * any(x.stands_in_for for x in shown)
-        width, hidden = len(headers), len(self.ranking) - len(shown)
-        source = f"From {rows_text(self.rows)}"
-        source += f", searched on {self.sample:,}" if self.sample else ""
-        closing = [
-            *[f"{plural(hidden, 'more column')} below; --json lists all."] * bool(hidden),
-            f"Importance is the share of the {self._doubt} of {self.decision} that a column"
-            " explains: the mean of that alone, and together with the other chosen columns.",
-            f"{source}; tested on {self._folds}. Columns were chosen"
-            f" {plural(self.reducts, 'time')}, by {self.method}.",
-            *set_aside_lines(self.set_aside),
-        ]
-        return [
-            Paragraph([f"Above chance for {self.decision}: {above} of {among}."], bold=True),
-            Paragraph(self.notes, bold=True),
-            Grid(headers, [row[:width] for row in rows], "><><>>><"[:width]),
-            Paragraph(closing),
-        ]
+        how = (
+            f"Importance is the share of the uncertainty about {self.decision} that a column"
+            " removes: the mean of that alone, and together with the other chosen columns."
+        )
+        table = Table(headers, rows, above + 1 + SHOWN_BELOW_YARDSTICK)
+        return Section("ranking", "The ranking", [Text(how), table])

@@ -1,24 +1,22 @@
 """The result of `reduce`."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.learn.validation import FEWEST_ROWS
-from roughsql.report.blocks import Block, Grid, Paragraph, Report, percent, plural, usage
-from roughsql.report.findings import WEAK
+from roughsql.report.base import Report
+from roughsql.report.document import Document, Note, Part, Row, Section, Table, Text, Words
 from roughsql.report.methods import explain
-from roughsql.report.page.parts import Page
+from roughsql.report.notes import binned_notes, rows_note, set_aside_notes, usage_note
+from roughsql.report.numbers import MOST_NAMES, percent, plural
+from roughsql.report.sections.quality import warnings
 from roughsql.rough.method import Task
 from roughsql.rough.selection import GranuleSelection, GreedySelection, Measures, Selection
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
 from roughsql.table.concepts.findings import Evidence
-
-MOST_NAMES = 60
-"""A report lists this many names at most in one place. The JSON has them all."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ class Reduction(Report):
             rows_without_decision=table.unlabelled,
             binned=binned,
             bins=str(coded.binning) if coded else None,
-            stopped=said.stopped,
+            stopped=Note.of(said.stopped, said.advice),
             holdout=None
             if held is None
             else [
@@ -152,71 +150,47 @@ class Reduction(Report):
         del shown["details"], shown["source"]
         return shown | dict(self.details)
 
-    def blocks(self) -> list[Block]:
-        return [
-            Paragraph(self._headline(), bold=True),
-            Paragraph(self._summary()),
-            *self._steps(),
-            Paragraph([self.stopped, *self._losses(), *self.notes]),
-            *self._held_out(),
-            Paragraph(self._other_columns()),
+    def document(self) -> Document:
+        evidence = self.evidence and Evidence(self.evidence)
+        notes = [
+            self.stopped,
+            *self.notes,
+            *[f"Redundant: {listed(self.redundant, MOST_NAMES)}"] * bool(self.redundant),
+            *set_aside_notes(self.set_aside),
+            rows_note(self.rows, self.rows_without_decision, self.details.get("sample")),
+            f"Found by method {self.method}, for {plural(self.labels, 'label')}.",
+            *self._work(),
         ]
+        if self.holdout is None and "tolerance" in self.details:
+            notes.append(f"Held-out accuracy needs at least {FEWEST_ROWS} rows to work on.")
+        if self.signal and self.useful and len(self.useful) < len(self.columns):
+            notes.append("For the columns that matter on new rows, use --method auto.")
+        return Document(
+            f"The columns kept for {self.decision}" + f" in {self.source}" * bool(self.source),
+            [
+                *(warnings(evidence, self.decision) if evidence else []),
+                Text("", "lead", self._kept()),
+            ],
+            [self._steps(), self._held_out()],
+            notes,
+        )
 
-    def _page(self) -> Page:
-        where = f" in {self.source}" if self.source else ""
-        return Page(f"The columns kept for {self.decision}{where}", summary=self.blocks())
-
-    def _headline(self) -> list[str]:
-        lines = []
-        if self.evidence == Evidence.WEAK:
-            lines.append(f"Could be chance. {WEAK}")
-        if self.evidence == Evidence.NONE:
-            lines.append(
-                "No signal found: on held-out rows, no columns beat always guessing the commonest"
-                f" label ({percent(self.baseline)})."
-                + (" The columns below only memorize these rows." if self.columns else "")
-            )
+    def _kept(self) -> str:
         among = plural(len(self.columns) + len(self.redundant), "column")
         if not self.columns:
-            return [*lines, f"Kept none of {among} for {self.decision}."]
-        return [
-            *lines,
-            f"Kept {len(self.columns)} of {among} for {self.decision}: " + ", ".join(self.columns),
-        ]
+            return f"Kept none of {among} for {self.decision}."
+        names = listed(self.columns, MOST_NAMES)
+        return f"Kept {len(self.columns)} of {among} for {self.decision}: {names}"
 
-    def _summary(self) -> list[str]:
-        facts = [plural(self.rows, "row"), plural(self.labels, "label"), f"method {self.method}"]
-        if sample := self.details.get("sample"):
-            facts.append(f"searched on {sample:,} rows and checked on all")
-        lines = [f"Decision {self.decision}: {', '.join(facts)}."]
-        if self.rows_without_decision:
-            lines.append(f"Left out: {plural(self.rows_without_decision, 'row')} with no decision.")
-        return lines
-
-    def _steps(self) -> list[Block]:
-        if not self.steps:
-            return []
-        has_votes = self.steps[0].accuracy is not None
-        rows = [
-            [
-                str(number),
-                step.column,
-                percent(step.dependency),
-                *([percent(step.accuracy or 0), f"{step.granules:,}"] if has_votes else []),
-                "" if step.kept else "removed: redundant",
-            ]
-            for number, step in enumerate(self.steps, 1)
-        ]
-        headers = [
-            "#",
-            "column",
-            "certain rows",
-            *(["accuracy", "granules"] if has_votes else []),
-            "",
-        ]
-        return [
-            Grid(headers, rows, "><>>><" if has_votes else "><><", "Steps, on the table itself")
-        ]
+    def _steps(self) -> Section:
+        rows = []
+        for number, x in enumerate(self.steps, 1):
+            votes = ["", ""] if x.accuracy is None else [percent(x.accuracy), f"{x.granules:,}"]
+            mark = "" if x.kept else "removed: redundant"
+            rows.append(Row([x.column, percent(x.dependency), *votes, mark], id=number))
+        headers = [Words("Column"), "Certain rows", "Accuracy", "Granules", Words("")]
+        parts: list[Part] = [Table(headers, rows), *map(Text, self._losses())] if rows else []
+        return Section("steps", "Steps, on the table itself", parts)
 
     def _losses(self) -> list[str]:
         """What the kept columns achieve, unless it is everything."""
@@ -230,44 +204,22 @@ class Reduction(Report):
         lost = round((self.full_accuracy - self.accuracy) * self.rows)
         return [f"{line}, {plural(lost, 'vote')} lost." if lost > 0 else f"{line}."]
 
-    def _held_out(self) -> list[Block]:
+    def _held_out(self) -> Section:
         if self.holdout is None:
-            if "tolerance" not in self.details:
-                return []
-            return [Paragraph([f"Held-out accuracy needs at least {FEWEST_ROWS} rows to work on."])]
+            return Section("trust", "", [])
         last = max((n for n, step in enumerate(self.holdout, 1) if step.useful), default=0)
-        rows = [["", "commonest label", percent(self.baseline), "baseline"]]
+        rows = [Row(["commonest label", percent(self.baseline), "a guess"])]
         for number, step in enumerate(self.holdout, 1):
             mark = "not needed" if number < last and not step.useful else ""
-            if number == last:
-                mark = "<- further columns don't help" if last < len(self.holdout) else ""
-            rows.append([str(number), step.column, percent(step.accuracy), mark])
+            if number == last < len(self.holdout):
+                mark = "further columns don't help"
+            rows.append(Row([step.column, percent(step.accuracy), mark], id=number))
         folds = self.details["holdout_folds"]
         title = f"A separate run, scored on {self.details['holdout_rows']:,} held-out rows"
         title += f" in {folds} folds" if folds > 1 else ""
-        blocks: list[Block] = [Grid(["#", "column", "accuracy", ""], rows, "><><", title)]
-        if self.signal and self.useful and len(self.useful) < len(self.columns):
-            blocks.append(
-                Paragraph(["For the columns that matter on new rows, use --method auto."])
-            )
-        return blocks
+        return Section("trust", title, [Table([Words("Column"), "Accuracy", Words("")], rows)])
 
-    def _other_columns(self) -> list[str]:
-        lines = [f"Redundant: {listed(self.redundant, MOST_NAMES)}"] if self.redundant else []
-        lines += set_aside_lines(self.set_aside)
-        return [*lines, *self._binned(), self._cost()]
-
-    def _binned(self) -> list[str]:
-        kept_first = sorted(self.binned, key=lambda name: name not in self.columns)
-        names = listed((f"{x} ({self.binned[x]})" for x in kept_first), max(len(self.columns), 12))
-        return [f"Binned by {self.bins} (bins): {names}"] if self.binned else []
-
-    def _cost(self) -> str:
-        return usage(self.statements, self.scans, self.rows_fetched)
-
-
-def set_aside_lines(set_aside: Mapping[str, str]) -> list[str]:
-    by_reason = defaultdict(list)
-    for name, reason in set_aside.items():
-        by_reason[reason].append(name)
-    return [f"Set aside ({why}): {listed(names, MOST_NAMES)}" for why, names in by_reason.items()]
+    def _work(self) -> list[str]:
+        kept_first = dict(sorted(self.binned.items(), key=lambda x: x[0] not in self.columns))
+        binned = binned_notes(self.bins, kept_first, max(len(self.columns), 12))
+        return [*binned, usage_note(self.statements, self.scans, self.rows_fetched)]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
-from roughsql.report.blocks import Block, Grid, Paragraph, percent, plural
-from roughsql.report.methods import BETTER
-from roughsql.report.reduction import MOST_NAMES
+from roughsql.report.document import Document, Note, Row, Section, Table, Text, Words
+from roughsql.report.methods import BETTER, SEARCH_LONGER
+from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.table_report import TableReport, table_fields
 from roughsql.rough.selection import Objective
 
@@ -58,13 +58,19 @@ class Reducts(TableReport):
     def to_dict(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
-    def blocks(self) -> list[Block]:
-        return [
-            Paragraph([self._headline()], bold=True),
-            Paragraph(self._summary()),
-            self._grid(),
-            Paragraph(self._other_columns()),
-        ]
+    def document(self) -> Document:
+        meaning = (
+            "A reduct is a set of columns, with none to spare, that keeps"
+            f" {percent(self.dependency)} of {plural(self.rows, 'row')} certain, as all"
+            f" {plural(len(self.columns), 'column')} do. That wasn't tested on new rows."
+        )
+        core = f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES) or 'empty'}"
+        return Document(
+            f"The smallest sets of columns that decide {self.decision}",
+            [Text("", "lead", self._headline()), Text(meaning), Text(core)],
+            [self._listing()],
+            [*self._notes(), *self._table_notes()],
+        )
 
     def _headline(self) -> str:
         found = f"{plural(len(self.reducts), 'reduct')} for {self.decision}{self._on_bins}"
@@ -74,39 +80,23 @@ class Reducts(TableReport):
             return f"{found}, found before {self.stopped_by} ended the search. There may be others."
         return f"{found}, the first by {self.sort}. There are others."
 
-    def _summary(self) -> list[str]:
-        lines = [
-            f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES) or 'empty'}",
-            f"Each reduct keeps {percent(self.dependency)} of {plural(self.rows, 'row')} certain,"
-            f" as all {plural(len(self.columns), 'column')} do.",
-        ]
-        if self.lower_bound:
-            lines.append(
-                f"No missing reduct{self._on_bins} {BETTER[self.sort]} than"
-                f" {self.lower_bound:,.12g}. To search longer, raise --time-limit."
+    def _listing(self) -> Section:
+        rows = []
+        for place, reduct in enumerate(self.reducts[:MOST_LINES]):
+            names = ", ".join(name for name in reduct if name not in self.core) or "(none)"
+            cost = f"{self.costs[place]:,.12g}" if self.costs else ""
+            rows.append(
+                Row([names, str(len(reduct)), f"{self.granules[place]:,}", cost], id=place + 1)
             )
-        return lines
+        first = Words("Columns besides the core" if self.core else "Columns")
+        title = f"By {self.sort}" + f": the first {len(rows):,}" * (len(rows) < len(self.reducts))
+        return Section("reducts", title, [Table([first, "Size", "Granules", "Cost"], rows)])
 
-    def _grid(self) -> Grid:
-        rows = [
-            [
-                str(place + 1),
-                str(self.sizes[place]),
-                f"{self.granules[place]:,}",
-                *([f"{self.costs[place]:,.12g}"] if self.costs else []),
-                ", ".join(name for name in reduct if name not in self.core) or "(none)",
-            ]
-            for place, reduct in enumerate(self.reducts[:MOST_LINES])
-        ]
-        headers = ["#", "size", "granules", *(["cost"] if self.costs else [])]
-        title = f"By {self.sort}"
-        if len(rows) < len(self.reducts):
-            title += f": the first {len(rows):,}. --json gives them all"
-        last = "columns besides the core" if self.core else "columns"
-        return Grid([*headers, last], rows, ">" * len(headers) + "<", title)
-
-    def _other_columns(self) -> list[str]:
-        lines = []
+    def _notes(self) -> list[str]:
+        notes = ["--json gives every reduct."] * (len(self.reducts) > MOST_LINES)
+        if self.lower_bound:
+            bound = f"{BETTER[self.sort]} than {self.lower_bound:,.12g}"
+            notes.append(Note.of(f"No missing reduct{self._on_bins} {bound}.", SEARCH_LONGER))
         if self.complete and (unused := sorted(set(self.columns).difference(*self.reducts))):
-            lines.append(f"In no reduct{self._on_bins}: {listed(unused, MOST_NAMES)}")
-        return lines + self._table_lines()
+            notes.append(Note.of(f"In no reduct{self._on_bins}: {listed(unused, MOST_NAMES)}"))
+        return notes

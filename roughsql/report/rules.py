@@ -1,29 +1,19 @@
 """The result of `rules`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, fields
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import InputError
 from roughsql.models.model import Model
-from roughsql.models.scorecard.card import ScoreRule
-from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tables.format_4 import rules_table
-from roughsql.models.tree.model import Tree
-from roughsql.report.blocks import (
-    Block,
-    Grid,
-    Paragraph,
-    Report,
-    amount,
-    percent,
-    plural,
-    rows_figure,
-    rows_text,
-)
-from roughsql.report.findings import rate_text
+from roughsql.report.base import Report
+from roughsql.report.document import Document, Note, Text
+from roughsql.report.numbers import percent, plural, rows_text
+from roughsql.report.phrases import Outcome
+from roughsql.report.sections.rules import rule_sections
 from roughsql.sql.engines.dialect import Dialect
+from roughsql.sql.engines.registry import dialect_named
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -59,6 +49,7 @@ class Rules(Report):
     """A scorecard's base score, as rule 0."""
     label: str | None = None
     """The label that was asked for."""
+    dialect: str = field(default="duckdb", repr=False)
 
     @classmethod
     def of(
@@ -85,7 +76,7 @@ class Rules(Report):
             if rule.support >= min_support and (rule.confidence or 0) >= min_confidence
         ]
         ids = set(list(dict.fromkeys(rule.rule_id for rule in kept))[:limit])
-        return cls(model, [rule for rule in kept if rule.rule_id in ids], base, label)
+        return cls(model, [rule for rule in kept if rule.rule_id in ids], base, label, dialect.name)
 
     @property
     def decision(self) -> str:
@@ -122,111 +113,21 @@ class Rules(Report):
         sizes = {"total": self.total, "rows": self.rows}
         return {"decision": self.decision, "rules": rules, "base": base, **sizes}
 
-    def blocks(self) -> list[Block]:
+    def document(self) -> Document:
         model, ids = self.model, list(dict.fromkeys(rule.rule_id for rule in self))
         count = plural(self.total, "rule")
         count = f"{len(ids):,} of {count}" if len(ids) < self.total else count
-        if self.base:
-            title = f"{count} for {self.decision}, from {rows_text(self.rows)}."
-            return [Paragraph([title], bold=True), *rule_blocks(model, ids, self.label)]
         share = percent(sum(rule.support for rule in self) / self.rows)
-        title = f"{count} for {self.decision}, covering {share} of {rows_text(self.rows)}."
-        blocks: list[Block] = [Paragraph([title], bold=True)]
-        if ids:
-            return [*blocks, *rule_blocks(model, ids, self.label)]
-        if self.label is not None and not any(
-            x.counts.share(self.label) > 0.5 for x in model.rules
-        ):
-            hint = f"{self.label} is a minority in every rule. To rank rows by its probability, use"
-            blocks.append(Paragraph([f"{hint} predict --label."]))
-        return blocks
-
-
-def rule_blocks(
-    model: Model, ids: Sequence[int], label: str | None = None, title: str = ""
-) -> list[Block]:
-    """The rules with these ids. Rates speak of `label`, or else of the model's own."""
-    if isinstance(model, Scorecard):
-        return _scorecard_blocks(model, ids, label, title)
-    assert isinstance(model, Tree)
-    return [_tree_grid(model, ids, label or shown_label(model), title)]
-
-
-def shown_label(model: Model) -> str | None:
-    """The label whose rate a rule's line shows. With more than two, none stands out."""
-    return model.findings.label if model.findings and len(model.labels) == 2 else None
-
-
-def _tree_grid(tree: Tree, ids: Sequence[int], label: str | None, title: str) -> Grid:
-    leaves = [tree.leaves[id_ - 1] for id_ in ids]
-    if tree.is_numeric:
-        rows = [
-            [str(x.id), amount(x.estimate or 0), rows_figure(x.support), x.conditions]
-            for x in leaves
-        ]
-        return Grid(["rule", tree.decision, "rows", "when"], rows, ">>><", title)
-    rows = [
-        [
-            *(str(x.id), x.label or "", rows_figure(x.support)),
-            percent(x.counts.share(label or x.label or "")),
-            x.conditions,
-        ]
-        for x in leaves
-    ]
-    share = "confidence" if label is None else f"rate of {label}"
-    return Grid(["rule", tree.decision, "rows", share, "when"], rows, "><>><", title)
-
-
-def _scorecard_blocks(
-    model: Scorecard, ids: Sequence[int], label: str | None, title: str
-) -> list[Block]:
-    """A table of points by bin for each column, then the rules on several columns."""
-    card, rated = model.card, label or model.card.label
-    has_rates = model.is_numeric or rated is not None
-
-    def points(vector: Sequence[float]) -> str:
-        by_label = model.points_by_label(vector, label)
-        if model.is_numeric:
-            return f"{'+' * (vector[0] > 0)}{amount(vector[0])}"
-        if has_rates:
-            return f"{by_label[rated]:+.2f}"
-        return ", ".join(f"{name} {x:+.2f}" for name, x in by_label.items() if x) or "0"
-
-    def line(rule: ScoreRule) -> list[str]:
-        rate = [rate_text(rule.counts.rate(rated), rated)] * has_rates
-        when = " and ".join(x.text for x in rule.conditions) or "(base score)"
-        return [str(rule.id), points(rule.points), rows_figure(rule.counts.rows), *rate, when]
-
-    def column_of(rule: ScoreRule) -> str | None:
-        return rule.conditions[0].column if len(rule.conditions) == 1 else None
-
-    header = [
-        "rule",
-        "points",
-        "rows",
-        *[f"rate of {rated}" if rated else "mean"] * has_rates,
-        "when",
-    ]
-    rows = [line(ScoreRule(0, (), card.counts, card.base))]
-    for column, group in groupby((card.rules[id_ - 1] for id_ in ids), column_of):
-        shown = list(group)
-        rows += [[""] * len(header), *map(line, shown)]
-        rest = card.counts.rows - sum(rule.counts.rows for rule in shown)
-        is_whole = len(shown) == sum(column_of(rule) == column for rule in card.rules)
-        if column is not None and is_whole and rest >= 0.5:
-            cells = [_rate_of_the_rest(model, shown, rated, rest)] * has_rates
-            rows.append(["", "0", rows_figure(rest), *cells, f"any other {column}"])
-    if model.is_numeric:
-        meaning = "the prediction"
-    else:
-        meaning = f"the log odds of {rated}" if card.label else "each label's score, in log odds"
-    note = Paragraph([f"Add up the points of every rule that a row meets: the sum is {meaning}."])
-    return [note, Grid(header, rows, ">>>><" if has_rates else "><><", title)]
-
-
-def _rate_of_the_rest(
-    model: Model, bins: Sequence[ScoreRule], label: str | None, rest: float
-) -> str:
-    inside = sum(rule.counts.rows * rule.counts.rate(label) for rule in bins)
-    rate = (model.counts.rows * model.counts.rate(label) - inside) / rest
-    return rate_text(rate if label is None else round(rate, 9) + 0.0, label)
+        rows = f"{'from' if self.base else f'covering {share} of'} {rows_text(self.rows)}"
+        outcome, notes = Outcome.of(model, self.label), []
+        if self.label is not None:  # Its own rate then shows, however many labels there are.
+            outcome = replace(outcome, labels=2)
+            if not (ids or self.base or any(x.counts.share(self.label) > 0.5 for x in model.rules)):
+                advice = "To rank rows by its probability, use predict --label."
+                notes.append(Note.of(f"{self.label} is a minority in every rule.", advice))
+        return Document(
+            f"The rules for {self.decision}",
+            [Text("", "lead", f"{count} for {self.decision}, {rows}.")],
+            rule_sections(model, outcome, dialect_named(self.dialect), ids),
+            notes,
+        )

@@ -6,27 +6,15 @@ from typing import TYPE_CHECKING, Any, Self
 from roughsql.errors import listed
 from roughsql.learn.segments.covering import FEWEST_HELD_OUT
 from roughsql.learn.segments.find import Found
-from roughsql.report.blocks import (
-    Block,
-    Grid,
-    Paragraph,
-    Record,
-    Report,
-    amount,
-    plural,
-    rows_figure,
-    rows_text,
-)
-from roughsql.report.doubts import giveaway_lines, table_doubts
-from roughsql.report.drivers import round_percent, round_rate
-from roughsql.report.evidence import faintest_lines
-from roughsql.report.findings import segments_list
-from roughsql.report.page.parts import Page, Points, Section, Text
-from roughsql.report.reduction import set_aside_lines
-from roughsql.table.concepts.condition import ConditionSQL
+from roughsql.report.base import Record, Report
+from roughsql.report.document import Document, Note, Part, Text
+from roughsql.report.keys import findings_sql, rate_key, segments_list
+from roughsql.report.notes import giveaway_notes, rows_note, set_aside_notes
+from roughsql.report.numbers import amount, plural, round_percent, rows_text
+from roughsql.report.phrases import Outcome, Wording
+from roughsql.report.sections.findings import overall, segments_section, what_to_do
 from roughsql.table.concepts.counts import Counts
 from roughsql.table.concepts.findings import Findings
-from roughsql.table.doubts import Doubts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -53,20 +41,17 @@ class Segmentation(Report):
     rows_without_decision: int = field(repr=False)
     set_aside: dict[str, str] = field(repr=False)
     _findings: Findings = field(repr=False)
+    _wording: Wording = field(repr=False)
     _source: str | None = field(repr=False)
     _held_out: str = field(repr=False)
     """Which rows were held out."""
 
     @classmethod
-    def of(cls, found: Found, doubts: Doubts) -> Self:
+    def of(cls, found: Found, wording: Wording, notes: list[str]) -> Self:
         study, everyone = found.study, found.everyone
         table, sample, label = study.table, study.folds.table, study.label
         findings = Findings(label, everyone.rate(label), None, segments=tuple(found.segments))
-        style, tests = table.source.style, findings.conditions()
-        marks = [*style.missing, *filter(None, [style.bare_missing])]
-        columns = study.described(test.column for test in tests)
-        sql = ConditionSQL(columns, tests, marks, table.engine.dialect.as_spelled())
-        key = "mean" if label is None else "rate"
+        sql, key = findings_sql(study, findings), rate_key(label)
 
         def figures(counts: Counts) -> Record:
             caught = None
@@ -94,21 +79,18 @@ class Segmentation(Report):
             found.held_out_rows[0],
             round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
             list(found.giveaways),
-            [
-                *_own_doubts(found),
-                *table_doubts(study, doubts),
-                *([] if found.segments else faintest_lines(study)),
-            ],
+            [*_own_notes(found), *notes],
             table.unlabelled,
             dict(table.set_aside),
             findings,
+            wording,
             table.source.title,
             _held_out(found),
         )
 
     @property
     def _key(self) -> str:
-        return "mean" if self.label is None else "rate"
+        return rate_key(self.label)
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: x for name, x in vars(self).items() if not name.startswith("_")}
@@ -131,102 +113,68 @@ class Segmentation(Report):
         types += [*rates, ("held_out_rows", pa.int64()), ("new_rows", counts)]
         return pa.Table.from_pylist(rows, pa.schema(types))
 
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Paragraph([self._headline()], True), Paragraph(self.notes, True)]
-        if self.segments:
-            blocks += [self._grid(), Paragraph([*self._together(), *self._unproven()])]
-        return [*blocks, Paragraph([self._method(), *set_aside_lines(self.set_aside)])]
-
-    def _page(self) -> Page:
-        from roughsql.report.page.findings import segments_section
-        from roughsql.report.page.phrases import Outcome
-
+    def document(self) -> Document:
         outcome = Outcome(self.decision, self.label, self._findings.rate)
-        warnings = [*self.notes, *(self._unproven() if self.segments else [])]
-        together = " ".join(self._together() if self.segments else [])
-        notes = Points([self._method(), *set_aside_lines(self.set_aside)])
-        return Page(
-            f"Where {self.decision} stands out" + (f" in {self._source}" if self._source else ""),
-            [rows_text(self.rows)],
-            [*(Text(x, "warning") for x in warnings), Text(together, "lead", self._headline())],
-            [
-                *segments_section(
-                    self._findings, outcome, [x.conditions_sql for x in self.segments]
-                ),
-                Section("notes", "Notes", [notes]),
-            ],
-        )
-
-    def _headline(self) -> str:
-        usual, decision = self._rate(self._findings.rate), self.decision
-        if self.label is None:
-            where = f"{decision} is {'low' if self.lowest else 'high'}"
-            usual = f"a mean of {usual}"
-        else:
-            where = f"{decision} is {'seldom' if self.lowest else 'most often'} {self.label}"
-        if not self.segments:
-            return f"No segments found: no short rule says better than chance where {where}."
-        return f"{plural(len(self.segments), 'segment')} where {where}, against {usual} overall."
-
-    def _grid(self) -> Grid:
-        """A condition a line, so that long ones still fit a screen."""
-        rows = []
-        for place, x in enumerate(self.segments, 1):
-            first, *more = (test.text for test in self._findings.segments[place - 1].conditions)
-            lift = "" if x.lift is None else f"{x.lift:.1f}" if x.lift > 0.995 else f"{x.lift:.2f}"
-            cells = [str(place), rows_figure(x.rows), self._rate(x[self._key])]
-            within = " to ".join(map(self._rate, x.held_out_interval or ()))
-            cells += [self._rate(x.held_out_rate), within, lift]
-            cells += [] if x.caught is None else [round_percent(x.caught)]
-            rows += [[*cells, first], *([*[""] * len(cells), f"and {text}"] for text in more)]
-        headers = [
-            "#",
-            "rows",
-            self._key,
-            "held out",
-            "95% interval",
-            "lift",
-            *["caught"] * (self.label is not None),
+        sql = [x.conditions_sql for x in self.segments]
+        intervals = [x.held_out_interval for x in self.segments]
+        how = "" if self.held_out_rate is None else self._held_out
+        notes = [
+            *self.notes,
+            *self._unproven(),
+            *set_aside_notes(self.set_aside),
+            rows_note(self.rows, self.rows_without_decision, self.sample, how),
         ]
-        return Grid([*headers, "where"], rows, ">" * len(headers) + "<")
-
-    def _together(self) -> list[str]:
-        inside, outside = self.together, self.others
-        share = round_percent(inside.rows / self.rows)
-        text = f"{'Together they hold' if self.segments[1:] else 'It holds'} {share} of the rows"
-        if inside.caught is not None:
-            text += f" and {round_percent(inside.caught)} of those with {self.label}"
-        text += f", at a {self._key} of {self._rate(inside[self._key])}."
-        return [text + f" The rest have {self._rate(outside[self._key])}." * bool(outside.rows)]
-
-    def _unproven(self) -> list[str]:
-        usual, way, lines = self.held_out_rate, -1 if self.lowest else 1, []
-        rates = dict(enumerate((x.held_out_rate for x in self.segments), 1))
-        if usual is None:
-            return ["The table is too small to test them on other rows."]
-        if few := [f"#{n}" for n, rate in rates.items() if rate is None]:
-            lines.append(f"Not tested, with under {FEWEST_HELD_OUT} held-out rows: {listed(few)}")
-        if failed := [
-            f"#{n}" for n, x in rates.items() if x is not None and way * (x - usual) <= 0
-        ]:
-            lines.append(f"Didn't stand out in the held-out rows: {listed(failed)}")
-        return lines
-
-    def _method(self) -> str:
-        text = f"From {rows_text(self.rows)}"
-        if self.rows_without_decision:
-            text += f" ({self.rows_without_decision:,} more have no decision)"
-        if self.sample:
-            text += f", searched on {self.sample:,} and counted on all"
-        if self.held_out_rate is None:
-            return f"{text}."
-        return (
-            f"{text}. Held out of the search: {self._held_out}, with a {self._key} of"
-            f" {self._rate(self.held_out_rate)}."
+        if self.segments and self.rows_without_decision:
+            notes.append(
+                "A segment's SQL also suits rows whose outcome is still to come. To get its count"
+                f" of rows, leave out those with no {self.decision}."
+            )
+        return Document(
+            f"Where {self.decision} stands out" + (f" in {self._source}" if self._source else ""),
+            self._summary(outcome),
+            [segments_section(self._findings, outcome, self._wording, sql, intervals)],
+            notes,
         )
 
-    def _rate(self, rate: float | None) -> str:
-        return "-" if rate is None else round_rate(rate, self.label)
+    def _summary(self, outcome: Outcome) -> list[Part]:
+        usual = overall(outcome, self.rows)
+        way = f"a {'lower' if self.lowest else 'higher'} {outcome.noun}"
+        if not self.segments:
+            text = f"No short rule finds rows with {way} than chance would."
+            return [Text(text, "warning", "No segments found."), usual]
+        first, inside, outside = self._findings.segments[0], self.together, self.others
+        tested = first.held_out_rate is not None and self.held_out_rate is not None
+        rates = (first.held_out_rate, self.held_out_rate) if tested else (first.rate, outcome.usual)
+        expected = (
+            f"Where {self._wording(*first.conditions).text()} ({rows_text(first.rows)}),"
+            f" {'expect' if tested else 'these rows have'} {outcome.text(rates[0])}, against"
+            f" {outcome.text(rates[1])} for all {'new ' * tested}rows."
+        )
+        together = f"{'Together they hold' if self.segments[1:] else 'It holds'}"
+        together += f" {round_percent(inside.rows / self.rows)} of the rows"
+        if inside.caught is not None:
+            together += f", and {round_percent(inside.caught)} of those where {outcome.event}"
+        rest = f" The rest have {outcome.text(outside[self._key])}." * bool(outside.rows)
+        action = "start with these rows, and plan with the figures of new rows."
+        return [
+            usual,
+            Text(expected, "lead", f"{plural(len(self.segments), 'segment')} with {way}."),
+            Text(f"{together}.{rest}", "lead"),
+            what_to_do(self.decision, action),
+        ]
+
+    def _unproven(self) -> list[Note]:
+        usual, way = self.held_out_rate, -1 if self.lowest else 1
+        rates = {f"#{n}": x.held_out_rate for n, x in enumerate(self.segments, 1)}
+        if usual is None:
+            return [
+                *[Note.of("The table is too small.", head="Not tested on new rows.")] * bool(rates)
+            ]
+        few = [name for name, x in rates.items() if x is None]
+        failed = [name for name, x in rates.items() if x is not None and way * (x - usual) <= 0]
+        untested = Note.of(f"Not tested, with under {FEWEST_HELD_OUT} new rows: {listed(few)}")
+        failure = Note.of(f"Don't act on {listed(failed)}.", head="Didn't stand out in new rows.")
+        return [*[untested] * bool(few), *[failure] * bool(failed)]
 
 
 def _held_out(found: Found) -> str:
@@ -240,13 +188,14 @@ def _held_out(found: Found) -> str:
     )
 
 
-def _own_doubts(found: Found) -> list[str]:
+def _own_notes(found: Found) -> list[str]:
     decision = found.study.table.decision
-    lines = giveaway_lines(found.giveaways, decision)
+    notes = giveaway_notes(found.giveaways, decision)
     if found.wild:
         low, high = map(amount, found.study.outcome.limits)
-        lines.append(
+        caution = (
             f"{decision} is outside {low} to {high} in {rows_text(found.wild)}. Such wild values"
-            " don't sway the search, but they count in these means."
+            " don't sway the search, but they count in these averages."
         )
-    return lines
+        notes.append(Note.of(caution))
+    return notes

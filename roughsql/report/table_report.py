@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from roughsql.errors import listed
-from roughsql.report.blocks import Report, plural, usage
-from roughsql.report.reduction import MOST_NAMES, set_aside_lines
+from roughsql.report.base import Report
+from roughsql.report.notes import binned_notes, rows_note, set_aside_notes, usage_note
 from roughsql.table.coded import CodedTable
 
 
@@ -29,15 +28,14 @@ class TableReport(Report):
         """Goes into each claim that the raw numbers might not bear out."""
         return " on these bins" if self.binned else ""
 
-    def _table_lines(self, told: Collection[str] = ()) -> list[str]:
+    def _table_notes(self, told: Collection[str] = ()) -> list[str]:
         """`told` are reasons for setting columns aside that the report has already given."""
-        lines = set_aside_lines({c: why for c, why in self.set_aside.items() if why not in told})
-        if self.rows_without_decision:
-            lines.append(f"Left out: {plural(self.rows_without_decision, 'row')} with no decision.")
-        if self.binned:
-            names = (f"{name} ({count})" for name, count in self.binned.items())
-            lines.append(f"Binned by {self.bins} (bins): {listed(names, MOST_NAMES)}")
-        return [*lines, usage(self.statements, self.scans, self.rows_fetched)]
+        return [
+            *set_aside_notes({c: why for c, why in self.set_aside.items() if why not in told}),
+            rows_note(self.rows, self.rows_without_decision),
+            *binned_notes(self.bins, self.binned),
+            usage_note(self.statements, self.scans, self.rows_fetched),
+        ]
 
 
 def table_fields(coded: CodedTable) -> dict[str, Any]:

@@ -1,24 +1,42 @@
-"""The verdict of `monitor` in words: what to do, and what couldn't be checked."""
+"""The verdict of `monitor` in words: the likely cause, what to do, and what couldn't be checked."""
 
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.monitoring.alerts import What
 from roughsql.models.monitoring.verdict import Verdict, outcomes_needed, rows_needed
 from roughsql.models.monitoring.watch import Watch
-from roughsql.report.blocks import plural, rows_text
+from roughsql.report.numbers import plural, rows_text
 
 MOST_NAMED = 3
+BACKWARDS = 0.4
+"""An AUC this low is no mere loss of signal, which would leave it near 0.5."""
+MEANINGS = {
+    Verdict.HOLDS: "The model still holds.",
+    Verdict.WATCH: "The rows have changed, but the model has not been shown to fail.",
+    Verdict.REFIT: "The model no longer holds.",
+    Verdict.UNKNOWN: "These rows can't show whether the model holds.",
+}
+
+
+def cause(model: Model, watch: Watch) -> str | None:
+    """Why the outcome isn't as predicted. None if it is, or may be."""
+    if watch.verdict is not Verdict.REFIT:
+        return None
+    if _is_backwards(watch):
+        return f"It ranks rows backwards, as if the values of {model.decision} had been swapped."
+    if moved := _moved(model, watch):
+        return (
+            f"{moved} changed at the same time, so the rows are no longer like those of training."
+        )
+    return (
+        f"No column has shifted, so {model.decision} has changed for a reason that the model can't"
+        " see, or is now recorded differently."
+    )
 
 
 def advice(model: Model, watch: Watch) -> str:
-    """One sentence, with the likely cause if there is one."""
-    decision, alerts, everyone = model.decision, watch.alerts, watch.overall.rules[0]
-    own = [x for x in alerts if x.column == decision]
-    places = {x.period for x in own}
-    # A column can only have caused what happened in its own period.
-    causes = [x for x in alerts if not own or None in places or x.period in {None, *places}]
-    columns = dict.fromkeys(x.column for x in causes if x.column not in (None, decision))
-    moved = listed(map(str, columns), MOST_NAMED)
+    """What to do, in one sentence."""
+    decision, everyone, moved = model.decision, watch.overall.rules[0], _moved(model, watch)
     is_checked = everyone.seen.known >= (needed := outcomes_needed(everyone, watch.least))
     match watch.verdict:
         case Verdict.HOLDS:
@@ -31,16 +49,19 @@ def advice(model: Model, watch: Watch) -> str:
         case Verdict.UNKNOWN:
             return f"Check again when these rows have {decision}, as only that tests the model."
         case Verdict.WATCH:
-            rules = dict.fromkeys(f"rule {x.rule.id}" for x in alerts if x.rule)
+            rules = dict.fromkeys(f"rule {x.rule.id}" for x in watch.alerts if x.rule)
             find = f"Find out why {moved or listed(rules, MOST_NAMED)} changed"
             if is_checked:
                 return f"{find}, and keep the model meanwhile: {decision} is as predicted overall."
             return f"{find} before you rely on the scores, since {decision} couldn't be checked."
+        case Verdict.REFIT if _is_backwards(watch):
+            return f"Stop using the scores, and check how {decision} is recorded before you refit."
         case Verdict.REFIT:
+            own = [x for x in watch.alerts if x.column == decision]
             fault = "is no longer predicted as well as it was"
             if any(x.what in (What.RATE, What.UNSEEN) for x in own):
                 fault = "is not as predicted"
-            if None not in places:
+            if None not in (places := {x.period for x in own}):
                 names = list(watch.periods)
                 fault += f" in {listed((names[k] for k in sorted(places)), MOST_NAMED)}"
             if moved:
@@ -48,10 +69,22 @@ def advice(model: Model, watch: Watch) -> str:
                     f"First look for a fault upstream in {moved}, and if the change there is real,"
                     f" fit the model again: {decision} {fault}."
                 )
-            return (
-                f"Fit the model again on recent rows, unless {decision} is now recorded"
-                f" differently: {decision} {fault}, and no shift in a column explains that."
-            )
+            return f"Fit the model again on recent rows: {decision} {fault}."
+
+
+def _moved(model: Model, watch: Watch) -> str:
+    """The columns with alerts. One can only have caused what happened in its own period."""
+    places = {x.period for x in watch.alerts if x.column == model.decision}
+    causes = [
+        x for x in watch.alerts if not places or None in places or x.period in {None, *places}
+    ]
+    columns = dict.fromkeys(x.column for x in causes if x.column and x.column != model.decision)
+    return listed(columns, MOST_NAMED)
+
+
+def _is_backwards(watch: Watch) -> bool:
+    quality = watch.overall.measured and watch.overall.measured.quality
+    return bool(quality and quality.auc is not None and quality.auc < BACKWARDS)
 
 
 def unchecked(model: Model, watch: Watch) -> list[str]:

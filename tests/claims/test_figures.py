@@ -107,7 +107,7 @@ def test_a_strong_measurement_is_not_called_a_leak():
     d = rng.choices((0, 1), k=3000)
     table = {"size": [4.2 * y + rng.gauss(0, 1) for y in d], "junk": rng.choices("ab", k=3000)}
     text = str(roughsql.reduce(table | {"d": d}))
-    assert "Unusually strong: size" in text and "leak" not in text
+    assert text.startswith("Unusually strong. size") and "leak" not in text
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.booleans()), min_size=8, max_size=40))

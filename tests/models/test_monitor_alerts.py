@@ -81,7 +81,7 @@ def test_an_alert_that_recurs_takes_one_line(fitted):
     result = fitted.monitor(rows.append_column("batch", [[*"abc"] * 500]), by="batch")
     assert named(result) == {("spread", "spent", batch) for batch in "abc"}
     text = " ".join(str(result).split())
-    assert (text.count("has shifted"), text.count("Also in 2 other periods.")) == (1, 1)
+    assert (text.count("has shifted"), text.count("2 more alerts")) == (1, 1)
 
 
 def test_a_renamed_category_is_named_even_if_it_is_small(fitted):

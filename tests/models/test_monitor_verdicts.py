@@ -233,8 +233,7 @@ def test_the_report_and_the_page_open_with_the_verdict(fitted):
         "unknown": fitted.monitor(customers(8, 1)),
     }
     for verdict, result in results.items():
-        assert " ".join(str(result).split()).startswith(f"Verdict: {verdict}. {result.advice}")
+        opening = " ".join(str(result).split()).partition("How the columns moved")[0]
+        assert opening.startswith(f"Verdict: {verdict}.") and result.advice in opening
         page = result.to_html()
-        assert page.index(f"Verdict: {verdict}.") < page.index(
-            "How it does now", page.index("</h1>")
-        )
+        assert page.index(f"Verdict: {verdict}.") < page.index("<section")

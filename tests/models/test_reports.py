@@ -1,6 +1,7 @@
 """What `fit` and `rules` show of a scorecard, and the options that only one kind takes."""
 
 import math
+import re
 
 import pytest
 from models.random_models import common, probes, random_model, with_findings
@@ -35,18 +36,17 @@ def card():
 
 
 def test_a_column_reads_as_a_table_of_points_by_bin(card):
-    assert [" ".join(line.split()) for line in str(card.rules()).splitlines()[4:]] == [
-        "rule points rows rate of yes when",
-        "0 -1.00 100 25.0% (base score)",
-        "",
-        "1 -2.00 40 0.0% spent <= 5",
-        "2 +1.50 30 66.7% spent > 20",
-        "0 30 16.7% any other spent",
-        "",
-        "3 +0.10 40 25.0% gift = true",
-        "0 60 25.0% any other gift",
-        "",
-        "4 +0.25 10 50.0% spent > 20 and gift = true",
+    lines = [re.sub("[ █-▏]+", " ", line).strip() for line in str(card.rules()).splitlines()]
+    assert "Start from −1.00" in str(card.rules())
+    assert lines[-8:] == [
+        "# Column Where Points outcome is yes Rows",
+        "1 spent up to 5 −2.00 0% 40",
+        "over 5 and up to 20, or missing 0 17% 30",
+        "2 over 20 +1.50 67% 30",
+        "3 gift true +0.10 25% 40",
+        "missing or any value but true 0 25% 60",
+        "4 Together spent is over 20 +0.25 50% 10",
+        "and gift is true",
     ]
 
 
@@ -64,9 +64,11 @@ def test_reasons_push_toward_the_label_that_is_asked_for(card):
     assert card.predict(new, reasons=1)["reason_1"].to_pylist() == ["spent", "spent"]
 
 
-def test_held_out_figures_come_before_those_of_the_training_rows():
-    text = str(with_findings(random_model("tree", "two", 24)))
-    assert text.index("On new rows: AUC 0.70") < text.index("of these rows")
+def test_held_out_figures_take_the_place_of_those_of_the_training_rows():
+    untested = random_model("tree", "two", 24)
+    assert "of its own rows right" in str(untested)
+    text = " ".join(str(with_findings(untested)).split())
+    assert "Ranking (AUC) 0.70" in text and "of its own rows right" not in text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from tables import DATASETS
 
 import roughsql
 from roughsql.io.sources.fields import Kind
-from roughsql.report.page.phrases import phrase
 from roughsql.table.concepts.condition import Condition
 
 
@@ -170,7 +169,7 @@ def test_a_title_says_which_table_and_every_figure_has_a_heading(result):
     ],
 )
 def test_conditions_in_words(condition, words):
-    assert str(phrase(condition)) == words
+    assert Wording()(condition).text() == words
 
 
 def test_a_huge_tree_is_cut_short_and_says_so():

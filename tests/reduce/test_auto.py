@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import duckdb
 import pyarrow as pa
@@ -53,7 +54,7 @@ def test_order_and_threads_change_nothing(answer):
 def test_the_report_fits_a_screen_and_keeps_granules_for_verbose(answer):
     text = str(answer)
     assert len(text.splitlines()) <= 40 and "granules" not in text
-    assert text.startswith("Kept 3 of 6 columns for d") and "plan = monthly" in text
+    assert text.startswith("Kept 3 of 6 columns for d") and re.search("plan .* monthly", text)
     assert "granules" in str(roughsql.reduce(DATASETS / "iris.csv", verbose=True))
 
 
@@ -113,7 +114,7 @@ def test_a_leak_is_named_with_the_answer_without_it():
     result = roughsql.reduce(rows.add_column(0, "account", [status]))
     assert result.suspects == [{"kind": "giveaway", "columns": ["account"], "accuracy": 1}]
     assert set(result.without_leak.columns) == TRUE
-    assert "Likely leak: account" in "\n".join(str(result).splitlines()[:8])
+    assert str(result).startswith("Likely leak. account alone gives d away")
 
 
 def test_counts_get_a_hint_and_then_their_columns():

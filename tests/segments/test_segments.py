@@ -110,7 +110,7 @@ def test_a_raised_block_is_found_as_well_as_by_brute_force(counts, block):
 def test_a_planted_rule_is_found_alone_and_with_a_round_cut():
     result = roughsql.segments(planted())
     assert [x.conditions for x in result.segments] == ["x0 > 0.5 and k2 = v1"]
-    assert "1 segment where d is most often true" in str(result)
+    assert "1 segment with a higher rate. Where x0 is over 0.5, and k2 is v1 (" in str(result)
     assert "0.5" in result._repr_html_().partition("</style>")[2]
 
 

@@ -130,7 +130,7 @@ def test_words_among_numbers_are_values_of_their_own(tmp_path):
         "low",
         "high",
     ]
-    assert 'lead = "<LOD"' in str(model.rules())
+    assert "lead is “<LOD”" in str(model.rules())
     assert "e+300" not in str(model.rules())
 
 

@@ -82,7 +82,7 @@ def test_the_full_tree_has_no_signal_on_shuffled_labels():
     rows = noisy(120)
     labels = random.Random(0).sample(rows["d"].to_pylist(), k=120)
     shuffled = roughsql.evaluate(rows.set_column(2, "d", [labels]), full=True, folds=2)
-    assert shuffled.signal is False and "no better than the guess" in str(shuffled)
+    assert shuffled.signal is False and str(shuffled).startswith("No signal found")
     assert roughsql.evaluate(rows, full=True, folds=2).signal is True
 
 

@@ -38,6 +38,7 @@ def quality_of(
             evidence,
             _deciles(_ranked((x.predicted[0], x.actual, x.weight) for x in predictions)),
             r2=r2,
+            guess_mae=math.fsum(abs(x.actual - mean) * x.weight for x in predictions) / rows,
             mae=math.fsum(e * w for e, w in errors) / rows,
             interval=r2_interval(predictions, r2, rows_in[0]) if rows_in else None,
         )

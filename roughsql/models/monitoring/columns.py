@@ -11,6 +11,7 @@ from roughsql.models.monitoring.surprise import Change, share_change
 from roughsql.models.monitoring.watched import Period, Watched, where
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
+from roughsql.table.concepts.condition import Condition
 
 LEAST_SHARE = 1e-4
 """The stability index takes an empty group to have this share, as is usual, to stay finite."""
@@ -21,11 +22,11 @@ FEWEST_ROWS_OF_A_NODE = 100
 class Group(NamedTuple):
     """Rows are rows of evidence."""
 
-    text: str
+    condition: Condition | None
+    """None for the rows that no branch of a tree's node takes."""
     expected: float
     observed: float
     is_unseen: bool
-    is_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Spread:
     """Groups that part some rows."""
 
     groups: list[Group]
-    within: str | None = None
+    within: tuple[Condition, ...] = ()
     """The conditions of those rows, unless they are all rows."""
-    outside: str | None = None
+    outside: Condition | None = None
     """Or a condition that they all fail."""
     design_effect: float = 1.0
 
@@ -60,7 +61,7 @@ class Spread:
         is_majority = 2 * most.expected > sum(x.expected for x in self.groups)
         if self.within or not is_majority or sum(x.expected > 0 for x in others) < 2:
             return None
-        return Spread(others, outside=most.text, design_effect=self.design_effect)
+        return Spread(others, outside=most.condition, design_effect=self.design_effect)
 
     @property
     def psi(self) -> float:
@@ -78,6 +79,13 @@ class ColumnShift:
     column: str
     spreads: list[Spread]
     rows: float
+
+    def groups(self) -> list[tuple[Spread, Group, Change]]:
+        """Those that hold any row, now or in training."""
+        every = ((x, *pair) for x in self.spreads if x.rows for pair in x.changes())
+        return [
+            (x, group, change) for x, group, change in every if group.expected or group.observed
+        ]
 
     @property
     def psi(self) -> float | None:
@@ -124,7 +132,7 @@ def _group(model: Model, share: Share, observed: float) -> Group:
     test = share.condition
     unseen = model.unseen.get(test.column)
     is_unseen = test.negated or bool(test.missing and unseen and unseen.missing)
-    return Group(test.text, share.rows, observed, is_unseen, test.missing)
+    return Group(test, share.rows, observed, is_unseen)
 
 
 def _by_splits(tree: Tree, stops: Mapping[int, float]) -> Shifts:
@@ -133,17 +141,16 @@ def _by_splits(tree: Tree, stops: Mapping[int, float]) -> Shifts:
     for node in reversed(tree.nodes):
         reached[node] = stops.get(node.id, 0.0) + sum(reached[child] for child in node.children)
 
-    def groups(node: Node, column: str) -> Iterator[Group]:
+    def groups(node: Node) -> Iterator[Group]:
         for child, branch in node.branches.items():
-            yield Group(branch.text, child.support / tree.unit_weight, reached[child], False)
+            yield Group(branch, child.support / tree.unit_weight, reached[child], False)
         untaken = max(node.support - sum(x.support for x in node.children), 0) / tree.unit_weight
-        yield Group(f"{column} has no branch", untaken, stops.get(node.id, 0.0), True)
+        yield Group(None, untaken, stops.get(node.id, 0.0), True)
 
     spreads = defaultdict(list)
     for node in tree.nodes:
         is_large = node.support >= FEWEST_ROWS_OF_A_NODE * tree.unit_weight or node is tree.root
         if is_large and (branches := list(node.branches.values())):
-            column, within = branches[0].column, node.conditions if node.parent else None
-            spreads[column].append(Spread(list(groups(node, column)), within))
+            spreads[branches[0].column].append(Spread(list(groups(node)), node.intent))
     rows = reached[tree.root]
     return Shifts(rows, [ColumnShift(x.name, spreads[x.name], rows) for x in tree.needed])

@@ -69,9 +69,8 @@ def watch(
     rules, qualities = rule_shifts(watched), measured(watched, label)
     figures = {x: Figures(*columns[x], rules[x], qualities.get(x)) for x in columns}
     raised, least = alerts(model, figures, by)
-    unseen = {
-        x.column for x in raised if x.what is What.UNSEEN and x.group and not x.group.is_missing
-    }
+    tests = (x.group.condition for x in raised if x.what is What.UNSEEN and x.group)
+    unseen = {test.column for test in tests if test and not test.missing}
     return Watch(
         figures[ALL],
         {name: figures[place] for place, name in enumerate(periods.names if periods else ())},

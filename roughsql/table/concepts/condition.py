@@ -115,6 +115,21 @@ class Condition:
         """Whether it treats a missing value otherwise than a category that it doesn't name."""
         return self.missing != self.negated
 
+    @property
+    def measured(self) -> Ends | None:
+        """The interval as it is put to people. None if it holds only words, such as <LOD."""
+        if self.interval is None:
+            return None
+        low, high = _measured(self.interval)
+        return (low, high) if low < high else None if self.words else self.interval
+
+    def present(self) -> "Condition":
+        """The same interval, without the missing values."""
+        ends = self.interval or (-math.inf, math.inf)
+        return Condition.between(
+            self.column, self.kind, *ends, False, self.span or (), dict(self.words)
+        )
+
     def keys(self, cell: Cell) -> list[Key]:
         """`values` as `cell` holds them, in order."""
         return sorted({key for key in map(cell.key, self.values) if key is not None})
@@ -245,8 +260,7 @@ def _listing(column: str, one: str, many: str, values: Sequence[str]) -> str:
 def _interval_text(
     column: str, kind: Kind, ends: Ends, span: Ends | None, missing: bool, words: Sequence[str]
 ) -> str:
-    """An end beyond all measurements only parts them from a word's stand-in, so it isn't shown."""
-    low, high = (math.copysign(math.inf, x) if _is_by_a_word(x) else x for x in ends)
+    low, high = _measured(ends)
     if low == high and words:
         return _or_missing(_listing(column, "=", "in", words), missing)
     lower, upper = (shown(end, kind) for end in span or ends)
@@ -266,8 +280,13 @@ def _interval_text(
     return f"({' or '.join([text, *also])})" if also else text
 
 
-def _is_by_a_word(end: float) -> bool:
-    return WORD_STEP / 4 <= abs(end) <= WORD_STEP * 100
+def _measured(ends: Ends) -> Ends:
+    """An end beyond all measurements only parts them from a word's stand-in, so it isn't shown."""
+    low, high = (
+        math.copysign(math.inf, x) if WORD_STEP / 4 <= abs(x) <= WORD_STEP * 100 else x
+        for x in ends
+    )
+    return low, high
 
 
 def _any_value(column: str, missing: bool) -> str:

@@ -56,6 +56,8 @@ class Quality:
     ks: float | None = None
     gini: float | None = None
     """For two labels: the Kolmogorov-Smirnov statistic, and 2 × `auc` − 1."""
+    guess_mae: float | None = None
+    """The `mae` of giving every row the mean."""
 
     @property
     def signal(self) -> bool:

@@ -1,4 +1,4 @@
-"""A `Page` as HTML. All that it says is in the HTML itself: the script only searches and sorts."""
+"""A `Document` as HTML. It reads whole without its script, which searches, sorts and adds up."""
 
 import base64
 import hashlib
@@ -6,14 +6,14 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from roughsql.report.inert import inert
-from roughsql.report.page.parts import Page
+from roughsql.inert import inert
+from roughsql.report.document import Document
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 
-def as_document(page: Page) -> str:
+def as_page(page: Document) -> str:
     """A file that needs no network. Its policy lets no script run but its own."""
     script = _asset("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -22,13 +22,13 @@ def as_document(page: Page) -> str:
     return template.render(page=page, style=style, script=script, digest=digest)
 
 
-def as_cell(page: Page) -> str:
+def as_cell(page: Document) -> str:
     """For a notebook: no script, no ids, the notebook's own colours, and only the first rules."""
     return _templates().get_template("cell.html").render(page=page, style=_asset("parts.css"))
 
 
 def _asset(name: str) -> str:
-    return (files("roughsql.report.page") / "assets" / name).read_text("utf-8")
+    return (files("roughsql.report.draw") / "assets" / name).read_text("utf-8")
 
 
 @cache

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from roughsql.inert import inert
 from roughsql.io.sources.fields import Field, Kind
 from roughsql.io.sources.standalone import STAND_IN, Names, Standalone
-from roughsql.report.inert import inert
 from roughsql.rough.granules.counts import count
 from roughsql.rough.granules.rows import Rows
 from roughsql.rough.selection import GranuleSelection

@@ -1,0 +1,1 @@
+"""Draws a `Document`. Nothing here knows what a result is."""

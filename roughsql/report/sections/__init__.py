@@ -1,0 +1,1 @@
+"""The parts of a `Document` that several results share."""

@@ -1,0 +1,162 @@
+"""What a table says about its outcome: the summary, the drivers and the segments."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from roughsql.errors import listed
+from roughsql.report.document import (
+    Cell,
+    Detail,
+    Panel,
+    Panels,
+    Part,
+    Row,
+    Scale,
+    Section,
+    Table,
+    Text,
+    When,
+    Words,
+)
+from roughsql.report.numbers import plural, round_percent, rows_figure, rows_text, series
+from roughsql.report.phrases import Outcome, Wording, share_bar
+from roughsql.report.sections.quality import verdict, warnings
+from roughsql.table.concepts.findings import Driver, Evidence, Findings, Group
+
+DRIVERS_NAMED = 3
+LINES_OPEN = 20
+"""Of the drivers' groups. With the summary and the notes, a report then fits a screen."""
+FEW_ROWS, FEW_SHARE = 20, 0.002
+"""A few stray rows have a wild rate, which gets no bar lest it set the scale of all others."""
+
+
+def title(decision: str, source: str | None, columns: Sequence[str]) -> str:
+    """Many tables call their decision `class`, so the title also says which table it is."""
+    if source:
+        return f"What predicts {decision} in {source}"
+    return f"What predicts {decision}" + (f": {listed(columns, DRIVERS_NAMED)}" * bool(columns))
+
+
+def overall(outcome: Outcome, rows: float) -> Text:
+    values = f"It has {outcome.labels:,} values in all." * (outcome.labels > 2)
+    return Text(
+        values, "lead", f"In {outcome.stated(outcome.text(outcome.usual), rows_text(rows))}"
+    )
+
+
+def summary(
+    found: Findings, outcome: Outcome, wording: Wording, rows: float, about: str, action: str = ""
+) -> list[Part]:
+    """What matters, in which direction, how sure that is, and what to do.
+
+    `about` says what the result is, and `action` how to use it.
+    """
+    quality, decision = found.quality, outcome.decision
+    evidence = quality.evidence if quality else None
+    parts: list[Part] = [*warnings(evidence, decision), Text(about, "note"), overall(outcome, rows)]
+    if evidence is Evidence.NONE or not found.drivers:
+        return parts
+    first, then = found.drivers[0], then_text([x.column for x in found.drivers[1:]])
+    high, low = (end(first.groups, key=lambda x: _excess(x, outcome)) for end in (max, min))
+    ends = (f"{outcome.text(x.rate)} where {wording(x.condition).text()}" for x in (high, low))
+    direction = f"The {outcome.noun} is {', and '.join(ends)}." * (high is not low)
+    parts.append(Text(direction, "lead", f"{first.column} matters most{then}."))
+    if quality:
+        parts.append(verdict(quality, outcome))
+    if evidence is Evidence.CLEAR:
+        action = action or f"start with the rows where {wording(high.condition).text()}."
+        parts.append(what_to_do(decision, action))
+    return parts
+
+
+def then_text(others: Sequence[str]) -> str:
+    """The columns that come after the most important."""
+    return f", then {series(others[: DRIVERS_NAMED - 1])}" if others else ""
+
+
+def what_to_do(decision: str, action: str) -> Text:
+    text = f"Make sure that each of these columns is known before {decision} is. Then {action}"
+    return Text(text, "lead", "What to do:")
+
+
+def _excess(group: Group, outcome: Outcome) -> float:
+    """How far a group is above the usual rate, for its size."""
+    return (group.rate - outcome.usual) * math.sqrt(group.rows)
+
+
+def drivers_section(found: Findings, outcome: Outcome, wording: Wording, asked: bool) -> Section:
+    """Of many labels, the bars follow one only if it was `asked` for. Most would be empty."""
+    if not (drivers := found.drivers):
+        return Section("drivers", "What drives it", [])
+    fewest = min(FEW_ROWS, FEW_SHARE * sum(group.rows for group in drivers[0].groups))
+    scale = outcome.scale(x.rate for one in drivers for x in one.groups if x.rows >= fewest)
+    has_rates = outcome.labels <= 2 or asked
+
+    def row(group: Group) -> Row:
+        rate = outcome.bar(scale, group.rate if group.rows >= fewest else scale.origin)
+        cells: list[Cell] = [rate._replace(text=outcome.text(group.rate)), "", ""]
+        if not has_rates:
+            cells = ["", group.commonest or "", share_bar(max(group.shares.values(), default=0))]
+        where = When([wording.phrase(group.condition).alone()])
+        return Row([where, *cells, rows_figure(group.rows)])
+
+    def panels(some: Sequence[Driver]) -> Panels:
+        headers = ["Where", outcome.event, Words("Commonest"), "Share", "Rows"]
+        made = [
+            Panel(
+                x.column,
+                Table(headers, list(map(row, x.groups))),
+                Scale(0, 1).bar(x.importance, round_percent(x.importance)),
+                f"Could stand in: {listed(x.stand_ins, 4)}" * bool(x.stand_ins),
+            )
+            for x in some
+        ]
+        return Panels(made, "Importance")
+
+    lines = accumulate(len(driver.groups) for driver in drivers)
+    major = max(1, sum(count <= LINES_OPEN for count in lines))
+    major += len(drivers) == major + 1
+    how = (
+        "A column's importance is its share of all that the columns explain together. Each chart"
+        " looks at its column alone, and shows an association, which need not be a cause."
+    )
+    if has_rates:
+        how += f" The upright line is the {outcome.text(outcome.usual)} of all rows."
+    parts: list[Part] = [Detail([Text(how)]), panels(drivers[:major])]
+    if minor := drivers[major:]:
+        share, names = round_percent(sum(x.importance for x in minor)), [x.column for x in minor]
+        more = f"{plural(len(minor), 'more column')}, with {share} between them: {listed(names, 6)}"
+        parts.append(Detail([panels(minor)], more))
+    return Section("drivers", "What drives it", parts)
+
+
+def segments_section(
+    found: Findings,
+    outcome: Outcome,
+    wording: Wording,
+    sql: Sequence[str],
+    intervals: Sequence[Sequence[float] | None] = (),
+) -> Section:
+    """`sql` has that of each segment, and `intervals` those of their held-out rates, if known."""
+    scale, rows = outcome.scale(x.rate for x in found.segments), []
+    for place, x in enumerate(found.segments):
+        cells: list[Cell] = [
+            wording(*x.conditions),
+            outcome.bar(scale, x.rate),
+            outcome.text(x.held_out_rate) or "too few",
+            " to ".join(map(outcome.text, intervals[place] or ())) if intervals else "",
+            rows_figure(x.rows),
+            "" if x.caught is None else round_percent(x.caught),
+        ]
+        rows.append(Row(cells, sql[place], place + 1))
+    headers = ["Segment", outcome.event, "New rows", "95% interval", "Rows", "Caught"]
+    how = (
+        f"Groups that are short to describe, and far from the {outcome.text(outcome.usual)} of all"
+        " rows. They may overlap. “New rows” is the same figure for rows that had no part in"
+        " finding the group, and is the one to plan with."
+    )
+    if outcome.label is not None:
+        how += f" “Caught” is its share of all rows where {outcome.event}."
+    parts: list[Part] = [Detail([Text(how)]), Table(headers, rows)]
+    return Section("segments", "The segments", parts if rows else [])

@@ -20,6 +20,18 @@ METHODS = (
 )
 STORES = "a DuckDB or SQLite file, or a database's address"
 
+HELP_GROUPS = {
+    "Validation": "group time weight folds seed sample",
+    "Columns": "columns exclude keep nominal numeric cuts bins related as_of tables",
+    "Files and tables": "table query sheet header separator encoding missing decimal date_format",
+    "Results": "output output_table html sql as_json verbose replace",
+    "More options": "",
+    "The papers' methods": "method full tolerance proof delta beta rho time_limit",
+    "Running": "dry_run show_sql memory_limit help",
+}
+"""The sections of a command's help, after the few options that most people need, and the keywords
+in each. A keyword that is in none goes under "More options"."""
+
 Off = Literal[False]
 On = Literal[True]
 """The values of `dry_run`, which decide what a function returns."""

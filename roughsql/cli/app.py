@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from roughsql.cli.command import HeaderCommand
 from roughsql.cli.commands import COMMANDS
+from roughsql.cli.parsing import Command
 
 app = typer.Typer(
     add_completion=False,
@@ -15,7 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(cls=HeaderCommand)(command)
+    app.command(cls=Command)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -5,11 +5,9 @@ import inspect
 import json
 import sys
 from collections.abc import Callable
-from itertools import zip_longest
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from roughsql import signals
 from roughsql.api.signatures import Keyword, Option, Switch, keywords_of
@@ -32,23 +30,10 @@ PARSED_AS = {bool: bool, int: int, float: float, list: list[str]}
 """By a keyword's kind. Any other reaches the function as text."""
 
 
-class HeaderCommand(TyperCommand):
-    """Typer has no option whose value may be left out, so a bare --header is given one."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spelled = []
-        for argument, following in zip_longest(args, args[1:], fillvalue=""):
-            is_bare = argument == "--no-header" or (
-                argument == "--header" and not following.isdigit()
-            )
-            spelled.append(f"{argument}={argument == '--header'}" if is_bare else argument)
-        return super().parse_args(ctx, spelled)
-
-
-def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Command]:
+def command(declared: type, first: str, *, has_json: bool = True) -> Callable[[Command], Command]:
     """Make a command, whose `**options` are the keywords `declared`. Its result is printed.
 
-    One that takes a decision also has `--dry-run`.
+    `first` names the options that most people need. One that takes a decision has `--dry-run`.
     """
 
     def decorate(function: Command) -> Command:
@@ -77,6 +62,7 @@ def command(declared: type, *, has_json: bool = True) -> Callable[[Command], Com
         parameters = own + [_parameter(keyword) for keyword in keywords]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.first = first.split()  # type: ignore[attr-defined]
         return run
 
     return decorate

@@ -26,7 +26,7 @@ Decision = Annotated[
 Name = Annotated[str, Option("--name", metavar="NAME", help="The model's name.")]
 
 
-@command(keywords.ForReduce)
+@command(keywords.ForReduce, "decision exclude max_columns html output")
 def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
     """Find the few columns that matter for the outcome, and how they move it.
 
@@ -39,7 +39,7 @@ def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.reduce(source, decision, **options)
 
 
-@command(keywords.ForReducts)
+@command(keywords.ForReducts, "decision exclude limit sort costs")
 def reducts(source: Source, decision: Decision = None, **options: Any) -> object:
     """List every reduct, and the core.
 
@@ -52,7 +52,7 @@ def reducts(source: Source, decision: Decision = None, **options: Any) -> object
     return roughsql.reducts(source, decision, **options)
 
 
-@command(keywords.ForCheck)
+@command(keywords.ForCheck, "decision exclude columns bins output")
 def check(source: Source, decision: Decision = None, **options: Any) -> object:
     """Show how far the columns decide the outcome, conflicting rows, and suspect columns.
 
@@ -64,7 +64,7 @@ def check(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.check(source, decision, **options)
 
 
-@command(keywords.ForRank)
+@command(keywords.ForRank, "decision exclude columns")
 def rank(source: Source, decision: Decision = None, **options: Any) -> object:
     """Rank the columns by what each explains, alone and with the others.
 
@@ -76,7 +76,7 @@ def rank(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.rank(source, decision, **options)
 
 
-@command(keywords.ForSegments)
+@command(keywords.ForSegments, "decision label exclude limit html")
 def segments(source: Source, decision: Decision = None, **options: Any) -> object:
     """Find a few short rules where a label is commonest, or a number highest.
 
@@ -89,7 +89,7 @@ def segments(source: Source, decision: Decision = None, **options: Any) -> objec
     return roughsql.segments(source, decision, **options)
 
 
-@command(keywords.ForFit)
+@command(keywords.ForFit, "decision into model exclude max_rules")
 def fit(source: Source, decision: Decision = None, **options: Any) -> object:
     """Fit a tree or a scorecard, and store it and its rules as tables.
 
@@ -104,7 +104,7 @@ def fit(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.fit(source, decision, **options)
 
 
-@command(keywords.ForRules)
+@command(keywords.ForRules, "name label limit min_support output")
 def rules(store: Store, name: Name = "rct", **options: Any) -> object:
     """List a stored model's rules.
 
@@ -116,7 +116,7 @@ def rules(store: Store, name: Name = "rct", **options: Any) -> object:
     return roughsql.rules(store, name, **options)
 
 
-@command(keywords.ForPredict)
+@command(keywords.ForPredict, "output output_table label reasons name")
 def predict(store: Store, source: Source, **options: Any) -> object:
     """Score rows with a stored model: add prediction, rule_id, confidence and status.
 
@@ -131,7 +131,7 @@ def predict(store: Store, source: Source, **options: Any) -> object:
     return roughsql.predict(store, source, **options)
 
 
-@command(keywords.ForMonitor)
+@command(keywords.ForMonitor, "by html fail label name")
 def monitor(store: Store, source: Source, **options: Any) -> object:
     """Say whether a stored model still holds on new rows, and what has moved.
 
@@ -143,7 +143,7 @@ def monitor(store: Store, source: Source, **options: Any) -> object:
     return roughsql.monitor(store, source, **options)
 
 
-@command(keywords.ForExport, has_json=False)
+@command(keywords.ForExport, "output format dialect table name", has_json=False)
 def export(store: Store, name: Name = "rct", **options: Any) -> object:
     """Write a stored model as one SELECT that scores a table, a dbt model, or an offline page.
 
@@ -157,7 +157,7 @@ def export(store: Store, name: Name = "rct", **options: Any) -> object:
     return text if options["output"] is None else None
 
 
-@command(keywords.ForEvaluate)
+@command(keywords.ForEvaluate, "decision model exclude max_rules")
 def evaluate(source: Source, decision: Decision = None, **options: Any) -> object:
     """Estimate how a model does on new rows, with everything chosen inside each fold.
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import typer
 from tables import DATASETS, ROOT
+from typer.testing import CliRunner
 
 import roughsql
 from roughsql.api.fitted import Fitted
@@ -116,3 +117,21 @@ def test_values_from_numpy_and_pandas_are_taken():
     columns = pd.Index(["milk", "legs"])
     found = roughsql.reducts(ZOO, columns=columns, limit=np.int64(1), show_sql=np.False_)
     assert sorted(found.columns) == ["legs", "milk"]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_help_starts_with_a_few_options_and_lists_each_once(name):
+    shown = CliRunner().invoke(app, [name, "--help"]).output
+    groups = dict(re.findall(r"^(\S.*):\n((?:  .*\n)+)", shown, re.MULTILINE))
+    flags = {title: re.findall(r"^  (?:-\w, )?(--[a-z-]+)", x, re.M) for title, x in groups.items()}
+    assert list(groups)[1] == "Options that most people need"
+    assert 3 <= len(flags["Options that most people need"]) <= 5
+    every = [p.opts[0] for p in COMMANDS[name].params if p.param_type_name == "option"]
+    assert sorted(x for some in flags.values() for x in some) == sorted([*every, "--help"])
+
+
+def test_an_option_of_one_value_is_refused_twice_and_a_list_is_not():
+    twice = CliRunner().invoke(app, ["check", "a.duckdb", "--table", "a", "--table=b"])
+    assert (twice.exit_code, "--table is given 2 times" in twice.output) == (2, True)
+    listed = ["reduce", str(ZOO), "--exclude", "hair", "--exclude", "eggs", "--dry-run"]
+    assert CliRunner().invoke(app, listed).output.count("set aside: excluded") == 2

@@ -17,6 +17,7 @@ SELECT *, IF(hash(i, 9) % 1000 < 60 + 380 * (role = 'Husband')::INT + 300 * (age
     * (job IN ('Sales', 'Law', 'Tech'))::INT + 200 * (sex = 'Male' AND balance = '<0')::INT,
     '>50K', '<=50K') AS income,
   20 + 0.5 * age + 10 * (job = 'Law')::INT + hash(i, 8) % 9 AS pay,
+  IF(hash(i, 10) % 10 < 6, 'PRT', 'c' || (hash(i, 11) % 40 * (hash(i, 12) % 40) // 40)) AS country,
   IF(hash(i, 7) % 3 = 0, 'yes', 'no') AS coin, DATE '2025-01-01' + (i // 40)::INT AS seen
 FROM (SELECT i, (18 + hash(i, 1) % 50)::INT AS age,
     ['Male', 'Female'][1 + (hash(i, 2) % 2)::INT] AS sex,
@@ -51,7 +52,29 @@ def result(people):
         older = duckdb.from_arrow(people).filter("age > 30 OR i < 3000").to_arrow_table()
         return made("tree").monitor(older, by="seen")
 
+    def with_columns(select):
+        return duckdb.from_arrow(people).select(select).to_arrow_table()
+
+    def judged(select="*", where="true"):
+        rows = duckdb.from_arrow(people).select(select).filter(where)
+        return made("tree").monitor(rows.to_arrow_table())
+
+    leaky = "age, role, lower(income) AS band, income"
+    abroad = (
+        "country, hash(i, 13) % 100 < IF(country = 'PRT' OR hash(country) % 2 = 0, 70, 10) AS d"
+    )
+    swapped = "* REPLACE (IF(income = '>50K', '<=50K', '>50K') AS income)"
     makers = {
+        "leak": lambda: roughsql.reduce(with_columns(leaky)),
+        "countries": lambda: roughsql.reduce(with_columns(abroad), label="true"),
+        "countries_tree": lambda: roughsql.fit(with_columns(abroad), label="true"),
+        "holds": judged,
+        "watch": lambda: judged(where="age > 35"),
+        "refit": lambda: judged(swapped),
+        "unknown": lambda: judged("* EXCLUDE (income)"),
+        "rank": lambda: roughsql.rank(people, "income", columns=COLUMNS[:3]),
+        "check": lambda: roughsql.check(people, "income", columns=COLUMNS),
+        "evaluate": lambda: roughsql.evaluate(DATASETS / "zoo.csv", folds=2),
         "tree": fit,
         "scorecard": lambda: fit(model="scorecard"),
         "number": lambda: fit("pay"),

@@ -10,8 +10,6 @@ from bs4 import BeautifulSoup
 from tables import DATASETS
 
 import roughsql
-from roughsql.io.sources.fields import Kind
-from roughsql.table.concepts.condition import Condition
 
 
 def read(html):
@@ -28,28 +26,28 @@ def cells(row):
 
 def test_the_sections_come_in_a_readers_order(result):
     order = [x["id"] for x in read(result("tree")).select("section")]
-    assert order == ["trust", "drivers", "segments", "rules", "tree", "notes"]
+    assert order == ["trust", "drivers", "segments", "rules", "tree", "analyst"]
 
 
 def test_it_tells_how_it_does_on_new_rows_and_not_on_its_own(result):
     tree = result("tree")
     page, held_out = read(tree), f"{tree.quality.accuracy:.1%}"
     assert f"right {held_out} of the time, against {tree.baseline:.1%}" in text(page.header)
-    assert [text(x) for x in page.select(".value")][:2] == [held_out, f"{tree.quality.auc:.2f}"]
+    assert [text(x) for x in page.select(".value")][:2] == [f"{tree.quality.auc:.2f}", held_out]
     assert f"{tree.accuracy:.1%}" not in text(page.header).replace(held_out, "")
 
 
 def test_a_model_that_is_no_more_often_right_than_a_guess_leads_with_its_ranking():
     rare = "SELECT i % 4 AS a, hash(i) % 100 < 2 + 5 * (i % 4) AS d FROM range(4000) r(i)"
-    last = read(roughsql.fit(duckdb.sql(rare))).select("header .lead")[-1]
-    assert "ranks highest" in text(last.b)
-    assert "not to label them" in text(last)
+    opening = text(read(roughsql.fit(duckdb.sql(rare))).header)
+    assert "score highest" in opening and "use it to rank rows" in opening
+    assert "of the time" not in opening
 
 
 @pytest.mark.parametrize("command", [roughsql.reduce, roughsql.fit])
 def test_a_leak_is_the_first_thing_said(people, command):
     rows = duckdb.from_arrow(people).select("age, role, lower(income) AS band, income").limit(900)
-    assert "leak" in text(read(command(rows)).select_one("h1 + p + .warning"))
+    assert "leak" in text(read(command(rows)).select_one("h1 + .warning"))
 
 
 def test_the_gains_curve_is_the_held_out_one(result):
@@ -72,7 +70,7 @@ def test_the_gains_curve_is_the_held_out_one(result):
 def test_an_untested_model_says_so_first_and_claims_no_drivers(result, name):
     page = read(result(name))
     assert text(page.select_one("header .warning")).startswith("Not tested on new rows.")
-    assert not page.select("#trust, #drivers, .star")
+    assert not page.select("#trust, #drivers")
     assert len(page.select("#rules tbody tr")) == len(result(name).model.rules)
 
 
@@ -86,7 +84,7 @@ def test_no_signal_is_the_first_thing_said(result):
 def test_drivers_have_their_size_and_direction(result, people, name):
     panel = read(result(name)).select_one("#drivers .panel")
     assert text(panel.h3) == "role"
-    assert f"{result(name).drivers[0].importance:.0%} importance" in text(panel)
+    assert f"Importance {result(name).drivers[0].importance:.0%}" in text(panel)
     rates = duckdb.from_arrow(people).aggregate("role, avg((income = '>50K')::INT), count(*)")
     assert {text(x.th): [*cells(x), *x.rect["class"]] for x in panel.select("tbody tr")} == {
         role: [f"{rate:.0%}", f"{rows:,}", "above" if role == "Husband" else "below"]
@@ -112,7 +110,7 @@ def test_each_rules_sql_selects_its_rows(result, people, name, dialect):
     else:
         con = duckdb.connect()
         con.register("people", people)
-    rows = read(result(name).export("html", dialect=dialect)).select("#rules .rules tbody tr")
+    rows = read(result(name).export("html", dialect=dialect)).select("#rules tbody tr:has(code)")
     assert len(rows) == len(result(name).model.rules)
     for row in rows:
         [(count,)] = con.execute(f"SELECT count(*) FROM people WHERE {row.code.text}").fetchall()
@@ -127,49 +125,65 @@ def test_a_segment_has_its_sql_and_its_rate_on_new_rows(result, people, name):
     for row, segment in zip(rows, result(name).segments, strict=True):
         inside = duckdb.from_arrow(people).filter(row.code.text)
         [(rate, count)] = inside.aggregate("avg((income = '>50K')::INT), count(*)").fetchall()
-        assert cells(row)[:3] == [f"{rate:.0%}", f"{segment.held_out_rate:.0%}", f"{count:,}"]
+        assert cells(row)[:2] == [f"{rate:.0%}", f"{segment.held_out_rate:.0%}"]
+        assert cells(row)[-2] == f"{count:,}"
 
 
-def test_stars_go_to_rules_of_the_rare_label(result):
-    starred = read(result("tree")).select("#rules tr:has(.star)")
-    assert {cells(row)[0] for row in starred} == {">50K"}
+def test_the_rules_of_the_rare_label_come_first(result):
+    assert {cells(row)[0] for row in read(result("tree")).select("#rules tbody tr")[:3]} == {">50K"}
 
 
 def test_a_title_says_which_table_and_every_figure_has_a_heading(result):
     assert read(result("zoo")).title.text == "What predicts class in zoo.csv"
     assert read(result("tree")).title.text.startswith("What predicts income: role")
-    for table in read(result("tree")).select(".chart"):
+    for table in read(result("tree")).select("table"):
         headings = [text(x) for x in table.select("thead th")]
         assert all(headings)
         assert len(headings) == len(table.tbody.tr.select("th, td"))
 
 
-@pytest.mark.parametrize(
-    ("condition", "words"),
-    [
-        (Condition.among("balance", ["<0"]), "balance is “<0”"),
-        (
-            Condition.among("a", ["missing", "x or y"], True),
-            "a is “missing” or “x or y” or missing",
-        ),
-        (Condition.other_than("a", ["x"]), "a is not x"),
-        (Condition.other_than("a", ["x", "y"]), "a is anything but x or y"),
-        (Condition.other_than("a", []), "a is not missing"),
-        (Condition.among("a", "abcdefghijklm"), "a is a or b or c or d or e or f or one of 7 more"),
-        (Condition.is_missing("a", Kind.NUMBER), "a is missing"),
-        (Condition.between("a", Kind.NUMBER, high=5), "a is up to 5"),
-        (Condition.between("a", Kind.NUMBER, 1, 5, True), "a is over 1, up to 5 or missing"),
-        (Condition.between("5", Kind.NUMBER, 5, 7), "5 is over 5, up to 7"),
-        (Condition.between("a", Kind.NUMBER, 1), "a is over 1"),
-        (Condition.between("a", Kind.NUMBER, 1, known=[0, 2, 4]), "a is 2 or more"),
-        (Condition.between("a", Kind.NUMBER, 1, 5, known=[0, 2, 4, 6]), "a is 2 to 4"),
-        (Condition.between("a", Kind.NUMBER, 1, 3, known=[0, 2, 4]), "a is 2"),
-        (Condition.between("a", Kind.NUMBER), "a is not missing"),
-        (Condition.between("a", Kind.DATE, 86_400), "a is after 1970-01-02"),
-    ],
-)
-def test_conditions_in_words(condition, words):
-    assert Wording()(condition).text() == words
+@pytest.mark.parametrize("name", ["tree", "leak", "whole", "segments", "gain", "check", "rank"])
+def test_only_the_analyst_is_told_to_pass_an_option(result, name):
+    page = read(result(name))
+    assert page.select("section")[-1].extract()["id"] == "analyst"
+    assert not re.search(r"--[a-z]|roughsql ", text(page.main))
+
+
+@pytest.mark.parametrize("name", ["tree", "number", "leak", "segments", "refit", "rank", "check"])
+def test_the_terminal_opens_with_the_sentences_of_the_page(result, name):
+    opening = " ".join(map(text, read(result(name)).select("header p")))
+    assert " ".join(str(result(name)).split()).startswith(opening)
+    assert "What to do:" in opening
+
+
+def test_the_answer_without_a_leak_is_the_one_that_excluding_it_gives(result, people):
+    found, plain = result("leak"), roughsql.reduce(people, "income", columns=["age", "role"])
+    assert found.columns == ["band"]
+    assert (found.without_leak.columns, found.without_leak.drivers) == (
+        plain.columns,
+        plain.drivers,
+    )
+    assert read(found).select("#trust, #drivers") == read(plain).select("#trust, #drivers")
+
+
+def test_an_error_has_its_unit_and_that_of_a_guess(result, people):
+    pay = [float(x) for x in people["pay"].to_pylist()]
+    guess = sum(abs(x - sum(pay) / len(pay)) for x in pay) / len(pay)
+    said = re.search(
+        r"in the units of pay, against (\S+) for guessing", text(read(result("number")))
+    )
+    assert float(said[1]) == pytest.approx(guess, rel=0.05)
+
+
+def test_a_rule_shows_the_models_chance_beside_the_rate_of_its_rows(result, people):
+    tree = result("tree")
+    scored = duckdb.from_arrow(tree.predict(people, label=">50K"))
+    figures = scored.aggregate("rule_id, min(probability), avg((income = '>50K')::INT)").fetchall()
+    shown = {int(text(x.span)): cells(x)[1:3] for x in read(tree).select("#rules tbody tr")}
+    for rule_id, *rates in figures:
+        assert [float(x.strip("%")) / 100 for x in shown[rule_id]] == pytest.approx(
+            rates, abs=0.006
+        )
 
 
 def test_a_huge_tree_is_cut_short_and_says_so():
@@ -182,8 +196,8 @@ def test_a_huge_tree_is_cut_short_and_says_so():
 
 def test_monitor_shows_every_alert_and_period(result):
     found, page = result("monitor"), read(result("monitor"))
-    assert set(map(text, page.select("header li"))) == {x.message for x in found.alerts} != set()
-    assert [cells(x)[0] for x in page.select("#periods tbody tr")] == [
+    assert set(map(text, page.select("#alerts li"))) == {x.message for x in found.alerts} != set()
+    assert [text(x.th) for x in page.select("#periods tbody tr")] == [
         x.period for x in found.periods
     ]
     assert text(page.select_one("#columns h3")) == "age"
@@ -192,7 +206,10 @@ def test_monitor_shows_every_alert_and_period(result):
 @pytest.mark.parametrize("name", ["tree", "scorecard", "reduce", "monitor"])
 def test_a_notebook_has_the_same_charts_and_leaves_its_page_alone(result, name):
     cell, page = read(result(name)._repr_html_()), read(result(name))
-    assert cell.select("figure, .panel") == page.select("figure, .panel") != []
+    charts = "figure, #drivers .panel, #columns .panel"
+    assert page.select(charts) and all(
+        x in cell.select("figure, .panel") for x in page.select(charts)
+    )
     assert not cell.select("script, [id], input")
     selectors = re.findall(r"([^{}]+)\{", re.sub(r"/\*.*?\*/", "", cell.style.text))
     assert all(x.strip().startswith((".roughsql", "@")) for s in selectors for x in s.split(","))

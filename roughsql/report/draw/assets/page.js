@@ -41,7 +41,7 @@ function makeSearchable(part) {
       chosen = column.value;
       const known = Array.isArray(holds) ? holds : [];
       value.list.replaceChildren(...[...known, "(missing)"].map((x) => make("option", { value: x })));
-      Object.assign(value, { disabled: !holds, placeholder: holds ? `such as ${known[0] ?? EXAMPLES[holds]}` : "" });
+      value.placeholder = holds ? `such as ${known[0] ?? EXAMPLES[holds]}` : "";
     }
     const takes = holds && taker(holds, value.value);
     const terms = [
@@ -59,6 +59,7 @@ function makeSearchable(part) {
     }
     body.append(...rules.map((rule) => rule.row));
     count.textContent = terms.length ? `${found} of ${rules.length} rules match.` : "";
+    if (value.value && !holds) count.textContent = "Choose the column of that value.";
     if (holds && !takes) count.textContent = `That is no value of ${name}. Try one ${value.placeholder}.`;
     more.textContent = `Show all ${found} rules`;
     more.hidden = !body.querySelector(".later");

@@ -32,6 +32,7 @@ QUALITY = {
     "mae": "mae",
     "ks": "ks",
     "gini": "gini",
+    "guess_mae": "guess_mae",
 }
 """The field of `Quality` that each of these columns of the model's own row holds."""
 SUMMARY: Schema = {

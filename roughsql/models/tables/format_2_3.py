@@ -14,7 +14,7 @@ ADDED = {
         "conditions": "unseen_share",
     },
     4: {
-        "model": "ks gini scale_score scale_odds scale_doubling folds",
+        "model": "ks gini guess_mae scale_score scale_odds scale_doubling folds",
         "columns": "folds_entered",
     },
 }

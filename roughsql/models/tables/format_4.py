@@ -135,9 +135,17 @@ def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str,
 
 
 def from_tables(read: Reader) -> Model:
-    [summary] = read_records(read, "model", {"parts": str})
+    own = read("model")
+    [summary] = read_records(lambda _: own, "model", {"parts": str})
     has_related = "links" in summary["parts"].split(",")
-    return from_records(checked_records(read, lambda kind: schemas(kind, has_related)))
+    absent = {"guess_mae"}.difference(own.column_names)  # The first models of this format lack it.
+
+    def layout(kind: str) -> dict[str, Schema]:
+        kept = {name: x for name, x in SUMMARY.items() if name not in absent}
+        return schemas(kind, has_related) | {"model": kept}
+
+    records = checked_records(read, layout)
+    return from_records(records | {"model": conformed(records["model"], SUMMARY)})
 
 
 def checked_records(read: Reader, layout_of: Callable[[str], Mapping[str, Schema]]) -> Records:

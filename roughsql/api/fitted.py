@@ -8,9 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
-from roughsql.api.keywords import ForListing, ForMonitor, ForPredict, ForRunning, ForScoring
+from roughsql.api.keywords import (
+    ForListing,
+    ForMonitor,
+    ForPredict,
+    ForRunning,
+    ForScoring,
+    Off,
+    On,
+)
 from roughsql.api.monitor import monitor
-from roughsql.api.predict import predict
+from roughsql.api.predict import Frame, predict
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
 from roughsql.errors import InputError, unknown
@@ -49,13 +57,18 @@ class Fitted(ModelReport):
             return rules
 
     @overload
-    def predict(self, source: Any, **options: Unpack[ForScoring]) -> "pa.Table": ...
+    def predict(
+        self, source: Any, *, as_frame: Off = False, **options: Unpack[ForScoring]
+    ) -> "pa.Table": ...
+    @overload
+    def predict(self, source: Frame, *, as_frame: On, **options: Unpack[ForScoring]) -> Frame: ...
     @overload
     def predict(self, source: Any, **options: Unpack[ForPredict]) -> Prediction: ...
     @public
-    def predict(self, source: Any, **options: Unpack[ForPredict]) -> "pa.Table | Prediction":
+    def predict(self, source: Any, *, as_frame: bool = False, **options: Unpack[ForPredict]) -> Any:
         """The rows of `source` with four columns added, as Arrow. See `roughsql.predict`."""
-        return predict(self, source, **options)
+        keywords: Any = {"as_frame": as_frame, **options}
+        return predict(self, source, **keywords)
 
     @public
     def monitor(self, source: Any, **options: Unpack[ForMonitor]) -> Monitoring:

@@ -122,13 +122,14 @@ def predict(store: Store, source: Source, **options: Any) -> object:
 
     \b
     Examples:
+      roughsql predict models.duckdb new.csv      (shows the first rows, and writes nothing)
       roughsql predict models.duckdb new.csv --output scored.csv
       roughsql predict models.duckdb new.csv --label yes --reasons 3 --output scored.csv
       roughsql predict shop.duckdb shop.duckdb --table new_orders --output-table scored
     """
-    if options["output"] is None and options["output_table"] is None:
-        raise InputError("Say where the scored rows go, with --output FILE or --output-table NAME.")
-    return roughsql.predict(store, source, **options)
+    from roughsql.api.predict import preview
+
+    return preview(store, source, **options)
 
 
 @command(keywords.ForMonitor, "by html fail label name")

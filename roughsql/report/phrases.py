@@ -110,7 +110,8 @@ class Wording:
             else:
                 verb = f"is {'missing or ' * test.missing}any {'known ' * is_complete}value but"
                 missing = []
-        names = list(map(quoted, names))
+        # Without quotes, `Yes or No internet` could be one category or three.
+        names = [f"“{x}”" if " " in x and names[1:] else quoted(x) for x in names]
         cut = SHOWN_OF_A_LONGER if len(names) > LONGEST_LIST else LONGEST_LIST
         return Phrase(column, verb, [*names[:cut], *missing] or ["nothing"], names[cut:])
 

@@ -43,7 +43,8 @@ def test_a_command_has_the_keywords_and_defaults_of_its_function(name):
     expected = {
         keyword: None if parameter.default is parameter.empty else parameter.default
         for keyword, parameter in keywords(getattr(roughsql, name)).items()
-        if keyword != "progress" and (keyword != "dialect" or name == "export")  # of a connection
+        if keyword not in ("progress", "as_frame")
+        and (keyword != "dialect" or name == "export")  # of a connection
     }
     assert options == expected
 

@@ -14,6 +14,7 @@ def usage(rehearse: bool) -> None:
     assert_type(roughsql.fit("t.csv", dry_run=True), DryRun)
     assert_type(roughsql.fit("t.csv", dry_run=rehearse), Fitted | DryRun)
     assert_type(roughsql.fit("t.csv").predict("t.csv", output="scored.csv"), Prediction)
+    assert_type(roughsql.predict("m.duckdb", [rehearse], as_frame=True), list[bool])
 
     roughsql.reduce("t.csv", metod="gain")  # type: ignore[call-overload]
     roughsql.evaluate("t.csv", folds="ten")  # type: ignore[call-overload]

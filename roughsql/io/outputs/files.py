@@ -74,9 +74,11 @@ def to_arrow(
     *,
     extra: Mapping[str, Expr] = NONE,
     relation: Relation | None = None,
+    limit: int | None = None,
 ) -> "pa.Table":
-    """The table that `write_table` would write as Parquet."""
+    """The table that `write_table` would write as Parquet, or its first rows."""
     names, query = _select(source, fields, carried(source, fields, relation), extra, relation)
+    query = query if limit is None else query.limit(limit)
     return source.engine.fetch_arrow(query).rename_columns(names)
 
 

@@ -76,7 +76,7 @@ def then_text(others: Sequence[str]) -> str:
 
 
 def what_to_do(decision: str, action: str) -> Text:
-    text = f"Make sure that each of these columns is known before {decision} is. Then {action}"
+    text = f"Make sure that every column named here is known before {decision} is. Then {action}"
     return Text(text, "lead", "What to do:")
 
 

@@ -1,6 +1,7 @@
 """Related columns are made, stored, scored and exported alike on every engine."""
 
 import datetime as dt
+import functools
 from dataclasses import replace
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from engines.test_dbt import build, dbt, start  # noqa: F401
 from related.by_hand import LINKS, about, check_columns, columns_of, frames, shop
 
 import roughsql
+from roughsql.api.job import opened
 
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 ADDED = ["prediction", "rule_id", "status", "probability"]
@@ -30,15 +32,15 @@ def varied(customers, seed, kind):
     return tables
 
 
-@pytest.fixture(scope="module", params=["zoned", "dated"])
-def case(request):
+@functools.cache
+def case(kind):
     """A model that computes every column offered, and new rows for it."""
-    base, others = frames(varied(300, 0, request.param))
+    base, others = frames(varied(300, 0, kind))
     fitted = roughsql.fit(base, model="scorecard", tables=others, **OPTIONS)
-    with roughsql.api.job.opened(base, OPTIONS | {"tables": others}) as (data, _):
+    with opened(base, OPTIONS | {"tables": others}) as (data, _):
         whole = data.related.only(data.related.features)
     fitted = replace(fitted, model=replace(fitted.model, related=whole))
-    return fitted, varied(25, 1, request.param), request.param == "dated"
+    return fitted, varied(25, 1, kind)
 
 
 def loaded(backend, tables):
@@ -51,8 +53,9 @@ def in_order(rows, names):
     return [{x: row[x.lower()] for x in names} for row in sorted(rows, key=lambda x: x["number"])]
 
 
-def test_the_export_is_predict_and_the_oracle(backend, case):
-    fitted, tables, by_day = case
+@pytest.mark.parametrize("kind", ["zoned", "dated"])
+def test_the_export_is_predict_and_the_oracle(backend, kind):
+    (fitted, tables), by_day = case(kind), kind == "dated"
     base, others = frames(tables)
     names = ["number", *fitted.model.related.features, *ADDED]
     wanted = in_order(fitted.predict(base, tables=others, label="yes").to_pylist(), names)
@@ -102,10 +105,9 @@ def test_a_run_makes_the_columns_once(engine, request, tmp_path, capsys):
         fitted.predict(backend.address, table=table, output_table=places["orders"], replace=True)
 
 
-@pytest.mark.parametrize("case", ["zoned"], indirect=True)
 @pytest.mark.parametrize("engine", ["duckdb_file", "postgres"])
-def test_dbt_builds_the_rows_of_predict(dbt, engine, case, request, tmp_path):  # noqa: F811
-    backend, (fitted, tables, _) = request.getfixturevalue(engine), case
+def test_dbt_builds_the_rows_of_predict(dbt, engine, request, tmp_path):  # noqa: F811
+    backend, (fitted, tables) = request.getfixturevalue(engine), case("zoned")
     models, (table, places) = start(tmp_path, backend), loaded(backend, tables)
     for name, place in {"buyers": table, **places}.items():
         (models / f"{name}.sql").write_text(f"SELECT * FROM {place}")

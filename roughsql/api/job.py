@@ -81,7 +81,6 @@ class Request:
 
     def _joined(self, database: Database | None, workspace: Workspace, shows_rows: bool) -> Source:
         from roughsql.table.related.planning import Plan, links_of
-        from roughsql.table.related.source import made
 
         links, places = links_of(self.relating)
         if database is None:
@@ -93,12 +92,11 @@ class Request:
         if self.dry_run:
             return source
         spared = unused(source, self.preparing)
-        if database is not None:
-            source = plan.source(_judged(base, spared), self.preparing)
         if self.searching.sample == "all":
             base.engine.keep_rows_in_place()
         workspace.progress.stage("Making the related columns")
-        return made(source, plan.rows, unread=() if shows_rows else spared)
+        base = base if database is None else _judged(base, spared)
+        return plan.made(base, self.preparing, unread=() if shows_rows else spared)
 
 
 def _judged(source: Source, spared: Collection[str]) -> Source:

@@ -219,7 +219,8 @@ def test_the_windows_follow_the_events():
 
 
 def test_many_keys_are_planned_on_some_and_computed_for_all(tables, monkeypatch):
-    monkeypatch.setattr("roughsql.table.related.vocabulary.PLANNED_KEYS", 30)
+    monkeypatch.setattr("roughsql.table.related.vocabulary.PLANNED_EVENTS", 100)
+    monkeypatch.setattr("roughsql.table.related.vocabulary.FEWEST_KEYS", 30)
     base, others = frames(tables)
     names = check_columns(columns_of(base, related=LINKS, as_of="snapshot", tables=others), tables)
     assert "orders with aisle food0" in names

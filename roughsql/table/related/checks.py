@@ -1,5 +1,6 @@
 """Refuses a join that would be wrong or too large, and counts the rows that it matches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -12,7 +13,7 @@ from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
 from roughsql.table.concepts.column import Column, ValueType
 from roughsql.table.related.definitions import Input
-from roughsql.table.related.joins import AS_OF, HAPPENED, KEY, MOMENT, Joins, history
+from roughsql.table.related.joins import HAPPENED, KEY, MOMENT, TIME, Joins, by_moment, history
 from roughsql.table.related.links import Link, as_moment
 from roughsql.table.related.tables import described, is_zoned
 
@@ -30,10 +31,12 @@ class Match:
     parent: str | None
     """None for the base table."""
     rows: int
-    """Of the parent. Of a table of events, only those before their key's last as-of time."""
+    """Of the parent. Of a table of events, only its `events`."""
     matched: int
+    events: int | None = None
+    """Those before their key's last as-of time. None for a lookup."""
     joined_rows: int | None = None
-    """For events: at most so many rows are aggregated."""
+    """At most so many rows are aggregated: each event, for each as-of time of its key."""
 
 
 def with_as_of(base: Source, as_of: object) -> tuple[Source, Column | datetime | None]:
@@ -106,45 +109,42 @@ def check_unique(joins: Joins, engine: Engine) -> None:
                 )
 
 
-def match_events(joins: Joins, engine: Engine, link: Link, base_rows: int) -> Match:
+def match_events(joins: Joins, engine: Engine, link: Link, base_rows: int) -> list[Match]:
     """One pass over the keys and times, which tells the size of the join without making it."""
-    moments = joins.moments(link, q.named(q.count(), "base_rows"))
-    latest = q.subquery(q.select([q.maximum(q.col(AS_OF))], joins.moments(link)))
-    sums = [q.named(q.count(), "events"), q.named(q.minimum(HAPPENED), HAPPENED.name)]
-    keys = q.grouped([q.col(KEY)], sums, joins.rows(link), where=latest > HAPPENED)
-    events = q.col("events", "t")
-    sums = [q.named(q.total(q.col("base_rows", "m")), "matched"), q.named(q.count(), "moments")]
-    each = history(link, [*sums, q.named(q.maximum(events), "size")], keys, moments)
+    _, *hops = joins.definitions.family(link)
+    keys = [Input(hop.name, hop.key) for hop in hops]
+    counts = {"events": q.count()} | {x: q.count(q.col(x, "t")) for x in map(joins.alias, keys)}
+    items = [*map(q.named, counts.values(), counts), q.named(q.minimum(HAPPENED), TIME)]
+    by_key = by_moment(link, items, joins.rows(link, keys, True), joins.last_moments(link))
+    # A moment has an event if its key's first one is before it.
+    items = [q.named(q.total(q.col("base_rows", "m")), "matched"), q.named(q.count(), "moments")]
+    items += [q.named(q.maximum(q.col(name, "t")), name) for name in counts]
+    each = history(link, items, by_key, joins.moments(link, q.named(q.count(), "base_rows")))
     each.set("group", exp.Group(expressions=[MOMENT[0]]))
-    matched, size, times = q.cols(["matched", "size", "moments"])
-    totals = [exp.Sum(this=x) for x in (matched, q.double(size) * times, size)]
-    matches, joined, once = (int(x or 0) for x in engine.fetch(q.select(totals, each))[0])
-    if joined - once > MOST_REPEATS:
+    sums = [q.col("matched"), q.double(q.col("events")) * q.col("moments"), *q.cols(counts)]
+    [totals] = engine.fetch(q.select([exp.Sum(this=x) for x in sums], each))
+    matched, joined, events, *found = (int(total or 0) for total in totals)
+    if joined - events > MOST_REPEATS:
         raise InputError(
-            f"Joining {link.name} would make about {joined:,} rows of its {once:,} events, since"
+            f"Joining {link.name} would make about {joined:,} rows of its {events:,} events, since"
             f" many as-of times share a {link.key!r}. The limit is {MOST_REPEATS:,} more than the"
             " events. Round the as-of times to the day or month, or take fewer rows or events."
         )
-    return Match(link.name, None, base_rows, matches, joined)
+    return [Match(link.name, None, base_rows, matched, events, joined), *_of(hops, events, found)]
 
 
-def match_lookups(joins: Joins, engine: Engine, root: Link) -> list[Match]:
-    """For the lookups among `root` and its hops."""
-    lookups = [link for link in joins.definitions.family(root) if link.time is None]
-    if not lookups:
-        return []
-    keys = [Input(link.name, link.key) for link in lookups]
-    rows = joins.rows(root, keys, as_stored=True)
-    if root.time:
-        counts = [q.count(q.col(joins.alias(key), "t")) for key in keys]
-        query = history(root, [q.count(), *counts], rows, joins.last_moments(root))
-    else:
-        counts = [q.count(q.col(joins.alias(key), "r")) for key in keys]
-        joined = q.join(rows, "r", joins.parent_key(root).eq(q.col(KEY, "r")), left=True)
-        query = q.select([q.count(), *counts], joins.base.relation, joined)
-    total, *found = engine.fetch(query)[0]
-    matched = {x.name: int(count) for x, count in zip(lookups, found, strict=True)}
+def match_lookup(joins: Joins, engine: Engine, link: Link, base_rows: int) -> list[Match]:
+    family = list(joins.definitions.family(link))
+    keys = [Input(x.name, x.key) for x in family]
+    on = joins.parent_key(link).eq(q.col(KEY, "r"))
+    counts = [q.count(q.col(joins.alias(key), "r")) for key in keys]
+    query = q.select(counts, joins.base.relation, q.join(joins.rows(link, keys, True), "r", on))
+    return _of(family, base_rows, engine.fetch(query)[0])
+
+
+def _of(lookups: Sequence[Link], rows: int, counts: Sequence[int]) -> list[Match]:
+    """`rows` are those of the table that the first of them joins."""
+    found = {link.name: count for link, count in zip(lookups, counts, strict=True)}
     return [
-        Match(x.name, x.parent, matched.get(x.parent or "", int(total)), matched[x.name])
-        for x in lookups
+        Match(x.name, x.parent, found.get(x.parent or "", rows), found[x.name]) for x in lookups
     ]

@@ -4,7 +4,7 @@ Each table of events is aggregated on its own, over the distinct pairs of key an
 the result has one row for each pair. So no join multiplies the base rows, or another's events.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -13,13 +13,14 @@ from sqlglot import exp
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.lookup import among, constant
-from roughsql.sql.syntax import Expr, Query
+from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.column import Column
 from roughsql.table.related.definitions import Aggregate, Definitions, Feature, Input
 from roughsql.table.related.links import Link
 from roughsql.table.related.tables import Table, is_written
 
+Rows = Query | Relation
 DAY = 86_400
 KEY, AS_OF, TIME = "rel_key", "rel_as_of", "rel_time"
 MOMENT = [q.col(KEY, "m"), q.col(AS_OF, "m")]
@@ -32,6 +33,8 @@ class Joins:
     base: Table
     tables: Mapping[str, Table]
     dialect: Dialect
+    keep: Callable[[Query], Relation] = q.subquery
+    """Computes a step ahead. Not knowing that it is small, DuckDB would hash all the events."""
     keys_are_checked: bool = True
     """Otherwise a key that a lookup repeats matches nothing, since SQL alone can't refuse it."""
 
@@ -117,14 +120,15 @@ class Joins:
 
     def _summary(self, link: Link, features: Sequence[Feature]) -> Query:
         """A last value takes a first pass for its time. That is standard SQL, and needs no sort."""
-        moments, places = self.moments(link), list(enumerate(features))
+        moments: Rows = self.moments(link)
+        places = list(enumerate(features))
         if lasts := [(k, x) for k, x in places if x.aggregate is Aggregate.LAST]:
             times = [
                 q.named(q.maximum(q.case((self._has_value(link, x), HAPPENED))), f"rel_{k}_time")
                 for k, x in lasts
             ]
             events = self.rows(link, (x for _, feature in lasts for x in feature.inputs))
-            moments = by_moment(link, times, events, moments)
+            moments = self.keep(by_moment(link, times, events, moments))
         events = self.rows(link, (x for feature in features for x in feature.inputs))
         items = [q.named(self._aggregate(link, x, k), f"rel_{k}") for k, x in places]
         return by_moment(link, items, events, moments)
@@ -134,19 +138,22 @@ class Joins:
         value = q.col(self.alias(feature.of), "t") if feature.of else q.lit(1)
         if feature.aggregate is Aggregate.LAST:  # Of values at one time, the greatest is the last.
             tests.append(HAPPENED.eq(q.col(f"rel_{place}_time", "m")))
-        value = q.case((q.all_of(tests), value)) if tests else value
+        scale = constant(10.0 ** (feature.places or 0))
+
+        def where(cell: Expr) -> Expr:
+            return q.case((q.all_of(tests), cell)) if tests else cell
+
         match feature.aggregate:
             case Aggregate.COUNT:
-                return q.count(value if tests else None)
+                return q.count(where(value) if tests else None)
             case Aggregate.LAST:
-                return q.maximum(value)
+                return q.maximum(where(value))
             case Aggregate.SINCE_FIRST | Aggregate.SINCE_LAST:
                 end = q.minimum if feature.aggregate is Aggregate.SINCE_FIRST else q.maximum
                 return exp.Paren(this=MOMENT[1] - end(HAPPENED)) / DAY
-        scale = constant(10.0 ** (feature.places or 0))
-        units: Expr = exp.Sum(this=exp.Floor(this=value * scale + constant(0.5)))
+        units: Expr = exp.Sum(this=where(exp.Floor(this=value * scale + constant(0.5))))
         if feature.aggregate is Aggregate.MEAN:
-            units = q.double(units) / exp.Nullif(this=q.count(value), expression=q.lit(0))
+            units = q.double(units) / exp.Nullif(this=q.count(where(value)), expression=q.lit(0))
         return units / scale
 
     def _tests(self, link: Link, feature: Feature) -> list[Expr]:
@@ -183,13 +190,13 @@ def cut_off(link: Link) -> Expr:
     return exp.Floor(this=MOMENT[1] / DAY) * DAY if link.by_day else MOMENT[1]
 
 
-def history(link: Link, items: Iterable[Expr], events: Query, moments: Query) -> exp.Select:
+def history(link: Link, items: Iterable[Expr], events: Rows, moments: Rows) -> exp.Select:
     """SELECT `items` from each moment, m, with each of its events, t."""
     joined = q.join(moments, "m", q.col(KEY, "t").eq(MOMENT[0]))
     return q.select(items, events, joined, where=exp.LT(this=HAPPENED, expression=cut_off(link)))
 
 
-def by_moment(link: Link, items: Iterable[Expr], events: Query, moments: Query) -> exp.Select:
+def by_moment(link: Link, items: Iterable[Expr], events: Rows, moments: Rows) -> exp.Select:
     """`history`, with the aggregates `items` for each moment that has any."""
     keys = [q.named(column, column.name) for column in MOMENT]
     query = history(link, [*keys, *items], events, moments)

@@ -1,6 +1,6 @@
 """From --related and --as-of to the definitions of all columns that the related tables offer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple, Self
@@ -19,7 +19,7 @@ from roughsql.table.related.definitions import Aggregate, Definitions, Feature, 
 from roughsql.table.related.joins import Joins
 from roughsql.table.related.links import Link, located, locations, parse_links
 from roughsql.table.related.opening import open_related
-from roughsql.table.related.source import Joined, joined
+from roughsql.table.related.source import Joined, joined, made
 from roughsql.table.related.tables import Table, described, described_key
 from roughsql.table.related.vocabulary import Vocabulary, has_only_dates
 
@@ -68,16 +68,23 @@ class Plan:
             workspace.progress.stage(f"Choosing columns from {link.name}")
             if link.time is None:
                 features += _lookups(joins.definitions, link)
+                matches += checks.match_lookup(joins, engine, link, rows)
             else:
                 by_day = link.by_day or has_only_dates(joins, engine, link)
                 link = links[link.name] = replace(link, by_day=by_day)
-                matches.append(checks.match_events(joins, engine, link, rows))
-                features += Vocabulary(joins, engine, link, key.values).features()
-            matches += checks.match_lookups(joins, engine, link)
+                matches += (found := checks.match_events(joins, engine, link, rows))
+                vocabulary = Vocabulary.of(joins, engine, link, key.values, found[0].events or 0)
+                features += vocabulary.features()
+                engine.drop(vocabulary.events)
         definitions = Definitions(links, named(features, (x.name for x in base.fields)), moment)
         return cls(replace(joins, definitions=definitions), sources, matches, rows, keys)
 
-    def source(self, base: Source, preparing: Preparing) -> Joined:
+    def made(self, base: Source, preparing: Preparing, unread: Collection[str]) -> Joined:
+        """`source`, computed."""
+        joins = replace(self.joins, keep=base.engine.materialize)
+        return made(replace(self, joins=joins).source(base, preparing, unread), self.rows)
+
+    def source(self, base: Source, preparing: Preparing, unread: Collection[str] = ()) -> Joined:
         """`base` is the plan's own, perhaps with more of its text judged.
 
         An *entity* is what the rows are about, such as a customer. Its key explains nothing, and
@@ -101,7 +108,7 @@ class Plan:
         }
         last = [field for field in base.fields if field.name not in taken] or base.fields
         return replace(
-            joined(base, self.sources, self.joins),
+            joined(base, self.sources, self.joins, unread),
             decision=base.decision or last[-1].name,
             set_aside=reasons,
             group=repeated.name if repeated else None,

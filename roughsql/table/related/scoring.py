@@ -16,7 +16,7 @@ from roughsql.table.related.definitions import Definitions
 from roughsql.table.related.joins import Joins
 from roughsql.table.related.links import Link
 from roughsql.table.related.opening import open_related
-from roughsql.table.related.source import joined, made
+from roughsql.table.related.source import joined
 from roughsql.table.related.tables import Table, described_key
 
 
@@ -59,7 +59,8 @@ def rejoined(
         if link.time and isinstance(moment, Column):  # With one time, no event is joined twice.
             checks.match_events(joins, engine, link, 0)
     workspace.progress.stage("Making the related columns")
-    return made(joined(base, sources, joins))
+    whole = joined(base, sources, replace(joins, keep=engine.materialize))
+    return replace(whole, relation=engine.materialize(whole.relation.this))
 
 
 def as_of_now(definitions: Definitions, given: object) -> object:

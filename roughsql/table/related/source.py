@@ -26,20 +26,27 @@ class Joined(Source):
     matches: Sequence[Match] = ()
 
 
-def joined(base: Source, sources: Mapping[str, Source], joins: Joins) -> Joined:
-    """The source as a query, which `made` then computes. Base rows that have an order keep it."""
-    values, clauses = joins.columns()
-    fields, cells = list(base.fields), [own(field.raw) for field in base.fields]
-    marks = [x for x in map(as_number, base.layout.missing) if x is not None]
-    for name, feature in joins.definitions.features.items():
+def joined(
+    base: Source, sources: Mapping[str, Source], joins: Joins, unread: Collection[str] = ()
+) -> Joined:
+    """The source as a query, which `made` then computes. Base rows that have an order keep it.
+
+    The `unread` columns are left empty.
+    """
+    related, marks = joins.definitions, [*map(as_number, base.layout.missing)]
+    needed = related.only(related.features.keys() - set(unread))
+    values, clauses = replace(joins, definitions=needed).columns()
+    values |= {field.name: own(field.raw) for field in base.fields if field.name not in unread}
+    fields = list(base.fields)
+    for name, feature in related.features.items():
         if feature.of and feature.aggregate is Aggregate.LOOKUP:
             fields.append(replace(sources[feature.of.table].field(feature.of.column), name=name))
-            cells.append(values[name])
-        else:
-            type_ = exp.DType.BIGINT if feature.aggregate is Aggregate.COUNT else exp.DType.DOUBLE
-            fields.append(Field(name, values[name], exp.DataType(this=type_), Kind.NUMBER))
-            # A model takes a number of --missing for missing in all its columns.
-            cells.append(unless(values[name], marks))
+            continue
+        type_ = exp.DType.BIGINT if feature.aggregate is Aggregate.COUNT else exp.DType.DOUBLE
+        fields.append(Field(name, q.quoted(name), exp.DataType(this=type_), Kind.NUMBER))
+        if name in values:  # A model takes a number of --missing for missing in all its columns.
+            values[name] = unless(values[name], [x for x in marks if x is not None])
+    cells = [values.get(field.name) or q.double(q.lit(None)) for field in fields]
     rows, order = base.relation, [q.col(ROW, "t")] * base.engine.is_local
     if order:
         rows = q.subquery(q.select([q.star(), q.named(q.row_id(), ROW)], rows))
@@ -51,21 +58,12 @@ def joined(base: Source, sources: Mapping[str, Source], joins: Joins) -> Joined:
         "files": tuple(dict.fromkeys(file for part in parts for file in part.files)),
         "parts": parts,
     }
-    return Joined(**vars(base) | whole, related=joins.definitions)
+    return Joined(**vars(base) | whole, related=related)
 
 
-def made(source: Joined, rows: int | None = None, unread: Collection[str] = ()) -> Joined:
-    """The source, computed once where that is possible. The `unread` columns are left empty.
-
-    Given the number of `rows`, they may move to a local engine, if their own has no scratch.
-    """
-    query = source.relation.this.copy()
-    for field, item in zip(source.fields, query.expressions, strict=True):
-        if field.name in unread:
-            item.set("this", q.double(q.lit(None)))
-    if rows is None:
-        return replace(source, relation=source.engine.materialize(query))
-    engine, relation, _ = source.engine.make_once(query, rows)
+def made(source: Joined, rows: int) -> Joined:
+    """The source of so many rows, computed once: in a local engine, if its own has no scratch."""
+    engine, relation, _ = source.engine.make_once(source.relation.this, rows)
     fields = source.fields
     if engine is not source.engine:
         pairs = zip(fields, describe(engine, relation), strict=True)

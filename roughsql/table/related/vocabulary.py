@@ -5,16 +5,16 @@ they more than doubled the columns in trials, and predicted no better.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sqlglot import exp
 
 from roughsql.io.sources.fields import Kind
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
-from roughsql.sql.syntax import Expr, Query
+from roughsql.sql.syntax import Expr, Relation
 from roughsql.table.concepts.column import Column
 from roughsql.table.hashing import chance, hash_cells
 from roughsql.table.identifier_clues import (
@@ -31,6 +31,7 @@ from roughsql.table.related.joins import (
     DAY,
     HAPPENED,
     KEY,
+    TIME,
     Joins,
     by_moment,
     cut_off,
@@ -47,8 +48,9 @@ EVERY_VALUE, COMMONEST = 10, 5
 """A column with more than the first number of categories gets a count for only the second."""
 LEAST_SHARE = 0.01
 """Of the events. If even the commonest of many values is rarer, they are names or free text."""
-PLANNED_KEYS = 20_000
-"""The events of so many keys settle the windows and categories, at the cost of a small join."""
+PLANNED_EVENTS, FEWEST_KEYS = 200_000, 500
+"""The columns are chosen on the histories of some keys. So many events show any category that is
+common enough to matter, and so many keys give a median to within a few percent."""
 DIGITS, FEWEST_PLACES = 10, 4
 """A sum keeps so many digits of the largest value, and at least so many decimals. Its terms are
 then whole numbers, of which a DOUBLE adds a million exactly, and so in any order."""
@@ -79,11 +81,28 @@ class Vocabulary:
     joins: Joins
     engine: Engine
     link: Link
-    keys: int
-    """The distinct keys of the base table."""
+    events: Relation
+    """Those of some keys, before each key's last as-of time."""
+
+    @classmethod
+    def of(cls, joins: Joins, engine: Engine, link: Link, keys: int, events: int) -> Self:
+        """The base table has so many `keys`, with so many `events`. Which keys are drawn depends
+        only on their values."""
+        moments = joins.last_moments(link)
+        share = max(PLANNED_EVENTS / max(events, 1), FEWEST_KEYS / max(keys, 1))
+        if share < 1:
+            key = q.col(KEY), link.columns[link.key].kind
+            hashed = q.select([q.star(), q.named(hash_cells([key], seed=0), "h")], moments)
+            drawn = chance(q.col("h"), seed=0) < q.lit(share)
+            moments = q.select(q.cols([KEY, AS_OF]), hashed, where=drawn)
+        inputs = [*_inputs(joins, link, _is_amount), *_inputs(joins, link, _is_category)]
+        names = [KEY, TIME, *map(joins.alias, inputs)]
+        items = [q.named(q.col(name, "t"), name) for name in names]
+        some = history(link, items, joins.rows(link, inputs), moments)
+        return cls(joins, engine, link, engine.materialize(some))
 
     def features(self) -> list[Feature]:
-        numbers = [x for x, column in self._inputs() if _is_amount(column)]
+        numbers = _inputs(self.joins, self.link, _is_amount)
         windows, largest = self._windows_and_sizes(numbers)
         value = next((x for x in numbers if {*words_of(x.column)} <= VALUES), None)
         categories = self._categories(value)
@@ -107,26 +126,6 @@ class Vocabulary:
             found += [replace(count, where=column, equals=x.name) for x in listed]
         return found
 
-    def _inputs(self) -> list[tuple[Input, Column]]:
-        """The columns of the events and their lookups, but for the keys and the time."""
-        family = list(self.joins.definitions.family(self.link))
-        keys = {(x.name, x.key) for x in family} | {(x.parent, x.parent_key) for x in family}
-        return [
-            (Input(link.name, name), column)
-            for link in family
-            for name, column in sorted(link.columns.items())
-            if (link.name, name) not in keys
-        ]
-
-    def _some(self, moments: Query) -> Query:
-        """The moments of about PLANNED_KEYS keys, the same ones on every engine."""
-        if self.keys <= PLANNED_KEYS:
-            return moments
-        key = q.col(KEY), self.link.columns[self.link.key].kind
-        hashed = q.select([q.star(), q.named(hash_cells([key], seed=0), "h")], moments)
-        drawn = chance(q.col("h"), seed=0) < q.lit(PLANNED_KEYS / self.keys)
-        return q.select(q.cols([KEY, AS_OF]), hashed, where=drawn)
-
     def _windows_and_sizes(self, numbers: Sequence[Input]) -> tuple[list[int], list[float | None]]:
         """The shortest window in which many rows have an event, the longest that the median
         history outlasts, and the largest size of each number."""
@@ -134,8 +133,7 @@ class Vocabulary:
         items = [q.named(q.minimum(cut_off(self.link)) - end, name) for name, end in ends.items()]
         names = [f"largest_{k}" for k in range(len(numbers))]
         items += [q.named(q.maximum(self._size(x)), n) for x, n in zip(numbers, names, strict=True)]
-        events, moments = self.joins.rows(self.link, numbers), self.joins.moments(self.link)
-        each = by_moment(self.link, items, events, self._some(moments))
+        each = by_moment(self.link, items, self.events, self.joins.moments(self.link))
         tests: list[Expr] = [q.col("recency") <= days * DAY for days in WINDOWS]
         tests += [q.col("span") > days * DAY for days in WINDOWS]
         sums = [q.count(), *(q.count(q.case((test, 1))) for test in tests)]
@@ -147,15 +145,11 @@ class Vocabulary:
 
     def _categories(self, value: Input | None) -> dict[Input, list[Category]]:
         """The values to count in each column of categories. None of them names a person."""
-        columns = [x for x, column in self._inputs() if _is_category(column)]
         size = exp.Avg(this=self._size(value)) if value else q.double(q.lit(None))
-        moments, found = self._some(self.joins.last_moments(self.link)), {}
-        for column in columns:
-            events = self.joins.rows(self.link, filter(None, [column, value]))
-            cell, count = q.col(self.joins.alias(column), "t"), q.count()
-            items = [q.named(cell, "category"), q.named(count, "events"), q.named(size, "typical")]
-            counted = history(self.link, items, events, moments)
-            counted.set("group", exp.Group(expressions=[cell]))
+        sums, found = [q.named(q.count(), "events"), q.named(size, "typical")], {}
+        for column in _inputs(self.joins, self.link, _is_category):
+            cell = q.named(q.col(self.joins.alias(column), "t"), "category")
+            counted = q.grouped([cell], sums, self.events)
             name, n, typical = q.cols(["category", "events", "typical"])
             order = [exp.Ordered(this=n, desc=True), q.exact(name)]
             commonest = q.select(
@@ -175,6 +169,18 @@ class Vocabulary:
     def _size(self, number: Input) -> Expr:
         size = exp.Abs(this=q.col(self.joins.alias(number), "t"))
         return q.case((size < q.lit(1e300), size))
+
+
+def _inputs(joins: Joins, root: Link, is_wanted: Callable[[Column], bool]) -> list[Input]:
+    """Of the events and their lookups. A key is never one."""
+    family = list(joins.definitions.family(root))
+    keys = {(x.name, x.key) for x in family} | {(x.parent, x.parent_key) for x in family}
+    return [
+        Input(link.name, name)
+        for link in family
+        for name, column in sorted(link.columns.items())
+        if (link.name, name) not in keys and is_wanted(column)
+    ]
 
 
 def _is_amount(column: Column) -> bool:

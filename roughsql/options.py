@@ -14,6 +14,7 @@ Names = str | Sequence[str]
 """A list of column names or globs, or one string of them with commas between."""
 Cuts = str | Sequence[str] | Mapping[str, Any]
 """`age=18,40`, a list of such texts, or a mapping from a column's name to its cuts."""
+DIRECTIONS = {"up": 1, "down": -1}
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,26 @@ class Modelling(Options):
 
     model: str = "tree"
     full: bool = False
+    possible: bool = False
     key: str | None = None
     max_rules: int | None = None
     max_conditions: int | None = None
     min_rows: int | None = None
     monotone: Names | Mapping[str, Any] = ()
+
+    def of_a_share(self, share: float) -> Self:
+        """For a fold that has this share of the rows, and so of each rule's."""
+        return dataclasses.replace(self, min_rows=self.min_rows and round(self.min_rows * share))
+
+
+@dataclass(frozen=True)
+class Comparing(Options):
+    """When two rows can't be told apart."""
+
+    relation: str = "equal"
+    monotone: Names | Mapping[str, Any] = ()
+    label_order: str | Sequence[Any] = ()
+    consistency: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -135,9 +151,27 @@ class Running(Options):
     dialect: str | None = None
 
 
-GROUPS = (Preparing, Searching, Relating, Reading, Running)
+EQUAL = Comparing()
+GROUPS = (Preparing, Searching, Comparing, Relating, Reading, Running)
 
 
 def flag(name: str) -> str:
     """An option as the command line spells it."""
     return "--" + name.replace("_", "-")
+
+
+def directions(given: Names | Mapping[str, Any]) -> dict[str, int]:
+    """+1 or −1 for each name, from `age=up,income=down`, a list of such texts, or a mapping."""
+    if isinstance(given, Mapping):
+        pairs = [(name, {1: "up", -1: "down"}.get(way, str(way))) for name, way in given.items()]
+    else:
+        parts = [
+            x for text in ([given] if isinstance(given, str) else given) for x in text.split(",")
+        ]
+        pairs = [part.strip().rpartition("=")[::2] for part in parts]
+    for name, way in pairs:
+        if not name or way not in DIRECTIONS:
+            raise InputError(
+                f"--monotone takes COLUMN=up or COLUMN=down, not {f'{name}={way}'.lstrip('=')!r}."
+            )
+    return {name: DIRECTIONS[way] for name, way in pairs}

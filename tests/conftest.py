@@ -30,6 +30,7 @@ SLOW = (
     "reduce/test_forward.py",
     "reduce/test_noise.py",
     "reduce/test_thresholds.py",
+    "relations/test_properties.py",
     "sources/test_lake.py",
     "sources/test_new_rows.py",
     "tree/test_growth.py",

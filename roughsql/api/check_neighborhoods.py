@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roughsql.api.inspection import Regions
+from roughsql.api.inspection import Regions, by_label
 from roughsql.deadline import Deadline
 from roughsql.io.outputs.destinations import RowsFile
 from roughsql.report.methods import describe_neighborhoods
@@ -44,13 +44,9 @@ def neighborhood_regions(
         notes.append(f"Wrote {plural(boundary.rows, 'boundary row')}{by_weight} to {output}.")
     elif len(boundary):
         notes.append("To get the boundary rows, pass --output FILE.")
-    return Regions(
-        lower=np.bincount(space.labels, space.weights * positive).astype(int).tolist(),
-        upper=[int(space.weights[flags].sum()) for flags in upper.T],
-        core=core,
-        notes=notes,
-        details={"method": method.name, **details},
-    )
+    lower = np.bincount(space.labels, space.weights * positive).astype(int).tolist()
+    sizes = by_label(table, lower, [int(space.weights[flags].sum()) for flags in upper.T])
+    return Regions(sizes, sum(lower), core, notes=notes, details={"method": method.name, **details})
 
 
 def _write_rows(table: DecisionTable, points: Space, output: RowsFile) -> None:

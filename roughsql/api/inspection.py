@@ -1,12 +1,14 @@
 """The work of `check`: regions, conflicts and suspects, gathered into a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from roughsql.errors import listed
 from roughsql.io.outputs.destinations import RowsFile
-from roughsql.io.sources.fields import Kind
+from roughsql.io.sources.fields import Kind, Source
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
+from roughsql.report.document import Note
 from roughsql.report.numbers import plural
 from roughsql.report.table_report import table_fields
 from roughsql.rough.granules.approximations import approximate
@@ -17,8 +19,8 @@ from roughsql.rough.granules.suspects import giveaways, stand_ins
 from roughsql.sql import syntax as q
 from roughsql.sql.workspace import Workspace
 from roughsql.table.binning import Binning, bin_columns
-from roughsql.table.coded import CodedTable, code_table
-from roughsql.table.codings import Bins
+from roughsql.table.coded import CodedTable
+from roughsql.table.codings import Bins, Dictionary
 from roughsql.table.decision_table import FEW_VALUES, DecisionTable
 from roughsql.table.identifier_clues import has_id_name
 
@@ -28,10 +30,10 @@ EXAMPLE_COLUMNS = 5
 
 @dataclass(frozen=True)
 class Regions:
-    """What one model of the table finds. Counts are by label, columns by index."""
+    """What one model of the table finds. Columns are given by index."""
 
-    lower: list[int]
-    upper: list[int]
+    approximations: list[Approximation]
+    positive: int
     core: list[int]
     conflicts: int | None = None
     errors: int | None = None
@@ -40,22 +42,21 @@ class Regions:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def inspect(
-    table: DecisionTable,
-    binning: Binning,
-    output: RowsFile | None,
-    workspace: Workspace,
-    regions: Regions | None = None,
-) -> Check:
-    coded = code_table(table, binning)
-    workspace.progress.stage("Grouping the rows")
-    rows = Rows.of(coded, table.columns)
-    suspects = _suspects(coded, rows)
-    regions = regions or _classical_regions(coded, rows, output, workspace)
-    return _report(coded, regions, suspects)
+def by_label(
+    table: DecisionTable, lower: Sequence[int], upper: Sequence[int]
+) -> list[Approximation]:
+    sizes = zip(table.labels, lower, upper, strict=True)
+    return [Approximation(label.text, label.rows, *own) for label, *own in sizes]
 
 
-def _classical_regions(
+def free_name(name: str, source: Source) -> str:
+    """The name for an added column, with underscores if the source has it already."""
+    while any(field.name.lower() == name for field in source.fields):
+        name += "_"
+    return name
+
+
+def classical_regions(
     coded: CodedTable, rows: Rows, output: RowsFile | None, workspace: Workspace
 ) -> Regions:
     table = coded.table
@@ -64,7 +65,7 @@ def _classical_regions(
     found = approximate(boundary, [label.rows for label in table.labels])
     workspace.progress.stage("Finding the core")
     core = Granules(rows, found.positive).core(table.columns) if found.positive else []
-    examples, notes = [], _fine_columns(coded)
+    examples, notes = [], [*_gaps(coded), *_fine_columns(coded)]
     if found.conflicts:
         reasons = table.set_aside.items()
         names = [name for name, why in reasons if why == "identifier" or has_id_name(name)]
@@ -79,19 +80,17 @@ def _classical_regions(
         notes.append(f"Wrote {written}{', by weight,' if table.weight else ''} to {output}.")
     elif found.conflicts:
         notes.append("To get the conflicting rows, pass --output FILE.")
-    lower, upper = list(found.lower), list(found.upper)
-    return Regions(lower, upper, core, found.conflicts, found.errors, examples, notes)
+    sizes = by_label(table, found.lower, found.upper)
+    return Regions(sizes, found.positive, core, found.conflicts, found.errors, examples, notes)
 
 
 def _write_conflicts(coded: CodedTable, boundary: Rows, output: RowsFile) -> None:
-    source, name = coded.table.source, NUMBER
+    source = coded.table.source
     rows = conflicting_rows(coded, boundary, source.fields)
-    while any(field.name.lower() == name for field in source.fields):
-        name += "_"
     number = q.col(NUMBER)
     cells = [field.read(field.kind) for field in rows.fields if field.kind is not None]
     in_order = q.subquery(q.select([q.star()], rows.relation, order=[number, *cells]))
-    output.write(source, rows.fields, extra={name: number}, relation=in_order)
+    output.write(source, rows.fields, extra={free_name(NUMBER, source): number}, relation=in_order)
 
 
 def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
@@ -133,23 +132,33 @@ def _fine_columns(coded: CodedTable) -> list[str]:
     ]
 
 
-def _report(coded: CodedTable, regions: Regions, suspects: list[Suspect]) -> Check:
-    table = coded.table
-    positive = sum(regions.lower)
+def inspect(coded: CodedTable, rows: Rows, regions: Regions) -> Check:
+    table, suspects = coded.table, _suspects(coded, rows)
     return Check(
-        positive=positive,
-        boundary=table.rows - positive,
-        dependency=positive / table.rows,
+        positive=regions.positive,
+        boundary=table.rows - regions.positive,
+        dependency=regions.positive / table.rows,
         core=table.names(regions.core),
         conflicts=regions.conflicts,
         unavoidable_errors=regions.errors,
         suspects=suspects,
-        approximations=[
-            Approximation(label.text, label.rows, lower, upper)
-            for label, lower, upper in zip(table.labels, regions.lower, regions.upper, strict=True)
-        ],
+        approximations=regions.approximations,
         examples=regions.examples,
         notes=regions.notes,
         details=regions.details,
         **table_fields(coded),
     )
+
+
+def _gaps(coded: CodedTable) -> list[str]:
+    """Gaps that count as values make a table look more consistent than it may be."""
+    names = [
+        attribute.name
+        for attribute, coding in zip(coded.table.attributes, coded.codings, strict=True)
+        if attribute.missing
+        or "*" in attribute.words
+        or (isinstance(coding, Dictionary) and "*" in coding.values)
+    ]
+    caution = f"A missing value counts as a value of its own, in {listed(names, 5)}."
+    advice = "To let it match other values, pass --relation tolerance or characteristic."
+    return [Note.of(caution, advice)] if names else []

@@ -16,7 +16,7 @@ from roughsql.progress import Progress
 MOST_LISTED_REDUCTS = 100_000
 METHODS = (
     "auto, gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs,"
-    " nmcbrs, test-cost"
+    " nmcbrs, test-cost, fuzzy"
 )
 STORES = "a DuckDB or SQLite file, or a database's address"
 
@@ -27,6 +27,7 @@ HELP_GROUPS = {
     "Results": "output output_table html sql as_json verbose replace",
     "More options": "",
     "The papers' methods": "method full tolerance proof delta beta rho time_limit",
+    "Rough sets": "relation label_order consistency regions accept reject",
     "Running": "dry_run show_sql memory_limit help",
 }
 """The sections of a command's help, after the few options that most people need, and the keywords
@@ -65,6 +66,10 @@ Delta = Annotated[
 Beta = Annotated[
     float | None,
     Option("SHARE", "For vpnrs: the share of neighbours that must agree. Default: 0.9."),
+]
+Monotone = Annotated[
+    str | Sequence[str] | Mapping[str, Any] | None,
+    Option("A=up,B=down", "Columns that move the outcome one way: for dominance or a scorecard."),
 ]
 TimeLimit = Annotated[
     float | None, Option("SECONDS", "When an exact or clique search stops. Default: 60.")
@@ -135,6 +140,25 @@ class ForPreparing(ForJoining, total=False):
     weight: Annotated[Column, Option("COLUMN", "How many rows each row stands for.")]
 
 
+class ForComparing(TypedDict, total=False):
+    relation: Annotated[
+        Text,
+        Option(
+            "NAME",
+            "When rows can't be told apart: equal (default), tolerance (a missing value matches"
+            " anything), characteristic (it is lost, and * matches anything) or dominance.",
+        ),
+    ]
+    monotone: Monotone
+    label_order: Annotated[
+        str | Sequence[Any] | None, Option("A,B", "For dominance: the labels, from worst to best.")
+    ]
+    consistency: Annotated[
+        float | None,
+        Option("SHARE", "For dominance: the share of other labels that may contradict a row."),
+    ]
+
+
 class ForHoldingOut(ForPreparing, total=False):
     group: Annotated[Column, Option("COLUMN", "Hold out rows with the same value together.")]
     time: Annotated[Column, Option("COLUMN", "Hold out rows later than the training rows.")]
@@ -168,7 +192,7 @@ class ForSearching(ForHoldingOut, total=False):
     time_limit: TimeLimit
 
 
-class ForReduce(ForSearching, total=False):
+class ForReduce(ForSearching, ForComparing, total=False):
     output: Annotated[File, Option("FILE", "Write the kept columns and the decision.")]
     output_table: Annotated[Text, Option("NAME", "Or make that table in SOURCE, a database.")]
     proof: Annotated[
@@ -180,7 +204,7 @@ class ForReduce(ForSearching, total=False):
     replace: Replace
 
 
-class ForReducts(ForPreparing, total=False):
+class ForReducts(ForPreparing, ForComparing, total=False):
     sort: Annotated[
         Text, Option("KEY", "size, granules or cost. Default: cost with --costs, else size.")
     ]
@@ -229,7 +253,15 @@ class ForSegments(ForHoldingOut, total=False):
     replace: Replace
 
 
-class ForCheck(ForPreparing, total=False):
+class ForCheck(ForPreparing, ForComparing, total=False):
+    regions: Annotated[File, Option("FILE", "Write every row, with its region.")]
+    label: Annotated[Any, Option("LABEL", "Accept, defer or reject each row for this label.")]
+    accept: Annotated[
+        float | None, Option("SHARE", "Accept from this share of it. Default: 1.", least=0, most=1)
+    ]
+    reject: Annotated[
+        float | None, Option("SHARE", "Reject up to this share. Default: 0.", least=0, most=1)
+    ]
     output: Annotated[File, Option("FILE", "Write the conflicting rows.")]
     replace: Replace
     bins: Annotated[
@@ -243,14 +275,11 @@ class ForCheck(ForPreparing, total=False):
 
 class ForModelling(ForSearching, total=False):
     model: Annotated[str, Option("KIND", "tree or scorecard.", "tree")]
+    monotone: Monotone
     full: Annotated[bool, Option(help="Grow the paper's whole tree, one column a level.")]
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
     max_conditions: Annotated[int | None, Option("N", "At most N columns in a rule.", least=1)]
     min_rows: Annotated[int | None, Option("N", "At least N training rows in a rule.", least=1)]
-    monotone: Annotated[
-        str | Sequence[str] | Mapping[str, Any] | None,
-        Option("A=up,B=down", "For a scorecard: columns that may move the score only one way."),
-    ]
 
 
 class ForFit(ForModelling, total=False):

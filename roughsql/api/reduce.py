@@ -11,6 +11,7 @@ from roughsql.io.outputs.destinations import Destinations
 from roughsql.io.sources.database import Database, open_database
 from roughsql.io.sources.fields import Source
 from roughsql.learn.methods import method_for
+from roughsql.options import Comparing
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reduction import Reduction
 from roughsql.rough.method import Task
@@ -56,7 +57,8 @@ def reduce(
         raise InputError("Pass --output or --output-table, not both.")
     if options["proof"] is not None and options["related"]:
         raise InputError("--proof speaks of one table. Make that with --output, and reduce it.")
-    method = method_for(searching, preparing, proof=options["proof"] is not None)
+    wants_proof, comparing = options["proof"] is not None, Comparing.of(options)
+    method = method_for(searching, preparing, proof=wants_proof, comparing=comparing)
     with request.workspace() as workspace:
         database = open_database(source, workspace, write=table is not None and not dry_run)
         data = request.read(database, workspace)

@@ -8,13 +8,14 @@ from roughsql.api.keywords import MOST_LISTED_REDUCTS, Column, ForReducts, Off, 
 from roughsql.api.signatures import public
 from roughsql.deadline import Deadline
 from roughsql.errors import InputError
+from roughsql.options import EQUAL, Comparing
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reducts import Reducts
 from roughsql.rough.exact.method import Exact
 from roughsql.rough.exact.reducts import list_reducts
 from roughsql.rough.method import Task
+from roughsql.rough.relations.method import Related, binning_under, checked
 from roughsql.rough.selection import Objective
-from roughsql.table.binning import Binning
 from roughsql.table.prepare import prepare
 
 SORTS = ("size", "granules", "cost")
@@ -40,7 +41,7 @@ def reducts(
 
     `sort` is "size", "granules" or "cost", which needs `costs` and is the default with them.
     `limit` finds only the first so many in that order. `source` and `options` are those of
-    `reduce`; of its methods' options, `costs` and `time_limit` apply.
+    `reduce`; of its methods' options, `costs`, `time_limit` and `relation` apply.
 
     >>> result = roughsql.reducts("zoo.csv", sort="granules")  # doctest: +SKIP
     >>> result.reducts[0], result.core, result.complete  # doctest: +SKIP
@@ -48,7 +49,8 @@ def reducts(
     request = Request.of(source, options, decision, dry_run)
     preparing, searching = request.preparing, request.searching
     sort, limit = options["sort"], options["limit"]
-    binning = Binning.parse(preparing.bins)
+    comparing = checked(Comparing.of(options))
+    binning = binning_under(comparing, preparing.bins)
     time_limit = Deadline(searching.time_limit).seconds
     if sort is None:
         sort = "size" if searching.costs is None else "cost"
@@ -56,7 +58,8 @@ def reducts(
         raise InputError(f"--sort takes size, granules or cost, not {sort!r}.")
     if sort == "cost" and searching.costs is None:
         raise InputError("--sort cost needs --costs, a table of attribute,cost.")
-    method = Exact("reducts", cast(Objective, sort), searching.costs, time_limit)
+    exact = Exact("reducts", cast(Objective, sort), searching.costs, time_limit)
+    method = exact if comparing == EQUAL else Related.of(exact, comparing, searching)
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace)
@@ -64,6 +67,5 @@ def reducts(
         table.require_classes("reducts")
         table.require_whole_weights("reducts")
         task = Task(table, binning, method, workspace)
-        return Reducts.of(
-            *list_reducts(task, method, limit or MOST_LISTED_REDUCTS, capped=limit is None)
-        )
+        found = list_reducts(task, method, limit or MOST_LISTED_REDUCTS, capped=limit is None)
+        return Reducts.of(*found, comparing.relation)

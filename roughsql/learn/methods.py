@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from roughsql.errors import InputError, unknown
 from roughsql.learn.auto.method import Auto
-from roughsql.options import Preparing, Searching
+from roughsql.options import EQUAL, Comparing, Preparing, Searching
 from roughsql.rough.exact.method import Exact
 from roughsql.rough.greedy import criteria
 from roughsql.rough.greedy.method import Greedy
 from roughsql.rough.method import Method
-from roughsql.rough.neighborhood_search.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.neighborhood_search.method import Fuzzy, MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.relations.method import Related, checked
 from roughsql.table.binning import Binning
 from roughsql.table.cuts import written_cuts
 
@@ -32,6 +33,7 @@ METHODS: dict[str, Method] = {
         Exact("cheapest", "cost"),
         *NEIGHBORHOOD_MODELS,
         TestCost("test-cost"),
+        Fuzzy("fuzzy"),
     )
 }
 """Each with its default options."""
@@ -44,6 +46,7 @@ def method_for(
     tree: bool = False,
     full: bool = False,
     proof: bool = False,
+    comparing: Comparing = EQUAL,
 ) -> Method:
     """The method that the options ask for. Refuses all that can be refused before any reading.
 
@@ -51,7 +54,9 @@ def method_for(
     say that those options were given.
     """
     Binning.parse(preparing.bins)
-    name = _name(searching, needs_a_reduct=full or proof)
+    # A model checks these options itself, and needs the relation here only to choose its columns.
+    related = comparing.relation != "equal" if tree else checked(comparing) != EQUAL
+    name = _name(searching, needs_a_reduct=full or proof or (related and not tree))
     if name not in METHODS:
         raise unknown("method", name, METHODS)
     plain, subject = METHODS[name], f"--method {name}"
@@ -66,6 +71,8 @@ def method_for(
                 f"--cuts doesn't apply {where}, which compares raw numbers. It can only make"
                 " classes of the column that --decision names."
             )
+    if related and not (tree and method.surveys):
+        method = Related.of(method, comparing, searching)
     if proof:
         method.check_proof()
     return method

@@ -10,6 +10,7 @@ from sqlglot import exp
 from roughsql.errors import InputError
 from roughsql.models.export import added_column, related_tables, scoring_sql
 from roughsql.models.model import Ask, Model
+from roughsql.models.rules.model import RuleSet
 from roughsql.models.scoring import typed
 from roughsql.models.tree.model import Tree
 from roughsql.options import Relating
@@ -110,7 +111,11 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
     }
     if model.is_numeric:
         tests["confidence"], meanings["confidence"] = [], "Null, since the prediction is a number."
-    if is_tree:
+    if isinstance(model, RuleSet):
+        meanings["rule_id"] = "The strongest rule behind the prediction."
+        meanings["status"] = "certain, vote, or fallback for a row that meets no rule."
+        meanings |= {f"at_{x}": f"The label is at {x} this." for x in ("least", "most")}
+    if isinstance(model, Tree | RuleSet):
         tests["rule_id"] = []
     columns = [
         {
@@ -122,7 +127,7 @@ def _described(model: Model, name: str, dialect: Dialect, ask: Ask, prefix: str)
         for column in ask.names
     ]
     needs = ", ".join(column.name for column in model.needed) or "no column"
-    about = f"{model.decision}, as predicted by a roughsql {model.kind} from {needs}."
+    about = f"{model.decision}, as predicted by a roughsql {model.noun} from {needs}."
     whole_rows = []
 
     def never_null(test: str, value: Expr, **rest: Any) -> None:

@@ -66,6 +66,8 @@ class Ask:
     """Adds `score`, the sum of a scorecard's whole points."""
     reason_text: bool = False
     """Reasons name the bin and its points, and not only the column."""
+    bounds: bool = False
+    """Adds `at_least` and `at_most`, the labels that the rules of dominance allow."""
 
     def probabilities(self, labels: Sequence[str]) -> dict[str, str]:
         """The label of each column that holds a probability."""
@@ -78,6 +80,7 @@ class Ask:
         return [
             *("prediction", "rule_id", "confidence", "status"),
             *["score"] * self.score,
+            *["at_least", "at_most"] * self.bounds,
             *["probability"] * (self.label is not None),
             *(f"reason_{place}" for place in range(1, self.reasons + 1)),
         ]
@@ -175,6 +178,11 @@ class Model(ABC):
             step[name] = q.case((test.test(cells[column]), 1), default=0)
             found[column] = replace(cells[column], unseen=q.col(name))
         return step, found
+
+    @property
+    def noun(self) -> str:
+        """What a sentence calls it."""
+        return self.kind
 
     @property
     def is_numeric(self) -> bool:

@@ -82,7 +82,7 @@ def typed(model: Model, added: Mapping[str, Expr], ask: Ask) -> dict[str, Expr]:
     if model.is_numeric:
         types["prediction"] = exp.DType.DOUBLE
     elif model.decision_type in TYPED_LABELS and not ask.as_text:
-        types["prediction"] = model.decision_type.sql.this
+        types |= dict.fromkeys(["prediction", "at_least", "at_most"], model.decision_type.sql.this)
     return {name: q.cast(x, types[name]) if name in types else x for name, x in added.items()}
 
 

@@ -32,6 +32,21 @@ class Approximation:
     lower: int
     upper: int
 
+    @property
+    def name(self) -> str:
+        return self.label
+
+
+@dataclass(frozen=True)
+class Union(Approximation):
+    """Under dominance: the rows that have `at least`, or `at most`, the label."""
+
+    direction: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.direction} {self.label}"
+
 
 @dataclass(frozen=True)
 class Suspect:
@@ -68,7 +83,7 @@ class Check(TableReport):
         return Document(
             f"How far the columns decide {self.decision}",
             self._summary(),
-            [self._suspects(), self._examples(), self._approximations()],
+            [self._suspects(), self._examples(), self._approximations(), self._decisions()],
             [*self.notes, *self._table_notes(told=REMARKS)],
         )
 
@@ -85,6 +100,8 @@ class Check(TableReport):
                 f" {plural(self.rows, 'row')}, given {columns}."
             )
             text = f"These columns can't tell those rows from one with another {decision}."
+            if self._has_unions:
+                text = f"These columns rank those rows one way, and {decision} the other."
             action = (
                 "See whether those rows hold mistakes, or differ in a way that no column records."
             )
@@ -100,7 +117,8 @@ class Check(TableReport):
 
     def _approximations(self) -> Section:
         shown = sorted(self.approximations, key=lambda one: -one.rows)[:MOST_LINES]
-        rows = [Row([_cell(x.label), f"{x.rows:,}", f"{x.lower:,}", f"{x.upper:,}"]) for x in shown]
+        shown = [x for x in self.approximations if x in shown] if self._has_unions else shown
+        rows = [Row([_cell(x.name), f"{x.rows:,}", f"{x.lower:,}", f"{x.upper:,}"]) for x in shown]
         title = "Approximations"
         if len(shown) < len(self.approximations):
             title += f" of the {len(shown)} commonest of {len(self.approximations):,} labels"
@@ -116,6 +134,21 @@ class Check(TableReport):
             core = f"The core is empty{self._on_bins}: any one column can go without loss."
         headers = [Words(self.decision), "Rows", "Lower (certainly)", "Upper (possibly)"]
         return Section("regions", title, [Table(headers, rows), Text(regions), Text(core)])
+
+    @property
+    def _has_unions(self) -> bool:
+        return isinstance(self.approximations[0], Union)
+
+    def _decisions(self) -> Section:
+        if not (decisions := self.details.get("decisions")):
+            return Section("decisions", "", [])
+        label, accept, reject = (self.details[key] for key in ("label", "accept", "reject"))
+        shares = [f"{percent(accept)} or more", "in between", f"{percent(reject)} or less"]
+        rows = [
+            Row([x, share, f"{decisions[x]:,}"]) for x, share in zip(decisions, shares, strict=True)
+        ]
+        headers = [Words("Action"), Words(f"Share of {_cell(label)} among like rows"), "Rows"]
+        return Section("decisions", "Three-way decisions", [Table(headers, rows)])
 
     def _examples(self) -> Section:
         rows = [

@@ -6,17 +6,25 @@ A claim that holds only on the bins says so in the sentence that makes it.
 from dataclasses import dataclass, field
 from typing import Any
 
+from roughsql.errors import listed
+from roughsql.options import Comparing
 from roughsql.report.document import Note
 from roughsql.report.notes import identifier_notes
+from roughsql.report.numbers import plural
 from roughsql.rough.costs import Costs
 from roughsql.rough.method import Task
-from roughsql.rough.neighborhood_search.method import MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.neighborhood_search.method import Fuzzy, MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.relations.base import RowRelation
+from roughsql.rough.relations.dominance import Dominance
+from roughsql.rough.relations.matching import Tolerance
+from roughsql.rough.relations.method import Related
 from roughsql.rough.selection import (
     Bound,
     ExactSelection,
     GreedySelection,
     NeighborhoodSelection,
     Objective,
+    RelationSelection,
     Selection,
 )
 
@@ -32,6 +40,18 @@ MEANINGS = {
     MaxNrs: "counts as certain when no other label outnumbers its own nearby",
     Nmcbrs: "is certain when a largest block of mutual neighbours through it is pure",
 }
+RELATIONS = {
+    "tolerance": "Under tolerance a missing value, or *, matches any other.",
+    "characteristic": "Under the characteristic relation * matches any value. A missing one is"
+    " lost: it is ignored in its own row, and matches no known value of another.",
+    "dominance": "Under dominance two rows contradict each other if one is at least as good in"
+    " every column, and yet has the worse label.",
+}
+FUZZY = (
+    "The dependency is fuzzy: a row is certain in proportion to its distance from the nearest row"
+    " of another label, and wholly from one standard deviation. Enough columns of noise reach 100%"
+    " too."
+)
 
 
 @dataclass
@@ -54,6 +74,17 @@ def explain(task: Task, selection: Selection) -> Explanation:
             said.stopped = _why_greedy_stopped(selection)
             said.figures["tolerance"] = float(tolerance)
             said.figures["sample"] = selection.sample
+        case RelationSelection() if isinstance(task.method, Related):
+            on_bins = ON_BINS * bool(selection.coded.binned())
+            said.stopped = f"These columns make as many rows certain as all columns do{on_bins}."
+            notes, said.figures = describe_relation(selection.relation, task.method.comparing)
+            said.notes += notes
+            _add_cost(said, selection, selection.costs)
+            if selection.bound:
+                _add_bound(said, selection.bound, selection.costs, on_bins)
+        case NeighborhoodSelection() if isinstance(task.method, Fuzzy):
+            said.stopped = "These columns reach the fuzzy dependency of all columns."
+            said.notes.append(Note.of(FUZZY, "Test the choice with evaluate --method fuzzy."))
         case ExactSelection():
             binned = bool(selection.coded.binned())
             _add_cost(said, selection, selection.costs)
@@ -67,6 +98,28 @@ def explain(task: Task, selection: Selection) -> Explanation:
             if selection.bound:
                 _add_bound(said, selection.bound, selection.costs, f" at δ = {selection.delta:g}")
     return said
+
+
+def describe_relation(
+    relation: RowRelation, comparing: Comparing
+) -> tuple[list[str], dict[str, Any]]:
+    """What the relation means, as notes and as JSON keys."""
+    notes: list[str] = [Note.of(RELATIONS[comparing.relation])]
+    figures: dict[str, Any] = {"relation": comparing.relation}
+    if isinstance(relation, Dominance):
+        figures["consistency"] = comparing.consistency
+        if comparing.consistency:
+            share = f"{100 * comparing.consistency:.4g}%"
+            notes.append(Note.of(f"Up to {share} of the rows outside a union may contradict one."))
+        if equal := relation.table.names(
+            c for c in relation.columns if c not in relation.directions
+        ):
+            notes.append(f"Not in --monotone, so compared for equality: {listed(equal)}")
+    elif isinstance(relation, Tolerance) and (empty := relation.empty_rows):
+        caution = f"{plural(empty, 'row')} {'has' if empty == 1 else 'have'} no known value"
+        advice = "Leaving out the rows with no known value may make many more rows certain."
+        notes.append(Note.of(f"{caution}, and so can't be told from any other.", advice))
+    return notes, figures
 
 
 def describe_neighborhoods(method: Nrs, delta: float) -> tuple[str, dict[str, Any]]:

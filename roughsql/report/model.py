@@ -6,9 +6,10 @@ from typing import Any
 
 from roughsql.errors import listed
 from roughsql.models.model import Model
+from roughsql.models.rules.model import RuleSet
 from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
-from roughsql.report.document import Document, Part, Text
+from roughsql.report.document import Document, Note, Part, Text
 from roughsql.report.keys import drivers_list, quality_dict, segments_list
 from roughsql.report.notes import leak_head, leak_notes, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural
@@ -18,6 +19,8 @@ from roughsql.report.sections.rules import mailable, rule_sections
 from roughsql.sql.engines.registry import dialect_named
 from roughsql.table.concepts.findings import Findings
 
+FEW_ROWS = 5
+"""Of two even labels, fewer rows than this all agree by chance at least once in eight."""
 NEARLY_PERFECT, NEARLY_ALL = 0.99, 0.9
 """A model this good, with this much of its importance in one column, may rest on a leak."""
 
@@ -85,6 +88,7 @@ class ModelReport(Report):
             [*sections, *rule_sections(model, outcome, dialect)],
             [
                 *_leak(found, outcome),
+                *_memorized(model),
                 *self._advice(),
                 *set_aside_notes(self.set_aside),
                 *self.notes,
@@ -94,7 +98,7 @@ class ModelReport(Report):
     def _summary(self, found: Findings, outcome: Outcome, wording: Wording) -> list[Part]:
         model, weight = self.model, self.model.options.get("weight")
         about = (
-            f"A {model.kind} of {plural(len(model.rules), 'rule')} for {model.decision}, on"
+            f"A {model.noun} of {plural(len(model.rules), 'rule')} for {model.decision}, on"
             f" {len(self.columns):,} of {plural(len(model.source_columns), 'column')}"
             f"{f', weighted by {weight}' if weight else ''}."
         )
@@ -120,8 +124,25 @@ class ModelReport(Report):
         return [*lines, "roughsql rules lists every rule, and with --output writes them to a file."]
 
     def __repr__(self) -> str:
-        rules, kind = plural(len(self.model.rules), "rule"), self.model.kind.capitalize()
+        rules, kind = plural(len(self.model.rules), "rule"), self.model.noun.capitalize()
         return f"<{kind} for {self.decision!r}: {rules} on {listed(self.columns) or 'no column'}>"
+
+
+def _memorized(model: Model) -> list[str]:
+    """Minimal rules explain every row, so on a noisy table most of them explain only the noise."""
+    if not isinstance(model, RuleSet) or not model.findings or not model.rules:
+        return []
+    caution = "The rules hold on the rows that they were learnt from, which are too few to test."
+    if (held_out := model.findings.quality) and held_out.accuracy is not None:
+        caution = (
+            "The rules describe the rows that they were learnt from, noise included. Of held-out"
+            f" rows they got {percent(held_out.accuracy)} right."
+        )
+    few = sum(rule.counts.rows < FEW_ROWS * model.unit_weight for rule in model.rules)
+    if not (few and held_out):
+        return [Note.of(caution)]
+    caution += f" {few:,} of the rules rest on under {FEW_ROWS} rows, and may only memorize those."
+    return [Note.of(caution, "For fewer and sturdier rules, pass --min-rows, or fit a tree.")]
 
 
 def _leak(found: Findings, outcome: Outcome) -> list[str]:

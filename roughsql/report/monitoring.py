@@ -148,7 +148,7 @@ class Monitoring(Report):
         rows = rows_text(self._rows(watch.overall.rows)) + f" by {self.weight}" * bool(self.weight)
         about = (
             f"{plural(len(watch.alerts), 'alert') if watch.alerts else 'No alert'} in {rows}, for a"
-            f" {model.kind} of {model.decision} that learnt from {rows_text(model.counts.rows)}."
+            f" {model.noun} of {model.decision} that learnt from {rows_text(model.counts.rows)}."
         )
         role = "lead" if watch.verdict is Verdict.HOLDS else "warning"
         summary: list[Part] = [

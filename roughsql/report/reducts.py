@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
 from roughsql.report.document import Document, Note, Row, Section, Table, Text, Words
-from roughsql.report.methods import BETTER, SEARCH_LONGER
+from roughsql.report.methods import BETTER, RELATIONS, SEARCH_LONGER
 from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.table_report import TableReport, table_fields
 from roughsql.rough.selection import Objective
@@ -26,7 +26,8 @@ class Reducts(TableReport):
     complete: bool
     """Whether `reducts` holds every reduct."""
     sizes: list[int] = field(repr=False)
-    granules: list[int] = field(repr=False)
+    granules: list[int] | None = field(repr=False)
+    """None under a relation that has none."""
     costs: list[float] | None = field(repr=False)
     sort: Objective = field(repr=False)
     stopped_by: str | None = field(repr=False)
@@ -34,9 +35,10 @@ class Reducts(TableReport):
     lower_bound: float | None = field(repr=False)
     """After an early end: no reduct that is missing has a lower size, granule count or cost."""
     dependency: float = field(repr=False)
+    relation: str = field(repr=False)
 
     @classmethod
-    def of(cls, listing: "Listing", core: list[int], complete: bool) -> Self:
+    def of(cls, listing: "Listing", core: list[int], complete: bool, relation: str) -> Self:
         coded, table, costs = listing.coded, listing.coded.table, listing.costs
         lower_bound: float = listing.lower_bound
         if costs and listing.order == "cost":
@@ -46,12 +48,13 @@ class Reducts(TableReport):
             core=table.names(core),
             complete=complete,
             sizes=[len(reduct) for reduct in listing.reducts],
-            granules=list(listing.reducts.values()),
+            granules=list(listing.reducts.values()) if all(listing.reducts.values()) else None,
             costs=[costs.amount(costs.total(one)) for one in listing.reducts] if costs else None,
             sort=listing.order,
             stopped_by=listing.stopped_by,
             lower_bound=lower_bound if listing.stopped_by else None,
             dependency=listing.positive / table.rows,
+            relation=relation,
             **table_fields(coded),
         )
 
@@ -85,15 +88,15 @@ class Reducts(TableReport):
         for place, reduct in enumerate(self.reducts[:MOST_LINES]):
             names = ", ".join(name for name in reduct if name not in self.core) or "(none)"
             cost = f"{self.costs[place]:,.12g}" if self.costs else ""
-            rows.append(
-                Row([names, str(len(reduct)), f"{self.granules[place]:,}", cost], id=place + 1)
-            )
+            granules = f"{self.granules[place]:,}" if self.granules else ""
+            rows.append(Row([names, str(len(reduct)), granules, cost], id=place + 1))
         first = Words("Columns besides the core" if self.core else "Columns")
         title = f"By {self.sort}" + f": the first {len(rows):,}" * (len(rows) < len(self.reducts))
         return Section("reducts", title, [Table([first, "Size", "Granules", "Cost"], rows)])
 
     def _notes(self) -> list[str]:
         notes = ["--json gives every reduct."] * (len(self.reducts) > MOST_LINES)
+        notes += [Note.of(RELATIONS[self.relation])] if self.relation in RELATIONS else []
         if self.lower_bound:
             bound = f"{BETTER[self.sort]} than {self.lower_bound:,.12g}"
             notes.append(Note.of(f"No missing reduct{self._on_bins} {bound}.", SEARCH_LONGER))

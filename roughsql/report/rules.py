@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from roughsql.errors import InputError
 from roughsql.models.model import Model
 from roughsql.models.tables.format_4 import rules_table
+from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
 from roughsql.report.document import Document, Note, Text
 from roughsql.report.numbers import percent, plural, rows_text
@@ -31,6 +32,7 @@ class Rule:
     confidence: float | None
     length: int
     region: str | None
+    direction: str | None = None
     status: str | None = None
     probability: float | None = None
     points: float | None = None
@@ -118,7 +120,8 @@ class Rules(Report):
         count = plural(self.total, "rule")
         count = f"{len(ids):,} of {count}" if len(ids) < self.total else count
         share = percent(sum(rule.support for rule in self) / self.rows)
-        rows = f"{'from' if self.base else f'covering {share} of'} {rows_text(self.rows)}"
+        rows = f"covering {share} of" if isinstance(model, Tree) else "from"
+        rows += f" {rows_text(self.rows)}"
         outcome, notes = Outcome.of(model, self.label), []
         if self.label is not None:  # Its own rate then shows, however many labels there are.
             outcome = replace(outcome, labels=2)

@@ -1,6 +1,7 @@
 """A reduct's claims as plain SQL over the user's own table."""
 
 import textwrap
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from sqlglot import exp
@@ -10,7 +11,10 @@ from roughsql.io.sources.fields import Field, Kind
 from roughsql.io.sources.standalone import STAND_IN, Names, Standalone
 from roughsql.rough.granules.counts import count
 from roughsql.rough.granules.rows import Rows
-from roughsql.rough.selection import GranuleSelection
+from roughsql.rough.relations.base import RowRelation
+from roughsql.rough.relations.dominance import Dominance
+from roughsql.rough.relations.matching import Characteristic, do_not_care
+from roughsql.rough.selection import GranuleSelection, RelationSelection
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.coded import CodedTable
@@ -24,13 +28,15 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
     coded = selection.coded
     table, kept = coded.table, list(selection.columns)
     proof, dialect = _Proof(coded, source), table.source.engine.dialect
+    if isinstance(selection, RelationSelection):
+        proof = _PairProof(selection.relation, source)
     on_bins = " on these bins" if coded.binned() else ""
     header = [
         f"A proof, in {dialect.title}, that these columns of {table.source.name} decide"
         f" {table.decision} as well as all {len(table.columns)} do{on_bins}:"
         f" {', '.join(table.names(kept)) or '(none)'}.",
-        "Each query stands alone and changes nothing. Rows with no decision are left out, and a"
-        " missing value counts as a value of its own.",
+        "Each query stands alone and changes nothing. Rows with no decision are left out, and"
+        f" {proof.comparison}.",
     ]
     if table.weight:
         header.append(f"Each row counts {table.weight} times, so one of weight 0 is left out.")
@@ -61,8 +67,8 @@ def proof_text(selection: GranuleSelection, source: Standalone) -> str:
         )
         query = proof.lost_votes if for_votes else proof.lost_certainty
         claim = (
-            f"{name} is needed{on_bins}. Expect two rows that agree in the other kept columns and"
-            f" have different labels: {why}."
+            f"{name} is needed{on_bins}. Expect two rows that {proof.alike} the other kept columns"
+            f" and have different labels: {why}."
         )
         claims.append((claim, query(others, column)))
     parts = ["\n--\n".join(map(_comment, header))]
@@ -75,7 +81,7 @@ def _needs(coded: CodedTable, selection: GranuleSelection) -> dict[int, bool]:
     """The columns that weren't forced, and whether each is needed only for votes."""
     table, kept = coded.table, selection.columns
     chosen = [column for column in kept if column not in table.keep]
-    if not chosen or selection.full.positive == table.rows:
+    if not chosen or selection.full.positive == table.rows or selection.full.votes is None:
         return dict.fromkeys(chosen, False)
     without = count(Rows.of(coded, kept), [set(kept) - {column} for column in chosen])
     lost = (counts.positive == selection.kept.positive for counts in without)
@@ -92,6 +98,8 @@ def _comment(text: str) -> str:
 
 class _Proof:
     """Builds the queries. Each first adds a key column wherever cells aren't compared as stored."""
+
+    comparison, alike = "a missing value counts as a value of its own", "agree in"
 
     def __init__(self, coded: CodedTable, source: Standalone) -> None:
         table = coded.table
@@ -213,6 +221,100 @@ class _Proof:
             q.over(end(self.label), self._keys(columns)) for end in (q.minimum, q.maximum)
         )
         return q.case((first.eq(last), 1), default=0)
+
+
+class _PairProof(_Proof):
+    """Under tolerance or dominance there are no granules, so these queries compare all pairs."""
+
+    def __init__(self, relation: RowRelation, source: Standalone) -> None:
+        super().__init__(relation.coded, source)
+        self.relation, self.alike = relation, "match in"
+        self.comparison = "a missing value or * matches any value"
+        if isinstance(relation, Characteristic):
+            self.comparison = "a row's gaps are ignored, but only * in another matches its values"
+        if isinstance(relation, Dominance):
+            self.alike = "are in the wrong order, or equal, in"
+            self.comparison = (
+                "a row that is at least as good in every column may have no worse label"
+            )
+
+    def lost_rows(self, kept: Sequence[int]) -> Query:
+        where = q.all_of([self._in("uncertain_without"), ~self._in("uncertain")])
+        return q.with_tables(
+            q.select(self.shown, q.table("numbered"), where=where),
+            **self._numbered(self.columns),
+            uncertain=self._pairs(self.columns),
+            uncertain_without=self._pairs(kept),
+        )
+
+    def lost_certainty(self, others: Sequence[int], column: int) -> Query:
+        own, rival = q.cols(["own", "rival"])
+        is_certain = ~own.isin(query=q.select([own], q.table("uncertain")))
+        first = q.select(
+            [own, rival], self._pairs(others), where=is_certain, order=[own, rival], limit=1
+        )
+        query = q.select(
+            self.shown,
+            q.table("numbered"),
+            q.join(q.table("pair"), "m"),
+            where=_of(self.place, "t").isin(q.col("own", "m"), q.col("rival", "m")),
+            order=[q.case((_of(self.place, "t").eq(q.col("own", "m")), 0), default=1)],
+        )
+        query.set("expressions", [_of(cell, "t") for cell in self.shown])
+        kept = [*others, column]
+        return q.with_tables(query, **self._numbered(kept), uncertain=self._pairs(kept), pair=first)
+
+    def _in(self, pairs: str) -> Expr:
+        return self.place.isin(query=q.select([q.col("own")], q.table(pairs)))
+
+    def _numbered(self, columns: Sequence[int]) -> dict[str, Query]:
+        """Rows that tie in this order are alike in all that the queries ask."""
+        place = q.over(exp.RowNumber(), order=[*self._keys(columns), self.label])
+        return {
+            "keyed": self._keyed(columns),
+            "numbered": _adding([_as(place, self.place)], "keyed"),
+        }
+
+    def _pairs(self, columns: Sequence[int]) -> Query:
+        """(own, rival): each row, with each other that contradicts it under these columns."""
+        clash: Expr
+        if isinstance(self.relation, Dominance):
+            clash = self._is_above("t", "m", columns) | self._is_above("m", "t", columns)
+        else:
+            differ = _of(self.label, "t").neq(_of(self.label, "m"))
+            clash = q.all_of([differ, *map(self._matches, columns)])
+        items = [q.named(_of(self.place, "t"), "own"), q.named(_of(self.place, "m"), "rival")]
+        return q.select(items, q.table("numbered"), q.join(q.table("numbered"), "m"), where=clash)
+
+    def _is_above(self, row: str, other: str, columns: Sequence[int]) -> Expr:
+        """Whether `row` dominates `other`, and yet has a worse label."""
+        relation = self.relation
+        assert isinstance(relation, Dominance)
+        ranks = [(q.lit(relation.table.labels[y].value), n) for n, y in enumerate(relation.order)]
+        tests: list[Expr] = [
+            q.switch(_of(self.label, row), ranks) < q.switch(_of(self.label, other), ranks)
+        ]
+        for column in columns:
+            compared = {1: exp.GTE, -1: exp.LTE, 0: exp.EQ}[relation.directions.get(column, 0)]
+            key = self.keys[column]
+            tests.append(compared(this=_of(key, row), expression=_of(key, other)))
+        return q.all_of(tests)
+
+    def _matches(self, column: int) -> Expr:
+        own, other = (_of(self.keys[column], table) for table in "tm")
+        coding = self.relation.coded.codings[column]
+        tests = [own.eq(other), q.is_null(own)]
+        if not isinstance(self.relation, Characteristic):
+            tests.append(q.is_null(other))
+        if (star := do_not_care(self.relation.table.attributes[column])) is not None:
+            if isinstance(coding, Bins):  # A word among numbers has a bin of its own.
+                star = 1 + bisect_left(coding.cuts, float(star))
+            tests += [own.eq(q.lit(star)), other.eq(q.lit(star))]
+        return q.any_of(tests)
+
+
+def _of(column: Expr, table: str) -> Expr:
+    return exp.Column(this=column.this, table=exp.to_identifier(table))
 
 
 def _adding(columns: Sequence[Expr], table: str, where: Expr | None = None) -> Query:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from roughsql.rough.costs import Costs
 from roughsql.rough.relation import Counts
 from roughsql.table.coded import CodedTable
 from roughsql.table.concepts.findings import Evidence
+
+if TYPE_CHECKING:
+    from roughsql.rough.relations.base import RowRelation
 
 Objective = Literal["size", "granules", "cost"]
 """What an exact search makes as small as possible."""
@@ -18,7 +21,8 @@ Objective = Literal["size", "granules", "cost"]
 class Measures:
     """What a set of columns achieves. Neighborhoods have no granules, and so no votes."""
 
-    positive: int
+    positive: float
+    """Whole, unless rows can be positive in part."""
     votes: int | None = None
     granules: int | None = None
 
@@ -95,6 +99,16 @@ class GreedySelection(GranuleSelection):
 @dataclass(frozen=True)
 class ExactSelection(GranuleSelection):
     bound: Bound
+    costs: Costs | None
+
+
+@dataclass(frozen=True)
+class RelationSelection(GranuleSelection):
+    """Under `--relation`. It has bins, but no granules."""
+
+    relation: "RowRelation"
+    bound: Bound | None
+    """None for a forward method."""
     costs: Costs | None
 
 

@@ -68,12 +68,16 @@ class Classes(Field):
     def cut(cls, of: Field, kind: Kind, cuts: tuple[float, ...]) -> Self:
         return cls(of.name, of.raw, of.type, Kind.NOMINAL, of, kind, cuts)
 
-    def read(self, kind: Kind) -> Expr:
+    @property
+    def names(self) -> list[str]:
+        """Of the bins, the lowest first."""
         ends = [shown(cut, self.ordered) for cut in self.cuts]
-        names = [f"<= {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
+        return [f"<= {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
+
+    def read(self, kind: Kind) -> Expr:
         number = self.of.read(self.ordered)
         branches = [(number.eq(q.lit(x)), q.lit(w)) for w, x in self.of.form.word_values.items()]
-        binned = q.bisect(number, self.cuts, [q.lit(name) for name in names])
+        binned = q.bisect(number, self.cuts, [q.lit(name) for name in self.names])
         return q.exact(q.case(*branches, (q.not_null(number), binned)))
 
 

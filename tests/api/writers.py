@@ -34,7 +34,7 @@ DESTINATIONS = [
 """One command for each kind of destination. These meet every fault."""
 WRITERS = [
     *DESTINATIONS,
-    "check {rows} --columns a --output out/conflicts.jsonl",
+    "check {rows} --columns a --output out/conflicts.jsonl --regions out/regions.csv",
     "segments {rows} --output out/segments.csv --html out/segments.html",
     "rules {store} --output out/rules.csv",
     "predict {store} {rows} --output out/scored.csv.gz",

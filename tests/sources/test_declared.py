@@ -74,13 +74,12 @@ def test_names_kinds_and_roles_are_as_declared(read, tmp_path, format_, style):
 
 
 def test_lers(load):
-    opened = load(
-        "! A trip\n< x d a\n a >\n[ note trip\nwind sky ]\na 1 4.5\n1..3 ! wraps\nb 2 * -"
-    )
+    text = "! A trip\n< x d a\n a >\n[ note trip\nwind sky ]\na 1 4.5\n1..3 ! wraps\nb 2 - *"
+    opened = load(text)
     assert opened.table == (
         ["note", "trip", "wind", "sky"],
         ["nominal", "nominal", "number", "nominal"],
-        [("a", "1", 4.5, "1..3"), ("b", "2", None, None)],
+        [("a", "1", 4.5, "1..3"), ("b", "2", None, "*")],
     )
     assert (opened.source.decision, opened.source.ignored) == ("trip", ("note",))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
-from roughsql.models.tables import conditions, findings, related, scorecard, tree
+from roughsql.models.tables import conditions, findings, related, rules, scorecard, tree
 from roughsql.models.tables.conditions import Conjunctions
 from roughsql.models.tables.records import (
     Reader,
@@ -91,7 +91,7 @@ class KindTables(Protocol):
         """Makes the model, given the fields that all kinds have."""
 
 
-LAYOUTS: dict[str, KindTables] = {"tree": tree, "scorecard": scorecard}
+LAYOUTS: dict[str, KindTables] = {"tree": tree, "scorecard": scorecard, "rules": rules}
 
 
 def schemas(kind: str, has_related: bool = False) -> dict[str, Schema]:
@@ -102,8 +102,8 @@ def schemas(kind: str, has_related: bool = False) -> dict[str, Schema]:
 
 def rules_table(model: Model, dialect: Dialect, label: str | None = None) -> list[Record]:
     layout = LAYOUTS[model.kind]
-    rules = layout.rule_records(model, model.condition_sql(dialect), label)
-    return conformed(rules, layout.SCHEMAS["rules"])
+    records = layout.rule_records(model, model.condition_sql(dialect), label)
+    return conformed(records, layout.SCHEMAS["rules"])
 
 
 def to_tables(model: Model, dialect: Dialect, parts: Sequence[str]) -> dict[str, "pa.Table"]:

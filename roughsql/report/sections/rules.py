@@ -3,10 +3,13 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model, Rule
+from roughsql.models.rules.model import RuleSet
+from roughsql.models.rules.rule import DecisionRule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
@@ -16,7 +19,7 @@ from roughsql.report.numbers import round_percent, rows_figure
 from roughsql.report.phrases import Outcome, Wording, share_bar
 from roughsql.report.sections.scorecard import card_parts
 from roughsql.sql.engines.dialect import Dialect
-from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.condition import Condition, ConditionSQL
 
 MOST_RULES, MOST_CATEGORIES, DEEPEST = 1000, 100_000, 30
 """Within these a page stays a few megabytes, which can be mailed, and its nesting can be parsed."""
@@ -33,6 +36,10 @@ def rule_sections(
     if isinstance(model, Scorecard):
         parts = card_parts(model, [x.id for x in rules], outcome, sql, is_brief=ids is None)
         return [Section("rules", "The scorecard", [*parts, note])]
+    if isinstance(model, RuleSet):
+        members = [model.rules[rule.id - 1] for rule in rules]
+        table = _rule_set_table(model, members, wording, sql, is_brief=ids is None)
+        return [Section("rules", "The rules", [Text(_how_rules_vote(model)), table, note])]
     assert isinstance(model, Tree)
     cells, rows = _NodeCells(model, outcome), {}
     for rule in rules:
@@ -105,6 +112,47 @@ class _NodeCells:
         return (self.outcome.label if self.has_rate else node.label) or ""
 
 
+def _how_rules_vote(model: RuleSet) -> str:
+    if not model.rules:
+        return "There is no rule, so every row gets the commonest label."
+    how = "A row may meet several rules, which then vote, each by its rows and its length."
+    if model.order:
+        how = "The rules that a row meets bound its label, and it gets the commonest within those."
+    gaps = {"tolerance": "A missing value or *", "characteristic": "A *"}
+    gap = gaps.get(model.options.get("relation", ""))
+    return f"{how} {gap} meets any condition." if gap else how
+
+
+def _rule_set_table(
+    model: RuleSet,
+    rules: Sequence[DecisionRule],
+    wording: Wording,
+    sql: ConditionSQL,
+    is_brief: bool,
+) -> Table:
+    def plain(test: Condition) -> Condition:
+        """Without the gaps that meet any condition, unless it takes nothing else."""
+        values = tuple(x for x in test.values if x != "*")
+        has_gaps = model.options.get("relation") in ("tolerance", "characteristic")
+        is_plain = has_gaps and (values or test.interval)
+        return replace(test, values=values, missing=False) if is_plain else test
+
+    rows = []
+    for rule in rules:
+        tests, support = rule.conditions, rule.counts.rows
+        cells: list[Cell] = [
+            wording(*map(plain, tests)),
+            " ".join(filter(None, [rule.direction, rule.label])),
+            round_percent(rule.right(model.order) / support),
+            rows_figure(support),
+        ]
+        data = {"id": rule.id, "rows": support, "length": len(tests), "label": rule.label}
+        rows.append(Row(cells, sql(*tests), rule.id, data | {"tests": [*map(_searchable, tests)]}))
+    orders = {"Strongest": "id", "Fewest conditions": "length"}
+    headers = ["When", Words(model.decision), "Right", "Rows"]
+    return _searched(model, headers, rows, orders, wording, is_brief)
+
+
 def _rules_table(
     tree: Tree, cells: _NodeCells, wording: Wording, rows: list[Row], is_brief: bool
 ) -> Table:
@@ -115,16 +163,28 @@ def _rules_table(
         if is_brief:
             rows.sort(key=lambda row: -row.data["excess"])
             orders = {"Stands out most": "-excess"} | orders
+    return _searched(tree, ["When", *cells.headers], rows, orders, wording, is_brief)
+
+
+def _searched(
+    model: Model,
+    headers: Sequence[str],
+    rows: Sequence[Row],
+    orders: Mapping[str, str],
+    wording: Wording,
+    is_brief: bool,
+) -> Table:
+    """A table of rules that a page lets its reader search and sort."""
     columns: dict[str, Sequence[str] | str] = {}
-    for x in tree.needed:
-        named = [*wording.categories.get(x.name, ()), *sorted(tree.categories[x.name])]
+    for x in model.needed:
+        named = [*wording.categories.get(x.name, ()), *sorted(model.categories[x.name])]
         columns[x.name] = [*dict.fromkeys(named)] if x.kind is Kind.NOMINAL else x.kind.value
     labels = sorted({row.data["label"] for row in rows} - {None})
     brief, search = (
         RULES_ON_A_SCREEN if is_brief else None,
         document.Search(orders, labels, columns),
     )
-    return Table(["When", *cells.headers], rows, brief, search if rows[1:] else None)
+    return Table(headers, rows, brief, search if rows[1:] else None)
 
 
 def _tree(tree: Tree, cells: _NodeCells, wording: Wording, rules: Mapping[int, Row]) -> list[Part]:

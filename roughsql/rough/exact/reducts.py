@@ -18,6 +18,7 @@ from roughsql.rough.greedy.criteria import ENTROPY, GAIN
 from roughsql.rough.greedy.method import Greedy, measure_steps
 from roughsql.rough.method import Task
 from roughsql.rough.relation import Indiscernibility
+from roughsql.rough.relations.method import Related
 from roughsql.rough.selection import Bound, ExactSelection, GreedySelection, Objective
 from roughsql.table.coded import CodedTable, code_table
 
@@ -40,7 +41,7 @@ class Listing:
 
 def best_reduct(task: Task, method: Exact) -> ExactSelection:
     """The reduct with its steps: first the columns that the greedy search added, in its order."""
-    best = _best_reducts(task, method, 1)
+    best = best_reducts(task, method, 1)
     [(columns, granules)], greedy, coded = best.reducts.items(), best.greedy, best.coded
     assert greedy is not None
     found = best.costs.total(columns) if best.costs else len(columns)
@@ -57,12 +58,19 @@ def best_reduct(task: Task, method: Exact) -> ExactSelection:
 
 
 def list_reducts(
-    task: Task, method: Exact, most: int, capped: bool
+    task: Task, method: Exact | Related, most: int, capped: bool
 ) -> tuple[Listing, list[int], bool]:
     """The first `most` reducts, the core, and whether they are all. `capped` expects them to be."""
     # A* counts the granules of every node, which pays only if most reducts aren't wanted.
-    resort = method.objective == "granules" and capped
-    found = _best_reducts(task, replace(method, objective="size") if resort else method, most + 1)
+    resort = isinstance(method, Exact) and method.objective == "granules" and capped
+    if isinstance(method, Related):
+        from roughsql.rough.relations import reducts
+
+        found = reducts.best_reducts(task, method, most + 1)
+    else:
+        found = best_reducts(
+            task, replace(method, objective="size") if resort else method, most + 1
+        )
     table, complete = task.table, len(found.reducts) <= most and not found.stopped_by
     core = set(table.columns).intersection(*found.reducts)
     if not complete and (doubtful := core - set(table.keep)):
@@ -76,7 +84,7 @@ def list_reducts(
     return replace(found, reducts=dict(first)), sorted(core), complete
 
 
-def _best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
+def best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
     """The first `wanted` reducts, or the best found before the deadline or Ctrl-C.
 
     Ties go to the smaller reduct, then to the first by name. `gain` supplies a first reduct, and
@@ -97,7 +105,7 @@ def _best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
     if relation is None or not all_at_once(known, leaders, deadline):
         coded = relation.coded if relation else None
         greedy = Greedy("gain", GAIN).select(replace(task, assess=False), coded)
-        _refuse_empty(greedy.coded, positive := greedy.full.positive)
+        _refuse_empty(greedy.coded, positive := int(greedy.full.positive))
         if order == "size" and table.rows > LARGEST_UNSAMPLED and not deadline.stopped_by:
             greedy = _shorter_on_noise(task, greedy)
         if relation is None:

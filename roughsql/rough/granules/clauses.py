@@ -49,10 +49,10 @@ def positive_rows(consistent: Rows) -> int:
     return int(consistent.engine.fetch(q.select([q.total(kept)], consistent.relation))[0][0])
 
 
-def fingerprint(layout: Layout, seed: int = 0) -> Expr:
+def fingerprint(layout: Layout, seed: int = 0, table: str | None = None) -> Expr:
     """A number below PRIME that depends on all of a row's codes. Two rows may share it."""
     terms = (
-        q.col(word) % PRIME * pow(48271, place + 2, PRIME) % PRIME
+        q.col(word, table) % PRIME * pow(48271, place + 2, PRIME) % PRIME
         for place, word in enumerate(layout.words)
     )
     return scramble(exp.Paren(this=q.add(terms)), seed)

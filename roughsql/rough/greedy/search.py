@@ -48,8 +48,6 @@ def forward_order(
 ) -> list[int]:
     """The columns that bring `start` up to the positive rows of all columns."""
     among = relation.columns if among is None else among
-    if sample := relation.sample:  # All rows then need only what the sample has missed.
-        start = forward_order(sample, criterion, start, among, review)
     counts, full = relation.positive([start, among])
     search = Search(list(start), counts, full, Goal(full.positive))
     add_columns(relation, [search], criterion, among, review)
@@ -68,9 +66,10 @@ def find_reduct(
     keep: Sequence[int] = (),
     costs: Costs | None = None,
     review: Review = lambda searches: None,
+    start: Sequence[int] = (),
 ) -> Reduct:
-    """Search forward from `keep`, then remove redundant columns, dearest or last added first."""
-    order = forward_order(relation, criterion, relation.start(keep), review=review)
+    """Search from `start` or `keep`. Then remove redundant columns, the dearest or last first."""
+    order = forward_order(relation, criterion, start or relation.start(keep), review=review)
     doubtful = [column for column in reversed(order) if column not in keep]
     if costs is not None:
         doubtful.sort(key=lambda column: -costs.full[column])
@@ -117,10 +116,12 @@ def _redundant_one_by_one(
             return gone
 
 
-def announcer(progress: Progress) -> Review:
+def announcer(progress: Progress, parts: int = 1) -> Review:
+    """`parts` are the units of the positive count that make up a row."""
+
     def announce(searches: list[Search]) -> None:
         [search] = searches
-        boundary = search.counts.rows - search.counts.positive
+        boundary = search.counts.rows - search.counts.positive // parts
         progress.stage(f"Choosing column {len(search.order) + 1}, on {boundary:,} boundary rows")
 
     return announce

@@ -92,6 +92,12 @@ class TestCost(Nrs):
         return replace(super().given(searching), rho=rho, costs=required_costs(searching))
 
 
+class Fuzzy(Nrs):
+    """Fuzzy-rough QuickReduct. It has no radius to choose."""
+
+    options = ()
+
+
 @dataclass(frozen=True)
 class ExactNrs(Nrs):
     """What `shortest` and `cheapest` become with `--delta`."""

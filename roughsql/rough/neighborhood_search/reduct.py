@@ -12,8 +12,17 @@ from roughsql.rough.exact.hitting import Prices
 from roughsql.rough.exact.implicit import Discernibility, Leaders
 from roughsql.rough.greedy.criteria import MOST_POSITIVE, gain_per_cost, weighted_cost
 from roughsql.rough.greedy.search import Review, announcer, find_reduct, forward_order
-from roughsql.rough.neighborhood_search.method import ExactNrs, MaxNrs, Nmcbrs, Nrs, TestCost, VpNrs
+from roughsql.rough.neighborhood_search.method import (
+    ExactNrs,
+    Fuzzy,
+    MaxNrs,
+    Nmcbrs,
+    Nrs,
+    TestCost,
+    VpNrs,
+)
 from roughsql.rough.neighborhoods.blocks import exact_or_nothing
+from roughsql.rough.neighborhoods.fuzzy import FuzzyRough
 from roughsql.rough.neighborhoods.models import (
     Classic,
     ConsistentBlocks,
@@ -57,6 +66,8 @@ def refuse_too_many(table: DecisionTable, method: Nrs, rows: Query | Relation, w
 
 
 def model_of(method: Nrs, space: Space, deadline: Deadline) -> NeighborhoodModel:
+    if isinstance(method, Fuzzy):
+        return FuzzyRough.of(space)
     delta = choose_delta(space) if method.delta is None else method.delta
     match method:
         case VpNrs():
@@ -74,7 +85,7 @@ def reduce_space(
     deadline, bound = Deadline(method.time_limit), None
     model = model_of(method, space, deadline)
     with exact_or_nothing(deadline, model.delta):
-        progress.stage(f"Finding the positive rows of all columns at δ = {model.delta:g}")
+        progress.stage("Finding the positive rows of all columns")
         if not (full := model.count(space.columns)):
             raise InputError(no_positive_rows(model))
         if isinstance(method, ExactNrs) and isinstance(model, Classic):
@@ -87,12 +98,17 @@ def reduce_space(
             criterion = MOST_POSITIVE
             if isinstance(method, TestCost) and costs:
                 criterion = weighted_cost(costs, method.rho)
-            order, kept = find_reduct(model, criterion, keep, costs, announcer(progress))
+            review = announcer(progress, model.parts)
+            order, kept = find_reduct(model, criterion, keep, costs, review)
         positive = model.count(kept)
         one_sided = positive > full and len(set(space.labels[model.positive_points(kept)])) == 1
-        steps = [(c, Measures(model.count(order[:end]))) for end, c in enumerate(order, 1)]
+
+        def measured(columns: Sequence[int]) -> Measures:
+            return Measures(model.count(columns) / model.parts)
+
+        steps = [(column, measured(order[:end])) for end, column in enumerate(order, 1)]
     return NeighborhoodSelection(
-        kept, Measures(positive), Measures(full), steps, model.delta, one_sided, bound, costs
+        kept, measured(kept), measured(space.columns), steps, model.delta, one_sided, bound, costs
     )
 
 
@@ -121,6 +137,8 @@ def cheapest_reduct(
 
 
 def no_positive_rows(model: NeighborhoodModel) -> str:
+    if isinstance(model, FuzzyRough):
+        return "Every row equals one of another label, so no column helps. Use --method gain."
     cause = f"At δ = {model.delta:g} no row is positive, even under all columns"
     if 0 < (smaller := choose_delta(model.space)) < model.delta:
         return (

@@ -1,7 +1,7 @@
 """Squared distances between points, without ever holding all pairs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -51,7 +51,11 @@ def nearest(points: Floats, targets: Floats, cutoff: float) -> tuple[Floats, Int
     return squared, which
 
 
-def nearest_rival(space: Space, cutoff: float) -> tuple[Floats, Integers]:
+def nearest_rival(
+    space: Space,
+    cutoff: float,
+    nearest: Callable[[Floats, Floats, float], tuple[Floats, Integers]] = nearest,
+) -> tuple[Floats, Integers]:
     """As `nearest`, from each point to the points of all other labels."""
     squared, which = np.full(len(space), np.inf), np.zeros(len(space), np.int64)
     # Halving the labels needs log(labels) searches for each point, and no tree twice.

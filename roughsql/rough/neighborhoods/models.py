@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import repeat
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class NeighborhoodModel(Indiscernibility):
     delta: float
 
     monotone = False
+    parts: ClassVar[int] = 1
+    """The units of `count` that make up one row."""
 
     _counts: dict[frozenset[int], int] = field(default_factory=dict, init=False)
     _separations: dict[frozenset[int], tuple[int, float]] = field(default_factory=dict, init=False)
@@ -130,7 +133,7 @@ class Classic(NeighborhoodModel):
         # A positive row is no neighbour of another label either, so supersets never need it.
         for key in (frozenset(search.order) for search in searches.values()):
             space = self._unsettled(key)
-            if key and self.space.rows - self.count(key) <= WORTH_NARROWING * space.rows:
+            if key and self.space.rows - self.separated(key) <= WORTH_NARROWING * space.rows:
                 self._boundaries[key] = space.only(np.isfinite(self._rivals(space, key)))
         return super().splits(searches, among)
 

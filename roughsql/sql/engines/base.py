@@ -150,6 +150,10 @@ class Engine(Querying, Scratch, Publishing):
         self._run = secrets.token_hex(4)
         self._names = 0
 
+    @property
+    def may_fetch_rows(self) -> bool:
+        return self.is_local or self._may_fetch_rows
+
     def keep_rows_in_place(self) -> None:
         """From now on, `hold` moves no working table to another engine."""
         self._may_fetch_rows = False

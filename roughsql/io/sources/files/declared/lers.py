@@ -9,8 +9,8 @@ from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Lin
 
 HEADER = re.compile(r"<([A-Za-z\s]*)>\s*\[([^\]]*)\]")
 ROLES = {"d": Role.DECISION, "x": Role.IGNORED}
-MISSING = ("*", "-")
-"""Do-not-care and attribute-concept values. Like lost ones, `?`, they are just missing here."""
+MISSING = ("-",)
+"""An attribute-concept value, read as a lost one, `?`. A do-not-care value, `*`, stays itself."""
 
 
 def is_lers(lines: list[str]) -> bool:

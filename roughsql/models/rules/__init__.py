@@ -1,0 +1,1 @@
+"""A set of minimal decision rules, which may overlap."""

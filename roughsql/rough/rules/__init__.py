@@ -1,0 +1,1 @@
+"""Minimal decision rules: LEM2, MLEM2 and DomLEM."""

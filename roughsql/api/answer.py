@@ -9,26 +9,15 @@ from roughsql.rough.method import Task
 
 
 def answer_report(task: Task, found: Answer, request: Request, verbose: bool) -> AnswerReport:
-    """Where a leak is suspected, this also gets the answer that excluding it would give."""
-
-    def report(task: Task, found: Answer) -> AnswerReport:
-        study, quality = found.study, found.findings.quality
-        notes = [
-            *doubt_notes(found.doubts),
-            *notes_on(study, not quality or quality.signal, quality, found.choice.kept.predictions),
-            *identifier_notes(study.table),
-        ]
-        wording = wording_for(study, found.findings.conditions())
-        return AnswerReport.of_answer(task, found, wording, notes, request.searching.label, verbose)
-
-    if found.leak is None:
-        return report(task, found)
-    table, preparing = found.study.table, request.preparing
-    suspects = table.names(column for column in found.giveaways if column not in table.keep)
-    for name in suspects:
-        preparing = preparing.without(name)
-    again = task.method.task(table.source, preparing, task.workspace)
-    second = again.select()
-    assert isinstance(second, Answer)
-    without = report(again, second)
-    return report(task, found).and_without(suspects, without)
+    sample, quality = found.sample, found.findings.quality
+    notes = [
+        *doubt_notes(found.doubts),
+        *notes_on(sample, not quality or quality.signal, quality, found.choice.kept.predictions),
+        *identifier_notes(sample.table),
+    ]
+    wording, label = wording_for(sample, found.findings.conditions()), request.searching.label
+    report = AnswerReport.of_answer(task, found, wording, notes, label, verbose)
+    if found.without_leak is None:
+        return report
+    second = answer_report(task, found.without_leak, request, verbose)
+    return report.and_without(sample.table.names(found.suspects), second)

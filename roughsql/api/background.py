@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from roughsql.io.sources.fields import Kind
 from roughsql.learn.power import faintest_effect
-from roughsql.learn.study import Study
+from roughsql.learn.sample import Sample
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.report import notes
 from roughsql.report.phrases import Wording
@@ -17,28 +17,28 @@ from roughsql.table.scans import group_columns
 
 
 def notes_on(
-    study: Study,
+    sample: Sample,
     is_clear: bool,
     quality: Quality | None = None,
     predictions: Sequence[Prediction] = (),
 ) -> list[str]:
     """Of which rows a result speaks, and unless it `is_clear`, how small an effect could show."""
-    found = [*notes.case_notes(study), *notes.copies_notes(study)]
-    found += notes.wild_notes(study, predictions)
+    found = [*notes.case_notes(sample), *notes.copies_notes(sample)]
+    found += notes.wild_notes(sample, predictions)
     return (
         found
         if is_clear
-        else [*found, notes.faintest_note(study, *faintest_effect(study, quality))]
+        else [*found, notes.faintest_note(sample, *faintest_effect(sample, quality))]
     )
 
 
-def wording_for(study: Study, conditions: Iterable[Condition]) -> Wording:
+def wording_for(sample: Sample, conditions: Iterable[Condition]) -> Wording:
     """Counts the categories of the columns whose conditions list several, or all but some.
 
     A warehouse bills for a scan, so there they are counted on the sample, which may lack some.
     """
     names = {x.column for x in conditions if x.kind is Kind.NOMINAL and (x.negated or x.values[1:])}
-    table = study.table if study.table.engine.is_local else study.folds.table
+    table = sample.table if sample.table.engine.is_local else sample.drawn
     cells = {k: value(k) for k, x in enumerate(table.attributes) if x.name in names}
     found = group_columns(
         table.engine, table.relation, table.rows, cells, aggregates=[q.total(q.col("w"))]
@@ -46,4 +46,6 @@ def wording_for(study: Study, conditions: Iterable[Condition]) -> Wording:
     categories = defaultdict(list)
     for column, category, _ in sorted(found, key=lambda row: (-row[2], row[1])):
         categories[table.attributes[column].name].append(category)
-    return Wording(dict(categories), names if table is study.table or not study.is_sampled else ())
+    return Wording(
+        dict(categories), names if table is sample.table or not sample.is_sampled else ()
+    )

@@ -8,12 +8,13 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForEvaluate, Off, On
 from roughsql.api.signatures import public
+from roughsql.constants import CELLS_TO_FIT_ON
+from roughsql.learn.design import Design
 from roughsql.learn.evaluation.cross_validation import (
     cross_validate,
     cross_validate_full_tree,
     cross_validate_neighbours,
 )
-from roughsql.learn.fitting.fit import Training
 from roughsql.learn.fitting.learners import learner_for
 from roughsql.learn.methods import method_for
 from roughsql.options import Modelling
@@ -56,12 +57,11 @@ def evaluate(
             return plan(request, data, workspace, [] if method.surveys and not full else None)
         if not (full or method.on_neighborhoods):
             label = learner.label(searching.label)
-            training = Training.of(data, preparing, method, workspace, label, folds, seed)
-            found = cross_validate(training, learner)
+            design = Design(data, preparing, method, workspace, CELLS_TO_FIT_ON, label, folds, seed)
+            found = cross_validate(design, learner)
+            assert found.sample
             is_clear = not found.quality or found.quality.signal
-            notes = notes_on(
-                found.study or training.study, is_clear, found.quality, found.predictions
-            )
+            notes = notes_on(found.sample, is_clear, found.quality, found.predictions)
             return Evaluation.of(method.name, learner.title, found, notes)
         task = replace(method.task(data, preparing, workspace), assess=False)
         if full:

@@ -10,8 +10,10 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForFit, Off, On
 from roughsql.api.signatures import public
 from roughsql.api.stores import ModelDestination
+from roughsql.constants import CELLS_TO_FIT_ON
 from roughsql.io.sources.database import open_database, same_database
-from roughsql.learn.fitting.fit import Training, fit_model
+from roughsql.learn.design import Design
+from roughsql.learn.fitting.fit import fit_model
 from roughsql.learn.fitting.learners import learner_for, monotone_columns
 from roughsql.learn.methods import method_for
 from roughsql.models.model import Model
@@ -88,15 +90,15 @@ def fit(
             tree, selection = fit_full_tree(task, recorded)
             model: Model = profiled(tree, task.table)
         else:
-            training = Training.of(
-                data, preparing, method, workspace, learner.label(searching.label)
-            )
-            model, training, selection, draft = fit_model(training, learner, recorded)
-            task, quality = training.task, model.findings.quality if model.findings else None
+            label = learner.label(searching.label)
+            design = Design(data, preparing, method, workspace, CELLS_TO_FIT_ON, label)
+            model, (sample, draft, selection) = fit_model(design, learner, recorded)
+            task = design.task(sample.table)
+            quality = model.findings.quality if model.findings else None
             doubts = notes_on(
-                training.study, not quality or quality.signal, quality, draft.learnt.predictions
+                sample, not quality or quality.signal, quality, draft.learnt.predictions
             )
-            doubts += constraint_notes(training.study, draft.constrained)
+            doubts += constraint_notes(sample, draft.constrained)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None

@@ -104,7 +104,7 @@ def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:
         codings[column] = coding
     binned = CodedTable(table, tuple(codings), coded.binning)
     judged = Rows.of(binned, table.columns) if unbinned else rows
-    votes = giveaways(judged, [x.rows for x in table.labels])
+    votes = giveaways(judged)
     leaks = [Suspect("giveaway", table.names([c]), n / table.rows) for c, n in votes.items()]
     unused = [Suspect(why, [name]) for name, why in table.set_aside.items() if why in REMARKS]
     return [*leaks, *alike, *sorted(unused, key=lambda suspect: suspect.columns)]

@@ -8,8 +8,10 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForRank, Off, On
 from roughsql.api.signatures import public
+from roughsql.constants import CELLS_TO_CHOOSE_ON
 from roughsql.errors import unknown
-from roughsql.learn.auto.method import CELLS_TO_CHOOSE_ON, Auto
+from roughsql.learn.auto.method import Auto
+from roughsql.learn.design import Design
 from roughsql.learn.methods import AUTO, METHODS, method_for
 from roughsql.learn.ranking import rank_columns
 from roughsql.options import Searching
@@ -52,9 +54,9 @@ def rank(
     with request.opened() as (data, workspace):
         if dry_run:
             return plan(request, data, workspace, then=[])
-        task = sampling.surveyed(data, preparing, workspace, CELLS_TO_CHOOSE_ON, seed)
-        task = replace(task, method=method)
-        found = rank_columns(task, options["reducts"], seed)
+        design = Design(data, preparing, sampling, workspace, CELLS_TO_CHOOSE_ON, seed=seed)
+        found = rank_columns(design, method, options["reducts"])
+        task = replace(design.task(found.sample.table), method=method)
         is_clear = any(x.importance > found.yardstick for x in found.standings)
-        notes = [*doubt_notes(task.doubts()), *notes_on(found.study, is_clear)]
+        notes = [*doubt_notes(design.doubts(found.sample)), *notes_on(found.sample, is_clear)]
         return Ranking.of(task, found, seed, [*notes, *identifier_notes(task.table)])

@@ -6,16 +6,19 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForReduce, Off, On
 from roughsql.api.signatures import public
+from roughsql.constants import CELLS_TO_CHOOSE_ON
 from roughsql.errors import InputError
 from roughsql.io.outputs.destinations import Destinations
 from roughsql.io.sources.database import Database, open_database
 from roughsql.io.sources.fields import Source
+from roughsql.learn.auto.method import Auto
 from roughsql.learn.methods import method_for
 from roughsql.options import Comparing
 from roughsql.report.dry_run import DryRun
 from roughsql.report.reduction import Reduction
-from roughsql.rough.method import Task
+from roughsql.rough.method import Method, Task
 from roughsql.rough.selection import Selection
+from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     from roughsql.api.stores import TableDestination
@@ -70,8 +73,7 @@ def reduce(
         if dry_run:
             then = ["Count the drivers", "Count the granules"]
             return plan(request, data, workspace, then if method.surveys else None)
-        selection = (task := method.task(data, preparing, workspace)).select()
-        result = _report(task, selection, request, options["verbose"])
+        task, selection, result = _reduced(data, request, method, workspace, options["verbose"])
         if page is not None:
             page.write(result.to_html())
         if proof is not None:
@@ -92,14 +94,21 @@ def reduce(
         return result
 
 
-def _report(task: Task, selection: Selection, request: Request, verbose: bool) -> Reduction:
-    if task.method.surveys:  # The other methods are spared the learners' imports.
-        from roughsql.api.answer import answer_report
-        from roughsql.learn.auto.answer import Answer
+def _reduced(
+    data: Source, request: Request, method: Method, workspace: Workspace, verbose: bool
+) -> tuple[Task, Selection, Reduction]:
+    if not isinstance(method, Auto):
+        selection = (task := method.task(data, request.preparing, workspace)).select()
+        return task, selection, Reduction.of(task, selection)
+    # The other methods are spared the learners' imports.
+    from roughsql.api.answer import answer_report
+    from roughsql.learn.auto.reduce import reduce
+    from roughsql.learn.design import Design
 
-        if isinstance(selection, Answer):
-            return answer_report(task, selection, request, verbose)
-    return Reduction.of(task, selection)
+    design = Design(data, request.preparing, method, workspace, CELLS_TO_CHOOSE_ON, method.label)
+    answer = reduce(design, method)
+    task = design.task(answer.sample.table)
+    return task, answer, answer_report(task, answer, request, verbose)
 
 
 def _table(

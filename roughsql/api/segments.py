@@ -7,12 +7,12 @@ from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForSegments, Off, On
 from roughsql.api.signatures import public
+from roughsql.constants import CELLS_TO_FIT_ON
 from roughsql.io.outputs.destinations import Destinations
-from roughsql.learn.fitting.fit import CELLS_TO_FIT_ON
+from roughsql.learn.design import Design
 from roughsql.learn.methods import AUTO
 from roughsql.learn.segments.covering import Wanted
 from roughsql.learn.segments.find import find_segments
-from roughsql.learn.study import Study
 from roughsql.report.dry_run import DryRun
 from roughsql.report.notes import doubt_notes, identifier_notes
 from roughsql.report.segments import Segmentation
@@ -55,12 +55,13 @@ def segments(
         file, page = files.rows(options["output"]), files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace, then=["Count the segments"])
-        task = method.surveyed(data, preparing, workspace, CELLS_TO_FIT_ON, seed)
-        study = Study.of(task.survey, method.label, task.binning, seed=seed)
-        found = find_segments(study, wanted)
-        wording = wording_for(study, (x for one in found.segments for x in one.conditions))
-        notes = [*doubt_notes(task.doubts()), *notes_on(study, bool(found.segments))]
-        result = Segmentation.of(found, wording, [*notes, *identifier_notes(task.table)])
+        design = Design(
+            data, preparing, method, workspace, CELLS_TO_FIT_ON, method.label, seed=seed
+        )
+        found = find_segments(sample := design.draw(), wanted)
+        wording = wording_for(sample, (x for one in found.segments for x in one.conditions))
+        notes = [*doubt_notes(design.doubts(sample)), *notes_on(sample, bool(found.segments))]
+        result = Segmentation.of(found, wording, [*notes, *identifier_notes(sample.table)])
         if file is not None:
             file.write_for_people(result.to_arrow())
         if page is not None:

@@ -1,4 +1,4 @@
-"""The codes that a tally counts by: each category of a column, or each of its quantiles."""
+"""The codes that a histogram counts by: each category of a column, or each of its quantiles."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from roughsql.constants import BINS
 from roughsql.io.sources.fields import Kind
 from roughsql.learn.round_numbers import cut_between, roundest
 from roughsql.sql import syntax as q
@@ -18,8 +19,6 @@ from roughsql.sql.syntax import Relation
 from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import Attribute
 
-BINS = 32
-"""The codes of an ordered column. A cut that matters is refined afterwards, so more add nothing."""
 SLICES = 4
 """Slices in a bin. A cut may move by half a bin, in steps of a slice, to become a round number."""
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from roughsql.learn.binned import Concept
 from roughsql.learn.means import Moments
 from roughsql.learn.outcome import Outcome
-from roughsql.learn.study import Study
+from roughsql.learn.sample import Sample
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr
 from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.condition import Concept
 from roughsql.table.concepts.counts import Counts
 from roughsql.table.decision_table import DecisionTable, value
 from roughsql.table.scans import batches
@@ -25,7 +25,7 @@ DIGITS = 10
 
 
 @dataclass
-class Sums:
+class Count:
     """What some rows add up to. Weights are in units of `w`, and numbers less the median."""
 
     by_label: dict[int, int] = field(default_factory=lambda: defaultdict(int))
@@ -40,7 +40,7 @@ class Sums:
     def weight(self) -> int:
         return sum(self.by_label.values())
 
-    def add(self, other: "Sums") -> "Sums":
+    def add(self, other: "Count") -> "Count":
         for label, weight in other.by_label.items():
             self.by_label[label] += weight
         self.numbers += other.numbers
@@ -48,6 +48,11 @@ class Sums:
         self.clipped += other.clipped
         self.clipped_squares += other.clipped_squares
         return self
+
+    def without(self, part: "Count") -> "Count":
+        """Of a number."""
+        weight = {0: self.weight - part.weight}
+        return Count(weight, self.numbers - part.numbers, self.squares - part.squares)
 
     def moments(self, evidence: float, clipped: bool = False) -> Moments:
         """A unit of weight is worth `evidence` rows."""
@@ -57,14 +62,14 @@ class Sums:
 
 @dataclass(frozen=True)
 class Census:
-    study: Study
-    of: Mapping[Concept, Sums]
+    sample: Sample
+    of: Mapping[Concept, Count]
     """Each concept's. The empty concept is there too."""
-    by_key: Mapping[int, Sums]
+    by_key: Mapping[int, Count]
 
-    def counts(self, sums: Sums) -> Counts:
+    def counts(self, sums: Count) -> Counts:
         """In the user's labels and weights."""
-        table, labels = self.study.table, self.study.labels
+        table, labels = self.sample.table, self.sample.labels
         if not table.numeric:
             pairs = sorted(sums.by_label.items())
             return Counts.of_labels({labels[y]: _rounded(w * table.scale) for y, w in pairs})
@@ -72,11 +77,11 @@ class Census:
         mean = sums.numbers / weight
         deviation = math.sqrt(max(sums.squares / weight - mean * mean, 0.0))
         rows = _rounded(sums.weight * table.scale)
-        center = self.study.outcome.center
+        center = self.sample.outcome.center
         return Counts.of_numbers(rows, _rounded(center + mean), float(f"{deviation:.7g}"))
 
-    def clipped_mean(self, sums: Sums) -> float:
-        return _rounded(self.study.outcome.center + sums.clipped / (sums.weight or 1))
+    def clipped_mean(self, sums: Count) -> float:
+        return _rounded(self.sample.outcome.center + sums.clipped / (sums.weight or 1))
 
 
 def cells_of(table: DecisionTable) -> dict[str, Cell]:
@@ -84,25 +89,34 @@ def cells_of(table: DecisionTable) -> dict[str, Cell]:
     return {a.name: Cell(value(column)) for column, a in enumerate(table.attributes)}
 
 
-def take_census(study: Study, concepts: Iterable[Concept], key: Expr | None = None) -> Census:
-    """`key` is a whole number that parts the rows, such as the leaf of a tree.
+def meets(concept: Concept, cells: Mapping[str, Cell]) -> Expr:
+    return q.all_of([test.test(cells[test.column]) for test in concept] or [q.lit(1).eq(1)])
+
+
+def take_census(
+    sample: Sample, concepts: Iterable[Concept], key: Expr | None = None, error: Expr | None = None
+) -> Census:
+    """`key` is a whole number that parts the rows, such as the leaf of a tree. `error` is a number
+    to add up in place of the outcome.
 
     SELECT key, y, SUM(w), SUM(CASE WHEN age > 40 THEN w ELSE 0 END), … GROUP BY key, y
     """
-    table, cells = study.whole, cells_of(study.whole)
+    table, cells = sample.whole, cells_of(sample.whole)
     table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
-    parts = _parts(study.outcome)
+    parts = _parts(sample.outcome, error is not None)
     every: list[Concept] = list(dict.fromkeys([(), *concepts]))
-    of, by_key = {concept: Sums() for concept in every}, defaultdict[int, Sums](Sums)
+    of, by_key = {concept: Count() for concept in every}, defaultdict[int, Count](Count)
     for some in batches(every, SUMS_A_STATEMENT // len(parts)):
         is_first = not some[0]
-        tests = [q.all_of(test.test(cells[test.column]) for test in concept) for concept in some]
+        tests = [meets(concept, cells) for concept in some]
         flags = [
             q.named(q.case((t, 1), default=0), f"in{n}") for n, t in enumerate(tests) if some[n]
         ]
         label = q.lit(0) if table.numeric else q.col("y")
         keys = [q.named(key if key and is_first else 0, "node"), q.named(label, "label")]
-        items = [*keys, *flags, *(q.named(part, name) for name, part in parts.items())]
+        items = [*keys, *flags, *q.cols(["y", "w"]), *[q.named(error or 0, "e")] * bool(error)]
+        each_part = [q.star(), *(q.named(part, name) for name, part in parts.items())]
+        rows = q.select(each_part, q.select(items, table.select(items)))
         sums = [
             (q.total if name == "weight" else _double_sum)(
                 q.product(q.cols([name, *[f"in{n}"] * bool(concept)]))
@@ -110,21 +124,23 @@ def take_census(study: Study, concepts: Iterable[Concept], key: Expr | None = No
             for n, concept in enumerate(some)
             for name in parts
         ]
-        query = q.grouped(q.cols(["node", "label"]), sums, q.select(items, table.select(items)))
+        query = q.grouped(q.cols(["node", "label"]), sums, rows)
         for node, y, *totals in sorted(table.engine.fetch(query)):
             for concept, (weight, *numbers) in zip(some, batches(totals, len(parts)), strict=True):
                 if weight:
-                    of[concept].add(own := Sums({y: weight}, *numbers))
+                    of[concept].add(own := Count({y: weight}, *numbers))
                     if not concept:
                         by_key[node].add(own)
-    return Census(study, of, dict(by_key))
+    return Census(sample, of, dict(by_key))
 
 
-def _parts(outcome: Outcome) -> dict[str, Expr]:
-    """What each row adds to the fields of `Sums`."""
+def _parts(outcome: Outcome, of_errors: bool) -> dict[str, Expr]:
+    """What each row adds to the fields of `Count`."""
     w = q.col("w")
     if not outcome.numeric:
         return {"weight": w}
+    if of_errors:
+        return {"weight": w, "numbers": q.col("e") * w, "squares": q.col("e") * q.col("e") * w}
     y, clipped = outcome.real(), q.add([outcome.clipped(), q.lit(-outcome.center)])
     products: dict[str, Sequence[Expr]] = {"numbers": [y], "squares": [y, y], "clipped": [clipped]}
     products["clipped_squares"] = [clipped, clipped]

@@ -1,7 +1,4 @@
-"""What a split gains, in nats, from what its rows add up to.
-
-A *bin* is what the rows of one code add up to. Each criterion has its own kind of bin.
-"""
+"""What a split gains, in nats, from what the rows on each side of it add up to."""
 
 import math
 from collections.abc import Sequence
@@ -9,73 +6,52 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Protocol
 
-from roughsql.sql.engines.base import Row
+from roughsql.constants import LABELS_TO_SORT_BY, LARGEST_STEP
 
-Bin = Any
-
-LARGEST_STEP = 3.0
-"""No Newton step is longer, in log odds. With 3, the gain follows the true fall in log loss even
-for a few rare rows in a small group, where the plain quadratic promises far too much."""
-LABELS_TO_SORT_BY = 4
-"""With many labels, categories are lined up by the rate of each of the commonest few."""
+Sums = Any
+"""What some rows add up to. Each criterion has its own kind."""
 
 
 class Criterion(Protocol):
-    def gains(self, bins: Sequence[Bin]) -> list[float]:
-        """The gain of a cut after each bin but the last; −∞ where a side would be too small."""
+    @property
+    def dispersion(self) -> float:
+        """The loss that makes one nat: 1 for labels, and the variance for a number."""
 
-    def orders(self, bins: Sequence[Bin]) -> list[list[int]]:
+    @property
+    def charges_cuts(self) -> bool:
+        """Whether the choice of a cut is charged, as that of categories always is. It need not be
+        where each split pays a price afterwards."""
+
+    def gains(self, bins: Sequence[Sums]) -> list[float]:
+        """The gain of a cut after each bin but the last."""
+
+    def orders(self, bins: Sequence[Sums]) -> list[list[int]]:
         """Ways to line categories up, so that a good set of them is at one end."""
-
-    def rows(self, bin_: Bin) -> float:
-        """About how many rows of evidence a bin holds."""
-
-    def gather(self, sums: Sequence[Row]) -> Bin:
-        """The bin of one code, from the engine's rows for it."""
 
 
 @dataclass(frozen=True)
 class Newton:
-    """The fall in loss from a Newton step. A bin is (gradient, curvature) or (those, rows).
-
-    A row's curvature is at most a quarter of `unit`, which is also that of a row with a number.
-    """
+    """The reduction in loss by a Newton step. Sums begin with the gradient and the curvature."""
 
     unit: float
     ridge: float
     dispersion: float = 1.0
-    """The loss that makes one nat: 1 for classes, and a quarter of the variance for a number."""
-    fewest: float = 0.0
-    """The least that a side's third sum may be."""
+    charges_cuts: bool = False
 
-    def gains(self, bins: Sequence[Bin]) -> list[float]:
-        g, h, *rows = (list(accumulate(sums)) for sums in zip(*bins, strict=True))
+    def gains(self, bins: Sequence[Sums]) -> list[float]:
+        g, h = list(accumulate([x[0] for x in bins])), list(accumulate([x[1] for x in bins]))
         whole = h.pop() or 1
         mean, ridge = g.pop() / whole, self.ridge * self.unit
         scale = 0.5 / (self.unit * self.dispersion)
-        gains = [
+        return [
             scale * (d := abs(a - b * mean)) * d / (b - b * b / whole + ridge + d / LARGEST_STEP)
             for a, b in zip(g, h, strict=True)
         ]
-        return _large_enough(gains, rows[0], self.fewest) if self.fewest else gains
 
-    def apart(self, bins: Sequence[Bin]) -> float:
-        """The gain of parting all the bins, with no ridge."""
-        whole = sum(g for g, *_ in bins) ** 2 / sum(h for _, h, *_ in bins)
-        return float(sum(g * g / h for g, h, *_ in bins) - whole) / (
-            2 * self.unit * self.dispersion
-        )
-
-    def orders(self, bins: Sequence[Bin]) -> list[list[int]]:
-        mean = sum(bin_[0] for bin_ in bins) / (sum(bin_[1] for bin_ in bins) or 1)
-        steps = [(bin_[0] - bin_[1] * mean) / (bin_[1] + self.unit) for bin_ in bins]
+    def orders(self, bins: Sequence[Sums]) -> list[list[int]]:
+        mean = sum(x[0] for x in bins) / (sum(x[1] for x in bins) or 1)
+        steps = [(x[0] - x[1] * mean) / (x[1] + self.unit) for x in bins]
         return [sorted(range(len(bins)), key=steps.__getitem__)]
-
-    def rows(self, bin_: Bin) -> float:
-        return float(4 * bin_[1] / self.unit)
-
-    def gather(self, sums: Sequence[Row]) -> Bin:
-        return sums[0]
 
 
 class _Terms(dict[int, float]):
@@ -87,45 +63,33 @@ class _Terms(dict[int, float]):
 
 
 class Entropy:
-    """The fall in log loss from giving each side its own rates. A bin is (label, weight) pairs."""
+    """The reduction in log loss when each side gets its own rates. Sums are (label, weight)."""
 
-    def __init__(
-        self,
-        evidence: float,
-        stands_for: Sequence[float],
-        fewest: float = 0.0,
-        damping: float = 0.0,
-    ) -> None:
-        """A side must hold `fewest` rows, where a label's unit of weight `stands_for` so many.
+    dispersion, charges_cuts = 1.0, False
 
-        A side with `damping` units of weight keeps half of its gain, as it will once its rates
-        are shrunk. Without that, a few lucky rows at the end of a column outbid a real effect.
-        """
-        self.damping = damping
-        self.evidence, self.stands_for, self.fewest = evidence, stands_for, fewest
-        self._terms = _Terms()
+    def __init__(self, evidence: float, damping: float = 0.0) -> None:
+        """A side with `damping` units of weight keeps half of its gain, as it will once its rates
+        are shrunk. Without that, a few lucky rows at the end of a column outbid a real effect."""
+        self.evidence, self.damping, self._terms = evidence, damping, _Terms()
 
-    def gains(self, bins: Sequence[Bin]) -> list[float]:
+    def gains(self, bins: Sequence[Sums]) -> list[float]:
         """Moves the bins to the left one by one, and updates only the labels that each holds."""
-        term, right = self._terms, _pooled(bins)
+        term, right = self._terms, by_label(bins)
         left = dict.fromkeys(right, 0)
         size, moved, change, gains = sum(right.values()), 0, 0.0, []
-        for bin_ in bins[:-1]:
-            for label, weight in bin_:
+        for sums in bins[:-1]:
+            for label, weight in sums:
                 a, b = left[label], right[label]
                 left[label], right[label] = a + weight, b - weight
                 change += term[a + weight] - term[a] + term[b - weight] - term[b]
                 moved += weight
-            fall = change + term[size] - term[moved] - term[size - moved]
+            gain = change + term[size] - term[moved] - term[size - moved]
             side = moved * (size - moved) / size
-            gains.append(fall * self.evidence * side / (side + self.damping or 1))
-        if not self.fewest:
-            return gains
-        rows = accumulate(sum(self.stands_for[y] * weight for y, weight in b) for b in bins)
-        return _large_enough(gains, list(rows), self.fewest)
+            gains.append(gain * self.evidence * side / (side + self.damping or 1))
+        return gains
 
-    def orders(self, bins: Sequence[Bin]) -> list[list[int]]:
-        whole, counts = _pooled(bins), [dict(bin_) for bin_ in bins]
+    def orders(self, bins: Sequence[Sums]) -> list[list[int]]:
+        whole, counts = by_label(bins), [dict(sums) for sums in bins]
         size, sizes = sum(whole.values()), [sum(own.values()) for own in counts]
         labels = sorted(whole, key=lambda label: (-whole[label], label))
         prior, orders = 1 / self.evidence, []
@@ -140,22 +104,21 @@ class Entropy:
             orders.append(sorted(range(len(bins)), key=votes.__getitem__))
         return orders
 
-    def rows(self, bin_: Bin) -> float:
-        return float(sum(weight for _, weight in bin_) * self.evidence)
 
-    def gather(self, sums: Sequence[Row]) -> Bin:
-        return sums
-
-
-def _pooled(bins: Sequence[Bin]) -> dict[int, int]:
+def by_label(bins: Sequence[Sums]) -> dict[int, int]:
     whole: dict[int, int] = {}
-    for bin_ in bins:
-        for label, weight in bin_:
+    for sums in bins:
+        for label, weight in sums:
             whole[label] = whole.get(label, 0) + weight
     return whole
 
 
-def _large_enough(gains: list[float], rows: Sequence[float], fewest: float) -> list[float]:
-    """`rows` are cumulative, and end with those of all bins."""
-    most = rows[-1] - fewest
-    return [g if fewest <= n <= most else -math.inf for g, n in zip(gains, rows, strict=False)]
+def added(bins: Sequence[Sums]) -> Sums:
+    """Of sums that are plain tuples."""
+    return tuple(map(sum, zip(*bins, strict=True)))
+
+
+def entropy(counts: Sequence[float]) -> float:
+    """In nats, of all the rows together."""
+    rows = sum(counts)
+    return sum(n * math.log(rows / n) for n in counts if n > 0)

@@ -4,30 +4,22 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Self
 
+from roughsql.constants import MOST_COLUMNS, MOST_GROUPS, MOST_LISTED, SIGNAL, STANDS_IN, TIE
 from roughsql.learn.axes import Axis
-from roughsql.learn.binned import Binned, Concept
 from roughsql.learn.census import Census
-from roughsql.learn.criteria import Bin, Criterion
-from roughsql.learn.marginals import Marginals
-from roughsql.learn.outcome import fixed
+from roughsql.learn.criteria import Criterion, entropy
+from roughsql.learn.extents import within
+from roughsql.learn.histogram import Bins, Members, histograms
+from roughsql.learn.marginals import Marginals, members_of
 from roughsql.learn.refinement import can_refine, refine
-from roughsql.learn.splits import MOST_LISTED, Split, best_split
-from roughsql.learn.tally import Slot, tally
+from roughsql.learn.sample import Sample
+from roughsql.learn.splits import Split, best_split
 from roughsql.sql import syntax as q
-from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.condition import Concept, Condition
 from roughsql.table.concepts.findings import Driver, Group
-
-MOST_GROUPS = 4
-"""Of a column's values, apart from the missing ones. A column with no more values shows each."""
-LEAST_GAIN, LEAST_SHARE = 4.0, 0.02
-"""A further group must gain more nats than chance, and this share of what the first split did."""
-STANDS_IN = 0.5
-"""A stand-in removes this share of the doubt about which of a driver's groups a row is in."""
-MOST_COMPARED = 100
-"""Stand-ins are looked for among this many left-out columns: those that gain most alone."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +34,8 @@ class Drivers:
     @classmethod
     def of(cls, marginals: Marginals, gains: Mapping[int, float]) -> Self:
         """`gains` has the drivers, with what each explains."""
-        axes = marginals.binned.axes
-        marginals.binned.engine.progress.stage("Describing the columns")
+        axes = marginals.sample.axes
+        marginals.sample.engine.progress.stage("Describing the columns")
         groups = _groups(marginals, [axes[column] for column in gains])
         names = {column: axes[column].name for column in gains}
         return cls(names, gains, groups, _stand_ins(marginals, groups))
@@ -61,7 +53,9 @@ class Drivers:
                 counts = census.counts(census.of[test,])
                 if counts.rows:
                     shares = {label: counts.share(label) for label in counts.by_label}
-                    groups.append(Group(test, counts.rows, counts.rate(census.study.label), shares))
+                    groups.append(
+                        Group(test, counts.rows, counts.rate(census.sample.label), shares)
+                    )
             if not any(group.condition.interval for group in groups):
                 groups.sort(key=lambda group: -group.rate)
             share = self.gains[column] / whole if whole else 1 / len(self.gains)
@@ -74,8 +68,8 @@ def _groups(marginals: Marginals, axes: Sequence[Axis]) -> dict[int, list[Condit
     """Conditions that part all values of each column, also those that the sample lacks."""
     groups, cuts = {}, {}
     for axis in axes:
-        present = {c: b for c, b in zip(*marginals.along(axis), strict=True) if c != axis.missing}
-        parts, splits = _parted(axis, present, marginals.criterion)
+        present = marginals.along(axis.column).only(range(axis.missing))
+        parts, splits = _parted(present, marginals.criterion)
         if not axis.ordered:
             groups[axis.column] = _by_category(axis, parts)
         elif not splits and (axis.is_given or len(axis.cuts) < MOST_GROUPS):
@@ -83,23 +77,22 @@ def _groups(marginals: Marginals, axes: Sequence[Axis]) -> dict[int, list[Condit
         else:
             cuts[axis.column] = sorted(splits, key=lambda split: split.cut)
     for column, splits in _sharpened(marginals, cuts).items():
-        groups[column] = _by_cuts(marginals.binned.axes[column], [split.cut for split in splits])
+        groups[column] = _by_cuts(marginals.sample.axes[column], [split.cut for split in splits])
     return groups
 
 
-def _parted(
-    axis: Axis, bins: Mapping[int, Bin], criterion: Criterion | None
-) -> tuple[list[list[int]], list[Split]]:
+def _parted(bins: Bins, criterion: Criterion | None) -> tuple[list[list[int]], list[Split]]:
     """Split the codes where that gains most, again and again. The user's own bins all show."""
-    if len(bins) <= MOST_GROUPS + (not axis.ordered) or axis.is_given or criterion is None:
-        return [[code] for code in bins], []
-    parts, splits = [list(bins)], list[Split]()
+    axis, codes = bins.axis, list(bins.codes)
+    if len(codes) <= MOST_GROUPS + (not axis.ordered) or axis.is_given or criterion is None:
+        return [[code] for code in codes], []
+    parts, splits = [codes], list[Split]()
     while len(parts) < MOST_GROUPS:
-        least = max(LEAST_GAIN, LEAST_SHARE * splits[0].gain) if splits else -math.inf
+        least = max(SIGNAL, TIE * splits[0].gain) if splits else -math.inf
         found = [
             (split, part)
             for part in parts
-            if (split := best_split(axis, part, [bins[code] for code in part], criterion, least))
+            if (split := best_split(bins.only(set(part)), criterion, least))
         ]
         if not found:
             break
@@ -113,26 +106,22 @@ def _parted(
 
 def _sharpened(marginals: Marginals, cuts: dict[int, list[Split]]) -> dict[int, list[Split]]:
     """Each sharp cut is refined on the rows between the cuts beside it."""
-    binned, criterion, asked = marginals.binned, marginals.criterion, []
+    sample, criterion, asked = marginals.sample, marginals.criterion, []
     for column, splits in cuts.items():
         ends = [-math.inf, *(split.cut for split in splits), math.inf]
         for place, split in enumerate(splits):
-            if split.sharp and can_refine(split, binned.table.rows * binned.outcome.evidence):
+            if split.sharp and can_refine(split, sample.drawn.rows * sample.outcome.evidence):
                 asked.append(
-                    (column, place, binned.axes[column].between(ends[place], ends[place + 2]))
+                    (column, place, sample.axes[column].between(ends[place], ends[place + 2]))
                 )
     if not asked or criterion is None:
         return cuts
-    impurity = marginals.impurity
-    members = q.select(
-        [q.col("n"), q.col("id", "t"), *q.cols([*impurity.by, *impurity.sums])],
-        marginals.rows,
-        binned.values_of([(test,) for *_, test in asked]),
-        q.join(binned.engine.constants(n=range(len(asked))), "a"),
-        where=q.switch(q.col("n"), enumerate(binned.meets((test,)) for *_, test in asked)),
+    every = members_of(sample)
+    members = every._replace(
+        rows=within(sample, every.rows, every.carried, [(test,) for *_, test in asked])
     )
     wanted = {n: (cuts[column][place], criterion) for n, (column, place, _) in enumerate(asked)}
-    for n, split in refine(binned, members, wanted, [*impurity.sums], impurity.by).items():
+    for n, split in refine(sample, members, wanted).items():
         cuts[asked[n][0]][asked[n][1]] = split
     return cuts
 
@@ -163,46 +152,41 @@ def _stand_ins(
 
     It must also say something about the outcome, or it merely shares a driver's idle part.
     """
-    binned = marginals.binned
-    alone = {c: marginals.gain(c) for c in binned.table.columns}
-    others = sorted((c for c in alone if c not in groups), key=lambda c: -alone[c])[:MOST_COMPARED]
+    sample = marginals.sample
+    alone = {c: marginals.gain(c) for c in sample.table.columns}
+    others = sorted((c for c in alone if c not in groups), key=lambda c: -alone[c])[:MOST_COLUMNS]
     others = [c for c in others if any(alone[c] >= alone[kept] / 4 - 1 for kept in groups)]
     best: dict[int, tuple[float, int]] = {}
-    for kept, other, told in _told(binned, groups, others):
+    for kept, other, told in _told(sample, groups, others):
         if alone[other] >= alone[kept] / 4 - 1 and told >= best.get(other, (STANDS_IN,))[0]:
             best[other] = told, kept
     found = defaultdict(list)
     for other in sorted(best, key=lambda c: (-best[c][0], c)):
-        found[best[other][1]].append(binned.axes[other].name)
+        found[best[other][1]].append(sample.axes[other].name)
     return found
 
 
 def _told(
-    binned: Binned, groups: Mapping[int, Sequence[Condition]], others: Sequence[int]
+    sample: Sample, groups: Mapping[int, Sequence[Condition]], others: Sequence[int]
 ) -> Iterator[tuple[int, int, float]]:
     """(driver, other column, the share of the entropy of the driver's groups that it removes)."""
     if not groups or not others:
         return
-    slots = [Slot((test,), ("none", "rows")) for tests in groups.values() for test in tests]
-    weight = fixed(q.product([q.col("w"), q.lit(binned.outcome.evidence * binned.unit)]))
-    items = [q.col("id"), q.named(0, "r"), q.named(0, "none"), q.named(q.add([weight, 1]), "rows")]
-    tallies = iter(tally(binned, q.select(items, binned.table.relation), {0: slots}, others)[0])
+    concepts = [(test,) for tests in groups.values() for test in tests]
+    rows = q.select([q.col("id"), sample.size()], sample.drawn.relation)
+    found, numbers = (
+        histograms(sample, Members(within(sample, rows, ["size"], concepts), ()), others),
+        count(),
+    )
     for kept, tests in groups.items():
-        own = [next(tallies) for _ in tests]
+        own = [found[next(numbers)] for _ in tests]
         for other in others:
-            by_code, sizes = defaultdict(list), []
-            for group in own:
-                codes, bins = group.along(binned.axes[other])
-                sizes.append(sum(rows for _, rows in bins) / binned.unit)
-                for code, (_, rows) in zip(codes, bins, strict=True):
-                    by_code[code].append(rows / binned.unit)
+            by_code, every = defaultdict(list), [x.along(sample.axes[other]) for x in own]
+            for bins in every:
+                for code, size in zip(bins.codes, bins.sizes, strict=True):
+                    by_code[code].append(size)
             # A column of many values seems to tell about anything, so each value is charged a row.
-            doubt, rows = entropy(sizes), sum(sizes)
-            left = sum(map(entropy, by_code.values())) + doubt * len(by_code) / rows
-            yield kept, other, 1 - left / doubt if doubt else 0.0
-
-
-def entropy(counts: Sequence[float]) -> float:
-    """In nats, of all the rows together."""
-    rows = sum(counts)
-    return sum(n * math.log(rows / n) for n in counts if n)
+            sizes = [sum(bins.sizes) for bins in every]
+            whole = entropy(sizes)
+            left = sum(map(entropy, by_code.values())) + whole * len(by_code) / sum(sizes)
+            yield kept, other, 1 - left / whole if whole else 0.0

@@ -7,11 +7,7 @@ So each group's estimate then moves to its rows' mean, as far as those rows bear
 import math
 from typing import NamedTuple
 
-UNPROVEN = 2.5
-"""A mean error counts once its square is so many times its variance. k wild values give about k,
-however wild, so two don't count. No estimate stays over 1.6 standard errors from its rows' mean."""
-FEWEST_ROWS = 3
-"""Fewer rows say nothing of their variance."""
+from roughsql.constants import UNPROVEN
 
 
 class Moments(NamedTuple):
@@ -33,8 +29,8 @@ class Moments(NamedTuple):
 
     @property
     def error(self) -> float:
-        """The standard error of the mean."""
-        return math.sqrt(self.variance / (self.rows - 1)) if self.rows >= FEWEST_ROWS else math.inf
+        """The standard error of the mean. Two rows say nothing of their variance."""
+        return math.sqrt(self.variance / (self.rows - 1)) if self.rows >= 3 else math.inf
 
     @property
     def correction(self) -> float:

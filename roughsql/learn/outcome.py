@@ -7,21 +7,12 @@ from typing import Self
 
 from sqlglot import exp
 
+from roughsql.constants import USUAL_SHARE, WIDEST, WILD
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.sql import syntax as q
-from roughsql.sql.syntax import Expr, Query
+from roughsql.sql.syntax import Expr, Query, Term
 from roughsql.table.decision_table import DecisionTable
 
-USUAL_SHARE = 0.98
-"""A number's `spread` is the distance from the median that holds this share of the other rows."""
-FEWEST_BEYOND = 2
-"""However short the table, this many rows lie beyond the spread, so that they can't set it."""
-WIDEST = 100
-"""Nor is it over so many times the median distance, or beside a few huge accounts the differences
-between all others would be lost in rounding."""
-WILD = 4.0
-"""In choosing groups, a value that lies more spreads than this from the median is clipped: each
-further power of ten then adds only a quarter of a spread, up to one in all."""
 MOST_SPREADS, LARGEST = 1e14, 1e140
 """Beyond the first a mean in fixed point would overflow, and beyond the second a sum of squares."""
 
@@ -34,32 +25,32 @@ class Outcome:
     """The label that rates speak of."""
     evidence: float
     """The independent rows that a unit of the sample's weight is worth."""
+    unit: int
+    """Sums are whole numbers, so that no order of rows changes them. An effective row is worth so
+    many parts, which keeps every sum within a BIGINT."""
     stands_for: tuple[float, ...]
     """The table's rows that a unit of the sample's weight stands for: by label, or one for all."""
     center: float = 0.0
     spread: float = 1.0
-    gini: float = 0.5
-    """The chance that two rows of the sample differ in their label."""
 
     @classmethod
-    def of(
-        cls, table: DecisionTable, sample: DecisionTable, evidence: float, focus: int | None
-    ) -> Self:
+    def of(cls, table: DecisionTable, sample: DecisionTable, focus: int | None) -> Self:
+        evidence = sample.evidence
+        unit = 1 << min(24, 56 - math.ceil(math.log2(sample.rows * evidence + 1)))
         if not table.numeric:
             pairs = zip(table.labels, sample.labels, strict=True)
             scales = tuple(
                 table.scale * max(whole.rows, 1) / max(part.rows, 1) for whole, part in pairs
             )
-            gini = 1 - sum((label.rows / sample.rows) ** 2 for label in sample.labels)
-            return cls(len(table.labels), focus, evidence, scales, gini=gini or 0.5)
+            return cls(len(table.labels), focus, evidence, unit, scales)
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
         distance = exp.Abs(this=q.col("y") - q.lit(center))
-        beyond = round(FEWEST_BEYOND / sample.evidence)
+        beyond = round(2 / sample.evidence_of_weights)  # Two mistyped values can't set the spread.
         apart = q.case((distance > 0, distance))
         usual = _quantile(sample, apart, USUAL_SHARE, spare=beyond)
         spread = min(usual, WIDEST * _quantile(sample, apart, 0.5, spare=0))
         scale = table.scale * table.rows / sample.rows
-        return cls(0, None, evidence, (scale,), center, spread or 1.0)
+        return cls(0, None, evidence, unit, (scale,), center, spread or 1.0)
 
     @property
     def numeric(self) -> bool:
@@ -75,7 +66,7 @@ class Outcome:
         y, (low, high), spread = q.col("y"), self.limits, self.spread
 
         def further(beyond: Expr) -> Expr:
-            spreads = clamped(exp.Paren(this=beyond) / q.lit(spread), 0.0, 10**WILD)
+            spreads = q.clamped(exp.Paren(this=beyond) / q.lit(spread), 0.0, 10**WILD)
             return exp.Ln(this=spreads + 1) * q.lit(spread / WILD / math.log(10))
 
         bottom, top = q.lit(low), q.lit(high)
@@ -89,7 +80,7 @@ class Outcome:
 
     def real(self) -> Expr:
         """The number `y` less the median. Only one whose square could overflow is cut off."""
-        return clamped(q.add([q.col("y"), q.lit(-self.center)]), -self._reach, self._reach)
+        return q.clamped(q.add([q.col("y"), q.lit(-self.center)]), -self._reach, self._reach)
 
     def prediction(
         self, fold: int, predicted: tuple[float, ...], actual: float, units: int
@@ -108,10 +99,9 @@ class Outcome:
         """The independent rows of the sample in one row of the table: by label, or one for all."""
         return [self.evidence / rows for rows in self.stands_for]
 
-    def table_rows(self) -> Expr:
-        """The rows of the table that a row of the sample stands for."""
-        first, *others = map(q.lit, self.stands_for)
-        return q.col("w") * (q.switch(q.col("y"), enumerate(others, 1), first) if others else first)
+    def summed(self, number: Term) -> Expr:
+        """What a row adds to a sum of this number, in `unit`s."""
+        return q.fixed(q.product([q.col("w"), q.lit(self.evidence * self.unit), number]))
 
     def chances(self, odds: Sequence[float]) -> tuple[float, ...]:
         """Each label's probability in the table, from its odds in the sample, where rare labels
@@ -123,16 +113,6 @@ class Outcome:
     def weight(self, actual: float, units: int) -> float:
         """The rows of the table that `units` of the sample's weight with this outcome stand for."""
         return units * self.stands_for[0 if self.numeric else int(actual)]
-
-
-def clamped(number: Expr, low: float, high: float) -> Expr:
-    bottom, top = q.lit(low), q.lit(high)
-    return q.case((number < bottom, bottom), (number > top, top), default=number)
-
-
-def fixed(number: Expr) -> Expr:
-    """The nearest whole number. Sums of those don't depend on their order."""
-    return q.bigint(exp.Floor(this=q.add([number, q.lit(0.5)])))
 
 
 def _quantile(sample: DecisionTable, number: Expr, share: float, spare: int) -> float:

@@ -1,12 +1,13 @@
-"""How small an effect a study could have shown, for when it shows none."""
+"""How small an effect a sample could have shown, for when it shows none."""
 
 import math
 from dataclasses import replace
 
 from roughsql.learn.census import take_census
-from roughsql.learn.study import Study
-from roughsql.learn.validation import clear_from, runs_of
+from roughsql.learn.sample import Sample
+from roughsql.models.metrics.selection import clear_from
 from roughsql.table.concepts.findings import Quality
+from roughsql.table.runs import runs_of
 
 POWER = 0.84
 """The standard errors to spare, so that four such effects in five are found."""
@@ -14,21 +15,21 @@ LEARNING = 3.0
 """The nats that a model loses on held-out rows by having to estimate its split."""
 
 
-def faintest_effect(study: Study, quality: Quality | None) -> tuple[float, float]:
+def faintest_effect(sample: Sample, quality: Quality | None) -> tuple[float, float]:
     """The rates or means of two halves of the rows that are just far enough apart to be clear.
 
     `quality` says how many rows were held out. Without one, they are those of `reduce`.
     """
-    sample, table, outcome = study.folds.table, study.table, study.outcome
-    tested = study.folds.part({fold for run in runs_of(study.folds) for fold in run.test})
+    drawn, table, outcome = sample.drawn, sample.table, sample.outcome
+    tested = sample.folds.part({fold for run in runs_of(sample.folds) for fold in run.test})
     errors = math.sqrt(2 * (clear_from(len(table.columns)) + LEARNING)) + POWER
-    share = quality.rows / (table.rows * table.scale) if quality else tested.rows / sample.rows
-    rows = (share or 1) * sample.rows * sample.evidence
+    share = quality.rows / (table.rows * table.scale) if quality else tested.rows / drawn.rows
+    rows = (share or 1) * drawn.rows * drawn.evidence
     if outcome.focus is None:
-        census = take_census(replace(study, table=sample), [])
+        census = take_census(replace(sample, table=drawn), [])
         reach = errors * (census.counts(census.of[()]).deviation or 0) / math.sqrt(rows)
         return table.mean - reach, table.mean + reach
-    rate, sampled = (x.labels[outcome.focus].rows / x.rows for x in (table, sample))
+    rate, sampled = (x.labels[outcome.focus].rows / x.rows for x in (table, drawn))
     reach = errors / math.sqrt(max(rows * sampled * (1 - sampled), 1))
     # Half the rows each, with log odds twice `reach` apart, and the table's rate together.
     odds = math.exp(2 * reach)

@@ -1,4 +1,4 @@
-"""Ranks columns by the mean of two shares of the doubt: removed alone, and beside the others.
+"""Ranks columns by the mean of two shares of a guess's loss: removed alone, and beside the others.
 
 The first credits a column that has a stand-in, which an answer leaves out. The second credits one
 that matters only with others, as in an XOR. They are the two ends of a Shapley value.
@@ -10,17 +10,19 @@ from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean
 
-from roughsql.learn.alone import PRICE, judge_alone
+from roughsql.constants import SIGNAL
+from roughsql.learn.alone import judge_alone
+from roughsql.learn.auto.candidates import Candidate, of_a_tree
 from roughsql.learn.auto.choice import choose
 from roughsql.learn.auto.method import Auto
-from roughsql.learn.auto.witnesses import Granules, Verdict
+from roughsql.learn.design import Design
 from roughsql.learn.drivers import Drivers
-from roughsql.learn.limits import Limits
+from roughsql.learn.fitting.fit import columns_of_runs
 from roughsql.learn.marginals import Marginals
-from roughsql.learn.study import Study
-from roughsql.learn.tree.learn import learn_tree
-from roughsql.learn.validation import clear_from, guessing_loss, runs_of
-from roughsql.rough.method import Task
+from roughsql.learn.sample import Sample
+from roughsql.models.metrics.selection import clear_from, guessing_loss
+from roughsql.rough.method import Method, Task
+from roughsql.table.runs import runs_of
 
 FLATTERY = 1.5
 """Gains may add up to so many times what held-out rows show beyond chance. Real effects stay
@@ -46,7 +48,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Ranked:
-    study: Study
+    sample: Sample
     standings: Sequence[Standing]
     """Of each column."""
     answers: int
@@ -59,27 +61,27 @@ class Ranked:
 class _Deal:
     """What one dealing of the folds says."""
 
-    verdict: Verdict
+    candidate: Candidate
     alone: Mapping[int, float]
     together: Mapping[int, float]
     chance: float
 
 
-def rank_columns(task: Task, answers: int, seed: int) -> Ranked:
+def rank_columns(design: Design, method: Method, answers: int) -> Ranked:
     """The folds are dealt again until the columns have been chosen `answers` times."""
-    deals: list[_Deal] = []
-    for turn in count(seed):
-        study = Study.of(task.survey, None, task.binning, seed=turn)
-        deals.append(_dealt(task, study))
-        runs = [run for deal in deals for run in deal.verdict.runs]
+    survey, deals = design.survey(), list[_Deal]()
+    task = replace(design.task(survey.table), method=method)
+    for turn in count(design.seed):
+        sample = Sample.of(survey, None, task.binning, seed=turn)
+        deals.append(_dealt(task, sample))
+        runs = [run for deal in deals for run in deal.candidate.runs]
         if len(runs) >= answers or task.table.time:  # Periods are the same in every deal.
             break
-        study.binned.drop()
-        study.binned.engine.drop(study.folds.table.relation)
+        sample.drop()
 
-    chosen, marginals = Counter(c for run in runs for c in run.columns), Marginals.of(study.binned)
-    stand_ins = Drivers.of(marginals, deals[-1].verdict.gains).stand_ins
-    kept_for = {study.binned.column(name): c for c, names in stand_ins.items() for name in names}
+    chosen, marginals = Counter(c for run in runs for c in run.columns), Marginals.of(sample)
+    stand_ins = Drivers.of(marginals, deals[-1].candidate.gains).stand_ins
+    kept_for = {sample.axis(name).column: c for c, names in stand_ins.items() for name in names}
     standings = [
         Standing(
             round(max(fmean(deal.alone[column] for deal in deals), 0.0), DIGITS),
@@ -92,34 +94,34 @@ def rank_columns(task: Task, answers: int, seed: int) -> Ranked:
     yardstick = round(fmean(deal.chance for deal in deals) / 2, DIGITS)
     # One label of many may well have a column of its own, so a leak must tell most of the rest too.
     giveaways = [c for c, x in enumerate(standings) if x.alone > 0.5 and marginals.gives_away(c)]
-    return Ranked(study, standings, len(runs), yardstick, giveaways)
+    return Ranked(sample, standings, len(runs), yardstick, giveaways)
 
 
-def _dealt(task: Task, study: Study) -> _Deal:
-    verdict, alone = _verdict(task, study), judge_alone(study)
-    sample = study.folds.table
-    doubt, clear = guessing_loss(sample), clear_from(len(sample.columns))
+def _dealt(task: Task, sample: Sample) -> _Deal:
+    candidate, alone = _candidate(task, sample), judge_alone(sample)
+    drawn = sample.drawn
+    guess, clear = guessing_loss(drawn), clear_from(len(drawn.columns))
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
-    gains = {column: max(gain - PRICE, 0.0) for column, gain in verdict.gains.items()}
-    borne_out = Counter(column for run in verdict.runs for column in run.columns)
-    whole = max(doubt, sum(verdict.gains.values())) * len(verdict.runs)
-    totals = (x for run in verdict.runs for f in run.test for x in study.folds.totals[f].values())
-    tested = sum(total.rows for total in totals) / sample.rows
-    allowed = FLATTERY * max(verdict.fall - clear, 0.0) / (tested or 1.0)
+    gains = {column: max(gain - SIGNAL, 0.0) for column, gain in candidate.gains.items()}
+    borne_out = Counter(column for run in candidate.runs for column in run.columns)
+    whole = max(guess, sum(candidate.gains.values())) * len(candidate.runs)
+    totals = (
+        x for run in candidate.runs for f in run.test for x in sample.folds.totals[f].values()
+    )
+    tested = sum(total.rows for total in totals) / drawn.rows
+    allowed = FLATTERY * max(candidate.gain - clear, 0.0) / (tested or 1.0)
     held = min(1.0, allowed / (sum(gains.values()) or 1.0))
     return _Deal(
-        verdict,
-        {column: fall / (alone.doubt or 1.0) for column, fall in alone.falls.items()},
+        candidate,
+        alone,
         {c: held * gain * borne_out[c] / whole for c, gain in gains.items()},
-        clear / doubt,
+        clear / guess,
     )
 
 
-def _verdict(task: Task, study: Study) -> Verdict:
+def _candidate(task: Task, sample: Sample) -> Candidate:
     """That of `auto`. Another method chooses each run's columns, and a tree says what they gain."""
-    runs = runs_of(study.folds)
+    runs = runs_of(sample.folds)
     if isinstance(task.method, Auto):
-        return choose(study, runs, Granules.coded(study, task.binning)).kept
-    chosen, _ = task.method.columns_of_runs(replace(task, table=study.folds.table), study, runs)
-    learnt = learn_tree(study.binned, chosen, Limits(), eager=True)
-    return Verdict(chosen, learnt.model.gains, learnt.predictions, learnt.fall)
+        return choose(sample, runs, task.binning).kept
+    return of_a_tree(sample, columns_of_runs(task.on(sample.drawn), sample, runs)[0])

@@ -3,70 +3,50 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from operator import itemgetter
 
-from sqlglot import exp
-
-from roughsql.io.sources.fields import Kind
-from roughsql.learn.axes import BINS
-from roughsql.learn.binned import Binned
-from roughsql.learn.criteria import Bin, Criterion
+from roughsql.constants import BINS, LEEWAY, LEEWAY_SHARE
+from roughsql.learn.criteria import Criterion
+from roughsql.learn.histogram import Bins, Members
 from roughsql.learn.round_numbers import cut_between, roundest
-from roughsql.learn.splits import Split
+from roughsql.learn.sample import Sample
+from roughsql.learn.splits import Split, gains_along
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Query
-from roughsql.table.decision_table import value
 
-LEEWAY, LEEWAY_SHARE = 1.0, 0.05
-"""A rounder cut may give up a nat, which is within chance, but no more than this of the gain."""
 MOST_VALUES = 20_000
 """A cut whose two bins may hold more values than this stays where it is. It bounds the fetch."""
 BELOW, INSIDE, ABOVE, MISSING = range(4)
 
 
 def can_refine(split: Split, rows: float) -> bool:
-    """`rows` are those of the concept."""
+    """`rows` are those that are split, or more."""
     return split.window is not None and 2 * rows / BINS <= MOST_VALUES
 
 
 def refine(
-    binned: Binned,
-    members: Query,
+    sample: Sample,
+    members: Members,
     asked: Mapping[int, tuple[Split, Criterion]],
-    sums: Sequence[str],
-    by: Sequence[str] = (),
+    fewest: float = 0.0,
 ) -> dict[int, Split]:
-    """`members` has the training rows of each split's concept: `n`, its key in `asked`, `id`,
-    and the columns to group `by` and to sum, which make a bin."""
+    """Each split is of the `members` whose `n` is its key. A side keeps `fewest` rows."""
     splits = {n: split for n, (split, _) in asked.items()}
-    found = binned.engine.fetch(_values_near_cuts(binned, members, splits, sums, by))
-    for n, rows in groupby(found, itemgetter(0)):
-        (split, criterion), spans, bins, missing = asked[n], [], [], []
-        for (zone, _), same in groupby(rows, itemgetter(1, 2)):
-            own = list(same)
-            bin_ = criterion.gather([row[5:] for row in own])
-            if zone == MISSING:
-                missing.append(bin_)
-            else:
-                spans.append((min(row[3] for row in own), max(row[4] for row in own)))
-                bins.append(bin_)
-        splits[n] = _moved(split, spans, bins, missing, criterion, binned.axes[split.column].kind)
+    found = sorted(sample.engine.fetch(_values_near_cuts(sample, members, splits)))
+    for n, own in groupby(members.gathered(found, 3), lambda row: row[0][0]):
+        keys, sums, sizes = zip(*own, strict=True)
+        values = [value for _, zone, value in keys if zone != MISSING]
+        bins = Bins(sample.axes[splits[n].column], range(len(sums)), sums, sizes)
+        splits[n] = _moved(splits[n], values, bins, asked[n][1], fewest)
     return splits
 
 
 def _moved(
-    split: Split,
-    spans: Sequence[tuple[float, float]],
-    bins: Sequence[Bin],
-    missing: Sequence[Bin],
-    criterion: Criterion,
-    kind: Kind,
+    split: Split, values: Sequence[float], bins: Bins, criterion: Criterion, fewest: float
 ) -> Split:
-    """`spans` are the least and the greatest value in each of `bins`."""
-    if split.missing_first:
-        gains = criterion.gains([*missing, *bins])[len(missing) :]
-    else:
-        gains = criterion.gains([*bins, *missing])[: len(bins) - 1]
+    """`bins` are those of the `values`, and then of any missing ones."""
+    kind, turn = bins.axis.kind, split.missing_first * (len(bins.codes) - len(values))
+    order = range(-turn, len(bins.codes) - turn)
+    gains = gains_along(bins, order, criterion, fewest)[turn:][: len(values) - 1]
     if not gains or (gain := max(gains)) <= 0:
         return split._replace(window=None)
     first = last = at = gains.index(gain)
@@ -75,42 +55,42 @@ def _moved(
         first -= 1
     while last + 1 < len(gains) and gains[last + 1] >= enough:
         last += 1
-    cut = cut_between(spans[at][1], spans[at + 1][0], kind)
+    cut = cut_between(values[at], values[at + 1], kind)
     if first < last:
-        cut = roundest(spans[first][1], spans[last + 1][0], cut, kind)
-    return split._replace(cut=cut, gain=gain, window=None)
+        cut = roundest(values[first], values[last + 1], cut, kind)
+    return split._replace(cut=cut, gain=gain - split.charge, window=None)
 
 
-def _values_near_cuts(
-    binned: Binned,
-    members: Query,
-    splits: Mapping[int, Split],
-    sums: Sequence[str],
-    by: Sequence[str],
-) -> exp.Select:
-    """→ (n, zone, value, least value, greatest value, *by, *sums), in order.
+def _values_near_cuts(sample: Sample, members: Members, splits: Mapping[int, Split]) -> Query:
+    """→ (n, zone, value, *by, *sums, size)
 
-    Each value inside a split's window is a group. So is all below it, all above, and the missing.
+    Each value inside a split's window is a group. So is all below it, with its greatest value; all
+    above, with its least; and the missing.
     """
-    lows, highs = zip(*(split.window or (0.0, 0.0) for split in splits.values()), strict=True)
-    columns = [split.column for split in splits.values()]
-    windows = binned.engine.constants(k=list(splits), c=columns, low=lows, high=highs)
-    v, used = q.col("v"), sorted(set(columns))
-    valued = q.select(
-        [
-            *q.cols(["n", *by, *sums, "low", "high"]),
-            q.named(q.switch(q.col("c"), [(c, q.double(value(c))) for c in used]), v.name),
-        ],
-        members,
-        binned.values_in(used),
-        q.join(windows, "s", q.col("n").eq(q.col("k"))),
-    )
-    below = q.all_of([v <= q.col("low"), q.col("low") > q.lit(-math.inf)])
+    listed = [(n, split.column, *(split.window or ())) for n, split in splits.items()]
+    windows = sample.engine.listed(["n", "j", "low", "high"], listed)
+    v, low, carried = q.col("v"), q.col("low"), q.cols(members.carried)
+    own = q.all_of([q.same(["id"], "c"), q.col("j", "c").eq(q.col("j", "s"))])
     zone = q.case(
-        (q.is_null(v), MISSING), (below, BELOW), (v > q.col("high"), ABOVE), default=INSIDE
+        (q.is_null(v), MISSING),
+        (q.all_of([v <= low, low > q.lit(-math.inf)]), BELOW),
+        (v > q.col("high"), ABOVE),
+        default=INSIDE,
     )
-    zoned = q.select([*q.cols(["n", *by, *sums]), v, q.named(zone, "zone")], valued)
-    keys = [q.col("n"), q.col("zone"), q.case((q.col("zone").eq(INSIDE), v))]
-    items = [*keys, q.minimum(v), q.maximum(v), *q.cols(by), *map(q.total, q.cols(sums))]
-    places = [q.lit(place) for place in (1, 2, 3, *range(6, 6 + len(by)))]
-    return q.select(items, zoned, group=places, order=places)
+    zoned = q.select(
+        [q.col("n", "t"), q.named(zone, "zone"), v, *carried],
+        members.rows,
+        q.small(q.join(windows, "s", q.same(["n"], "s"))),
+        q.join(sample.cells_of({split.column for split in splits.values()}), "c", own),
+    )
+    keys, zone = q.cols(["n", "zone"]), q.col("zone")
+    inside = q.named(q.case((zone.eq(INSIDE), v)), "inside")
+    sums = [q.named(q.total(q.col(name)), name) for name in (*members.sums, "size")]
+    extremes = [q.named(q.maximum(v), "greatest_v"), q.named(q.minimum(v), "least_v")]
+    grouped = q.grouped([*keys, inside, *q.cols(members.by)], [*extremes, *sums], zoned)
+    ends = {
+        BELOW: q.over(q.maximum(q.col("greatest_v")), keys),
+        INSIDE: q.col("inside"),
+        ABOVE: q.over(q.minimum(q.col("least_v")), keys),
+    }
+    return q.select([*keys, q.switch(zone, ends.items(), q.lit(0.0)), *carried], grouped)

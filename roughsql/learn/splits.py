@@ -1,20 +1,16 @@
-"""The best way to part a concept's rows in two by one column, from a tally."""
+"""The best way to part a group of rows in two by one column, from its histogram."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from roughsql.constants import CHARGE, MOST_LISTED, SHARP
 from roughsql.learn.axes import Axis
-from roughsql.learn.criteria import Bin, Criterion
+from roughsql.learn.criteria import Criterion
+from roughsql.learn.histogram import Bins, Histogram
 from roughsql.table.concepts.condition import Condition
-
-FREE_CHOICE = 1.0
-"""Nats of a choice of categories that go uncharged, as the choice of a cut does."""
-MOST_LISTED = 25
-"""Both sides of a column with more categories aren't listed: one says `not in`."""
-SHARP = 4.0
-"""A cut that gains this many nats more than its neighbour can be placed better than a bin can."""
 
 
 class Split(NamedTuple):
@@ -22,7 +18,7 @@ class Split(NamedTuple):
 
     column: int
     gain: float
-    """Nats, less the charge for choosing categories."""
+    """In nats, less its `charge`."""
     missing_first: bool
     cut: float = math.inf
     listed: tuple[int, ...] = ()
@@ -32,6 +28,8 @@ class Split(NamedTuple):
     window: tuple[float, float] | None = None
     """The bins on either side of the cut, if a better cut may lie inside them."""
     sharp: bool = False
+    """Whether it gains so much more than its neighbours that it is worth placing exactly."""
+    charge: float = 0.0
 
     def first_codes(self, axis: Axis) -> set[int]:
         """The codes on the first side, while the cut is still at the edge of a bin."""
@@ -57,107 +55,147 @@ class Split(NamedTuple):
         return Condition.among(name, names, first), Condition.among(name, others, second)
 
 
-def best_split(
-    axis: Axis,
-    codes: Sequence[int],
-    bins: Sequence[Bin],
-    criterion: Criterion,
-    above: float = 0.0,
-    barred: Collection[int] = (),
-) -> Split | None:
-    """`codes` are those that the concept's rows have, in order. None unless it gains `above`.
+def charge(log_ways: float, bins: int, rows: float) -> float:
+    """What the best of so many ways to part some bins gains by chance alone.
 
-    No cut comes right after a code in `barred`.
+    That is a share of the nats that it takes to name one of the ways, since they overlap. It is all
+    of them where each bin has one row, since the choice then spells out the labels.
     """
-    if len(codes) < 2:
-        return None
-    if axis.ordered:
-        return _best_cut(axis, codes, bins, criterion, above, barred)
-    return _best_categories(axis, codes, bins, criterion, above)
+    return (CHARGE + (1 - CHARGE) * bins / max(rows, bins)) * log_ways
 
 
-def middle(
-    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], criterion: Criterion
+@lru_cache(256)
+def ways_to_pick(categories: int) -> list[float]:
+    """The log of the number of ways to pick 1, 2… of the categories as one of two sides."""
+    steps = (math.log((categories - picked + 1) / picked) for picked in range(1, categories))
+    return [ways - math.log(2) for ways in accumulate(steps)]
+
+
+def best_split(
+    bins: Bins, criterion: Criterion, above: float = 0.0, fewest: float = 0.0, direction: int = 0
 ) -> Split | None:
+    """None unless it gains `above`, with `fewest` rows on each side.
+
+    With a `direction`, the gradient must rise (1) or fall (−1) across the cut.
+    """
+    if len(bins.codes) < 2:
+        return None
+    if not bins.axis.ordered:
+        return _best_categories(bins, criterion, above, fewest)
+    gains, missing_first = _cuts(bins, criterion, fewest, direction)
+    if (best := max(gains)) <= above:
+        return None
+    owed = charge(math.log(len(gains)), len(bins.codes), sum(bins.sizes)) * criterion.charges_cuts
+    return (
+        _cut(bins, gains, gains.index(best), missing_first, owed) if best - owed > above else None
+    )
+
+
+def quartiles(bins: Bins, criterion: Criterion, fewest: float, direction: int) -> list[Split]:
+    """The cuts at an ordered column's quartiles. The outcome didn't choose them, so they pay no
+    charge, and where rows are few they follow a trend better than the best cut does."""
+    if len(bins.codes) < 3 or not bins.axis.ordered:
+        return []
+    gains, missing_first = _cuts(bins, criterion, fewest, direction)
+    places = sorted({_nearest(bins.sizes, quarter / 4) for quarter in (1, 2, 3)})
+    cuts = (_cut(bins, gains, at, missing_first, 0.0) for at in places)
+    return [split._replace(window=None) for split in cuts]
+
+
+def middle(bins: Bins) -> Split | None:
     """The split into the most even halves, whatever the outcome. Missing values go second."""
-    sizes = {c: criterion.rows(b) for c, b in zip(codes, bins, strict=True) if c != axis.missing}
+    axis = bins.axis
+    sizes = {c: size for c, size in zip(bins.codes, bins.sizes, strict=True) if c != axis.missing}
     if len(sizes) < 2:
         return None
     order = list(sizes) if axis.ordered else sorted(sizes, key=lambda code: -sizes[code])
-    passed = list(accumulate(sizes[code] for code in order))
-    at = min(range(len(order) - 1), key=lambda place: abs(2 * passed[place] - passed[-1]))
+    at = _nearest([sizes[code] for code in order], 1 / 2)
     if axis.ordered:
         return Split(axis.column, 0.0, False, axis.cuts[order[at] - axis.first])
     return Split(axis.column, 0.0, False, listed=tuple(sorted(order[: at + 1])))
 
 
-def _best_cut(
-    axis: Axis,
-    codes: Sequence[int],
-    bins: Sequence[Bin],
-    criterion: Criterion,
-    above: float,
-    barred: Collection[int],
-) -> Split | None:
-    """Missing values are tried last, which also lets them stand alone, and then first."""
-    has_missing, missing_first = codes[-1] == axis.missing, False
-    gains = criterion.gains(bins)
-    if has_missing and len(codes) > 2:
-        turned = criterion.gains([bins[-1], *bins[:-1]])[1:]
+def halves(
+    root: Histogram, axes: Sequence[Axis], columns: Iterable[int]
+) -> list[tuple[Axis, Split]]:
+    """The search for pairs. Neither column of an XOR gains anything on all rows, but each does on
+    half of the other. So a learner that is stuck looks into the first side of each of these."""
+    middles = ((axes[column], middle(root.along(axes[column]))) for column in columns)
+    return [(axis, split) for axis, split in middles if split]
+
+
+def _nearest(sizes: Sequence[float], share: float) -> int:
+    """The bin after which a cut has most nearly this share of the rows before it."""
+    *passed, rows = accumulate(sizes)
+    return min(range(len(passed)), key=lambda place: abs(passed[place] - share * rows))
+
+
+def gains_along(
+    bins: Bins, order: Sequence[int], criterion: Criterion, fewest: float
+) -> list[float]:
+    """Of a cut after each bin in this order. −∞ where a side would be too small."""
+    gains = criterion.gains([bins.sums[place] for place in order])
+    if fewest <= min(bins.sizes[order[0]], bins.sizes[order[-1]]):
+        return gains
+    *passed, rows = accumulate(bins.sizes[place] for place in order)
+    pairs = zip(gains, passed, strict=True)
+    return [gain if fewest <= n <= rows - fewest else -math.inf for gain, n in pairs]
+
+
+def _cuts(
+    bins: Bins, criterion: Criterion, fewest: float, direction: int
+) -> tuple[list[float], bool]:
+    """The gain of a cut after each code, and whether missing values go first.
+
+    They are tried last, which also lets them stand alone, and then first.
+    """
+    count, has_missing = len(bins.codes), bins.codes[-1] == bins.axis.missing
+    gains, missing_first = gains_along(bins, range(count), criterion, fewest), False
+    if has_missing and count > 2:
+        turned = gains_along(bins, range(-1, count - 1), criterion, fewest)[1:]
         if max(turned) > max(gains) + 1e-9:
-            gains, missing_first = turned, True
-    if barred:
-        gains = [-math.inf if code in barred else x for code, x in zip(codes, gains, strict=False)]
-    gain = max(gains)
-    if gain <= above:
-        return None
-    at = gains.index(gain)
-    sizes = [criterion.rows(bin_) for bin_ in bins]
-    first = sum(sizes[: at + 1]) + missing_first * sizes[-1]
-    lighter = int(2 * first > sum(sizes))
-    below, beyond = codes[at], codes[at + 1]
+            gains, missing_first = [*turned, -math.inf], True
+    if direction:
+        g, h = (list(accumulate(x[k] for x in bins.sums[: count - has_missing])) for k in (0, 1))
+        for place in range(len(g) - 1):
+            if direction * (g[place] * h[-1] - h[place] * g[-1]) > 0:
+                gains[place] = -math.inf
+    return gains, missing_first
+
+
+def _cut(bins: Bins, gains: Sequence[float], at: int, missing_first: bool, owed: float) -> Split:
+    axis, below, beyond, gain = bins.axis, bins.codes[at], bins.codes[at + 1], gains[at]
     if beyond == axis.missing:
-        return Split(axis.column, gain, False, lighter=1)
+        return Split(axis.column, gain - owed, False, lighter=1, charge=owed)
+    first = sum(bins.sizes[: at + 1]) + missing_first * bins.sizes[-1]
+    lighter = int(2 * first > sum(bins.sizes))
     return Split(
         axis.column,
-        gain,
-        missing_first if has_missing else bool(lighter),
+        gain - owed,
+        missing_first if bins.codes[-1] == axis.missing else bool(lighter),
         cut=axis.cuts[(below + beyond - 1) // 2 - axis.first],
         lighter=lighter,
         window=None if axis.values or axis.is_given else axis.bounds(below, beyond),
         sharp=gain - min([0.0, *gains, 0.0][at : at + 3]) > SHARP,
+        charge=owed,
     )
 
 
-def _best_categories(
-    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], criterion: Criterion, above: float
-) -> Split | None:
+def _best_categories(bins: Bins, criterion: Criterion, above: float, fewest: float) -> Split | None:
     """Line the categories up and cut the line. The side with fewer of them is listed."""
-    count, best = len(codes), None
-    for order in criterion.orders(bins) if count > 2 else [[0, 1]]:
-        gains = criterion.gains([bins[place] for place in order])
+    axis, count, rows, best = bins.axis, len(bins.codes), sum(bins.sizes), None
+    for order in criterion.orders(bins.sums) if count > 2 else [[0, 1]]:
+        gains = gains_along(bins, order, criterion, fewest)
         if max(gains) <= above:
             continue
-        sizes = [criterion.rows(bins[place]) for place in order]
-        gains = [g - c for g, c in zip(gains, _charges(count, sum(sizes)), strict=True)]
-        if (gain := max(gains)) > above:
-            end = gains.index(gain) + 1
-            ours, theirs = (end, sum(sizes[:end])), (count - end, sum(sizes[end:]))
-            listed = {codes[place] for place in (order[:end] if ours <= theirs else order[end:])}
-            names = tuple(sorted(listed - {axis.missing}))
-            best, above = Split(axis.column, gain, axis.missing in listed, listed=names), gain
+        share = charge(1.0, count, rows)
+        net = [x - share * ways for x, ways in zip(gains, ways_to_pick(count), strict=True)]
+        if (gain := max(net)) > above:
+            end = net.index(gain) + 1
+            size = sum(bins.sizes[place] for place in order[:end])
+            side = order[:end] if (end, size) <= (count - end, rows - size) else order[end:]
+            listed = {bins.codes[place] for place in side}
+            names, owed = tuple(sorted(listed - {axis.missing})), gains[end - 1] - gain
+            best = Split(axis.column, gain, axis.missing in listed, listed=names, charge=owed)
+            above = gain
     return best
-
-
-def _charges(categories: int, rows: float) -> list[float]:
-    """What picking the best 1, 2… of the categories gains by chance alone.
-
-    That is a share of the log of the number of ways to pick them: about 0.6 when each has many
-    rows, and all of it when each has one, since the pick then spells out the labels.
-    """
-    share = 0.6 + 0.4 * categories / max(rows, categories)
-    charges, ways = [], 0.0
-    for picked in range(1, categories):
-        ways += math.log((categories - picked + 1) / picked)
-        charges.append(max(0.0, share * ways - FREE_CHOICE))
-    return charges

@@ -46,10 +46,10 @@ class AnswerReport(Reduction):
         label: Any,
         verbose: bool,
     ) -> Self:
-        study, table, held_out = found.study, found.study.table, found.findings.quality
+        sample, table, held_out = found.sample, found.sample.table, found.findings.quality
         task = replace(task, table=table)  # A longer sample may have judged the columns otherwise.
-        sample, folds = study.folds.table, len(found.choice.kept.runs) - 1
-        own = cls._fields(task, found, found.coded, sample.rows)
+        drawn, folds = sample.drawn, len(found.choice.kept.runs) - 1
+        own = cls._fields(task, found, found.coded, drawn.rows)
         if found.coded is None:
             own |= dict.fromkeys(["dependency", "full_dependency"])
         own["rows"] = whole(round(table.rows * table.scale, 3))
@@ -60,17 +60,17 @@ class AnswerReport(Reduction):
         own["useful"] = own["columns"] if held_out else None
         own["details"] = {
             "exact": found.exact,
-            "label": study.label,
-            rate_key(study.label): found.findings.rate,
+            "label": sample.label,
+            rate_key(sample.label): found.findings.rate,
             "quality": _quality(held_out, found.best),
-            "drivers": drivers_list(found.findings, findings_sql(study, found.findings)),
+            "drivers": drivers_list(found.findings, findings_sql(sample, found.findings)),
             "suspects": [
                 {"kind": "giveaway", "columns": table.names([column]), "accuracy": accuracy}
                 for column, accuracy in found.giveaways.items()
             ],
             "without_leak": None,
             "tolerance": None,
-            "sample": round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
+            "sample": round(drawn.rows * drawn.evidence_of_weights) if sample.is_sampled else None,
             "holdout_rows": held_out and round(held_out.rows),
             "holdout_folds": folds,
             "frontier": None,
@@ -80,7 +80,7 @@ class AnswerReport(Reduction):
             own["details"] |= {"full_cost": frontier.full_cost, "budget": frontier.budget}
             own["details"]["frontier"] = [
                 {
-                    "columns": table.names(x.verdict.ranked),
+                    "columns": table.names(x.candidate.ranked),
                     "cost": x.cost,
                     "quality": x.quality.value,
                     "interval": list(x.quality.interval or ()),
@@ -93,7 +93,7 @@ class AnswerReport(Reduction):
             best=found.best,
             wording=wording,
             costs=_costs_section(found),
-            how=folds_text(study.folds, folds) if held_out else "",
+            how=folds_text(sample.folds, folds) if held_out else "",
             is_rationed=found.is_rationed,
             is_label_asked=label is not None,
             verbose=verbose,
@@ -170,7 +170,7 @@ def _costs_section(found: Answer) -> Section:
         return Section("costs", "", [])
     rows = []
     for x in frontier.points:
-        names = found.study.table.names(x.verdict.ranked)
+        names = found.sample.table.names(x.candidate.ranked)
         figures = [f"{x.cost:,.12g}", quality.score(x.quality), quality.interval(x.quality)]
         rows.append(Row([listed(names, 6), *figures, "kept" * (x.cost == frontier.cost)]))
     headers = [Words("Columns"), "Cost", quality.METRICS[found.best.metric], "95% interval", ""]

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from roughsql.learn.study import Study
+from roughsql.learn.sample import Sample
 from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
 from roughsql.table.concepts.findings import Findings, Quality
 
@@ -57,9 +57,9 @@ def rate_key(label: str | None) -> str:
     return "mean" if label is None else "rate"
 
 
-def findings_sql(study: Study, findings: Findings) -> ConditionSQL:
+def findings_sql(sample: Sample, findings: Findings) -> ConditionSQL:
     """Writes their conditions for the table that was studied."""
-    table, tests = study.table, findings.conditions()
-    style, columns = table.source.style, study.described(test.column for test in tests)
+    table, tests = sample.table, findings.conditions()
+    style, columns = table.source.style, sample.described(test.column for test in tests)
     marks = [*style.missing, *filter(None, [style.bare_missing])]
     return ConditionSQL(columns, tests, marks, table.engine.dialect.as_spelled())

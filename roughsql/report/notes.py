@@ -15,7 +15,7 @@ from roughsql.table.doubts import Doubts
 from roughsql.table.folds import Folds
 
 if TYPE_CHECKING:
-    from roughsql.learn.study import Study
+    from roughsql.learn.sample import Sample
 
 MOST_GIVEAWAYS = 3
 """Where more columns each give the outcome away, the table is merely an easy one."""
@@ -84,31 +84,31 @@ def identifier_notes(table: DecisionTable) -> list[str]:
     return lines
 
 
-def faintest_note(study: "Study", low: float, high: float) -> Note:
+def faintest_note(sample: "Sample", low: float, high: float) -> Note:
     """For a result that isn't clear."""
-    apart = " and ".join(told_apart(low, high, study.label is not None))
-    what = f"averages of {apart}" if study.label is None else f"rates of {apart}"
+    apart = " and ".join(told_apart(low, high, sample.label is not None))
+    what = f"averages of {apart}" if sample.label is None else f"rates of {apart}"
     caution = (
         f"These rows could have shown a column that parts them into halves with {what}. A smaller"
         " effect may have been missed."
     )
-    return Note.of(caution, "A larger --sample can show a smaller effect." * study.is_sampled)
+    return Note.of(caution, "A larger --sample can show a smaller effect." * sample.is_sampled)
 
 
-def case_notes(study: "Study") -> list[str]:
+def case_notes(sample: "Sample") -> list[str]:
     """Where several rows are one person's, or the like."""
-    folds, table, sample = study.folds, study.table, study.folds.table
-    if not sample.group:
+    folds, table, drawn = sample.folds, sample.table, sample.drawn
+    if not drawn.group:
         return []
     counted = "Averages" if table.numeric else "Rates"
-    name, known = sample.group.name, table.identifiers.get(sample.group.name)
-    count = f"{'about ' * bool(sample.shared)}{folds.groups:,}"
-    if study.is_sampled:
+    name, known = drawn.group.name, table.identifiers.get(drawn.group.name)
+    count = f"{'about ' * bool(drawn.shared)}{folds.groups:,}"
+    if sample.is_sampled:
         count = f"about {known.values:,}" if known else f"at least {folds.groups:,}"
-    if sample.shared:
+    if drawn.shared:
         caution = (
             f"The rows seem to be those of {count} cases, such as people, since they agree in"
-            f" {listed(sample.shared, 5)}. Each case was held out whole, so the figures are for new"
+            f" {listed(drawn.shared, 5)}. Each case was held out whole, so the figures are for new"
             f" cases. {counted} count rows."
         )
         return [Note.of(caution, "If a column names the cases, pass it to --group.")]
@@ -119,11 +119,11 @@ def case_notes(study: "Study") -> list[str]:
     return [Note.of(f"{caution} Those that came back are in the figures.", advice)]
 
 
-def copies_notes(study: "Study") -> list[str]:
-    folds, table, sample = study.folds, study.table, study.folds.table
-    if sample.group or table.weight or folds.copies < MANY_COPIES * sample.rows:
+def copies_notes(sample: "Sample") -> list[str]:
+    folds, table, drawn = sample.folds, sample.table, sample.drawn
+    if drawn.group or table.weight or folds.copies < MANY_COPIES * drawn.rows:
         return []
-    share = f"{'At least ' * study.is_sampled}{folds.copies / sample.rows:.0%}"
+    share = f"{'At least ' * sample.is_sampled}{folds.copies / drawn.rows:.0%}"
     caution = (
         f"{share} of the rows repeat another in every column but {table.decision}. Such rows were"
         " held out together, so they don't flatter these figures."
@@ -131,29 +131,29 @@ def copies_notes(study: "Study") -> list[str]:
     return [Note.of(caution)]
 
 
-def wild_notes(study: "Study", predictions: Sequence[Prediction]) -> list[str]:
+def wild_notes(sample: "Sample", predictions: Sequence[Prediction]) -> list[str]:
     """Where a few values of a number account for much of a model's errors."""
-    low, high = study.outcome.limits
+    low, high = sample.outcome.limits
     usual = [x for x in predictions if low <= x.actual <= high]
-    if not study.table.numeric or len(usual) in (0, len(predictions)):
+    if not sample.table.numeric or len(usual) in (0, len(predictions)):
         return []
     every, without = (quality_of(some, None, Evidence.NONE) for some in (predictions, usual))
     if without.value < max(every.value, 0) + NOTICEABLE:
         return []
     caution = (
-        f"{study.table.decision} is outside {amount(low)} to {amount(high)} in"
+        f"{sample.table.decision} is outside {amount(low)} to {amount(high)} in"
         f" {rows_text(round(every.rows - without.rows))} of those held out. They count in full in"
         f" R² and in the averages. On the others, R² is {without.value:.2f}."
     )
     return [Note.of(caution)]
 
 
-def constraint_notes(study: "Study", columns: Sequence[int]) -> list[str]:
+def constraint_notes(sample: "Sample", columns: Sequence[int]) -> list[str]:
     """For the columns whose --monotone costs much."""
-    toward = study.table.decision + (f" = {study.label}" if study.label else "")
+    toward = sample.table.decision + (f" = {sample.label}" if sample.label else "")
     return [
         f"--monotone costs much for {name}: in many rows, {toward} moves the other way with it."
-        for name in study.table.names(columns)
+        for name in sample.table.names(columns)
     ]
 
 

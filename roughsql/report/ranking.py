@@ -51,8 +51,8 @@ class Ranking(Report):
 
     @classmethod
     def of(cls, task: Task, found: Ranked, seed: int, notes: list[str]) -> Self:
-        table, folds = task.table, found.study.folds
-        names, sample = table.names(table.columns), folds.table
+        table, folds = task.table, found.sample.folds
+        names, drawn = table.names(table.columns), folds.table
         ranking = [
             RankedColumn(
                 name,
@@ -73,7 +73,7 @@ class Ranking(Report):
             seed,
             sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
             found.yardstick,
-            round(sample.rows * sample.evidence_of_weights) if found.study.is_sampled else None,
+            round(drawn.rows * drawn.evidence_of_weights) if found.sample.is_sampled else None,
             [*giveaway_notes(table.names(found.giveaways), table.decision), *notes],
             dict(table.set_aside),
             folds_text(folds, len(folds.splits)),

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from roughsql.constants import FEWEST_ROWS
 from roughsql.errors import listed
-from roughsql.learn.validation import FEWEST_ROWS
 from roughsql.report.base import Report
 from roughsql.report.document import Document, Note, Part, Row, Section, Table, Text, Words
 from roughsql.report.methods import explain

@@ -48,10 +48,10 @@ class Segmentation(Report):
 
     @classmethod
     def of(cls, found: Found, wording: Wording, notes: list[str]) -> Self:
-        study, everyone = found.study, found.everyone
-        table, sample, label = study.table, study.folds.table, study.label
+        sample, everyone = found.sample, found.everyone
+        table, drawn, label = sample.table, sample.drawn, sample.label
         findings = Findings(label, everyone.rate(label), None, segments=tuple(found.segments))
-        sql, key = findings_sql(study, findings), rate_key(label)
+        sql, key = findings_sql(sample, findings), rate_key(label)
 
         def figures(counts: Counts) -> Record:
             caught = None
@@ -77,7 +77,7 @@ class Segmentation(Report):
             figures(found.others),
             found.held_out_rate,
             found.held_out_rows[0],
-            round(sample.rows * sample.evidence_of_weights) if study.is_sampled else None,
+            round(drawn.rows * drawn.evidence_of_weights) if sample.is_sampled else None,
             list(found.giveaways),
             [*_own_notes(found), *notes],
             table.unlabelled,
@@ -178,7 +178,7 @@ class Segmentation(Report):
 
 
 def _held_out(found: Found) -> str:
-    table, rows = found.study.folds.table, plural(found.held_out_rows[0], "row")
+    table, rows = found.sample.drawn, plural(found.held_out_rows[0], "row")
     if table.time:
         return f"the latest {rows} by {table.time.name}"
     return (
@@ -189,10 +189,10 @@ def _held_out(found: Found) -> str:
 
 
 def _own_notes(found: Found) -> list[str]:
-    decision = found.study.table.decision
+    decision = found.sample.table.decision
     notes = giveaway_notes(found.giveaways, decision)
     if found.wild:
-        low, high = map(amount, found.study.outcome.limits)
+        low, high = map(amount, found.sample.outcome.limits)
         caution = (
             f"{decision} is outside {low} to {high} in {rows_text(found.wild)}. Such wild values"
             " don't sway the search, but they count in these averages."

@@ -1,25 +1,17 @@
 """What every method is, and what it is asked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Source
 from roughsql.options import Preparing, Searching
 from roughsql.rough.selection import Selection
-from roughsql.sql.engines.base import Engine
 from roughsql.sql.workspace import Workspace
 from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable
-from roughsql.table.doubts import Doubts, find_doubts
 from roughsql.table.prepare import prepare
-from roughsql.table.survey import Survey, sample_rows, survey, thinned
-
-if TYPE_CHECKING:
-    from roughsql.learn.binned import Run
-    from roughsql.learn.study import Study
 
 
 @dataclass(frozen=True)
@@ -56,38 +48,6 @@ class Method(ABC):
         """Read of the source what this method needs."""
         return Task(prepare(source, preparing), Binning.parse(preparing.bins), self, workspace)
 
-    def surveyed(
-        self, source: Source, preparing: Preparing, workspace: Workspace, cells: int, seed: int = 0
-    ) -> "Task":
-        """A task whose columns are judged on a sample, which usually has so many cells."""
-        if not self.may_fetch_rows:
-            source.engine.keep_rows_in_place()
-        binning = Binning.parse(preparing.bins)
-        found = survey(source, preparing, self.sample_size(source, cells), seed)
-        return Task(found.table, binning, self, workspace, sample=found.sample, preparing=preparing)
-
-    def sample_size(self, source: Source, cells: int) -> int | None:
-        """The rows that a learner works on, where so many cells are usual. None is all."""
-        return sample_rows(source, cells) if self.may_fetch_rows else None
-
-    def on_more_rows(self, study: "Study", runs: "Sequence[Run]", fall: float) -> Self | None:
-        """This method with a longer sample, if the held-out `fall` of these runs calls for one."""
-        return None
-
-    def columns_of_runs(
-        self, task: "Task", study: "Study", runs: "Sequence[Run]"
-    ) -> "tuple[Sequence[Run], Selection | None]":
-        """The runs of a learner, each on the columns that this method finds in its training rows.
-
-        `task` has all rows, which serve the run that tests none. The selection is the last run's.
-        """
-        chosen, selection = [], None
-        for run in runs:
-            table = study.folds.part(run.train) if run.test else task.table
-            selection = task.on(table).select()
-            chosen.append(run.on(selection.columns))
-        return chosen, selection
-
     def check_proof(self) -> None:  # noqa: B027
         """Refuse `--proof`, unless the result is a `GranuleSelection` that is a reduct."""
 
@@ -105,24 +65,10 @@ class Task:
     workspace: Workspace
     assess: bool = True
     """Whether to work out figures that only a report shows, such as held-out accuracy."""
-    sample: DecisionTable | None = None
-    """Of `table`, if it was surveyed."""
-    preparing: Preparing = field(default_factory=Preparing)
-
-    @property
-    def survey(self) -> Survey:
-        return Survey(self.table, self.sample or self.table)
 
     def on(self, table: DecisionTable) -> "Task":
-        """The task for some of its rows, and for no report. No other row gets into its sample."""
-        sample = thinned(table, self.sample.rows) if self.sample and self.method.surveys else None
-        return replace(self, table=table, sample=sample, assess=False)
-
-    def doubts(self, engine: Engine | None = None) -> Doubts:
-        """`engine` is another that can read the sample."""
-        sample = self.survey.sample
-        there = replace(sample, engine=engine or sample.engine)
-        return find_doubts(Survey(self.table, there), self.preparing)
+        """The task for some of its rows, and for no report."""
+        return replace(self, table=table, assess=False)
 
     def __post_init__(self) -> None:
         subject = f"--method {self.method.name}, unlike the default method,"

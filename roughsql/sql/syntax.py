@@ -190,6 +190,16 @@ def smaller(left: Term, right: Term) -> Expr:
     return call("LEAST", left, right)
 
 
+def clamped(number: Expr, low: float, high: float) -> Expr:
+    bottom, top = lit(low), lit(high)
+    return case((number < bottom, bottom), (number > top, top), default=number)
+
+
+def fixed(number: Expr) -> Expr:
+    """The nearest whole number. Sums of those don't depend on their order."""
+    return bigint(exp.Floor(this=add([number, lit(0.5)])))
+
+
 def star() -> Expr:
     return exp.Star()
 
@@ -257,6 +267,11 @@ def join(
     if on is None:
         return exp.Join(this=aliased(source, alias), kind="CROSS")
     return exp.Join(this=aliased(source, alias), on=on, side="LEFT" if left else None)
+
+
+def same(names: Iterable[str], alias: str) -> Expr:
+    """The condition of a join on columns that both sides have."""
+    return all_of(col(name, "t").eq(col(name, alias)) for name in names)
 
 
 def small(joined: exp.Join) -> exp.Join:

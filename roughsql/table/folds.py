@@ -30,7 +30,7 @@ class Split:
 @dataclass(frozen=True)
 class Folds:
     table: DecisionTable
-    """All rows, with the column FOLD. Its `evidence` allows for copies and groups."""
+    """All rows, with the columns FOLD and `id`. Its `evidence` allows for copies and groups."""
     splits: tuple[Split, ...]
     """Fewer than asked, or none, if there are too few rows, groups or times to fill the folds.
     With --time, the first period is never tested, and a row without a time is in no split."""
@@ -67,7 +67,8 @@ def deal(sample: DecisionTable, folds: int, seed: int = 0) -> Folds:
         shares = _by_time(patterns, folds)
     else:
         shares = shuffled_shares(patterns, piles, copies, decks, folds, seed)
-    dealt = sample.engine.materialize(_with_folds(patterns, shares))
+    numbered = q.select([q.star(), q.named(q.row_id(), "id")], _with_folds(patterns, shares))
+    dealt = sample.engine.materialize(numbered)
     effect = _design_effect(sample, piles, copies) if sample.group or copies.rows else 1.0
     if not sample.group:  # Equal rows also agree because the attributes explain them.
         effect = min(effect, copies.inflation)

@@ -12,10 +12,10 @@ from sklearn.metrics import r2_score, roc_auc_score
 from tables import DATASETS
 
 import roughsql
-from roughsql.learn.binned import Run
-from roughsql.learn.validation import Learnt, answering_run
+from roughsql.learn.validation import Learnt
 from roughsql.models.metrics.intervals import auc_interval, rate_interval
 from roughsql.models.metrics.predictions import Prediction
+from roughsql.table.runs import Run
 
 both = pytest.mark.parametrize("model", ["tree", "scorecard"])
 
@@ -38,10 +38,10 @@ def test_three_columns_that_matter_only_together_are_all_found(seed):
 def test_a_fold_answers_where_the_last_run_misses_what_the_folds_found():
     runs = [Run(frozenset({1 - r}), frozenset({r}), ()) for r in (0, 1)]
     runs.append(Run(frozenset({0, 1}), frozenset(), ()))
-    assert answering_run(runs, [3, 300, 290], fall=250) == 2
-    assert answering_run(runs, [3, 300, 5], fall=250) == 1
     predictions = [Prediction(r, (0.5, 0.5), 0, 1) for r in (0, 1)]
-    learnt = Learnt(["poor", "good", "poor"], predictions, 250).answered_by(1)
+    learnt = Learnt(["poor", "good", "poor"], predictions, 250)
+    assert learnt.checked(runs, [3, 300, 290]) == learnt
+    learnt = learnt.checked(runs, [3, 300, 5])
     assert (learnt.model, learnt.predictions) == ("good", predictions[1:])
 
 

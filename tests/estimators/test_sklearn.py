@@ -26,7 +26,7 @@ def test_estimator_checks(estimator, check, monkeypatch):
     """They fit hundreds of times and test only the interface, so each fit is cut short. The
     other two estimators have no code that these lack."""
     monkeypatch.setattr("roughsql.learn.scorecard.boosting.MOST_ROUNDS", 3)
-    monkeypatch.setattr("roughsql.learn.validation.ENOUGH_ROWS", 1)
+    monkeypatch.setattr("roughsql.table.runs.ENOUGH_ROWS", 1)
     monkeypatch.setattr("roughsql.learn.segments.covering._cover", lambda *_: [])
     check(estimator)
 

@@ -8,14 +8,14 @@ import pytest
 from table.support import weights
 
 import roughsql
-from roughsql.learn.auto.method import Auto
+from roughsql.learn.auto import method
 
 USUAL, ROWS = 1000, 40_000
 
 
 @pytest.fixture(autouse=True)
 def a_short_usual_sample(monkeypatch):
-    monkeypatch.setattr("roughsql.learn.auto.method.LONGER_ROWS", ROWS * 3 // 4)
+    monkeypatch.setattr("roughsql.learn.design.LONGER_ROWS", ROWS * 3 // 4)
     monkeypatch.setattr("roughsql.table.survey.MOST_ROWS", USUAL)
 
 
@@ -68,7 +68,7 @@ def test_noise_is_still_no_signal():
 
 
 def test_a_low_memory_limit_shortens_the_longer_sample(monkeypatch):
-    monkeypatch.setattr("roughsql.learn.auto.method.BYTES_A_CELL", 10_000)
+    monkeypatch.setattr("roughsql.learn.design.BYTES_A_CELL", 10_000)
     found = roughsql.reduce(table(0), memory_limit="200MB")
     assert found.sample == pytest.approx(200e6 / 10_000 / 4, rel=0.1)
 
@@ -81,13 +81,14 @@ def test_the_full_tree_uses_the_columns_of_its_own_sample():
 
 @pytest.mark.parametrize("sample", [200, "all"])
 def test_no_fold_of_a_full_tree_chooses_its_columns_on_its_test_rows(monkeypatch, sample):
-    seen, select = [], Auto.select
+    seen, thinned = [], method.thinned
 
-    def watched(method, task):
-        drawn, training = weights(task.survey.sample), weights(task.table)
+    def watched(table, rows):
+        found = thinned(table, rows)
+        drawn, training = weights(found), weights(table)
         seen.append((sum(drawn.values()), all(n <= training[x] for x, n in drawn.items())))
-        return select(method, task)
+        return found
 
-    monkeypatch.setattr(Auto, "select", watched)
+    monkeypatch.setattr(method, "thinned", watched)
     roughsql.evaluate(table(0.6)[:1000], full=True, method="auto", folds=2, sample=sample)
     assert seen == [(pytest.approx(500 if sample == "all" else sample, rel=0.2), True)] * 2

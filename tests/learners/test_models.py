@@ -14,12 +14,10 @@ from tables import DATASETS, arrow, churn, decision_tables
 
 import roughsql
 from roughsql import InputError
-from roughsql.learn import validation
-from roughsql.learn.fitting import fit as fitting
 from roughsql.learn.scorecard import boosting
 from roughsql.learn.tree import learn
-from roughsql.rough.greedy import witness
-from roughsql.table import survey
+from roughsql.rough.greedy import folded
+from roughsql.table import runs, survey
 
 both = pytest.mark.parametrize("model", ["tree", "scorecard"])
 
@@ -176,8 +174,7 @@ def test_later_rows_show_a_drift_that_random_folds_hide():
 
 @both
 def test_a_sample_that_lacks_categories_is_widened(model, monkeypatch):
-    monkeypatch.setattr(fitting, "CELLS_TO_FIT_ON", 1)
-    monkeypatch.setattr(survey, "USUAL_ROWS", 3000)
+    monkeypatch.setattr(survey, "MOST_ROWS", 3000)
     rng = random.Random(0)
     labels = rng.choices("ab", k=1000)
     rows = pa.table(
@@ -192,14 +189,14 @@ def test_a_sample_that_lacks_categories_is_widened(model, monkeypatch):
 
 @both
 def test_a_fold_that_is_also_the_answer_is_learnt_once_to_the_same_end(model, monkeypatch):
-    monkeypatch.setattr(validation, "ENOUGH_OF_EACH", 50)
+    monkeypatch.setattr(runs, "ENOUGH_OF_EACH", 50)
     once, repeated = roughsql.fit(churn(), model=model, sample=900), []
 
-    def every(runs):
-        repeated.append(len(validation.distinct(runs)) < len(runs))
-        return runs
+    def every(given):
+        repeated.append(len(runs.distinct(given)) < len(given))
+        return given
 
-    for module in (boosting, learn, witness):
+    for module in (boosting, learn, folded):
         monkeypatch.setattr(module, "distinct", every)
     twice = roughsql.fit(churn(), model=model, sample=900)
     assert any(repeated)

@@ -12,6 +12,7 @@ from sklearn import metrics
 from roughsql.io.sources.fields import Kind
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Entropy
+from roughsql.learn.histogram import Bins
 from roughsql.learn.round_numbers import cut_between, roundest
 from roughsql.learn.splits import best_split
 from roughsql.models.metrics.predictions import Prediction
@@ -32,7 +33,8 @@ def fall(counts, first):
 
 def split_of(axis, counts):
     bins = [list(enumerate(pair)) for pair in counts]
-    return best_split(axis, range(len(counts)), bins, Entropy(1, (1, 1)), above=-100)
+    column = Bins(axis, range(len(counts)), bins, list(map(sum, counts)))
+    return best_split(column, Entropy(1), above=-100)
 
 
 @settings(max_examples=200)

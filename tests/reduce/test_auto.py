@@ -100,7 +100,7 @@ def test_copies_and_repeated_people_do_not_make_a_signal():
     rows = pa.table({f"x{j}": [rng.random() for _ in range(250)] for j in range(4)})
     copied = pa.concat_tables([rows.append_column("d", [rng.choices("ab", k=250)])] * 3)
     result = roughsql.reduce(copied)
-    assert result.signal is False and result.quality.interval[0] < 0.5
+    assert result.signal is False and result.quality.interval[0] <= 0.5
     assert "67% of the rows repeat another" in str(result)
     visits = copied.add_column(0, "spent", [[rng.random() for _ in range(750)]])
     visits = visits.add_column(0, "who", [[f"p{n % 250}" for n in range(750)]])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from roughsql.learn.study import Study
+from roughsql.learn.sample import Sample
 from roughsql.rough.granules.counts import Counts, count
 from roughsql.rough.granules.prefixes import count_prefixes
 from roughsql.rough.granules.rows import Rows, weight
@@ -25,7 +25,7 @@ class Figures(NamedTuple):
     exact: bool
 
 
-def figures_of(study: Study, coded: CodedTable, columns: Sequence[int], full: Counts) -> Figures:
+def figures_of(sample: Sample, coded: CodedTable, columns: Sequence[int], full: Counts) -> Figures:
     """`coded` is the sample, and `full` its counts under all columns."""
     rows = Rows.of(coded, columns)
     steps = count_prefixes(rows, columns)
@@ -36,17 +36,17 @@ def figures_of(study: Study, coded: CodedTable, columns: Sequence[int], full: Co
     )
     rows.drop()
     kept = Measures(own.positive, own.votes, own.granules if columns else 0)
-    if study.is_sampled:
-        kept = _on_all_rows(study, coded, columns)
+    if sample.is_sampled:
+        kept = _on_all_rows(sample, coded, columns)
         # A conflict in the sample is one in the table, so only enough has to be shown again.
-        exact &= kept.positive == study.table.rows or len(columns) == len(coded.table.columns)
+        exact &= kept.positive == sample.table.rows or len(columns) == len(coded.table.columns)
     measures = [*zip(columns, map(Measures.of, steps), strict=True)]
     return Figures(kept, Measures(full.positive, full.votes), measures, exact)
 
 
-def _on_all_rows(study: Study, coded: CodedTable, columns: Sequence[int]) -> Measures:
+def _on_all_rows(sample: Sample, coded: CodedTable, columns: Sequence[int]) -> Measures:
     """One scan: rows → cells → granules → totals. Numbers keep the bins of the sample."""
-    table = study.table
+    table = sample.table
     if not columns:
         return Measures(0, max(label.rows for label in table.labels), 0)
 

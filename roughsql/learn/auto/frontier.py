@@ -10,23 +10,21 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from roughsql.constants import FEWEST_ROWS, SAVING
 from roughsql.errors import InputError
-from roughsql.learn.auto.choice import TIE, Choice, choose
-from roughsql.learn.auto.witnesses import Verdict
-from roughsql.learn.binned import Run
-from roughsql.learn.study import Study
-from roughsql.learn.validation import FEWEST_ROWS
+from roughsql.learn.auto.candidates import Candidate
+from roughsql.learn.auto.choice import Choice, choose
+from roughsql.learn.sample import Sample
+from roughsql.models.metrics.selection import evidence_of, guessing_loss, smallest
 from roughsql.rough.costs import Costs
-from roughsql.table.coded import CodedTable
+from roughsql.table.binning import Binning
 from roughsql.table.concepts.findings import Evidence, Quality
-
-SAVING = 0.15
-"""Each step forbids columns worth this share of the cost, so even a wide table takes few steps."""
+from roughsql.table.runs import Run
 
 
 @dataclass(frozen=True)
 class Point:
-    verdict: Verdict
+    candidate: Candidate
     """Every fold had only the last run's columns, so the quality is theirs."""
     cost: float
     quality: Quality
@@ -43,49 +41,49 @@ class Frontier:
 
 
 def weigh_costs(
-    study: Study,
+    sample: Sample,
     first: Choice,
-    coded: CodedTable | None,
+    binning: Binning,
     most: int | None,
     costs: Costs,
     budget: float | None,
 ) -> tuple[Choice, Frontier]:
     """The cheapest columns that are as good as any within the budget. `first` ignores costs."""
-    if not first.is_tested:
+    if not first.best.predictions:
         raise InputError(
             f"--costs are weighed on new rows, which needs {FEWEST_ROWS} rows that can be held out."
             " For the cheapest exact reduct, pass --method cheapest, without --budget."
         )
-    runs, keep = first.best.runs, study.table.keep
+    runs, keep = first.best.runs, sample.table.keep
     limit = math.inf if budget is None else budget
 
     def price(columns: Collection[int]) -> float:
         return costs.amount(costs.total(columns))
 
     def chosen(allowed: Collection[int]) -> Choice:
-        return choose(study, _on(runs, allowed), coded, most)
+        return choose(sample, _on(runs, allowed), binning, most)
 
     def point(columns: Sequence[int]) -> Point:
-        study.binned.engine.progress.stage(f"Trying columns that cost {price(columns):,.6g}")
-        verdict = chosen(columns).best
+        sample.engine.progress.stage(f"Trying columns that cost {price(columns):,.6g}")
+        candidate = chosen(columns).best
         # These columns were picked on all rows, which flatters them in every fold. The first search
         # had no such help, and no set can really do better than all columns.
-        if verdict.fall > first.best.fall:
-            verdict = replace(verdict, predictions=first.best.predictions, fall=first.best.fall)
-        gains = {column: verdict.gains.get(column, 0.0) for column in columns}
-        quality = study.quality(verdict.predictions, verdict.fall)
+        if candidate.gain > first.best.gain:
+            candidate = replace(candidate, predictions=first.best.predictions, gain=first.best.gain)
+        gains = {column: candidate.gains.get(column, 0.0) for column in columns}
+        quality = sample.quality(candidate.predictions, candidate.gain)
         assert quality
         return Point(
-            replace(verdict, runs=_on(runs, columns), gains=gains), price(columns), quality
+            replace(candidate, runs=_on(runs, columns), gains=gains), price(columns), quality
         )
 
     if price(keep) > limit:
         raise InputError(f"--keep costs {price(keep):,.12g}, which is over --budget {limit:,.12g}.")
-    points, allowed, forbidden = list[Point](), set(study.table.columns), list[int]()
+    points, allowed, forbidden = list[Point](), set(sample.table.columns), list[int]()
     columns = first.kept.columns
     while columns:
         points.append(point(columns))
-        if not (worst := _least_for_their_price(points[-1].verdict, costs, keep)):
+        if not (worst := _least_for_their_price(points[-1].candidate, costs, keep)):
             break
         forbidden += worst
         # A column that wasn't wanted even when it was free won't be wanted at a higher price.
@@ -94,11 +92,11 @@ def weigh_costs(
         columns = chosen(allowed).kept.columns if allowed else ()
 
     # What the budget leaves over buys back the columns that were given up last.
-    bought = set(next((x.verdict.columns for x in points if x.cost <= limit), keep))
+    bought = set(next((x.candidate.columns for x in points if x.cost <= limit), keep))
     for column in reversed(forbidden if budget is not None else ()):
         if price({*bought, column}) <= limit and len(bought) < (most or math.inf):
             bought.add(column)
-    if bought and all(set(x.verdict.columns) != bought for x in points):
+    if bought and all(set(x.candidate.columns) != bought for x in points):
         points.append(point(sorted(bought)))
 
     front = _undominated(points)
@@ -108,12 +106,13 @@ def weigh_costs(
             f"--budget {limit:,.12g} buys no column that helps. The cheapest that do cost"
             f" {front[0].cost:,.12g}."
         )
-    best = max((x.verdict.fall for x in within), default=0.0)
-    kept = next((x.verdict for x in within if x.verdict.fall >= (1 - TIE) * best), first.kept)
+    guess = guessing_loss(sample.drawn) * (len(runs) - 1) / len(sample.folds.totals)
+    place = smallest([0.0, *(x.candidate.gain for x in within)], guess, beat_chance=True)
+    kept = within[max(place - 1, 0)].candidate if within else first.kept
     # Where luck may be all there is, a model's folds must not share the columns of the answer.
-    if study.evidence(first.best.fall) is not Evidence.CLEAR:
+    if evidence_of(first.best.gain, len(sample.axes)) is not Evidence.CLEAR:
         kept = replace(kept, runs=[*first.kept.runs[:-1], kept.runs[-1]])
-    frontier = Frontier(front, price(kept.columns), price(study.table.columns), budget)
+    frontier = Frontier(front, price(kept.columns), price(sample.table.columns), budget)
     return replace(first, kept=kept), frontier
 
 
@@ -121,15 +120,15 @@ def _on(runs: Sequence[Run], columns: Collection[int]) -> list[Run]:
     return [run.on(columns) for run in runs]
 
 
-def _least_for_their_price(verdict: Verdict, costs: Costs, keep: Collection[int]) -> list[int]:
-    columns = set(verdict.columns)
+def _least_for_their_price(candidate: Candidate, costs: Costs, keep: Collection[int]) -> list[int]:
+    columns = set(candidate.columns)
 
     def worth(column: int) -> float:
-        return verdict.gains[column] / max(costs.marginal(column, columns - {column}), 1e-9)
+        return candidate.gains[column] / max(costs.marginal(column, columns - {column}), 1e-9)
 
     worst: list[int] = []
     for column in sorted(
-        (c for c in verdict.columns if c not in keep and costs.full[c]), key=worth
+        (c for c in candidate.columns if c not in keep and costs.full[c]), key=worth
     ):
         worst.append(column)
         if costs.total(columns.difference(worst)) <= (1 - SAVING) * costs.total(columns):

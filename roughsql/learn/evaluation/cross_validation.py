@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from roughsql.errors import InputError
-from roughsql.learn.binned import Run
 from roughsql.learn.census import cells_of
+from roughsql.learn.design import Design
 from roughsql.learn.evaluation.forward import walk_forward
-from roughsql.learn.fitting.fit import Training
+from roughsql.learn.fitting.fit import train
 from roughsql.learn.fitting.learners import Learner
-from roughsql.learn.study import Study, focus_label
-from roughsql.learn.validation import worth_fitting
+from roughsql.learn.sample import Sample, focus_label
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
+from roughsql.models.metrics.selection import chance, guessing_loss
 from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.rough.concept_tree.fit import fit_full_tree
@@ -23,6 +23,7 @@ from roughsql.sql import syntax as q
 from roughsql.table.concepts.findings import Evidence, Quality
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.folds import Folds, deal
+from roughsql.table.runs import Run
 
 
 @dataclass(frozen=True)
@@ -38,41 +39,45 @@ class Validation:
     rules: Sequence[int] = ()
     quality: Quality | None = None
     focus: int | None = None
-    study: Study | None = None
+    sample: Sample | None = None
     """Of a learner's folds."""
 
 
-def cross_validate(training: Training, learner: Learner) -> Validation:
+def cross_validate(design: Design, learner: Learner) -> Validation:
     """The folds are the runs of one fit, so they share its statements. Periods share nothing."""
-    if training.study.table.time:
-        return _in_time(training, learner)
+    first = design.draw()
+    if first.table.time:
+        return _in_time(design, first, learner)
 
     def runs(folds: Folds) -> list[Run]:
         columns = tuple(folds.table.columns)
-        return [Run(x.train, x.test, columns) for x in _enough(folds, training.folds).splits]
+        return [Run(x.train, x.test, columns) for x in _enough(folds, design.folds).splits]
 
-    training, draft, _ = training.learn(learner, runs)
-    study, table, focus = training.study, training.task.table, training.study.outcome.focus
-    predictions = draft.learnt.predictions
-    quality = study.quality(predictions, draft.learnt.fall)
-    columns = list(map(study.table.names, draft.columns))
-    return Validation(table, study.folds, predictions, columns, draft.sizes, quality, focus, study)
-
-
-def _in_time(training: Training, learner: Learner) -> Validation:
-    study = training.study
-    folds, periods = _enough(study.folds, training.folds), list(walk_forward(training, learner))
-    predictions = [x for period in periods for x in period.predictions]
-    fall = sum(period.fall for period in periods)
+    sample, draft, _ = train(design, first, learner, runs)
+    predictions, focus = draft.learnt.predictions, sample.outcome.focus
+    quality = sample.quality(predictions, draft.learnt.gain)
+    columns = list(map(sample.table.names, draft.columns))
     return Validation(
-        study.table,
+        first.table, sample.folds, predictions, columns, draft.sizes, quality, focus, sample
+    )
+
+
+def _in_time(design: Design, sample: Sample, learner: Learner) -> Validation:
+    folds, periods = (
+        _enough(sample.folds, design.folds),
+        list(walk_forward(design, sample, learner)),
+    )
+    predictions = [x for period in periods for x in period.predictions]
+    gain = sum(period.gain for period in periods)
+    return Validation(
+        sample.table,
         folds,
         predictions,
         [[column.name for column in period.model.needed] for period in periods],
         [len(period.model.rules) for period in periods],
-        study.quality(predictions, fall if fall >= worth_fitting(folds.table) else 0.0),
-        study.outcome.focus,
-        study,
+        sample.quality(predictions, gain if gain > chance(guessing_loss(folds.table)) else 0.0),
+        sample.outcome.focus,
+        sample,
     )
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from roughsql.learn.census import cells_of, take_census
-from roughsql.learn.fitting.fit import Training
+from roughsql.learn.design import Design
+from roughsql.learn.fitting.fit import columns_of_runs
 from roughsql.learn.fitting.learners import Learner
-from roughsql.learn.study import Study
-from roughsql.learn.validation import runs_of
+from roughsql.learn.sample import Sample
 from roughsql.models.description import describe
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import LEAST_PROBABILITY
@@ -19,6 +19,7 @@ from roughsql.models.scoring import Scored
 from roughsql.sql import syntax as q
 from roughsql.table.binning import Binning
 from roughsql.table.decision_table import DecisionTable
+from roughsql.table.runs import runs_of
 from roughsql.table.survey import Survey
 
 
@@ -26,34 +27,32 @@ class Period(NamedTuple):
     model: Model
     predictions: Sequence[Prediction]
     """Weighted as in the table."""
-    fall: float
-    """In loss from a guess that is made from the earlier rows too, in nats."""
+    gain: float
+    """Over a guess that is made from the earlier rows too."""
 
 
-def walk_forward(training: Training, learner: Learner) -> Iterator[Period]:
-    study = training.study
-    for number, split in enumerate(study.folds.splits):
+def walk_forward(design: Design, sample: Sample, learner: Learner) -> Iterator[Period]:
+    for number, split in enumerate(sample.folds.splits):
         # With this scale, --min-rows still speaks of the table's rows.
-        scale = study.table.scale * study.table.rows / study.folds.table.rows
-        earlier = replace(study.folds.part(split.train), time=None, scale=scale)
-        model = _fitted(training, learner, earlier)
+        scale = sample.table.scale * sample.table.rows / sample.drawn.rows
+        earlier = replace(sample.folds.part(split.train), time=None, scale=scale)
+        model = _fitted(design, sample.label, learner, earlier)
         found = [
             Prediction(number, tuple(predicted), y, w)
-            for *predicted, y, w in _scored(model, study.folds.part(split.test))
+            for *predicted, y, w in _scored(model, sample.folds.part(split.test))
         ]
-        fall = _fall(found, earlier) * study.outcome.evidence
-        yield Period(model, [_in_the_table(study, x) for x in found], fall)
+        gain = _gain(found, earlier) * sample.outcome.evidence
+        yield Period(model, [_in_the_table(sample, x) for x in found], gain)
 
 
-def _fitted(training: Training, learner: Learner, rows: DecisionTable) -> Model:
-    study = Study.of(Survey(rows, rows), training.study.label, Binning(), seed=training.seed)
-    task = replace(training.task, table=rows, sample=None)
-    runs, _ = task.method.columns_of_runs(task, study, runs_of(study.folds))
-    draft = learner.learn(study, runs, task.binning)
-    columns = study.described(rows.names(rows.columns))
-    census = take_census(study, draft.concepts, draft.key)
-    study.binned.drop()
-    rows.engine.drop(study.folds.table.relation)
+def _fitted(design: Design, label: str | None, learner: Learner, rows: DecisionTable) -> Model:
+    sample = Sample.of(Survey(rows, rows), label, Binning(), seed=design.seed)
+    task = design.task(rows)
+    runs, _ = columns_of_runs(task, sample, runs_of(sample.folds))
+    draft = learner.learn(sample, runs, task.binning)
+    columns = sample.described(rows.names(rows.columns))
+    census = take_census(sample, draft.concepts, draft.key)
+    sample.drop()
     return draft.model(census, describe(rows, columns, task.method.name, {}))
 
 
@@ -66,7 +65,7 @@ def _scored(model: Model, rows: DecisionTable) -> list[tuple[float, ...]]:
     return sorted(rows.engine.fetch(query))
 
 
-def _fall(found: Sequence[Prediction], earlier: DecisionTable) -> float:
+def _gain(found: Sequence[Prediction], earlier: DecisionTable) -> float:
     """For units of the sample's weight."""
     if earlier.numeric:
         guessing = math.fsum((x.actual - earlier.mean) ** 2 * x.weight for x in found)
@@ -82,7 +81,7 @@ def _fall(found: Sequence[Prediction], earlier: DecisionTable) -> float:
     )
 
 
-def _in_the_table(study: Study, x: Prediction) -> Prediction:
-    outcome = study.outcome
+def _in_the_table(sample: Sample, x: Prediction) -> Prediction:
+    outcome = sample.outcome
     predicted = x.predicted if outcome.numeric else outcome.chances(x.predicted)
     return outcome.prediction(x.fold, predicted, x.actual, int(x.weight))

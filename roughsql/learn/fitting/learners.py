@@ -6,16 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from roughsql.constants import CLEAR_GAIN, MOST_OUTPUTS
 from roughsql.errors import InputError, unknown
-from roughsql.learn.binned import Concept, Run
 from roughsql.learn.census import Census, cells_of
 from roughsql.learn.fitting.trees import best_tree, filled, outline
 from roughsql.learn.limits import Limits
+from roughsql.learn.sample import AFFIRMATIVE, Sample
 from roughsql.learn.scorecard.bins import Sheet
 from roughsql.learn.scorecard.learn import learn_scorecard
-from roughsql.learn.scorecard.losses import MOST_OUTPUTS
-from roughsql.learn.scorecard.search import CLEAR_GAIN
-from roughsql.learn.study import AFFIRMATIVE, Study
 from roughsql.learn.validation import Learnt
 from roughsql.models.description import Description
 from roughsql.models.metrics.quality import certain_from
@@ -27,7 +25,8 @@ from roughsql.models.tree.routing import end_node
 from roughsql.options import Modelling
 from roughsql.sql.syntax import Expr
 from roughsql.table.binning import Binning
-from roughsql.table.concepts.findings import Evidence
+from roughsql.table.concepts.condition import Concept
+from roughsql.table.runs import Run
 
 DIRECTIONS = {"up": 1, "down": -1}
 COSTLY = 0.1
@@ -62,10 +61,10 @@ class Learner(ABC):
     options: Modelling
 
     @abstractmethod
-    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft: ...
+    def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft: ...
 
     def label(self, asked: Any) -> Any:
-        """The label for a study. To anyone who writes --monotone, up is toward yes."""
+        """The label for a sample. To anyone who writes --monotone, up is toward yes."""
         return AFFIRMATIVE if asked is None and self.options.monotone else asked
 
     @property
@@ -76,13 +75,13 @@ class Learner(ABC):
 class TreeLearner(Learner):
     name, title = Tree.kind, "pruned tree"
 
-    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft:
-        learnt = best_tree(study, runs, self.limits, binning)
-        top, tree = outline(study, learnt.model), learnt.model
+    def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft:
+        learnt = best_tree(sample, runs, self.limits, binning)
+        top, tree = outline(sample, learnt.model), learnt.model
 
         def model(census: Census, described: Description) -> Model:
-            sure = _certain_from(study, learnt)
-            root = filled(top, census, tree.shrinkage, sure, self.options.min_rows or 0)
+            sure = _certain_from(sample, learnt)
+            root = filled(top, census, tree.shrinkage, sure, _fewest_weight(sample, self))
             return Tree(root=root, **described)
 
         return Draft(
@@ -91,29 +90,31 @@ class TreeLearner(Learner):
             columns=[list(tree.gains) for tree in learnt.models],
             gains=tree.gains,
             model=model,
-            key=end_node(top, cells_of(study.whole)) if top.children else None,
+            key=end_node(top, cells_of(sample.whole)) if top.children else None,
         )
 
 
 class ScorecardLearner(Learner):
     name = title = Scorecard.kind
 
-    def learn(self, study: Study, runs: Sequence[Run], binning: Binning) -> Draft:
-        if len(study.labels) > MOST_OUTPUTS:
+    def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft:
+        if len(sample.labels) > MOST_OUTPUTS:
             raise InputError(
-                f"{study.table.decision!r} has {len(study.labels):,} labels, and a scorecard can"
+                f"{sample.table.decision!r} has {len(sample.labels):,} labels, and a scorecard can"
                 f" score at most {MOST_OUTPUTS}. Use --model tree."
             )
-        limits = replace(self.limits, monotone=self._monotone(study))
-        if limits.min_rows and study.is_sampled:  # Three standard errors of the sample's estimate.
-            doubt = 3 * math.sqrt(limits.min_rows * max(study.outcome.stands_for))
-            limits = replace(limits, min_rows=limits.min_rows + doubt)
-        learnt = learn_scorecard(study, runs, limits)
+        limits = replace(self.limits, monotone=self._monotone(sample))
+        if limits.min_rows and sample.is_sampled:  # Three standard errors of the sample's estimate.
+            a_row = max(sample.real_rows)
+            limits = replace(
+                limits, min_rows=limits.min_rows + 3 * math.sqrt(limits.min_rows * a_row)
+            )
+        learnt = learn_scorecard(sample, runs, limits)
         sheet = learnt.model
         costly = max(CLEAR_GAIN, COSTLY * sum(sheet.gains.values()))
 
         def model(census: Census, described: Description) -> Model:
-            sure = _certain_from(study, learnt)
+            sure = _certain_from(sample, learnt)
             return Scorecard(card=self._card(sheet, census, sure), **described)
 
         return Draft(
@@ -127,26 +128,26 @@ class ScorecardLearner(Learner):
         )
 
     def _card(self, sheet: Sheet, census: Census, certain: float | None) -> Card:
-        study, everything = census.study, census.of[()]
+        sample, everything = census.sample, census.of[()]
         rules = [
             (tests, worth, census.counts(census.of[tests])) for tests, worth in sheet.rules.items()
         ]
-        rules = [rule for rule in rules if rule[2].rows >= (self.options.min_rows or 1e-9)]
+        rules = [rule for rule in rules if rule[2].rows >= (_fewest_weight(sample, self) or 1e-9)]
         counts, base = census.counts(everything), sheet.base
         return Card.of(
-            base, rules, counts, study.label if len(study.labels) == 2 else None, certain
+            base, rules, counts, sample.label if len(sample.labels) == 2 else None, certain
         )
 
-    def _monotone(self, study: Study) -> dict[int, int]:
-        wanted, axes = monotone_columns(self.options), study.binned.axes
-        if wanted and len(study.labels) > 2:
+    def _monotone(self, sample: Sample) -> dict[int, int]:
+        wanted, axes = monotone_columns(self.options), sample.axes
+        if wanted and len(sample.labels) > 2:
             raise InputError(
-                f"--monotone needs two labels or a number, and {study.table.decision!r} has"
-                f" {len(study.labels):,} labels."
+                f"--monotone needs two labels or a number, and {sample.table.decision!r} has"
+                f" {len(sample.labels):,} labels."
             )
-        named = {study.table.source.field(name).name: way for name, way in wanted.items()}
-        if study.table.decision in named:
-            raise InputError(f"--monotone names {study.table.decision!r}, which is the decision.")
+        named = {sample.table.source.field(name).name: way for name, way in wanted.items()}
+        if sample.table.decision in named:
+            raise InputError(f"--monotone names {sample.table.decision!r}, which is the decision.")
         for axis in axes:
             if axis.name in named and not axis.ordered:
                 raise InputError(f"--monotone names {axis.name!r}, whose categories have no order.")
@@ -187,7 +188,12 @@ def monotone_columns(options: Modelling) -> dict[str, int]:
     return {name: DIRECTIONS[way] for name, way in pairs}
 
 
-def _certain_from(study: Study, learnt: Learnt[Any]) -> float | None:
+def _fewest_weight(sample: Sample, learner: Learner) -> float:
+    """What the census can check of --min-rows. Fractional weights say nothing of real rows."""
+    return 0 if sample.table.fractional else learner.options.min_rows or 0
+
+
+def _certain_from(sample: Sample, learnt: Learnt[Any]) -> float | None:
     """Nothing is certain until held-out rows have shown that the model beats a guess."""
-    is_clear = study.evidence(learnt.fall) is Evidence.CLEAR
-    return certain_from(learnt.predictions) if is_clear and not study.table.numeric else None
+    quality = None if sample.table.numeric else sample.quality(learnt.predictions, learnt.gain)
+    return certain_from(learnt.predictions) if quality and quality.signal else None

@@ -1,4 +1,4 @@
-"""Moves a scorecard's points for a number until each side of each split has its real mean.
+"""Moves a scorecard's points for a number until both sides of each rule have their real mean.
 
 a side is off if its rows bear its mean error out
 while some side that is off has an error:
@@ -7,149 +7,140 @@ while some side that is off has an error:
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cache
+from operator import sub
 
 from sqlglot import exp
 
-from roughsql.learn.binned import Binned, Concept
-from roughsql.learn.census import Sums, cells_of
+from roughsql.constants import UNPROVEN
+from roughsql.learn.census import Count, cells_of, meets, take_census
+from roughsql.learn.extents import within
 from roughsql.learn.means import Moments
-from roughsql.learn.scorecard.steps import Points, Rulebook, summed
+from roughsql.learn.sample import Sample
+from roughsql.learn.scorecard.rounds import Entries
+from roughsql.learn.scorecard.scores import Card, Points, grams, scored
+from roughsql.learn.scorecard.solver import Matrix
 from roughsql.sql import syntax as q
-from roughsql.sql.engines.base import Engine
-from roughsql.sql.syntax import Expr, Query
-from roughsql.table.decision_table import DecisionTable, value
-from roughsql.table.scans import batches
+from roughsql.table.concepts.condition import Concept
+from roughsql.table.runs import runs_of
 
-MOST_PASSES, MOST_SWEEPS = 8, 30
-"""A pass measures the errors, and its sweeps correct them. Each pass leaves about a fifth of a
-gross error. Sides that overlap much converge slowly, but are soon within their standard errors."""
-CLOSE = 0.3
-"""The standard errors within which a side that was off is left alone."""
-BITS_A_WORD = 62
+MOST_PASSES, MOST_SWEEPS, CLOSE = 8, 30, 0.3
+"""These only end the iteration. A pass measures the errors, and its sweeps correct them until each
+side is within CLOSE standard errors."""
 
 
-@dataclass
-class Backfitting:
-    binned: Binned
-    rulebook: Rulebook
-    sides: Mapping[Concept, int]
-    """Each with the one direction in which it may move, or else 0."""
-    _off: set[Concept] = field(default_factory=set)
-    _overlaps: dict[Concept, dict[Concept, float]] = field(default_factory=dict)
+def at_real_means(sample: Sample, cards: Sequence[Card], entries: Sequence[Entries]) -> list[Card]:
+    """On each run's training rows. Another pass follows a move that was large for its side, since
+    the errors' variance then held little but the misfit."""
+    if not sample.table.numeric:
+        return list(cards)
+    overlaps, moved, evidence = _overlaps(sample, cards), list(cards), sample.outcome.evidence
+    for _ in range(MOST_PASSES):
+        sides = [_sides(sums, evidence) for sums in _errors(sample, moved)]
+        moves = list(map(_moves, sides, overlaps, map(_directions, moved, entries)))
+        moved = [(run, _added(sample, own, x)) for (run, own), x in zip(moved, moves, strict=True)]
+        pairs = (
+            pair for both in zip(moves, sides, strict=True) for pair in zip(*both, strict=True)
+        )
+        if not any(4 * move**2 > side.variance > 0 for move, side in pairs):
+            break
+    return moved
 
-    def fitted(self, points: Points, table: DecisionTable, passes: int = MOST_PASSES) -> Points:
-        """`points` include the base. Another pass follows a move that was large for its side,
-        since the errors' variance then held little but the misfit."""
-        binned, spread = self.binned, self.binned.outcome.spread
-        for _ in range(passes):
-            moments = _errors(binned, table, points, list(self.sides))
-            moves = self._moves(dict(moments))
-            steps = ((side, 0, move / spread) for side, move in moves.items())
-            points = summed([points, self.rulebook.as_rules(steps)])
-            if not any(4 * move**2 > moments[side].variance > 0 for side, move in moves.items()):
-                break
+
+def on_all_rows(sample: Sample, points: Points, entries: Entries) -> Points:
+    """One more pass, with the errors of all rows, where the sample has only some."""
+    if not (sample.table.numeric and sample.is_sampled):
         return points
-
-    def _moves(self, moments: dict[Concept, Moments]) -> dict[Concept, float]:
-        moves: dict[Concept, float] = {}
-        for _ in range(MOST_SWEEPS):
-            before = dict(moves)
-            for side in sorted(self.sides, key=lambda side: _doubt(moments[side])):
-                own = moments[side]
-                is_off = own.correction or (side in self._off and _doubt(own) < 1 / CLOSE)
-                if is_off and own.mean * self.sides[side] >= 0:
-                    self._off.add(side)
-                    moves[side] = moves.get(side, 0.0) + own.mean
-                    for other, share in self._overlap(side).items():
-                        moments[other] = moments[other].less(own.mean * share)
-            if moves == before:
-                break
-        return moves
-
-    def _overlap(self, side: Concept) -> dict[Concept, float]:
-        """The share of each side's rows that this one holds, in the sample."""
-        if side not in self._overlaps:
-            both, terms = self._in_both, self.rulebook.terms
-            common = {
-                rule: sum(n * both[rule].get(x, 0) for x, n in terms(side).items()) for rule in both
-            }
-            self._overlaps[side] = {
-                other: sum(n * common[x] for x, n in terms(other).items()) / size
-                for other, size in self._sizes.items()
-                if size
-            }
-        return self._overlaps[side]
-
-    @cached_property
-    def _sizes(self) -> dict[Concept, int]:
-        everyone, terms = self._in_both[()], self.rulebook.terms
-        return {
-            side: sum(n * everyone.get(x, 0) for x, n in terms(side).items()) for side in self.sides
-        }
-
-    @cached_property
-    def _in_both(self) -> dict[Concept, dict[Concept, int]]:
-        """The sample's weight that meets each two rules. Every side is a sum of rules."""
-        binned, engine, terms = self.binned, self.binned.engine, self.rulebook.terms
-        rules = list(dict.fromkeys(rule for side in self.sides for rule in terms(side)))
-        granules = _granules([*map(binned.meets, rules)], {"w": q.total(q.col("w"))}, binned.table)
-        numbered = q.select([q.star(), q.named(q.row_id(), "id")], granules)
-        met = engine.materialize(_each_met(engine, numbered, len(rules), ["id", "w"]))
-        same = q.join(met, "m", q.col("id", "t").eq(q.col("id", "m")))
-        pair = [q.col("k", "t"), q.col("k", "m")]
-        pairs = q.grouped(pair, [q.total(q.col("w", "t"))], met, same, where=pair[0] <= pair[1])
-        both: dict[Concept, dict[Concept, int]] = {rule: {} for rule in rules}
-        for one, other, weight in engine.fetch(pairs):
-            both[rules[one]][rules[other]] = both[rules[other]][rules[one]] = weight
-        engine.drop(met)
-        return both
+    cells, outcome = cells_of(sample.table), sample.outcome
+    pairs = ((meets(x, cells), q.lit(-worth * outcome.spread)) for (x, _), worth in points.items())
+    worths = (q.case(pair, default=0) for pair in pairs)
+    census = take_census(sample, _concepts(points), error=q.add([outcome.real(), *worths]))
+    sides = _sides([census.of[x] for x in _concepts(points)], sample.evidence_of(sample.table))
+    card = (runs_of(sample.folds)[-1], points)
+    [overlaps] = _overlaps(sample, [card])
+    return _added(sample, points, _moves(sides, overlaps, _directions(card, entries)))
 
 
-def _doubt(moments: Moments) -> float:
-    return moments.error / abs(moments.mean) if moments.mean else math.inf
+def _sides(sums: Sequence[Count], evidence: float) -> list[Moments]:
+    """The errors of each concept's rows, and then of the rest. The first concept is all rows."""
+    return [x.moments(evidence) for own in sums for x in (own, sums[0].without(own))]
 
 
-def _errors(
-    binned: Binned, table: DecisionTable, points: Points, sides: Sequence[Concept]
-) -> dict[Concept, Moments]:
-    """Those of each side's rows in `table`, in one scan: rows → granules → sides."""
-    cells, outcome, w, e = cells_of(table), binned.outcome, q.col("w"), q.col("e")
-
-    def meets(concept: Concept) -> Expr:
-        return q.all_of([q.lit(1).eq(1), *(test.test(cells[test.column]) for test in concept)])
-
-    worths = ((meets(concept), q.lit(-x * outcome.spread)) for (concept, _), x in points.items())
-    error = q.add([outcome.real(), *(q.case(worth, default=0) for worth in worths)])
-    used = sorted({binned.column(test.column) for side in sides for test in side})
-    items = [*map(value, used), q.named(error, "e"), w]
-    errors = replace(table, relation=q.subquery(q.select(items, table.select(items))))
-    sums = {"w": q.total(w), "e": exp.Sum(this=e * w), "ee": exp.Sum(this=e * e * w)}
-    met = _each_met(table.engine, _granules([*map(meets, sides)], sums, errors), len(sides), sums)
-    totals = q.grouped([q.col("k")], [q.total(w), exp.Sum(this=e), exp.Sum(this=q.col("ee"))], met)
-    found = {k: Sums({0: weight}, *rest) for k, weight, *rest in table.engine.fetch(totals)}
-    evidence = binned.evidence_of(table)
-    return {side: found.get(k, Sums()).moments(evidence) for k, side in enumerate(sides)}
+def _directions(card: Card, entries: Entries) -> list[int]:
+    """The one direction in which each side may move, or else 0."""
+    ways = (entries[term].direction if term in entries else 0 for term in card[1])
+    return [sign * way for way in ways for sign in (1, -1)]
 
 
-def _granules(tests: Sequence[Expr], sums: Mapping[str, Expr], table: DecisionTable) -> Query:
-    """The `sums` of the rows that pass the same tests, which are the bits of word0, word1…"""
-    words = [
-        q.add(q.case((test, q.bigint(1 << bit)), default=0) for bit, test in enumerate(some))
-        for some in batches(tests, BITS_A_WORD)
-    ]
-    keys = [q.named(word, f"word{n}") for n, word in enumerate(words)]
-    return q.grouped(keys, map(q.named, sums.values(), sums), table.relation)
+def _moves(sides: Sequence[Moments], both: Matrix, directions: Sequence[int]) -> list[float]:
+    """`both` is the weight that meets each two concepts."""
+    means, moves = [side.mean for side in sides], [0.0] * len(sides)
+    errors = [max(side.error, 1e-300) for side in sides]
+    sizes = _weights(both[0])
+
+    @cache
+    def shares(side: int) -> list[float]:
+        """The share of each side's rows that this one holds."""
+        concept, is_rest = divmod(side, 2)
+        own = list(map(sub, both[0], both[concept])) if is_rest else both[concept]
+        return [x / size if size > 0 else 0.0 for x, size in zip(_weights(own), sizes, strict=True)]
+
+    for _ in range(MOST_SWEEPS):
+        before = list(moves)
+        for side in sorted(range(len(sides)), key=lambda side: -abs(means[side]) / errors[side]):
+            mean = means[side]
+            enough = CLOSE if moves[side] else math.sqrt(UNPROVEN)
+            if abs(mean) > enough * errors[side] and mean * directions[side] >= 0:
+                moves[side] += mean
+                means = [x - mean * share for x, share in zip(means, shares(side), strict=True)]
+        if moves == before:
+            break
+    return moves
 
 
-def _each_met(engine: Engine, granules: Query, tests: int, carried: Iterable[str]) -> Query:
-    """Each granule once for each test `k` that it passes."""
-    places = [divmod(k, BITS_A_WORD) for k in range(tests)]
-    bits = engine.constants(
-        k=range(tests), n=[n for n, _ in places], mask=[1 << bit for _, bit in places]
+def _weights(in_concepts: Sequence[float]) -> list[float]:
+    """From the weight of some rows in each concept, their weight on each side."""
+    return [x for own in in_concepts for x in (own, in_concepts[0] - own)]
+
+
+def _added(sample: Sample, points: Points, moves: Sequence[float]) -> Points:
+    """To move the rest is to move all rows, and the concept's rows back."""
+    spread, rests = sample.outcome.spread, moves[1::2]
+    steps = zip(points.items(), moves[::2], rests, strict=True)
+    moved = {term: worth + (own - rest) / spread for (term, worth), own, rest in steps}
+    return moved | {((), 0): moved[(), 0] + sum(rests) / spread}
+
+
+def _concepts(points: Points) -> list[Concept]:
+    return [concept for concept, _ in points]
+
+
+def _members(
+    sample: Sample, rows: q.Query, carried: str, cards: Sequence[Card], merged: bool
+) -> q.Query:
+    """Each run's training rows in each of its concepts."""
+    asked = [(r, x) for r, (_, points) in enumerate(cards) for x in _concepts(points)]
+    runs, concepts = zip(*asked, strict=True)
+    training = q.select([q.star()], rows, where=q.col("held").eq(0))
+    return within(sample, training, carried, concepts, runs, merged=merged)
+
+
+def _overlaps(sample: Sample, cards: Sequence[Card]) -> list[Matrix]:
+    items = [q.star(), q.named(0, "g"), q.named(sample.outcome.summed(1), "h")]
+    rows = q.select(items, sample.each_run([run for run, _ in cards]))
+    found = grams(
+        sample, _members(sample, rows, "gh", cards, True), [len(points) for _, points in cards]
     )
-    word = q.switch(q.col("n"), ((n, q.col(f"word{n}")) for n in range(places[-1][0] + 1)))
-    passes = q.bit_and(word, q.col("mask")) > 0
-    return q.select(q.cols(["k", *carried]), granules, q.small(q.join(bits, "b")), where=passes)
+    return [gram.curvatures for gram in found]
+
+
+def _errors(sample: Sample, cards: Sequence[Card]) -> list[list[Count]]:
+    error = sample.outcome.real() - q.col("s0") * q.lit(sample.outcome.spread)
+    rows = q.select([*q.cols(["id", "r", "held", "w"]), q.named(error, "e")], scored(sample, cards))
+    w, e = q.cols(["w", "e"])
+    sums = [q.total(w), exp.Sum(this=e * w), exp.Sum(this=e * e * w)]
+    query = q.grouped([q.col("n")], sums, _members(sample, rows, "we", cards, False))
+    found = {n: Count({0: weight}, *rest) for n, weight, *rest in sample.engine.fetch(query)}
+    numbered = iter(range(sum(len(points) for _, points in cards)))
+    return [[found.get(next(numbered), Count()) for _ in points] for _, points in cards]

@@ -11,9 +11,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from roughsql.learn.axes import Axis
-from roughsql.learn.binned import Binned, Concept
-from roughsql.learn.scorecard.steps import Points
-from roughsql.table.concepts.condition import Condition
+from roughsql.learn.sample import Sample
+from roughsql.learn.scorecard.scores import Points
+from roughsql.table.concepts.condition import Concept, Condition
 
 Vector = tuple[float, ...]
 """Points for each output."""
@@ -22,16 +22,21 @@ DIGITS = 9
 
 
 class Sheet(NamedTuple):
+    """A scorecard on the scale of the table."""
+
     base: Vector
     rules: dict[Concept, Vector]
-    gains: Mapping[int, float] = {}
-    """The nats that each of its columns gains, once that is known."""
-    forgone: Mapping[int, float] = {}
+    gains: Mapping[int, float]
+    """The nats that each of its columns gains."""
+    forgone: Mapping[int, float]
     """The nats of the best split that each monotone column was refused."""
 
 
-def sheet_of(binned: Binned, points: Points, outputs: int) -> Sheet:
+def sheet_of(
+    sample: Sample, points: Points, gains: Mapping[int, float], forgone: Mapping[int, float]
+) -> Sheet:
     """The same score as `points`, with the rules on each single column made disjoint."""
+    outputs = len(sample.loss.base)
     rules = {
         concept: tuple(round(points.get((concept, k), 0.0), DIGITS) for k in range(outputs))
         for concept in dict.fromkeys([(), *(concept for concept, _ in points)])
@@ -40,13 +45,18 @@ def sheet_of(binned: Binned, points: Points, outputs: int) -> Sheet:
     for concept in [concept for concept in rules if len(concept) == 1]:
         singles[concept[0].column][concept[0]] = rules.pop(concept)
     for name, tests in singles.items():
-        axis = binned.axes[binned.column(name)]
+        axis = sample.axis(name)
         bins = (_intervals if axis.ordered else _categories)(axis, tests, outputs)
         # One bin needs no rule: the one nearest to 0, which is also what an unseen value gets.
         plain = min((worth for _, worth in bins), key=lambda worth: math.hypot(*worth))
         base = _sum(base, plain)
         rules |= {(test,): _sum(worth, plain, -1) for test, worth in bins}
-    return Sheet(base, {concept: worth for concept, worth in rules.items() if any(worth)})
+    spread = sample.outcome.spread
+    rules = {x: tuple(part * spread for part in worth) for x, worth in rules.items() if any(worth)}
+    used = sorted({column for concept in rules for column in sample.columns_of(concept)})
+    return Sheet(
+        sample.loss.in_the_table(base), rules, {c: gains.get(c, 0.0) for c in used}, forgone
+    )
 
 
 def _intervals(

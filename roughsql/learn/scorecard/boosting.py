@@ -1,109 +1,153 @@
-"""Boosting: round after round, find the splits that lower the loss most, and add their points.
+"""Boosting: round after round, add the rules that reduce the loss most, and fit all points again.
 
-    while held-out loss still falls:
-        tally the root and a few other concepts
-        each column offers its best split
-        take the best offer, then the best of what is left of the others, and so on
-        both sides of a split become concepts
+    while the held-out loss still falls:
+        find each row's gradient
+        in the histograms of all rows and of a few concepts, each column offers its best split
+        count how the offers overlap with each other and with the rules so far
+        take the offers that add something, and move all points by one Newton step
 
 All runs advance together, so a round is the same few statements for any number of folds.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
-from roughsql.learn.binned import Binned, Run
+from roughsql.constants import CLEAR_GAIN, MOST_ROUNDS, PATIENCE, TIE, UNTESTED_ROUNDS
 from roughsql.learn.limits import Limits
-from roughsql.learn.scorecard.losses import Loss
-from roughsql.learn.scorecard.scores import Scores
-from roughsql.learn.scorecard.search import CLEAR_GAIN, IDLE_ROUNDS, Path, Search
-from roughsql.learn.scorecard.steps import Candidate
-from roughsql.learn.validation import distinct, pooled
-
-MOST_ROUNDS = 200
-UNTESTED_ROUNDS = 12
-"""Where nothing is held out, the table is tiny, and this many rounds fit it closely enough."""
-LEAST_WORTH, TIMES_THE_REST = 0.25, 4
-"""Tolerances shrink with the share of the loss that is left, down to this. For a number they stay
-within so many times that share, since the differences between small groups lie in what is left."""
+from roughsql.learn.refinement import can_refine
+from roughsql.learn.sample import Sample
+from roughsql.learn.scorecard.booster import Booster
+from roughsql.learn.scorecard.rounds import Entry, Round
+from roughsql.learn.scorecard.scores import Gradients, Points, Term, held_out_losses
+from roughsql.learn.validation import choices
+from roughsql.models.metrics.selection import Curve, pooled, smallest
+from roughsql.table.runs import Run, distinct
 
 
 @dataclass(frozen=True)
-class Patience:
-    """Boosting ends once so many `rounds` have added less than `share` to the held-out fall.
+class Boosted:
+    sample: Sample
+    runs: Sequence[Run]
+    boosters: Sequence[Booster]
+    """One for each run. The last may be that of the fold before it."""
 
-    The share is scaled by `share_left`, since in a clean table the last few errors matter.
-    """
+    @property
+    def guess(self) -> float:
+        """The loss of a guess on all held-out rows, in nats."""
+        tested = zip(self.runs, self.boosters, strict=True)
+        return sum(x.totals[0].held_out_loss / x.nat for run, x in tested if run.test)
 
-    rounds: int
-    share: float
+    def curves(self, losses: Sequence[Sequence[float]] | None = None) -> list[Curve]:
+        """Each run's held-out gain with these losses, or else after each round."""
+        losses = losses or [[x.held_out_loss for x in own.totals] for own in self.boosters]
+        return [
+            [(own.totals[0].held_out_loss - loss) / own.nat * bool(run.test) for loss in some]
+            for run, own, some in zip(self.runs, self.boosters, losses, strict=True)
+        ]
 
+    def judged(self, candidates: Sequence[Sequence[Points]]) -> list[Curve]:
+        """The held-out gain of each run's candidates."""
+        cards = [(run, x) for run, own in zip(self.runs, candidates, strict=True) for x in own]
+        losses = iter(held_out_losses(self.sample, cards))
+        return self.curves([[next(losses) for _ in own] for own in candidates])
 
-def boost(
-    binned: Binned, runs: Sequence[Run], loss: Loss, limits: Limits, patience: Patience
-) -> list[Path]:
-    if len(fewer := distinct(runs)) < len(runs):
-        *_, last = paths = boost(binned, fewer, loss, limits, patience)
-        return [*paths, replace(last, run=runs[-1], losses=[0.0] * len(last.losses))]
-    searches = {
-        r: Search(binned, run, len(loss.base), limits.of_run(run)) for r, run in enumerate(runs)
-    }
-    paths, looked_ahead = [search.path for search in searches.values()], False
-    with closing(Scores(binned, runs, loss, counting=bool(limits.min_rows))) as scores:
-        for number in range(MOST_ROUNDS + 1):
-            binned.engine.progress.stage(f"Adding rules, round {number + 1}")
-            for r, totals in scores.totals().items():
-                searches[r].review(totals, loss)
-            searches = {r: search for r, search in searches.items() if search.idle < IDLE_ROUNDS}
-            is_level = _is_level(paths, number, patience, binned.outcome.numeric)
-            if not searches or number == MOST_ROUNDS or (is_level and looked_ahead):
-                break
-            offers = _offers(scores, searches)
-            weak = [search.best < CLEAR_GAIN for search in searches.values()]
-            if not looked_ahead and (is_level or 2 * sum(weak) >= len(weak)):
-                looked_ahead = True
-                if _look_ahead(scores, searches):
-                    offers = _offers(scores, searches)
-            if not limits.min_rows:
-                offers = scores.refined(offers, {r: s.criterion for r, s in searches.items()})
-            overlaps = scores.overlaps(offers) if offers else {}
-            scores.add(
-                {r: s.take(offers.get(r, []), overlaps.get(r, {})) for r, s in searches.items()}
-            )
-    return paths
+    @cached_property
+    def _best(self) -> list[int]:
+        """Each run's best round. At least the first, whose weak rules may hide a good one."""
+        return [max(place, 1) for place in choices(self.runs, self.curves(), self.guess)]
 
+    def rounds(self, run: int) -> list[Round]:
+        """The run's best round and the next. The next has better points for the same rules."""
+        rounds, best = self.boosters[run].rounds, self._best[run]
+        return [rounds[best], rounds[min(best + 1, len(rounds) - 1)]]
 
-def share_left(paths: Sequence[Path], numeric: bool) -> float:
-    """Of a guess's held-out loss, at the best round so far. A clean table leaves little."""
-    guess = sum(path.losses[0] for path in paths)
-    left = 1 - max(pooled([path.falls for path in paths])) / (guess or 1)
-    return max(left, min(LEAST_WORTH, TIMES_THE_REST * left) if numeric else LEAST_WORTH)
+    def candidates(self, run: int, place: Callable[[Entry], int], count: int) -> list[Points]:
+        """Both `rounds`, in turn, `pruned` to each size. Without a rule they are the guess."""
+        guess = self.boosters[run].rounds[0].points
+        pruned = zip(*(made.pruned(place, count) for made in self.rounds(run)), strict=True)
+        return [points if len(points) > len(guess) else guess for pair in pruned for points in pair]
 
-
-def _is_level(paths: Sequence[Path], rounds: int, patience: Patience, numeric: bool) -> bool:
-    if not any(path.run.test for path in paths):
-        return rounds >= UNTESTED_ROUNDS
-    if rounds < patience.rounds:
-        return False
-    curve = pooled([path.falls for path in paths])
-    return max(curve) <= max(curve[: -patience.rounds]) * (
-        1 + patience.share * share_left(paths, numeric)
-    )
+    def gains(self, run: int) -> dict[int, float]:
+        """What each column has gained on the run's training rows by then, in nats."""
+        own, (best, following) = self.boosters[run], self.rounds(run)
+        gains = best.gains() | following.gains()
+        whole = (own.totals[0].loss - own.totals[: self._best[run] + 2][-1].loss) / own.nat
+        return {c: gain * max(whole, 0.0) / (sum(gains.values()) or 1) for c, gain in gains.items()}
 
 
-def _offers(scores: Scores, searches: Mapping[int, Search]) -> dict[int, list[Candidate]]:
-    slots = {r: search.slots() for r, search in searches.items()}
-    tallies = scores.tally(slots, {c for search in searches.values() for c in search.due()})
-    offers = {r: search.offers(slots[r], tallies[r]) for r, search in searches.items()}
-    return {r: own for r, own in offers.items() if own}
+def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = False) -> Boosted:
+    """`roughly` ends it once a round adds little. That will do to choose columns."""
+    boosters = [Booster(sample, run, limits.of_run(run)) for run in distinct(runs)]
+    boosted = Boosted(sample, runs, [*boosters, boosters[-1]][: len(runs)])
+    looked_at_pairs = False
+    with closing(Gradients(sample, in_the_table=bool(limits.min_rows))) as gradients:
+        while True:
+            sample.engine.progress.stage(f"Adding rules, round {len(boosters[0].rounds)}")
+            totals = gradients.update([(x.run, x.rounds[-1].points) for x in boosters])
+            for booster, own in zip(boosters, totals, strict=True):
+                booster.review(own)
+            if _is_level(boosted, roughly):
+                return boosted
+            searches = [booster.search for booster in boosters]
+            _look(gradients, boosters, [(x.terms(), x.columns) for x in searches], 0.0)
+            if not looked_at_pairs and _are_stuck(boosters):
+                sample.engine.progress.stage("Looking at pairs of columns")
+                halves = [(x.search.halves(x.caps.root), x.search.idle) for x in boosters]
+                _look(gradients, boosters, halves, CLEAR_GAIN)
+                looked_at_pairs = True
+            if not limits.min_rows:  # Its bins are counted in whole codes.
+                _refine(gradients, boosters)
+            _step(gradients, boosters)
 
 
-def _look_ahead(scores: Scores, searches: Mapping[int, Search]) -> bool:
-    """Neither column of an XOR gains anything on all rows, but each does on half of the other."""
-    halves = {r: own for r, search in searches.items() if (own := search.halves())}
-    if not halves:
-        return False
-    scores.engine.progress.stage("Looking at pairs of columns")
-    tallies = scores.tally(halves, {c for search in searches.values() for c in search.columns})
-    return any([searches[r].learn_from_halves(halves[r], tallies[r]) for r in halves])  # noqa: C419
+def _is_level(boosted: Boosted, roughly: bool) -> bool:
+    rounds = len(boosted.boosters[0].rounds) - 1
+    if not any(run.test for run in boosted.runs):
+        return rounds == UNTESTED_ROUNDS
+    curve = pooled(boosted.curves())
+    if roughly and rounds > 1 and curve[-1] <= (1 + TIE) * curve[-2]:
+        return True
+    return rounds >= min(smallest(curve, boosted.guess) + PATIENCE, MOST_ROUNDS)
+
+
+def _are_stuck(boosters: Sequence[Booster]) -> bool:
+    """Whether half of the runs have no clear offer."""
+    stuck = [all(x.split.gain < CLEAR_GAIN for x in booster.offers) for booster in boosters]
+    return 2 * sum(stuck) >= len(stuck)
+
+
+def _look(
+    gradients: Gradients,
+    boosters: Sequence[Booster],
+    wanted: Sequence[tuple[Sequence[Term], Sequence[int]]],
+    above: float,
+) -> None:
+    """Each booster looks into some terms, in some columns."""
+    if asked := [(run, term) for run, (terms, _) in enumerate(wanted) for term in terms]:
+        found = iter(gradients.histograms(asked, {c for _, columns in wanted for c in columns}))
+        for booster, (own, _) in zip(boosters, wanted, strict=True):
+            booster.look({term: next(found) for term in own}, above)
+
+
+def _refine(gradients: Gradients, boosters: Sequence[Booster]) -> None:
+    """Only sharp cuts are refined. The others stay on the edges of bins, where rules share them."""
+    sharp = [
+        (run, place, offer)
+        for run, booster in enumerate(boosters)
+        for place, offer in enumerate(booster.offers)
+        if offer.split.sharp and can_refine(offer.split, booster.totals[0].rows)
+    ]
+    if sharp:
+        asked = [(run, (offer.concept, offer.output)) for run, _, offer in sharp]
+        splits = gradients.refined(asked, ((x.split, boosters[r].criterion) for r, _, x in sharp))
+        for (run, place, offer), split in zip(sharp, splits, strict=True):
+            boosters[run].offers[place] = offer._replace(split=split)
+
+
+def _step(gradients: Gradients, boosters: Sequence[Booster]) -> None:
+    concepts = {(r, k): own for r, x in enumerate(boosters) for k, own in enumerate(x.concepts())}
+    grams = gradients.grams(concepts)
+    for run, booster in enumerate(boosters):
+        booster.step([grams[run, output] for output in range(booster.search.outputs)])

@@ -1,78 +1,72 @@
-"""Keeps a growing scorecard within the user's --max-rules and --min-rows."""
+"""Keeps a growing scorecard within --max-rules, and each of its bins at enough rows."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
-from roughsql.learn.binned import Binned, Concept
-from roughsql.learn.limits import Limits
-from roughsql.learn.scorecard.bins import sheet_of
-from roughsql.learn.scorecard.scores import ROW_PARTS
-from roughsql.learn.tally import Tally
-from roughsql.table.concepts.condition import Condition
+from roughsql.learn.axes import Axis
+from roughsql.learn.histogram import Histogram
+from roughsql.learn.sample import Sample
+from roughsql.table.concepts.condition import Concept, Condition
 
 
 class Caps:
-    """The splits of one column cut each other up, so it is their bins that must keep the caps."""
+    """The rules on one column cut each other up, so it is their bins that count."""
 
-    def __init__(self, binned: Binned, limits: Limits) -> None:
-        self.binned, self.limits = binned, limits
-        self.is_full = False
-        """Whether a split has been refused for want of room."""
-        self._rules: dict[Concept, None] = {}
-        self._rows: dict[int, Mapping[int, float]] = {}
+    def __init__(self, sample: Sample, most: int | None) -> None:
+        self.sample, self._most = sample, most
+        self.root = Histogram()
+        """Of all training rows."""
+        self._tests = defaultdict[str, list[Condition]](list)
+        self._rules = Counter[str | Concept]()
+        """Those that each column, and each concept of several, takes in the finished scorecard."""
 
-    def note_rows(self, root: Tally, columns: Sequence[int]) -> None:
-        """Remember the rows of each code. Under --min-rows, every cut is at the edge of one."""
-        for column in columns if self.limits.min_rows else ():
-            codes, bins = root.along(self.binned.axes[column])
-            self._rows[column] = {c: x[2] / ROW_PARTS for c, x in zip(codes, bins, strict=True)}
-
-    def barred(self, column: int) -> set[int]:
-        """The codes after which a cut would leave too few rows beside a cut that was taken."""
-        axis, fewest = self.binned.axes[column], self.limits.min_rows
-        if not (fewest and axis.ordered and column in self._rows):
-            return set()
-        singles = (x[0] for x in self._rules if len(x) == 1 and x[0].column == axis.name)
-        cuts = {end for test in singles for end in test.interval or ()}
-        below = dict(zip(self._rows[column], accumulate(self._rows[column].values()), strict=True))
-        below.pop(axis.missing, None)
-        taken = [
-            max((n for code, n in below.items() if axis.bounds(code, code)[1] <= cut), default=0)
-            for cut in cuts
-            if math.isfinite(cut)
-        ]
-        return {code for code, n in below.items() if any(0 < abs(n - x) < fewest for x in taken)}
-
-    def admit(self, rules: Sequence[Concept]) -> bool:
-        """Take these rules in, unless that would break a cap."""
-        most, fewest = self.limits.max_rules, self.limits.min_rows
-        if most is None and not fewest:
+    def admit(self, rule: Concept, fewest: float) -> bool:
+        """Take this rule in, unless that would break a cap."""
+        name, tests = rule[0].column, self._tests[rule[0].column]
+        if rule in self._rules or (len(rule) == 1 and rule[0] in tests):
             return True
-        needed = self._rules | dict.fromkeys(rules)
-        # Points of 1, 2, 4… never add up alike, so this has every bin that the rules can make.
-        points = {(rule, 0): 2.0 ** (place % 48) for place, rule in enumerate(needed)}
-        made = sheet_of(self.binned, points, 1).rules
-        if most is not None and len(made) > most:
-            self.is_full = True
-            return False
-        for name in {rule[0].column for rule in rules if fewest and len(rule) == 1}:
-            sizes = [self._size(x[0]) for x in made if len(x) == 1 and x[0].column == name]
-            rest = sum(self._rows[self.binned.column(name)].values()) - sum(sizes)
-            if any(1e-6 < rows < (fewest or 0) for rows in (*sizes, rest)):
+        key, count = name if len(rule) == 1 else rule, 1
+        if len(rule) == 1:
+            sizes = self._bin_sizes(self.sample.axis(name), [*tests, *rule], fewest)
+            # A cut in the same code as another makes a bin that is too thin to be counted here.
+            known = {end for test in tests for end in test.interval or ()} | {-math.inf, math.inf}
+            is_thin = len(sizes) <= self._rules[key] + 1 and not known >= {
+                *(rule[0].interval or ())
+            }
+            if fewest and (is_thin or min(sizes) < fewest):
                 return False
-        self._rules = needed
+            count = max(len(sizes) - 1, self._rules[key] + is_thin)
+        if self._most and self._rules.total() - self._rules[key] + count > self._most:
+            return False
+        self._rules[key] = count
+        tests += rule * (len(rule) == 1)
         return True
 
-    def _size(self, test: Condition) -> float:
-        axis, listed = self.binned.axes[self.binned.column(test.column)], set(test.values)
+    def _bin_sizes(self, axis: Axis, tests: Sequence[Condition], fewest: float) -> list[float]:
+        """Codes share a bin if every test treats them alike, and ordered ones must also meet."""
+        bins, listed = (
+            self.root.along(axis).without_stray(fewest),
+            [set(test.values) for test in tests],
+        )
 
-        def holds(code: int) -> bool:
+        def met(code: int) -> tuple[bool, ...]:
             if code == axis.missing:
-                return test.missing
+                return tuple(test.missing for test in tests)
             if not axis.ordered:
-                return axis.categories[code - axis.first] in listed
-            low, high = axis.bounds(code, code)
-            return bool(test.interval and low < test.interval[1] and test.interval[0] < high)
+                name = axis.categories[code - axis.first]
+                return tuple(
+                    (name in own) != x.negated for own, x in zip(listed, tests, strict=True)
+                )
+            top = axis.bounds(code, code)[1]
+            return tuple(bool(x.interval and x.interval[0] < top <= x.interval[1]) for x in tests)
 
-        return sum(rows for code, rows in self._rows[axis.column].items() if holds(code))
+        marks = list(map(met, bins.codes))
+        stretches = accumulate([0, *(axis.ordered and a != b for a, b in pairwise(marks))])
+        keys, sizes = list(zip(marks, stretches, strict=True)), defaultdict[object, float](float)
+        if bins.codes[-1] == axis.missing:
+            keys[-1] = next(key for key in keys if key[0] == marks[-1])
+        for key, size in zip(keys, bins.sizes, strict=True):
+            sizes[key] += size
+        return list(sizes.values())

@@ -1,186 +1,190 @@
-"""Each row's score in each run, kept in the engine, and the questions that a round asks of them."""
+"""What a scorecard asks of the engine. Its rules and their points are data in every statement."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
-from roughsql.learn.binned import Binned, Concept, Run
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.outcome import fixed
-from roughsql.learn.refinement import can_refine, refine
-from roughsql.learn.scorecard.losses import Loss
-from roughsql.learn.scorecard.pursuit import HEAVY, LIGHT, Granule
-from roughsql.learn.scorecard.steps import Candidate, Points
-from roughsql.learn.tally import Slot, Tally, tally
+from roughsql.learn.extents import within
+from roughsql.learn.histogram import Histogram, Members, histograms
+from roughsql.learn.refinement import refine
+from roughsql.learn.sample import Sample
+from roughsql.learn.splits import Split
+from roughsql.models.metrics.predictions import Prediction
 from roughsql.sql import syntax as q
-from roughsql.sql.syntax import Expr, Query, Relation
+from roughsql.sql.syntax import Query, Relation
+from roughsql.table.concepts.condition import Concept
+from roughsql.table.runs import Run
 
-LOSS_PARTS = 2**24
-"""Losses are summed in these parts of 1."""
-ROW_PARTS = 16
-"""Rows of the table are summed in these parts, since a sampled row may stand for a fraction."""
+Term: TypeAlias = tuple[Concept, int]
+"""A concept, and the output that it speaks for."""
+Points: TypeAlias = Mapping[Term, float]
+"""A scorecard: what each concept adds to each output. The empty concept holds the base."""
+Card: TypeAlias = tuple[Run, Points]
+POINT_PARTS, SCORE_PARTS = 2**32, 2**12
+"""Points are summed in the first parts of 1, and held-out scores are fetched in the second."""
 
 
 class Totals(NamedTuple):
-    """Of one run. Losses and rows are in units of evidence."""
+    """Of one run, in effective rows."""
 
     loss: float
     rows: float
+    curvature: float
+    """The mean over the outputs."""
     held_out_loss: float
-    gradients: Sequence[float]
-    curvatures: Sequence[float]
 
 
-class Scores:
-    """The relation has `id`, `r`, `held`, `y`, `w`, `n` (rows of the table) and `loss`; and for
-    each output k, its score `sk`, gradient `gk` and curvature `hk`."""
+class Gram(NamedTuple):
+    """Of some concepts: the gradient in each, and the curvature of the rows in each two."""
 
-    def __init__(self, binned: Binned, runs: Sequence[Run], loss: Loss, counting: bool) -> None:
-        """With `counting`, each bin also has its rows of the table."""
-        self.binned, self.engine, self.loss, self.counting = binned, binned.engine, loss, counting
-        self.outputs = range(len(loss.base))
-        scores = [q.named(q.lit(base), f"s{k}") for k, base in enumerate(loss.base)]
-        rows = q.named(fixed(binned.outcome.table_rows() * ROW_PARTS), "n")
-        self.relation = self._sloped(q.select([q.star(), rows, *scores], binned.each_run(runs)))
+    gradients: list[float]
+    curvatures: list[list[float]]
 
-    def add(self, points: Mapping[int, Points]) -> None:
-        """Add each run's new points to its rows. The runs that are left out have ended."""
-        scores = [
-            q.named(q.add([q.col(f"s{k}"), score_sql(self.binned, points, k)]), f"s{k}")
-            for k in self.outputs
+
+class Gradients:
+    """A table with each row's `loss`, gradient `g` and curvature `h`, for each run and output.
+
+    Its `r` numbers both: the run times the outputs, plus the output.
+    """
+
+    def __init__(self, sample: Sample, in_the_table: bool) -> None:
+        """`in_the_table` is as for `Sample.size`."""
+        self.sample, self._in_the_table = sample, in_the_table
+        self._outputs = len(sample.loss.base)
+        self._relation: Relation | None = None
+
+    def update(self, cards: Sequence[Card]) -> list[Totals]:
+        sample, outputs, summed = self.sample, self._outputs, self.sample.outcome.summed
+        found = sample.loss.derivatives(scored(sample, cards, self._in_the_table))
+        k = q.col("k")
+        items = [
+            q.named(q.add([q.product([q.col("r"), outputs]), k]), "r"),
+            *q.cols(["id", "held", "size"]),
+            q.named(summed(1), "effective"),
+            q.named(summed(found.loss), "loss"),
+            q.named(summed(q.switch(k, enumerate(found.gradients))), "g"),
+            q.named(summed(q.switch(k, enumerate(found.curvatures))) + 1, "h"),
         ]
-        concepts = [concept for own in points.values() for concept, _ in own]
-        moved = q.select(
-            [q.col("id", "t"), *q.cols(["r", "held", "y", "w", "n"]), *scores],
-            self.relation,
-            self.binned.values_of(concepts),
-            where=q.col("r").isin(*points),
+        each_output = q.small(q.join(sample.engine.constants(k=range(outputs)), "o"))
+        self._relation = sample.engine.replace(
+            self._relation, q.select(items, found.rows, each_output)
         )
-        earlier, self.relation = self.relation, self._sloped(moved)
-        self.engine.drop(earlier)
+        keys = [q.whole_division(q.col("r"), outputs), q.col("held")]
+        sums = q.grouped(keys, map(q.total, q.cols(["loss", "effective", "h"])), self._relation)
+        totals = defaultdict[tuple[int, int], list[float]](lambda: [0.0] * 3)
+        for run, held, *parts in sample.engine.fetch(sums):
+            totals[run, held] = [x / outputs / sample.outcome.unit for x in parts]
+        return [Totals._make([*totals[r, 0], totals[r, 1][0]]) for r in range(len(cards))]
 
-    def totals(self) -> dict[int, Totals]:
-        names = ["loss", "w", *(f"{kind}{k}" for kind in "gh" for k in self.outputs)]
-        query = q.grouped(q.cols(["r", "held"]), map(q.total, q.cols(names)), self.relation)
-        found = {(run, held): sums for run, held, *sums in self.engine.fetch(query)}
-        evidence, outputs, totals = self.binned.outcome.evidence, len(self.outputs), {}
-        for run in sorted(run for run, held in found if not held):
-            loss, weight, *slopes = found[run, 0]
-            held_loss, *_ = found.get((run, 1), (0,))
-            sizes = loss / LOSS_PARTS, weight * evidence, held_loss / LOSS_PARTS
-            slopes = [slope / self.binned.unit for slope in slopes]
-            totals[run] = Totals(*sizes, slopes[:outputs], slopes[outputs:])
-        return totals
-
-    def tally(
-        self, wanted: Mapping[int, Sequence[tuple[Concept, int]]], columns: Collection[int]
-    ) -> dict[int, list[Tally]]:
-        """The tally of each (concept, output) of each run, on its training rows."""
-        slots = {r: [Slot(c, self._sums(k)) for c, k in own] for r, own in wanted.items()}
-        return tally(self.binned, self._training(), slots, columns)
+    def histograms(
+        self, asked: Sequence[tuple[int, Term]], columns: Collection[int]
+    ) -> list[Histogram]:
+        """Of each run's training rows in a concept."""
+        found = histograms(self.sample, self._members(asked), columns)
+        return [found[n] for n in range(len(asked))]
 
     def refined(
-        self, candidates: Mapping[int, list[Candidate]], criteria: Mapping[int, Criterion]
-    ) -> dict[int, list[Candidate]]:
-        """Only sharp cuts are refined. The others stay on bin edges, where rules share them."""
-        sharp = [
-            (run, place, candidate)
-            for run, own in candidates.items()
-            for place, candidate in enumerate(own)
-            if candidate.split.sharp and can_refine(candidate.split, candidate.rows)
-        ]
-        result = {run: list(own) for run, own in candidates.items()}
-        if not sharp:
-            return result
+        self, asked: Sequence[tuple[int, Term]], splits: Iterable[tuple[Split, Criterion]]
+    ) -> list[Split]:
+        return list(refine(self.sample, self._members(asked), dict(enumerate(splits))).values())
 
-        def own(choices: Sequence[Expr]) -> Expr:
-            return q.switch(q.col("k"), enumerate(choices))
-
-        sums = zip(*(q.cols(self._sums(x.output)) for *_, x in sharp), strict=True)
-        parts = [q.named(own(choices), f"part{place}") for place, choices in enumerate(sums)]
-        asked = self.engine.constants(k=range(len(sharp)), run=[run for run, *_ in sharp])
-        members = q.select(
-            [q.named(q.col("k"), "n"), q.col("id", "t"), *parts],
-            self._training(),
-            self.binned.values_of([x.concept for *_, x in sharp]),
-            q.join(asked, "a", q.col("r").eq(q.col("run"))),
-            where=own([self.binned.meets(x.concept) for *_, x in sharp]),
+    def grams(
+        self, concepts: Mapping[tuple[int, int], Sequence[Concept]]
+    ) -> dict[tuple[int, int], Gram]:
+        """For the concepts of each (run, output)."""
+        asked = [(run, (x, output)) for (run, output), own in concepts.items() for x in own]
+        found = grams(
+            self.sample, self._members(asked, merged=True).rows, list(map(len, concepts.values()))
         )
-        splits = dict(enumerate((x.split, criteria[run]) for run, _, x in sharp))
-        for n, split in refine(self.binned, members, splits, [x.alias for x in parts]).items():
-            run, place, candidate = sharp[n]
-            result[run][place] = candidate._replace(split=split)
-        return result
-
-    def overlaps(
-        self, candidates: Mapping[int, Sequence[Candidate]]
-    ) -> dict[int, dict[int, list[Granule]]]:
-        """For each run and output, the granules that its candidates cut the training rows into.
-
-        A granule's `pattern` has two bits for each of the output's candidates, in their order.
-        """
-        digits, concepts = defaultdict[int, list[Expr]](list), []
-        for run, own in candidates.items():
-            for x in own:
-                side, earlier = x.sides(self.binned)[:1], digits[run * len(self.outputs) + x.output]
-                light, heavy = (digit << 2 * len(earlier) for digit in (LIGHT, HEAVY))
-                digit = q.case((self.binned.meets(side), light), default=heavy)
-                earlier.append(q.case((self.binned.meets(x.concept), digit), default=0))
-                concepts += [x.concept, side]
-        keys = sorted(digits)
-        run_of, output_of = zip(*(divmod(key, len(self.outputs)) for key in keys), strict=True)
-        asked = self.engine.constants(run=run_of, k=output_of, asked=keys)
-        pattern = q.switch(q.col("asked"), [(key, q.add(digits[key])) for key in keys])
-        sums = [
-            q.total(
-                q.switch(q.col("k"), [(k, q.col(f"{kind}{k}")) for k in sorted(set(output_of))])
-            )
-            for kind in "gh"
-        ]
-        query = q.grouped(
-            [*q.cols(["r", "k"]), pattern],
-            sums,
-            self._training(),
-            self.binned.values_of(concepts),
-            q.join(asked, "a", q.col("r").eq(q.col("run"))),
-        )
-        found: dict[int, dict[int, list[Granule]]] = {run: defaultdict(list) for run in candidates}
-        for run, output, number, g, h in sorted(self.engine.fetch(query)):
-            found[run][output].append(Granule(number, g / self.binned.unit, h / self.binned.unit))
-        return found
+        return dict(zip(concepts, found, strict=True))
 
     def close(self) -> None:
-        self.engine.drop(self.relation)
+        if self._relation is not None:
+            self.sample.engine.drop(self._relation)
 
-    def _sums(self, output: int) -> tuple[str, ...]:
-        return (f"g{output}", f"h{output}", *["n"] * self.counting)
-
-    def _training(self) -> Query:
-        return q.select([q.star()], self.relation, where=q.col("held").eq(0))
-
-    def _sloped(self, scored: Query) -> Relation:
-        """Every curvature is at least 1, which is how a tally tells that a code has rows."""
-        slopes = self.loss.slopes(scored)
-        weight = q.col("w") * q.lit(self.binned.outcome.evidence)
-        items = q.cols(["id", "r", "held", "y", "w", "n", *(f"s{k}" for k in self.outputs)])
-        items.append(q.named(fixed(q.product([weight, slopes.loss, LOSS_PARTS])), "loss"))
-        for k in self.outputs:
-            g, h = (
-                fixed(q.product([weight, slope[k], self.binned.unit]))
-                for slope in (slopes.gradients, slopes.curvatures)
-            )
-            items += [q.named(g, f"g{k}"), q.named(q.add([h, 1]), f"h{k}")]
-        return self.engine.materialize(q.select(items, slopes.rows))
+    def _members(self, asked: Sequence[tuple[int, Term]], merged: bool = False) -> Members:
+        assert self._relation is not None
+        training = q.select([q.star()], self._relation, where=q.col("held").eq(0))
+        numbers = [run * self._outputs + output for run, (_, output) in asked]
+        concepts, carried = [concept for _, (concept, _) in asked], ["g", "h", "size"]
+        return Members(
+            within(self.sample, training, carried, concepts, numbers, merged=merged), carried[:2]
+        )
 
 
-def score_sql(binned: Binned, points: Mapping[int, Points], output: int) -> Expr:
-    """The sum of the points that a row's run gives it for one output."""
+def grams(sample: Sample, members: Query, sizes: Sequence[int]) -> list[Gram]:
+    """`members` are merged `within` their concepts, and carry `g` and `h`. Each run in turn has as
+    many concepts as `sizes` says."""
+    one, other, count, unit = q.col("n", "t"), q.col("n", "m"), sum(sizes), sample.outcome.unit
+    pairs = q.grouped(
+        [q.add([q.product([one, count]), other])],
+        [q.total(q.col(name, "t")) for name in "gh"],
+        q.table("members"),
+        q.join(q.table("members"), "m", q.same(["id"], "m")),
+        where=one <= other,
+    )
+    found = [Gram([0.0] * size, [[0.0] * size for _ in range(size)]) for size in sizes]
+    places = [(gram, place) for gram in found for place in range(len(gram.gradients))]
+    for pair, g, h in sample.engine.fetch(q.with_tables(pairs, members=members)):
+        (gram, a), (_, b) = places[pair // count], places[pair % count]
+        gram.curvatures[a][b] = gram.curvatures[b][a] = h / unit
+        if a == b:
+            gram.gradients[a] = g / unit
+    return found
 
-    def term(concept: Concept, worth: float) -> Expr:
-        return q.case((binned.meets(concept), q.lit(worth)), default=0) if concept else q.lit(worth)
 
-    sums = {
-        run: q.add(term(concept, worth) for (concept, k), worth in own.items() if k == output)
-        for run, own in points.items()
-    }
-    return q.switch(q.col("r"), sums.items())
+def scored(
+    sample: Sample, cards: Sequence[Card], in_the_table: bool = False, held_out: bool = False
+) -> Query:
+    """`Sample.each_run` of the cards' runs, with the scores `s0`, `s1`… With `held_out`, only
+    those rows."""
+    outputs, runs = range(len(sample.loss.base)), [run for run, _ in cards]
+    rows = sample.each_run(
+        [x._replace(train=frozenset()) for x in runs] if held_out else runs, in_the_table
+    )
+    rules = [(r, x) for r, (_, own) in enumerate(cards) for x in dict.fromkeys(x for x, _ in own)]
+    points = sample.engine.listed(
+        ["n", "r", *(f"p{k}" for k in outputs)],
+        (
+            (n, r, *(round(cards[r][1].get((concept, k), 0.0) * POINT_PARTS) for k in outputs))
+            for n, (r, concept) in enumerate(rules)
+        ),
+    )
+    met = within(sample, q.table("runs"), (), [x for _, x in rules], [r for r, _ in rules])
+    names = [f"s{k}" for k in outputs]
+    totals = (q.double(q.total(q.col(f"p{k}"))) * q.lit(1 / POINT_PARTS) for k in outputs)
+    own_points = q.small(q.join(points, "p", q.same(["n"], "p")))
+    scores = q.grouped(q.cols(["id", "r"]), map(q.named, totals, names), met, own_points)
+    items = [*q.cols(["id", "r", "held", "y", "w", "size"], "t"), *q.cols(names)]
+    joined = q.select(items, q.table("runs"), q.join(scores, "s", q.same(["id", "r"], "s")))
+    return q.with_tables(joined, runs=rows)
+
+
+def held_out_losses(sample: Sample, cards: Sequence[Card]) -> list[float]:
+    """Of each card, on the rows that its run tests."""
+    tested = [n for n, (run, _) in enumerate(cards) if run.test]
+    if not tested:
+        return [0.0] * len(cards)
+    found = sample.loss.derivatives(scored(sample, [cards[n] for n in tested], held_out=True))
+    query = q.grouped([q.col("r")], [q.total(sample.outcome.summed(found.loss))], found.rows)
+    losses = {tested[r]: loss / sample.outcome.unit for r, loss in sample.engine.fetch(query)}
+    return [losses.get(n, 0.0) for n in range(len(cards))]
+
+
+def predictions(sample: Sample, cards: Sequence[Card]) -> list[Prediction]:
+    """Each run's, for its held-out rows. The runs that test rows come first."""
+    loss, tested = sample.loss, [card for card in cards if card[0].test]
+    if not tested:
+        return []
+    scores = (q.fixed(q.col(f"s{k}") * SCORE_PARTS) for k in range(len(loss.base)))
+    rows = scored(sample, tested, held_out=True)
+    found = sample.engine.fetch(
+        q.grouped([*q.cols(["r", "y"]), *scores], [q.total(q.col("w"))], rows)
+    )
+    return [
+        sample.outcome.prediction(
+            r, loss.predicted(loss.estimate_at([x / SCORE_PARTS for x in scores])), y, w
+        )
+        for r, y, *scores, w in sorted(found)
+    ]

@@ -1,6 +1,6 @@
 """The one best segment among some rows.
 
-beam search: tally the best few rules, and give each the best further condition on each column
+beam search: look into the best few rules, and give each the best further condition on each column
 then, given the others, choose each condition again, and drop each that isn't needed
 move the cuts to round numbers
 """
@@ -12,30 +12,26 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
+from roughsql.constants import (
+    BEAM,
+    DISTINCT_CUTS,
+    MOST_COLUMNS,
+    MOST_LISTED,
+    MOST_NAMED,
+    NAME_PRICE,
+    SIGNAL,
+    TIE,
+)
 from roughsql.learn.axes import Axis
-from roughsql.learn.binned import Binned, Concept, narrowed
-from roughsql.learn.criteria import Bin
+from roughsql.learn.criteria import Sums, added
+from roughsql.learn.extents import within
+from roughsql.learn.histogram import Bins, Histogram, Members, histograms
 from roughsql.learn.refinement import can_refine, refine
+from roughsql.learn.sample import Sample
 from roughsql.learn.segments.contrast import SUMS, Contrast
-from roughsql.learn.splits import MOST_LISTED, Split, best_split, middle
-from roughsql.learn.tally import Slot, Tally, tally
-from roughsql.sql import syntax as q
+from roughsql.learn.splits import Split, best_split, halves
 from roughsql.sql.syntax import Relation
-from roughsql.table.concepts.condition import Condition, conjunction_text, merged
-
-WIDTH = 8
-PRICE, PRICE_SHARE = 3.0, 0.02
-"""A condition must add so many nats, and this share of them all, to be worth reading."""
-NAME_PRICE = 0.5
-"""For each category that is named after the first, so that a near tie goes to the shorter list."""
-DISTINCT_CUTS = 8
-"""Neighbouring cuts part the rows much alike, so a column's are worth at most so many tries."""
-MARGIN = 4.0
-"""Nats beyond the log of the number of tries. Chance then seldom makes a segment."""
-MOST_NAMED = 8
-"""A condition on a column of very many categories names no more, so that it can be read."""
-MOST_COLUMNS = 100
-"""Of more columns, further conditions are sought among those that gain most alone."""
+from roughsql.table.concepts.condition import Concept, Condition, conjunction_text, merged, narrowed
 
 
 class Step(NamedTuple):
@@ -61,13 +57,13 @@ class Rule(NamedTuple):
 
     @property
     def worth(self) -> float:
-        price = max(PRICE, PRICE_SHARE * self.nats)
+        price = max(SIGNAL, TIE * self.nats)
         return round(self.nats - sum(price + step.owed for step in self.steps), 6)
 
 
 @dataclass(frozen=True)
 class Beam:
-    binned: Binned
+    sample: Sample
     rows: Relation
     """As `Target.rows`, after any discounts."""
     contrast: Contrast
@@ -76,22 +72,19 @@ class Beam:
 
     def best(self, look_ahead: bool) -> tuple[Condition, ...]:
         """Empty if nothing beats chance. With `look_ahead`, halves of each column are tried too."""
-        [root] = self._tally([()], every := self.binned.table.columns)
+        [root] = self._histograms([()], every := self.sample.table.columns)
         singles = self._ranked(self._extended(Rule(), root, every))
         # After discounts the rows are below the usual rate, and it may take two steps to pass it.
-        level = replace(self.contrast, whole=_total(root.along(self.binned.axes[0])[1]))
+        level = replace(self.contrast, whole=_total(root.along(self.sample.axes[0]).sums))
         hopeful = self._ranked(replace(self, contrast=level)._extended(Rule(), root, every))
-        beam = singles[: WIDTH if level.whole == self.contrast.whole[:2] else WIDTH // 2]
+        beam = singles[: BEAM if level.whole == self.contrast.whole else BEAM // 2]
         taken = [self._concept(rule.steps) for rule in beam]
         beam += [Rule(x.steps) for x in hopeful if self._concept(x.steps) not in taken]
         columns = [*dict.fromkeys([*(x.steps[0].split.column for x in hopeful), *every])]
         columns = columns[:MOST_COLUMNS]
-        steps = self._needed(self._searched(beam[:WIDTH], columns))
+        steps = self._needed(self._searched(beam[:BEAM], columns))
         if not steps and look_ahead and self.longest > 1:
-            # Neither column of an XOR gains anything on all rows, but each does on half of them.
-            axes = (self.binned.axes[column] for column in columns)
-            halves = (middle(axis, *root.along(axis), self.contrast) for axis in axes)
-            beam = [Rule((Step(split, 0),)) for split in halves if split]
+            beam = [Rule((Step(split, 0),)) for _, split in halves(root, self.sample.axes, columns)]
             steps = self._needed(self._searched(beam, columns))
         return merged(self._conditions(self._rounded(steps)))
 
@@ -101,21 +94,21 @@ class Beam:
             if not beam:
                 break
             allowed = [own if len(own := _tested(x)) >= self.longest else columns for x in beam]
-            tallies = self._tally([rule.steps for rule in beam], set().union(*allowed))
-            longer = map(self._extended, beam, tallies, allowed)
-            beam = self._ranked(rule for rules in longer for rule in rules)[:WIDTH]
+            seen = self._histograms([rule.steps for rule in beam], set().union(*allowed))
+            longer = map(self._extended, beam, seen, allowed)
+            beam = self._ranked(rule for rules in longer for rule in rules)[:BEAM]
             best = max([best, *beam], key=lambda rule: rule.worth)
         return best.steps
 
-    def _extended(self, rule: Rule, own: Tally, columns: Collection[int]) -> Iterator[Rule]:
+    def _extended(self, rule: Rule, own: Histogram, columns: Collection[int]) -> Iterator[Rule]:
         """`rule` with the best step on each column, where that adds to its worth."""
-        above = rule.nats + max(PRICE, PRICE_SHARE * rule.nats) if rule.steps else 0.0
+        above = rule.nats + max(SIGNAL, TIE * rule.nats) if rule.steps else 0.0
         for column in columns:
-            axis = self.binned.axes[column]
-            codes, bins = own.along(axis)
+            axis = self.sample.axes[column]
+            bins = own.along(axis)
             choose = _few_of_many if len(axis.categories) > MOST_LISTED else best_split
-            if split := choose(axis, codes, bins, self.contrast, above):
-                sides = _sides(split, axis, codes, bins)
+            if split := choose(bins, self.contrast, above):
+                sides = _sides(split, bins)
                 side = int(sides[0][0] * sides[1][1] <= sides[1][0] * sides[0][1])
                 nats = self.contrast.nats(*sides[side][:2])
                 owed = nats - split.gain + NAME_PRICE * len(split.listed[1:])
@@ -136,12 +129,12 @@ class Beam:
         nats = self.contrast.nats
         while steps:
             rests = [steps[:place] + steps[place + 1 :] for place in range(len(steps))]
-            axes = [self.binned.axes[step.split.column] for step in steps]
-            own, *tallies = self._tally([steps, *rests], [x.column for x in axes], len(SUMS))
-            inside, *wider = (_total(x.along(axes[0])[1]) for x in (own, *tallies))
+            axes = [self.sample.axes[step.split.column] for step in steps]
+            own, *seen = self._histograms([steps, *rests], [x.column for x in axes])
+            inside, *wider = (_total(x.along(axes[0]).sums) for x in (own, *seen))
             rule = Rule(steps, nats(*inside[:2]))
             shorter = [Rule(rest, nats(*x[:2])) for rest, x in zip(rests, wider, strict=True)]
-            again = map(self._extended, shorter, tallies, ([axis.column] for axis in axes))
+            again = map(self._extended, shorter, seen, ([axis.column] for axis in axes))
             best = max((x for rules in again for x in rules), key=lambda x: x.worth, default=rule)
             if best.worth > rule.worth + 1e-3:
                 steps = best.steps
@@ -152,7 +145,7 @@ class Beam:
                 for rest, step, around in zip(shorter, steps, wider, strict=True)
                 if rest.worth >= rule.worth or evidence(inside, around) < self._chance(step)
             ]
-            chance = sum(map(self._chance, steps)) + MARGIN
+            chance = sum(map(self._chance, steps)) + SIGNAL
             if not spare and evidence(inside, self.contrast.whole) >= chance:
                 return tuple(sorted(steps, key=lambda x: shorter[steps.index(x)].worth))
             steps = max(spare or shorter, key=lambda rest: rest.worth).steps
@@ -160,37 +153,35 @@ class Beam:
 
     def _chance(self, step: Step) -> float:
         """About the nats that the best of all steps like this one gains on random labels."""
-        axis = self.binned.axes[step.split.column]
-        tries = len(self.binned.axes) * min(max(axis.missing - axis.first - 1, 1), DISTINCT_CUTS)
+        axis = self.sample.axes[step.split.column]
+        tries = len(self.sample.axes) * min(max(axis.missing - axis.first - 1, 1), DISTINCT_CUTS)
         return math.log(tries) + step.owed
 
     def _rounded(self, steps: Sequence[Step]) -> list[Step]:
         """Each cut is refined on the rows that meet the other steps."""
-        binned, rows = self.binned, self.binned.table.rows * self.binned.outcome.evidence
+        sample, rows = self.sample, self.sample.drawn.rows * self.sample.outcome.evidence
         asked = {
             n: (x.split, self.contrast) for n, x in enumerate(steps) if can_refine(x.split, rows)
         }
         if not asked:
             return list(steps)
-        others = {n: self._concept([*steps[:n], *steps[n + 1 :]]) for n in asked}
-        members = q.select(
-            [q.col("n"), q.col("id", "t"), *q.cols(SUMS[:2])],
-            self.rows,
-            binned.values_of(list(others.values())),
-            q.join(binned.engine.constants(n=list(asked)), "a"),
-            where=q.switch(q.col("n"), ((n, binned.meets(x)) for n, x in others.items())),
-        )
-        moved = refine(binned, members, asked, SUMS[:2])
+        others = [[*steps[:n], *steps[n + 1 :]] for n in range(len(steps))]
+        moved = refine(sample, self._members(others), asked)
         return [step._replace(split=moved.get(n, step.split)) for n, step in enumerate(steps)]
 
-    def _tally(
-        self, rules: Sequence[Sequence[Step]], columns: Collection[int], sums: int = 2
-    ) -> list[Tally]:
-        slots = [Slot(self._concept(steps), SUMS[:sums]) for steps in rules]
-        return tally(self.binned, self.rows, {0: slots}, set(columns))[0]
+    def _histograms(
+        self, rules: Sequence[Sequence[Step]], columns: Collection[int]
+    ) -> list[Histogram]:
+        found = histograms(self.sample, self._members(rules), set(columns))
+        return [found[n] for n in range(len(rules))]
+
+    def _members(self, rules: Sequence[Sequence[Step]]) -> Members:
+        return Members(
+            within(self.sample, self.rows, [*SUMS, "size"], list(map(self._concept, rules))), SUMS
+        )
 
     def _conditions(self, steps: Sequence[Step]) -> list[Condition]:
-        return [step.condition(self.binned.axes[step.split.column]) for step in steps]
+        return [step.condition(self.sample.axes[step.split.column]) for step in steps]
 
     def _concept(self, steps: Sequence[Step]) -> Concept:
         nothing: Concept = ()
@@ -201,11 +192,10 @@ def _tested(rule: Rule) -> Collection[int]:
     return sorted({step.split.column for step in rule.steps})
 
 
-def _few_of_many(
-    axis: Axis, codes: Sequence[int], bins: Sequence[Bin], contrast: Contrast, above: float
-) -> Split | None:
+def _few_of_many(column: Bins, contrast: Contrast, above: float) -> Split | None:
     """As `best_split`, but it names only the few categories that are furthest from the rest, up or
     down. It is charged the log of the number of ways to pick them."""
+    axis, codes, bins, _ = column
     if len(codes) < 2:
         return None
     (hits, size, *_), unit, best = _total(bins), contrast.target.unit, None
@@ -222,11 +212,11 @@ def _few_of_many(
     return best
 
 
-def _sides(split: Split, axis: Axis, codes: Sequence[int], bins: Sequence[Bin]) -> list[Bin]:
+def _sides(split: Split, bins: Bins) -> list[Sums]:
     """What each side of a split adds up to."""
-    first, pairs = split.first_codes(axis), list(zip(codes, bins, strict=True))
-    return [_total([x for code, x in pairs if (code in first) == side]) for side in (True, False)]
+    first = split.first_codes(bins.axis)
+    return [_total(bins.only(codes).sums) for codes in (first, set(bins.codes) - first)]
 
 
-def _total(bins: Sequence[Bin]) -> Bin:
-    return tuple(map(sum, zip(*bins, strict=True))) or (0,) * len(SUMS)
+def _total(bins: Sequence[Sums]) -> Sums:
+    return added(bins) or (0,) * len(SUMS)

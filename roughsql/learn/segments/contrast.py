@@ -14,16 +14,14 @@ from typing import Self
 
 from sqlglot import exp
 
-from roughsql.learn.binned import Binned
-from roughsql.learn.criteria import Bin
-from roughsql.learn.outcome import clamped, fixed
+from roughsql.learn.criteria import Sums, entropy
+from roughsql.learn.sample import Sample
 from roughsql.sql import syntax as q
-from roughsql.sql.engines.base import Row
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.decision_table import RECORDS
 
-SUMS = ("hits", "size", "squares")
-"""A bin has the first two, or all. They are in parts of a row of evidence: see `Binned.unit`."""
+SUMS = ("hits", "trials", "squares")
+"""In the outcome's `unit`."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Target:
     """What counts as a hit, and how the sample's hits and misses relate to the table's."""
 
     rows: Query
-    """The rows to search: `id`, `r` and the SUMS. `squares` is for Kish's effective size."""
+    """The rows to search: `id`, `size` and the SUMS. `squares` is for Kish's effective size."""
     unit: int
     a_hit: float
     a_miss: float
@@ -39,34 +37,34 @@ class Target:
     dispersion: float
 
     @classmethod
-    def of(cls, binned: Binned, folds: frozenset[int], lowest: bool) -> Self:
-        outcome, table, w = binned.outcome, binned.table, q.col("w")
+    def of(cls, sample: Sample, folds: frozenset[int], lowest: bool) -> Self:
+        outcome, table, w = sample.outcome, sample.drawn, q.col("w")
         searched = q.col("fold").isin(*sorted(folds))
         if outcome.numeric:
-            share, dispersion = _scaled_number(binned, searched, lowest)
+            share, dispersion = _scaled_number(sample, searched, lowest)
             a_hit = a_miss = outcome.stands_for[0]
             worth = q.lit(outcome.evidence)
         else:
             is_hit = [(y == outcome.focus) != lowest for y in range(outcome.labels)]
-            a_miss, a_hit = sides = [_stands_for(binned, is_hit, side) for side in (False, True)]
+            a_miss, a_hit = sides = [_stands_for(sample, is_hit, side) for side in (False, True)]
             worths = (x / sides[hit] for x, hit in zip(outcome.stands_for, is_hit, strict=True))
             worth = q.switch(q.col("y"), enumerate(q.lit(x * outcome.evidence) for x in worths))
             is_focus = q.col("y").eq(outcome.focus)
             share, dispersion = q.case((is_focus, int(not lowest)), default=int(lowest)), 1.0
-        exact = q.product([w, worth, binned.unit])
-        size = q.case((exact < 1, 1), default=fixed(exact))
+        exact = q.product([w, worth, sample.outcome.unit])
+        size = q.case((exact < 1, 1), default=q.fixed(exact))
         # One record with a large fractional weight is still one observation.
         of_a_record = q.product([w, worth]) / q.col(RECORDS) if table.fractional else q.lit(1)
-        sums = [fixed(q.product([size, share])), size, fixed(q.product([size, of_a_record]))]
-        items = [q.col("id"), q.named(0, "r"), *map(q.named, sums, SUMS)]
+        sums = [q.fixed(q.product([size, share])), size, q.fixed(q.product([size, of_a_record]))]
+        items = [q.col("id"), sample.size(), *map(q.named, sums, SUMS)]
         rows = q.select(items, table.relation, where=searched)
-        scale = outcome.evidence * binned.unit
-        return cls(rows, binned.unit, a_hit / scale, a_miss / scale, dispersion)
+        scale = outcome.evidence * sample.outcome.unit
+        return cls(rows, sample.outcome.unit, a_hit / scale, a_miss / scale, dispersion)
 
     def table_rows(self, hits: float, size: float) -> float:
         return hits * self.a_hit + (size - hits) * self.a_miss
 
-    def evidence(self, part: Bin, whole: Bin) -> float:
+    def evidence(self, part: Sums, whole: Sums) -> float:
         """The nats by which the sample shows that `part` differs from the rest of `whole`."""
         nats = _half_g(part[0], part[1] - part[0], whole[0], whole[1] - whole[0])
         rest = whole[1] - part[1]
@@ -80,11 +78,13 @@ class Contrast:
     """The criterion. A cut gains the nats of its side with more hits, against all other rows."""
 
     target: Target
-    whole: Bin
+    whole: Sums
     """The rows that a segment is compared with, its own among them."""
     fewest: float
     """The fewest rows of the table in a segment."""
     least_size: float
+
+    dispersion, charges_cuts = 1.0, False
 
     @cached_property
     def _tilt(self) -> float:
@@ -112,7 +112,7 @@ class Contrast:
             return 0.0
         return self._scale * _half_g(hits, misses, every_hit, every_miss)
 
-    def gains(self, bins: Sequence[Bin]) -> list[float]:
+    def gains(self, bins: Sequence[Sums]) -> list[float]:
         hits, sizes = (list(accumulate(bin_[place] for bin_ in bins)) for place in (0, 1))
         hit, size, nats = hits.pop(), sizes.pop(), self.nats
         return [
@@ -120,47 +120,35 @@ class Contrast:
             for a, n in zip(hits, sizes, strict=True)
         ]
 
-    def orders(self, bins: Sequence[Bin]) -> list[list[int]]:
+    def orders(self, bins: Sequence[Sums]) -> list[list[int]]:
         unit, rate = self.target.unit, sum(x[0] for x in bins) / sum(x[1] for x in bins)
         rates = [(bin_[0] + rate * unit) / (bin_[1] + unit) for bin_ in bins]
         return [sorted(range(len(bins)), key=rates.__getitem__)]
 
-    def rows(self, bin_: Bin) -> float:
-        return float(bin_[1] / self.target.unit)
-
-    def gather(self, sums: Sequence[Row]) -> Bin:
-        return sums[0]
-
 
 def _half_g(hits: float, misses: float, every_hit: float, every_miss: float) -> float:
-    """The fall in log loss when these hits and misses get a rate of their own."""
-    inside, outside = _loss(hits, misses), _loss(every_hit - hits, every_miss - misses)
-    return _loss(every_hit, every_miss) - inside - outside
+    """The reduction in log loss when these hits and misses get a rate of their own."""
+    inside, outside = entropy([hits, misses]), entropy([every_hit - hits, every_miss - misses])
+    return entropy([every_hit, every_miss]) - inside - outside
 
 
-def _loss(hits: float, misses: float) -> float:
-    if hits <= 0 or misses <= 0:
-        return 0.0
-    return hits * math.log1p(misses / hits) + misses * math.log1p(hits / misses)
-
-
-def _stands_for(binned: Binned, is_hit: Sequence[bool], side: bool) -> float:
+def _stands_for(sample: Sample, is_hit: Sequence[bool], side: bool) -> float:
     """For labels that were sampled at different rates and now count as one, by Kish's formula."""
-    every = zip(binned.outcome.stands_for, binned.table.labels, is_hit, strict=True)
+    every = zip(sample.outcome.stands_for, sample.drawn.labels, is_hit, strict=True)
     own = [(scale, scale * label.rows) for scale, label, hit in every if hit == side]
     return sum(scale * rows for scale, rows in own) / (sum(rows for _, rows in own) or 1) or 1.0
 
 
-def _scaled_number(binned: Binned, searched: Expr, lowest: bool) -> tuple[Expr, float]:
+def _scaled_number(sample: Sample, searched: Expr, lowest: bool) -> tuple[Expr, float]:
     """The number from 0 to 1, and its dispersion. Values beyond one spread count as the end, so
     that a few of them can't make a segment."""
-    engine, rows, w = binned.engine, binned.table.relation, q.col("w")
-    number = clamped(q.product([binned.outcome.scaled(), -1 if lowest else 1]), -1.0, 1.0)
+    engine, rows, w = sample.engine, sample.drawn.relation, q.col("w")
+    number = q.clamped(q.product([sample.outcome.scaled(), -1 if lowest else 1]), -1.0, 1.0)
     [(low, high)] = engine.fetch(q.select([q.minimum(number), q.maximum(number)], rows))
     share = exp.Paren(this=q.add([number, q.lit(-low)])) / q.lit(high - low or 1.0)
-    weight = q.product([w, q.lit(binned.outcome.evidence * binned.unit)])
+    weight = q.product([w, q.lit(sample.outcome.evidence * sample.outcome.unit)])
     shares = q.select([q.named(weight, "w"), q.named(share, "x")], rows, where=searched)
-    powers = [q.total(fixed(q.product([w, *[q.col("x")] * power]))) for power in (0, 1, 2, 8)]
+    powers = [q.total(q.fixed(q.product([w, *[q.col("x")] * power]))) for power in (0, 1, 2, 8)]
     [(size, *sums)] = engine.fetch(q.select(powers, shares))
     mean, square, top = (part / size for part in sums)
     if not 0 < top <= mean < 1:

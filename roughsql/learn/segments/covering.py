@@ -11,22 +11,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from roughsql.learn.binned import Binned, Concept
+from roughsql.constants import FEWEST_IN_A_BIN
 from roughsql.learn.census import Census, take_census
-from roughsql.learn.outcome import fixed
+from roughsql.learn.extents import within
+from roughsql.learn.sample import Sample
 from roughsql.learn.segments.beam import Beam
 from roughsql.learn.segments.contrast import SUMS, Contrast, Target
-from roughsql.learn.study import Study
-from roughsql.learn.validation import runs_of
 from roughsql.models.metrics.intervals import Z, rate_interval
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Relation
+from roughsql.table.concepts.condition import Concept
 from roughsql.table.concepts.findings import Segment
+from roughsql.table.runs import runs_of
 
 FEWEST_HELD_OUT = 10
 """A rate from fewer rows would mislead more than it tells."""
-FEWEST_SEARCHED = 10
-"""Fewer rows are an anecdote, unless they could hold half of all hits."""
 COUNTLESS = 10_000
 """Against so many times all rows, the G statistic is that against a fixed rate."""
 
@@ -49,21 +48,21 @@ class Segments:
     """Of the rows that the search didn't see."""
 
     @classmethod
-    def of(cls, study: Study, wanted: Wanted) -> Self:
-        *tested, everything = runs_of(study.folds)
+    def of(cls, sample: Sample, wanted: Wanted) -> Self:
+        *tested, everything = runs_of(sample.folds)
         run = tested[-1] if tested else everything
-        concepts = _cover(study, run.train, wanted)
+        concepts = _cover(sample, run.train, wanted)
         if not (run.test and concepts):
             return cls(concepts, None)
         return cls(
-            concepts, take_census(replace(study, table=study.folds.part(run.test)), concepts)
+            concepts, take_census(replace(sample, table=sample.folds.part(run.test)), concepts)
         )
 
     def counted(self, census: Census) -> tuple[Segment, ...]:
         return tuple(self.segment(concept, census) for concept in self.concepts)
 
     def segment(self, concept: Concept, census: Census) -> Segment:
-        label = census.study.label
+        label = census.sample.label
         own, everyone = (census.counts(census.of[x]) for x in (concept, ()))
         rate, usual = own.rate(label), everyone.rate(label)
         caught = None if label is None else own.by_label.get(label, 0) / everyone.by_label[label]
@@ -74,16 +73,16 @@ class Segments:
         """Rows of the sample. With fractional weights, as many plain rows as tell the same."""
         if self.held_out is None:
             return 0
-        sample = self.held_out.study.folds.table
-        return round(self.held_out.of[concept].weight * sample.evidence_of_weights)
+        drawn = self.held_out.sample.drawn
+        return round(self.held_out.of[concept].weight * drawn.evidence_of_weights)
 
     def held_out_rate(self, concept: Concept) -> float | None:
         if self.held_out is None or self.held_out_rows(concept) < FEWEST_HELD_OUT:
             return None
-        study, sums = self.held_out.study, self.held_out.of[concept]
+        sample, sums = self.held_out.sample, self.held_out.of[concept]
         # A rare label was sampled more often, so each label gets its weight in the table.
-        rows = {y: study.outcome.weight(y, weight) for y, weight in sorted(sums.by_label.items())}
-        focus = study.outcome.focus
+        rows = {y: sample.outcome.weight(y, weight) for y, weight in sorted(sums.by_label.items())}
+        focus = sample.outcome.focus
         if focus is None:
             return self.held_out.counts(sums).mean
         return rows.get(focus, 0.0) / sum(rows.values())
@@ -92,7 +91,7 @@ class Segments:
         """The 95% interval of `held_out_rate`."""
         if self.held_out is None or (rate := self.held_out_rate(concept)) is None:
             return None
-        outcome, sums = self.held_out.study.outcome, self.held_out.of[concept]
+        outcome, sums = self.held_out.sample.outcome, self.held_out.of[concept]
         rows = sums.weight * outcome.evidence
         if outcome.focus is None:
             reach = Z * sums.moments(outcome.evidence).error
@@ -106,21 +105,20 @@ class Segments:
         return low / (low + tilt * (1 - low)), high / (high + tilt * (1 - high))
 
 
-def _cover(study: Study, folds: frozenset[int], wanted: Wanted) -> list[Concept]:
-    binned, engine = study.binned, study.binned.engine
-    target = Target.of(binned, folds, wanted.lowest)
+def _cover(sample: Sample, folds: frozenset[int], wanted: Wanted) -> list[Concept]:
+    engine = sample.engine
+    target = Target.of(sample, folds, wanted.lowest)
     rows, found = engine.materialize(target.rows), list[Concept]()
     [whole] = engine.fetch(q.select(map(q.total, q.cols(SUMS)), rows))
     hits, size = (part or 0 for part in whole[:2])
-    fewest = _fewest(study, target, hits, size, wanted.min_rows)
-    contrast = Contrast(target, whole, fewest, min(FEWEST_SEARCHED * target.unit, hits / 2))
+    fewest = _fewest(sample, target, hits, size, wanted.min_rows)
+    contrast = Contrast(target, whole, fewest, min(FEWEST_IN_A_BIN * target.unit, hits / 2))
     while 0 < hits < size and len(found) < wanted.limit:
         engine.progress.stage(f"Looking for segment {len(found) + 1}")
         if found:
-            earlier, rows = rows, _discounted(binned, rows, found[-1], hits / (size - hits))
-            engine.drop(earlier)
+            rows = _discounted(sample, rows, found[-1], hits / (size - hits))
             contrast = replace(contrast, whole=tuple(COUNTLESS * part for part in whole))
-        concept = Beam(binned, rows, contrast, wanted.max_conditions).best(look_ahead=not found)
+        concept = Beam(sample, rows, contrast, wanted.max_conditions).best(look_ahead=not found)
         if not concept or set(concept) in map(set, found):
             break
         found.append(concept)
@@ -128,23 +126,26 @@ def _cover(study: Study, folds: frozenset[int], wanted: Wanted) -> list[Concept]
     return found
 
 
-def _discounted(binned: Binned, rows: Relation, segment: Concept, odds: float) -> Relation:
+def _discounted(sample: Sample, rows: Relation, segment: Concept, odds: float) -> Relation:
     """The rows, with just so little weight on the segment's hits that it has the usual `odds`."""
-    engine, values, inside = binned.engine, binned.values_of([segment]), binned.meets(segment)
-    hits, size, squares = q.cols(SUMS)
-    [(hit, every)] = engine.fetch(
-        q.select([q.total(hits), q.total(size)], rows, values, where=inside)
+    engine, (hits, size, squares) = sample.engine, q.cols(SUMS)
+    marked = q.select(
+        [*q.cols(["id", "size", *SUMS], "t"), q.col("n")],
+        rows,
+        q.join(within(sample, rows, (), [segment]), "e", q.same(["id"], "e"), left=True),
     )
-    kept = q.case((inside, fixed(hits * q.lit(odds * (every - hit) / hit))), default=hits)
+    inside = q.not_null(q.col("n"))
+    [(hit, every)] = engine.fetch(q.select([q.total(hits), q.total(size)], marked, where=inside))
+    kept = q.case((inside, q.fixed(hits * q.lit(odds * (every - hit) / hit))), default=hits)
     left = q.add([size - hits, kept])
-    sums = [kept, left, fixed(q.product([q.double(squares) / size, left]))]
-    items = [q.col("id", "t"), q.col("r"), *map(q.named, sums, SUMS)]
-    return engine.materialize(q.select(items, rows, values, where=left > 0))
+    sums = [kept, left, q.fixed(q.product([q.double(squares) / size, left]))]
+    items = [*q.cols(["id", "size"]), *map(q.named, sums, SUMS)]
+    return engine.replace(rows, q.select(items, marked, where=left > 0))
 
 
-def _fewest(study: Study, target: Target, hits: int, size: int, min_rows: int) -> float:
+def _fewest(sample: Sample, target: Target, hits: int, size: int, min_rows: int) -> float:
     """The searched part of `min_rows`, and three standard errors more, so that all rows have it."""
-    searched = target.table_rows(hits, size) / (study.table.rows * study.table.scale)
+    searched = target.table_rows(hits, size) / (sample.table.rows * sample.table.scale)
     a_row = max(target.a_hit, target.a_miss) * target.unit
     error = math.sqrt(min_rows * searched * max(a_row - searched, 0.0))
     return min(min_rows, min_rows * searched + 3 * error)

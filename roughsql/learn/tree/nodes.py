@@ -1,10 +1,9 @@
 """A node of a tree while it grows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from roughsql.learn.criteria import Criterion, Sums
 from roughsql.learn.splits import Split
-from roughsql.sql.engines.base import Row
 
 
 @dataclass(eq=False, slots=True)
@@ -12,9 +11,12 @@ class Node:
     id: int
     run: int
     parent: "Node | None" = None
-    training: Sequence[Row] = ()
-    held_out: Sequence[Row] = ()
-    """What its rows add up to, as the engine gave it."""
+    training: Sums = ()
+    held_out: Sums = ()
+    size: float = 0.0
+    """Of its training rows."""
+    criterion: Criterion | None = None
+    """None if they have nothing left to explain."""
     split: Split | None = None
     """Its best split, taken or not."""
     children: list["Node"] = field(default_factory=list)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from roughsql.learn.outcome import clamped
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import LEAST_PROBABILITY, quality_of
 from roughsql.models.model import Model
@@ -124,7 +123,7 @@ def _of_numbers(watched: Watched, y: Expr) -> dict[Period, Measured]:
     error = actual - predicted
     allowed = q.product([actual, actual, q.lit(1.0 - _claimed_r2(watched.model))])
     scaled = exp.Paren(this=error * error - allowed) / q.lit(float(counts.deviation or 1) ** 2)
-    excess = clamped(scaled, -LARGEST, LARGEST)
+    excess = q.clamped(scaled, -LARGEST, LARGEST)
     values = [predicted, actual, actual * actual, exp.Abs(this=error), error * error]
     values += [excess, excess * excess]
     found = {}

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from sqlglot import exp
 
+from roughsql.constants import BINS
 from roughsql.io.sources.fields import Kind
-from roughsql.learn.axes import BINS
 from roughsql.models.model import Model, Rule
 from roughsql.models.monitoring.surprise import (
     Change,

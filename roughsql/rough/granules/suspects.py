@@ -12,29 +12,28 @@ from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.hashing import PRIME, scramble
 from roughsql.table.identifiers import DISTINCT_SHARE
+from roughsql.table.leaks import gives_label_away
 from roughsql.table.scans import batches
 
-GIVEAWAY_SHARE = 0.9
-"""Of the errors of always guessing the commonest label, a giveaway alone avoids this share."""
+MOST_VALUES = 200_000
+"""A column of more isn't tested for a leak, which bounds the fetch."""
 COLUMNS_A_STATEMENT = 100
 """Speed only: each row picks its word among those of these columns."""
 
 
-def giveaways(rows: Rows, labels: Sequence[int]) -> dict[int, int]:
-    """The votes of each column that nearly gives away the label.
-
-    A value that occurs once is always right, so each value beyond one a label counts as an error.
-    """
-    total, found = sum(labels), {}
+def giveaways(rows: Rows) -> dict[int, int]:
+    """The votes of each column that gives away the label."""
+    values = defaultdict[int, dict[int, dict[int, int]]](lambda: defaultdict(dict))
     for batch in _batches(rows):
-        cells = _by_value(rows, batch, [q.col("y")], [weight()])
-        largest = q.named(q.maximum(q.col("w")), "votes")
-        granules = q.grouped(q.cols(["attribute", "code"]), [largest], cells)
-        totals = q.grouped([q.col("attribute")], [q.total(q.col("votes")), q.count()], granules)
-        for column, votes, values in rows.engine.fetch(totals):
-            errors = total - votes + max(0, values - len(labels))
-            if errors <= round((1 - GIVEAWAY_SHARE) * (total - max(labels)), 6):
-                found[column] = votes
+        if some := [column for column in batch if rows.layout.sizes[column] <= MOST_VALUES]:
+            cells = _by_value(rows, some, [q.col("y")], [weight()])
+            for column, code, y, n in sorted(rows.engine.fetch(cells)):
+                values[column][code][y] = n
+    found = {
+        column: sum(max(own.values()) for own in codes.values())
+        for column, codes in values.items()
+        if gives_label_away(list(codes.values()))
+    }
     return dict(sorted(found.items(), key=lambda pair: (-pair[1], pair[0])))
 
 

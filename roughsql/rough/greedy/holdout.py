@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from roughsql.constants import FOLDS
 from roughsql.io.sources.fields import Kind
-from roughsql.learn.validation import FOLDS, evidence_of, runs_of
+from roughsql.models.metrics.selection import evidence_of
 from roughsql.rough.greedy.criteria import Criterion
-from roughsql.rough.greedy.witness import Witness
+from roughsql.rough.greedy.folded import FoldedSearch
 from roughsql.rough.selection import Holdout
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Range
 from roughsql.table.decision_table import Attribute
 from roughsql.table.folds import deal
+from roughsql.table.runs import runs_of
 
 
 def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion) -> Holdout | None:
@@ -27,13 +29,13 @@ def hold_out(sample: CodedTable, population: Sequence[int], criterion: Criterion
     folds = deal(replace(sample.table, attributes=attributes), FOLDS)
     if not (runs := runs_of(folds)[:-1]):
         return None
-    witness = Witness.of(replace(sample, table=folds.table), folds, runs, population, criterion)
-    order = witness.searches[-1].order
+    folded = FoldedSearch.of(replace(sample, table=folds.table), folds, runs, population, criterion)
+    order = folded.searches[-1].order
     return Holdout(
         order=order,
-        accuracy=[score.accuracy for score in witness.curve[1 : len(order) + 1]],
-        useful=witness.useful(witness.steps_that_help()),
-        evidence=evidence_of(max(witness.falls) * witness.signal, len(attributes)),
+        accuracy=[score.accuracy for score in folded.curve[1 : len(order) + 1]],
+        useful=folded.useful(folded.steps_that_help()),
+        evidence=evidence_of(max(folded.gains), len(attributes)),
         rows=folds.part([fold for run in runs for fold in run.test]).rows,
         folds=len(runs),
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
+from roughsql.constants import ROWS_A_GRANULE
 from roughsql.rough.granules.counts import Counts, count_runs
 from roughsql.rough.granules.rows import Rows
 from roughsql.rough.relation import Splits
@@ -11,8 +12,6 @@ from roughsql.rough.relation import Splits
 # These change answers.
 FALSE_ALARMS = 0.05
 """The usual level of a test, here for all the columns or pairs of a round together."""
-ROWS_A_GRANULE = 20
-"""With fewer boundary rows a granule than this, no pair could stand out from chance."""
 ROWS_TIMES_PAIRS = 30_000_000
 """About a second of work."""
 ROWS_TIMES_THREES = 15_000_000

@@ -4,7 +4,7 @@ import math
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -117,6 +117,10 @@ class Scratch(ABC):
     def constants(self, **columns: Sequence[Constant]) -> Relation:
         """A relation with these columns, such as a value dictionary. It may be long."""
 
+    def listed(self, names: Sequence[str], rows: Iterable[Sequence[Constant]]) -> Relation:
+        """`constants`, from one row or more."""
+        return self.constants(**dict(zip(names, zip(*rows, strict=True), strict=True)))
+
     @abstractmethod
     def drop(self, relation: Relation) -> None:
         """Free scratch early. A relation that this engine didn't make is left alone."""
@@ -169,6 +173,13 @@ class Engine(Querying, Scratch, Publishing):
     def make_once(self, query: Query, rows: int) -> "Held":
         """Compute a source of so many rows, which is costly and will be scanned several times."""
         return Held(self, self.materialize(query), rows)
+
+    def replace(self, relation: Relation | None, query: Query) -> Relation:
+        """`materialize` a query, which may read the `relation` that it takes the place of."""
+        made = self.materialize(query)
+        if relation is not None:
+            self.drop(relation)
+        return made
 
     def take_over(self, engine: "Engine", relation: Relation) -> Relation:
         """A small relation that `hold` left in `engine`, as one that this engine can read."""

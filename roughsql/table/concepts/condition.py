@@ -191,6 +191,15 @@ class Condition:
         return Condition(column, kind, f"{column} in ()")
 
 
+Concept = tuple[Condition, ...]
+"""A conjunction with one condition a column. The rows that meet it are its *extent*."""
+
+
+def narrowed(concept: Concept, condition: Condition) -> Concept:
+    """The concept of the rows that also meet `condition`, sorted by column."""
+    return tuple(sorted(merged([*concept, condition]), key=lambda test: test.column))
+
+
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     """The same conjunction with one condition a column, in the order that the columns appear."""
     return tuple(reduce(Condition.__and__, some) for some in by_column(conditions).values())

@@ -176,6 +176,9 @@ class DuckDB(Engine):
     def materialize(self, query: Query) -> Relation:
         return self._create(IN_ANY_ORDER.render(query))
 
+    def replace(self, relation: Relation | None, query: Query) -> Relation:
+        return self._create(IN_ANY_ORDER.render(query), relation.name if relation else None)
+
     def count(self, relation: Relation) -> int:
         if isinstance(relation, exp.Table) and relation.name in self._scratch:
             return self._scratch[relation.name]
@@ -228,10 +231,11 @@ class DuckDB(Engine):
             raise
         self.execute("COMMIT")
 
-    def _create(self, sql: str) -> Relation:
-        name = self.scratch_name()
+    def _create(self, sql: str, replaced: str | None = None) -> Relation:
+        name = replaced if replaced in self._scratch else self.scratch_name()
+        create = "CREATE OR REPLACE" if name in self._scratch else "CREATE"
+        create += f" TABLE {SHARED}." if self.is_private else " TEMPORARY TABLE "
         self._scratch[name] = 0
-        create = f"CREATE TABLE {SHARED}." if self.is_private else "CREATE TEMPORARY TABLE "
         [(self._scratch[name],)] = self.execute(f"{create}{name} AS {sql}")
         return table(name)
 

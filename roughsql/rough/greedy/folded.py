@@ -1,7 +1,4 @@
-"""The reduct as a witness: a forward search in each fold, scored on the fold's held-out rows.
-
-Granules see rules that no sum of effects can, such as parity. But they shatter after a few columns.
-"""
+"""A forward search in each fold, scored on the fold's held-out rows."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from roughsql.learn.binned import Run
-from roughsql.learn.validation import SIGNAL, distinct, smallest_within
+from roughsql.constants import CLEAN, ROWS_A_GRANULE, SIGNAL
+from roughsql.models.metrics.selection import smallest, tolerance
 from roughsql.rough.granules.folds import FoldRows, fold_rows
 from roughsql.rough.granules.prediction import Chain, Score, score_chains
 from roughsql.rough.greedy.criteria import Criterion
@@ -18,19 +15,16 @@ from roughsql.rough.greedy.forward import Search, forward
 from roughsql.rough.greedy.removal import remove_redundant
 from roughsql.table.coded import CodedTable
 from roughsql.table.folds import Folds, Split
+from roughsql.table.runs import Run, distinct
 
-NEAR_THE_BEST = 0.005
-"""A column helps if it adds this share to the fall in held-out loss."""
-ROWS_A_GRANULE = 3
-"""With fewer, most new rows meet no training row, and the search could only memorize."""
 PAIR_STEPS = 3
-"""After so many columns, the scorecard finds a hidden pair more surely than small granules do."""
-FEW_CELLS = 50_000
-"""A smaller sample is searched to the end anyway. It costs little, and can find a longer parity."""
+"""Speed only: after so many columns, the scorecard finds a hidden pair more surely."""
+FEW_CELLS = 15_000
+"""Speed only: a smaller sample is searched to the end, and may hide a longer parity rule."""
 
 
 @dataclass(frozen=True)
-class Witness:
+class FoldedSearch:
     folds: Folds
     runs: Sequence[Run]
     population: Sequence[int]
@@ -38,7 +32,7 @@ class Witness:
     criterion: Criterion
     rows: FoldRows
     searches: Sequence[Search]
-    """One for each run. The last is the one that the witness speaks for."""
+    """One for each run. The last gives the answer."""
 
     @classmethod
     def of(
@@ -52,20 +46,22 @@ class Witness:
     ) -> Self:
         """`coded` is the folds' table. All runs search the columns of the last.
 
-        A `quick` witness only proposes columns, which a tree then tests on raw values. So its folds
+        A `quick` search only proposes columns, which a tree then tests on raw values. So its folds
         may share the table's bins, and it leaves late pairs to the scorecard.
         """
         columns = runs[-1].columns
         splits = [Split(run.train, run.test) for run in distinct(runs)]
         rows = fold_rows(coded, folds, splits, columns, not quick)
 
+        guessing = 1 - max(label.rows for label in folds.table.labels) / folds.table.rows
+
         def end_if_shattered(searches: list[Search]) -> None:
+            """A search goes on in small granules only if they are nearly pure."""
             for search in searches:
-                size = search.full.rows
-                if (
-                    size * len(columns) > FEW_CELLS
-                    and search.counts.granules * ROWS_A_GRANULE > size
-                ):
+                size, last, counts = search.full.rows, search.last, search.counts
+                before = counts.granules - last.granules if last else 0
+                is_small = before * ROWS_A_GRANULE > size and size * len(columns) > FEW_CELLS
+                if is_small and size - counts.votes > CLEAN * size * guessing:
                     search.settle()
 
         searches = forward(
@@ -86,23 +82,27 @@ class Witness:
         return self._score([prefixes])[0]
 
     @cached_property
-    def falls(self) -> list[float]:
-        """In held-out loss along `curve`, in nats."""
-        return [(self.curve[0].loss - score.loss) * self.folds.evidence for score in self.curve]
-
-    @property
-    def signal(self) -> bool:
-        return max(self.falls) >= SIGNAL
+    def gains(self) -> list[float]:
+        """On the held-out rows along `curve`, in nats. All 0 unless they show a signal."""
+        gains = [self._guess - score.loss * self.folds.evidence for score in self.curve]
+        return gains if max(gains) >= SIGNAL else [0.0] * len(gains)
 
     def steps_that_help(self, most: int | None = None) -> int:
-        falls = self.falls if most is None else self.falls[: most + 1]
-        return max(smallest_within(falls, NEAR_THE_BEST, SIGNAL), len(self.folds.table.keep))
+        gains = self.gains if most is None else self.gains[: most + 1]
+        return max(smallest(gains, self._guess), len(self.folds.table.keep))
+
+    @property
+    def _guess(self) -> float:
+        return self.curve[0].loss * self.folds.evidence
 
     def useful(self, steps: int) -> list[int]:
         """The last run's first columns, less those that it passed on the way and doesn't need."""
         columns = self.searches[-1].order[:steps]
         idle = [column for column in columns if column not in self.folds.table.keep]
-        leeway = max(NEAR_THE_BEST * max(self.falls), 1.0) / self.folds.evidence
+        leeway = (
+            max(tolerance(max(self.gains), self._guess, beat_chance=False), 1.0)
+            / self.folds.evidence
+        )
         while idle and len(columns) > 1:
             sets = [columns, *([c for c in columns if c != gone] for gone in idle)]
             chains = [dict.fromkeys(self._tested, ((), some)) for some in sets]

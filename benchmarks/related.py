@@ -69,9 +69,9 @@ def shop(events):
 
     Customers leave if they had no order in the last 30 days, or returned one.
     """
-    customers, orders = (CACHE / f"{x}_{events}.parquet" for x in ("customers", "orders"))
+    customers, orders = (CACHE / f"shop_{events}/{x}.parquet" for x in ("customers", "orders"))
     if not customers.exists():
-        CACHE.mkdir(exist_ok=True)
+        customers.parent.mkdir(parents=True, exist_ok=True)
         with duckdb.connect() as connection:
             connection.execute(f"""
                 SET enable_progress_bar = false;

@@ -1,5 +1,6 @@
 """The result of `--dry-run`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -8,7 +9,9 @@ from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.report.base import Report
 from roughsql.report.document import Code, Document, Row, Section, Table, Text, Words
 from roughsql.report.numbers import plural
+from roughsql.report.related import matches_of, related_notes, size_notes
 from roughsql.table.first_statements import Scan
+from roughsql.table.related.checks import Match
 from roughsql.table.roles import Roles
 
 DECISION = "decision"
@@ -39,6 +42,7 @@ class DryRun(Report):
     most_scans: int | None
     """None if further scans depend on what these find."""
     note: str | None = None
+    related: Sequence[Match] = ()
 
     @classmethod
     def of(
@@ -70,6 +74,7 @@ class DryRun(Report):
             scans,
             most,
             engine.copy_note,
+            matches_of(source),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -86,9 +91,10 @@ class DryRun(Report):
         )
         table = Table([*map(Words, ["Column", "Type", "Treatment"])], rows)
         statements = [Code(f"-- {purpose}\n{sql};") for purpose, sql in self.statements.items()]
+        texts = [*related_notes(self.related), *size_notes(self.related), unknown, self.note]
         return Document(
             headline,
-            [Text("", "lead", headline), table, *(Text(x) for x in (unknown, self.note) if x)],
+            [Text("", "lead", headline), table, *(Text(x) for x in texts if x)],
             [self._scans(), Section("statements", "The first statements", statements)],
         )
 

@@ -25,6 +25,7 @@ from roughsql.report.document import (
 from roughsql.report.notes import folds_text, rows_note, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural, rows_figure
 from roughsql.report.phrases import Outcome
+from roughsql.report.related import matches_of, related_notes
 from roughsql.report.sections.plots import mean
 from roughsql.report.sections.quality import (
     curves,
@@ -126,7 +127,7 @@ class Evaluation(Report):
             baseline=max((label.rows / table.rows for label in table.labels), default=None),
             **held_out,
             interval=list(quality.interval) if quality and quality.interval else None,
-            notes=notes,
+            notes=[*notes, *related_notes(matches_of(table.source))],
             label=None if found.focus is None else labels[found.focus],
             folds=scores,
             per_class={label: _class_score(label, confusion) for label in labels},

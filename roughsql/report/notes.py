@@ -9,6 +9,7 @@ from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
 from roughsql.report.document import Note
 from roughsql.report.numbers import MOST_NAMES, amount, plural, rows_text, series, told_apart
+from roughsql.report.related import matches_of, related_notes
 from roughsql.table.concepts.findings import Evidence
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts
@@ -68,8 +69,9 @@ def doubt_notes(doubts: Doubts) -> list[str]:
 
 
 def identifier_notes(table: DecisionTable) -> list[str]:
+    """On the columns that name rows, or join them to other tables."""
     followed = [name for name, found in table.identifiers.items() if found.follows_label]
-    lines = []
+    lines = related_notes(matches_of(table.source))
     if table.group and table.group.name in followed:
         followed.remove(table.group.name)
         lines.append(

@@ -11,6 +11,7 @@ from roughsql.report.document import Document, Note, Part, Row, Section, Table, 
 from roughsql.report.methods import explain
 from roughsql.report.notes import binned_notes, rows_note, set_aside_notes, usage_note
 from roughsql.report.numbers import MOST_NAMES, percent, plural
+from roughsql.report.related import matches_of
 from roughsql.report.sections.quality import warnings
 from roughsql.rough.method import Task
 from roughsql.rough.selection import GranuleSelection, GreedySelection, Measures, Selection
@@ -52,6 +53,8 @@ class Reduction(Report):
     optimal: bool | None
     steps: list[Step]
     set_aside: dict[str, str]
+    related: list[dict[str, Any]] = field(repr=False)
+    """The rows that matched each related table."""
     redundant: list[str] = field(repr=False)
     accuracy: float | None = field(repr=False)
     """The share of rows that carry their granule's commonest label."""
@@ -117,6 +120,7 @@ class Reduction(Report):
                 for c, reach in selection.steps
             ],
             set_aside=dict(table.set_aside),
+            related=[*map(asdict, matches_of(table.source))],
             redundant=[field.name for field in table.source.fields if field.name in spare],
             accuracy=accuracy(selection.kept, table.rows),
             full_accuracy=accuracy(selection.full),

@@ -59,7 +59,8 @@ class Reducts(TableReport):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {part.name: getattr(self, part.name) for part in fields(self)}
+        shown = {part.name: getattr(self, part.name) for part in fields(self)}
+        return shown | {"related": [*map(vars, self.related)]}
 
     def document(self) -> Document:
         meaning = (

@@ -6,7 +6,9 @@ from typing import Any
 
 from roughsql.report.base import Report
 from roughsql.report.notes import binned_notes, rows_note, set_aside_notes, usage_note
+from roughsql.report.related import matches_of, related_notes
 from roughsql.table.coded import CodedTable
+from roughsql.table.related.checks import Match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +17,7 @@ class TableReport(Report):
     rows: int
     columns: list[str] = field(repr=False)
     set_aside: dict[str, str] = field(repr=False)
+    related: list[Match] = field(repr=False)
     rows_without_decision: int = field(repr=False)
     bins: str = field(repr=False)
     binned: dict[str, int] = field(repr=False)
@@ -32,6 +35,7 @@ class TableReport(Report):
         """`told` are reasons for setting columns aside that the report has already given."""
         return [
             *set_aside_notes({c: why for c, why in self.set_aside.items() if why not in told}),
+            *related_notes(self.related),
             rows_note(self.rows, self.rows_without_decision),
             *binned_notes(self.bins, self.binned),
             usage_note(self.statements, self.scans, self.rows_fetched),
@@ -46,6 +50,7 @@ def table_fields(coded: CodedTable) -> dict[str, Any]:
         "rows": table.rows,
         "columns": table.names(table.columns),
         "set_aside": dict(table.set_aside),
+        "related": matches_of(table.source),
         "rows_without_decision": table.unlabelled,
         "bins": str(coded.binning),
         "binned": {table.attributes[c].name: coded.codings[c].count for c in coded.binned()},

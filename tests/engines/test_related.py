@@ -53,8 +53,13 @@ def in_order(rows, names):
     return [{x: row[x.lower()] for x in names} for row in sorted(rows, key=lambda x: x["number"])]
 
 
-@pytest.mark.parametrize("kind", ["zoned", "dated"])
-def test_the_export_is_predict_and_the_oracle(backend, kind):
+def test_the_export_is_predict_and_the_oracle(backend):
+    """Spark and Trino take seconds for each statement, so they get only one kind of time."""
+    for kind in ["zoned"] if backend.dialect in ("spark", "trino") else ["zoned", "dated"]:
+        check_engine(backend, kind)
+
+
+def check_engine(backend, kind):
     (fitted, tables), by_day = case(kind), kind == "dated"
     base, others = frames(tables)
     names = ["number", *fitted.model.related.features, *ADDED]
@@ -103,6 +108,27 @@ def test_a_run_makes_the_columns_once(engine, request, tmp_path, capsys):
     assert backend.run(f"SELECT COUNT(*) FROM {name}_extents") == [(240,)]
     with pytest.raises(roughsql.InputError, match="source of this run"):
         fitted.predict(backend.address, table=table, output_table=places["orders"], replace=True)
+
+
+def test_a_reader_without_scratch_gets_the_same_columns(postgres):
+    tables = shop(30)
+    table, places = loaded(postgres, tables)
+    postgres.run(f"ALTER TABLE {table} ALTER region_id TYPE INT, ADD fee MONEY DEFAULT 1200.5")
+    rows = columns_of(postgres.reader, table=table, tables=places, **OPTIONS)
+    assert check_columns(rows, tables) and {row["fee"] for row in rows} == {1200.5}
+
+
+def test_sqlite_may_hold_its_times_as_plain_text(sqlite):
+    tables = shop(60)
+    as_text = {
+        name: [{x: str(y) if isinstance(y, dt.date) else y for x, y in row.items()} for row in rows]
+        for name, rows in tables.items()
+    }
+    table, places = loaded(sqlite, as_text)
+    options = {"table": table, "tables": places}
+    fitted = roughsql.fit(sqlite.address, keep="orders: days since the last", **options, **OPTIONS)
+    assert check_columns(fitted.predict(sqlite.address, **options).to_pylist(), tables)
+    assert check_columns(sqlite.select(fitted.export(dialect="sqlite", **options)), tables)
 
 
 @pytest.mark.parametrize("engine", ["duckdb_file", "postgres"])

@@ -63,9 +63,13 @@ def joined(
 
 def made(source: Joined, rows: int) -> Joined:
     """The source of so many rows, computed once: in a local engine, if its own has no scratch."""
-    engine, relation, _ = source.engine.make_once(source.relation.this, rows)
-    fields = source.fields
+    query, fields = source.relation.this, list(source.fields)
+    for place, (field, item) in enumerate(zip(source.fields, query.expressions, strict=True)):
+        if field.type.is_type(exp.DType.MONEY):  # It would arrive there as text, with its symbol.
+            item.set("this", replace(field, raw=item.this).read(Kind.NUMBER))
+            fields[place] = replace(field, type=exp.DataType(this=exp.DType.DOUBLE))
+    engine, relation, _ = source.engine.make_once(query, rows)
     if engine is not source.engine:
         pairs = zip(fields, describe(engine, relation), strict=True)
-        fields = tuple(replace(x, type=there.type) if x.kind else x for x, there in pairs)
-    return replace(source, engine=engine, relation=relation, fields=fields)
+        fields = [replace(x, type=there.type) if x.kind else x for x, there in pairs]
+    return replace(source, engine=engine, relation=relation, fields=tuple(fields))

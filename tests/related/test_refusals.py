@@ -105,6 +105,7 @@ def test_tables_of_two_engines_are_refused():
             ("orders", *["customer id"] * 2, "sent on"),
         ),
         ('"on call" on "a=b" at "x at y"', ("on call", "a=b", "a=b", "x at y")),
+        ("mysql+pymysql://ann:se/cret@host on id", ("related", "id", "id", None)),
         ("https://ann:secret@host/orders.csv?token=secret on id", ("orders", "id", "id", None)),
     ],
 )

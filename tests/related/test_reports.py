@@ -20,10 +20,13 @@ def earlier(customer):
 MATCHED = sum(bool(earlier(customer)) for customer in ROWS["customers"])
 
 
-@pytest.mark.parametrize("command", ["reduce", "check", "reducts", "rank", "segments", "evaluate", "fit"])
+@pytest.mark.parametrize(
+    "command", ["reduce", "check", "reducts", "rank", "segments", "evaluate", "fit"]
+)
 def test_the_report_gives_the_matches(command):
-    folds = {"folds": 2} if command == "evaluate" else {}
-    found = getattr(roughsql, command)(BASE, columns="orders so far,regions*", **OPTIONS, **folds)
+    own = {"evaluate": {"folds": 2}, "reducts": {"bins": "none"}}.get(command, {})
+    few = ["orders: last amount", "regions*"]
+    found = getattr(roughsql, command)(BASE, columns=few, **OPTIONS, **own)
     text = " ".join(str(found).split())
     assert f"{MATCHED} of 80 rows ({MATCHED / 80:.0%}) have an earlier event in orders." in text
     assert "Not cut off, for want of a time: products and regions." in text
@@ -43,7 +46,11 @@ def test_a_dry_run_counts_the_joins_and_makes_no_column(capsys):
     assert (orders["rows"], orders["matched"], orders["events"]) == (80, MATCHED, len(events))
     joined = sum(len(earlier(customer)) for customer in ROWS["customers"])
     assert joined <= orders["joined_rows"] <= 2 * len(events)
-    assert (products["parent"], products["rows"], products["matched"]) == ("orders", len(events), known)
+    assert (products["parent"], products["rows"], products["matched"]) == (
+        "orders",
+        len(events),
+        known,
+    )
     assert (regions["rows"], regions["matched"]) == (80, placed)
 
 

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from roughsql.errors import InputError, unknown
+from roughsql.io.sources.lake.secrecy import without_secrets
 from roughsql.table.concepts.column import Column
 
 NAME = r'(?:"[^"]+"|[^"=]+?)'
@@ -70,7 +71,7 @@ def parse_links(texts: str | Sequence[str]) -> list[Link]:
 
 def _name_of(location: str) -> str:
     """`orders`, for shop.orders, data/orders.csv.gz and s3://lake/orders/*.parquet."""
-    path = re.sub(r"^\w+://[^/]*", "", location).partition("?")[0]
+    path = re.sub(r"^[\w+]+://(.*@)?[^/]*", "", location).partition("?")[0]
     parts = [FILE_ENDING.sub("", part) for part in re.split(r"[/\\]", path)]
     names = (re.sub(r"[-_. ]*[*[].*", "", part).rpartition(".")[2] for part in reversed(parts))
     return next(filter(None, (name.strip('"`') for name in names)), "related")
@@ -90,7 +91,7 @@ def locations(links: Sequence[Link], tables: Any, known: Sequence[str] = ()) -> 
     written = {link.location: link.name for link in links}
     given = {name if name in names else written.get(name, name): x for name, x in tables.items()}
     if strangers := given.keys() - names.keys():
-        raise unknown("related table", str(min(strangers)), names)
+        raise unknown("related table", without_secrets(str(min(strangers))), names)
     return {link.name: given.get(link.name, link.location) for link in links}
 
 

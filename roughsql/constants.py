@@ -53,6 +53,9 @@ USEFUL = 0.003
 """A gain of this share of the loss is an AUC of about 0.54: worth having, if it is real."""
 NEGLIGIBLE = 0.005
 """A smaller candidate may give up this share of the best gain, about 0.001 of AUC."""
+ERROR_SHARE = 0.3
+"""Fewer columns may give up this share of the gain's standard error. The textbook's whole error
+is too much, since both candidates are tested on the same rows."""
 PRICES = (math.inf, *(2 ** (n / 2) for n in range(15, -4, -1)), 0.0)
 """The candidates of a model keep the splits that gained at least each of these."""
 
@@ -79,10 +82,10 @@ LABELS_TO_SORT_BY = 4
 """With many labels, categories are lined up by the rate of each of the commonest few."""
 
 # The scorecard.
-RIDGE = 60
+RIDGE = 100
 """A rule's points count so many more rows that need none, so a small group gets few."""
-TAILS = 4.0
-"""Points of two of the ridge's standard deviations feel half of it, so a huge effect stays huge."""
+TAILS = 3.0
+"""The ridge is a prior of Student's with so many degrees, so that a huge effect stays huge."""
 SHORT, COOLING = 200.0, 0.5
 """Where a guess loses SHORT nats, as on 300 rows at even odds, the first round takes half a step;
 on fewer rows less. Each round's damping is COOLING times the last one's. A short table can't tell
@@ -112,7 +115,7 @@ DAMPING = 5.0
 odds, and 53 for a rate of 5%."""
 SHRINKAGES = (8.0, 2.0, 32.0, 0.5, 100.0)
 """The folds choose how many rows like its parent's a node's rates count. The first wins a tie."""
-LEAF_PRICE = 0.1
+LEAF_PRICE = 0.5
 """What each leaf must add to the held-out gain, to be worth reading."""
 MOST_NODES = 40_000
 """A tree stops growing here, which bounds the time and what is fetched."""

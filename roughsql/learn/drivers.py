@@ -11,8 +11,8 @@ from roughsql.constants import MOST_COLUMNS, MOST_GROUPS, MOST_LISTED, SIGNAL, S
 from roughsql.learn.axes import Axis
 from roughsql.learn.census import Census
 from roughsql.learn.criteria import Criterion, entropy
-from roughsql.learn.extents import within
-from roughsql.learn.histogram import Bins, Members, histograms
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Bins, histograms
 from roughsql.learn.marginals import Marginals, members_of
 from roughsql.learn.refinement import can_refine, refine
 from roughsql.learn.sample import Sample
@@ -116,10 +116,7 @@ def _sharpened(marginals: Marginals, cuts: dict[int, list[Split]]) -> dict[int, 
                 )
     if not asked or criterion is None:
         return cuts
-    every = members_of(sample)
-    members = every._replace(
-        rows=within(sample, every.rows, every.carried, [(test,) for *_, test in asked])
-    )
+    members = members_of(sample)._replace(concepts=[(test,) for *_, test in asked])
     wanted = {n: (cuts[column][place], criterion) for n, (column, place, _) in enumerate(asked)}
     for n, split in refine(sample, members, wanted).items():
         cuts[asked[n][0]][asked[n][1]] = split
@@ -175,7 +172,7 @@ def _told(
     concepts = [(test,) for tests in groups.values() for test in tests]
     rows = q.select([q.col("id"), sample.size()], sample.drawn.relation)
     found, numbers = (
-        histograms(sample, Members(within(sample, rows, ["size"], concepts), ()), others),
+        histograms(sample, Members(rows, (), concepts=concepts), others),
         count(),
     )
     for kept, tests in groups.items():

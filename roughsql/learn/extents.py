@@ -1,4 +1,4 @@
-"""The rows of the sample that meet some concepts. The concepts reach SQL as data.
+"""Groups of the sample's rows. Those that concepts describe reach SQL as data.
 
 Each concept has a bit in a word, and each code has the bits of the concepts that it fails. A row
 meets those concepts whose bits none of its cells sets. So the statement is as short for a thousand
@@ -11,14 +11,19 @@ concepts as for one. This is the QuickScorer algorithm of Lucchese and others.
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from sqlglot import exp
 
 from roughsql.learn.axes import Axis
-from roughsql.learn.sample import Sample
+from roughsql.learn.criteria import Sums
+from roughsql.learn.sample import ROW_PARTS, Sample
 from roughsql.sql import syntax as q
+from roughsql.sql.engines.base import Row
 from roughsql.sql.syntax import Query, Relation
 from roughsql.table.concepts.condition import Concept, Condition
 
@@ -28,61 +33,95 @@ Mask = tuple[int, float, int, int]
 """A code, a cut, and the bits that a cell with the code sets: up to the cut, and above it."""
 
 
-def within(
-    sample: Sample,
-    rows: Relation | Query,
-    carried: Sequence[str],
-    concepts: Sequence[Concept],
-    runs: Sequence[int] | None = None,
-    *,
-    merged: bool = False,
-) -> Query:
-    """Each of the `rows` once for each concept that it meets: its `id`, its `carried` columns, and
-    the concept's place as `n`. With `runs`, a concept is tested only on the rows with its `r`.
+class Members(NamedTuple):
+    """The rows of some groups, and what to add up in them."""
 
-    With `merged`, the rows of a run that meet the same concepts are one row, which carries their
-    sums: they are a granule.
-    """
-    places = {concept: place for place, concept in enumerate(dict.fromkeys(concepts))}
-    asked = defaultdict[int, list[tuple[int, int, int]]](list)
-    for n, (concept, run) in enumerate(zip(concepts, runs or [0] * len(concepts), strict=True)):
-        word, bit = divmod(places[concept], BITS)
-        asked[word].append((n, run, 1 << bit))
-    items = [q.col("id", "t"), q.named(q.col("r") if runs else 0, "r"), *q.cols(carried)]
-    words = q.cols(f"word{word}" for word in asked)
-    marked = q.select([*items, *words], rows, q.join(q.table("failed"), "f", q.same(["id"], "f")))
-    met = [
-        q.select(
-            [*q.cols(["id", *carried], "t"), q.col("n")],
-            q.table("marked"),
-            q.small(q.join(sample.engine.listed(["n", "r", "flag"], own), "a", q.same(["r"], "a"))),
-            where=q.bit_and(q.col(f"word{word}"), q.col("flag")).eq(0),
+    rows: Relation | Query
+    """With each row's `id` and `size`, the columns below, and without `concepts` its group `n`."""
+    sums: Sequence[str]
+    by: Sequence[str] = ()
+    """With this, there are sums for each of its values, such as each label."""
+    concepts: Sequence[Concept] = ()
+    """Group `n` is then the rows that meet the concept at that place."""
+    runs: Sequence[int] = ()
+    """With these, a concept is tested only on the rows whose `r` is at its place."""
+
+    @property
+    def carried(self) -> list[str]:
+        return [*self.by, *self.sums, "size"]
+
+    def listed(self, sample: Sample) -> Query:
+        """Each row once for each of its groups: `n`, `id` and the `carried` columns."""
+        if not self.concepts:
+            return q.select(q.cols(["n", "id", *self.carried]), self.rows)
+        return self._met(sample, self._marked(), ["id", *self.carried])
+
+    def merged(self, sample: Sample, columns: Collection[int] | None = None) -> Query:
+        """As `listed`, but the rows of a run that meet the same concepts are one row, with their
+        sums: they are a granule. With `columns`, there is one for each `code` of those."""
+        cells = (
+            [q.join(sample.cells_of(columns), "c", q.same(["id"], "c"))]
+            if columns is not None
+            else []
         )
-        for word, own in asked.items()
-    ]
-    steps = {"failed": _failed(sample, places)}
-    steps["marked"] = _granules(sample, marked, carried, asked) if merged else marked
-    return q.with_tables(q.select([q.star()], q.union_all(met)), **steps)
+        keys, sums = [*["code"] * len(cells), *self.by], [*self.sums, "size"]
+        if not self.concepts:
+            return q.select(q.cols(["n", *keys, *sums]), self.rows, *cells)
+        asked, masks = self._asked(), defaultdict[int, Counter[int]](Counter)
+        for word, own in asked.items():
+            for _, run, flag in own:
+                masks[run][word] |= flag
+        names = [f"word{word}" for word in asked]
+        listed = ((run, *(own[word] for word in asked)) for run, own in masks.items())
+        own_mask = q.join(sample.engine.listed(["r", *names], listed), "m", q.same(["r"], "m"))
+        words = [q.named(q.bit_and(q.col(x, "t"), q.col(x, "m")), x) for x in names]
+        items = [*q.cols(["id", "r", *self.carried], "t"), *words]
+        granules = q.grouped(
+            q.cols(["r", *names, *keys]),
+            [q.named(q.total(q.col(name)), name) for name in sums],
+            q.select(items, self._marked(), q.small(own_mask)),
+            *cells,
+        )
+        numbered = q.select([q.star(), q.named(q.row_id(), "id")], granules)
+        return self._met(sample, numbered, ["id", *keys, *sums])
+
+    def _asked(self) -> dict[int, list[tuple[int, int, int]]]:
+        """For each word, its concepts' places, runs and bits."""
+        places, asked = _places(self.concepts), defaultdict(list)
+        for n, concept in enumerate(self.concepts):
+            word, bit = divmod(places[concept], BITS)
+            asked[word].append((n, self.runs[n] if self.runs else 0, 1 << bit))
+        return asked
+
+    def _marked(self) -> Query:
+        run, words = q.col("r") if self.runs else 0, (f"word{word}" for word in self._asked())
+        items = [q.col("id", "t"), q.named(run, "r"), *q.cols([*self.carried, *words])]
+        return q.select(items, self.rows, q.join(q.table("failed"), "f", q.same(["id"], "f")))
+
+    def _met(self, sample: Sample, marked: Query, carried: Sequence[str]) -> Query:
+        met = []
+        for word, own in self._asked().items():
+            asked = q.join(sample.engine.listed(["n", "r", "flag"], own), "a", q.same(["r"], "a"))
+            passes = q.bit_and(q.col(f"word{word}"), q.col("flag")).eq(0)
+            met.append(
+                q.select(q.cols(["n", *carried]), q.table("marked"), q.small(asked), where=passes)
+            )
+        failed = _failed(sample, _places(self.concepts))
+        return q.with_tables(q.select([q.star()], q.union_all(met)), failed=failed, marked=marked)
+
+    def gathered(self, found: Iterable[Row], keys: int) -> Iterable[tuple[Row, Sums, float]]:
+        """(*keys, *by, *sums, size), in order → (keys, sums, size)"""
+        if not self.by:
+            return ((row[:keys], row[keys:-1], row[-1] / ROW_PARTS) for row in found)
+        alike = ((key, list(rows)) for key, rows in groupby(found, itemgetter(slice(keys))))
+        return (
+            (key, [row[keys:-1] for row in rows], sum(row[-1] for row in rows) / ROW_PARTS)
+            for key, rows in alike
+        )
 
 
-def _granules(
-    sample: Sample,
-    marked: Query,
-    sums: Sequence[str],
-    asked: Mapping[int, Sequence[tuple[int, int, int]]],
-) -> Query:
-    """A run's rows are told apart only by the bits of its own concepts."""
-    masks = defaultdict[int, list[int]](lambda: [0] * len(asked))
-    for word, own in asked.items():
-        for _, run, flag in own:
-            masks[run][word] |= flag
-    names = [f"word{word}" for word in asked]
-    listed = sample.engine.listed(["r", *names], ((run, *own) for run, own in masks.items()))
-    keys = [q.named(q.bit_and(q.col(name, "t"), q.col(name, "m")), name) for name in names]
-    totals = [q.named(q.total(q.col(name)), name) for name in sums]
-    own_mask = q.small(q.join(listed, "m", q.same(["r"], "m")))
-    granules = q.grouped([q.col("r", "t"), *keys], totals, marked, own_mask)
-    return q.select([q.star(), q.named(q.row_id(), "id")], granules)
+def _places(concepts: Sequence[Concept]) -> dict[Concept, int]:
+    return {concept: place for place, concept in enumerate(dict.fromkeys(concepts))}
 
 
 def _failed(sample: Sample, places: Mapping[Concept, int]) -> Query:

@@ -1,42 +1,15 @@
 """The histogram of a group of rows: what they add up to, for each code of each column."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Sums
-from roughsql.learn.sample import ROW_PARTS, Sample
+from roughsql.learn.extents import Members
+from roughsql.learn.sample import Sample
 from roughsql.sql import syntax as q
-from roughsql.sql.engines.base import Row
-from roughsql.sql.syntax import Query
-
-
-class Members(NamedTuple):
-    """The rows of some groups, and what to add up in them."""
-
-    rows: Query
-    """With the group's number `n`, the row's `id` and `size`, and the columns below."""
-    sums: Sequence[str]
-    by: Sequence[str] = ()
-    """With this, there are `Sums` for each of its values, such as each label."""
-
-    @property
-    def carried(self) -> list[str]:
-        return [*self.by, *self.sums, "size"]
-
-    def gathered(self, found: Iterable[Row], keys: int) -> Iterable[tuple[Row, Sums, float]]:
-        """(*keys, *by, *sums, size), in order → (keys, sums, size)"""
-        if not self.by:
-            return ((row[:keys], row[keys:-1], row[-1] / ROW_PARTS) for row in found)
-        alike = ((key, list(rows)) for key, rows in groupby(found, itemgetter(slice(keys))))
-        return (
-            (key, [row[keys:-1] for row in rows], sum(row[-1] for row in rows) / ROW_PARTS)
-            for key, rows in alike
-        )
 
 
 class Bins(NamedTuple):
@@ -81,10 +54,10 @@ def histograms(
     codes = sample.axes[-1].missing + 1
     keys = [q.add([q.product([q.col("n"), codes]), q.col("code")]), *q.cols(members.by)]
     totals = map(q.total, q.cols([*members.sums, "size"]))
-    query = q.grouped(
-        keys, totals, q.table("members"), q.join(sample.cells_of(columns), "c", q.same(["id"], "c"))
+    query = q.grouped(keys, totals, q.table("members"))
+    found = sorted(
+        sample.engine.fetch(q.with_tables(query, members=members.merged(sample, columns)))
     )
-    found = sorted(sample.engine.fetch(q.with_tables(query, members=members.rows)))
     result = defaultdict[int, Histogram](Histogram)
     for (key,), sums, size in members.gathered(found, 1):
         own = result[key // codes]

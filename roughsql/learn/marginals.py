@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.histogram import Bins, Histogram, Members, histograms
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Bins, Histogram, histograms
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import best_split
 from roughsql.sql import syntax as q

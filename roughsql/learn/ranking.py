@@ -20,7 +20,7 @@ from roughsql.learn.drivers import Drivers
 from roughsql.learn.fitting.fit import columns_of_runs
 from roughsql.learn.marginals import Marginals
 from roughsql.learn.sample import Sample
-from roughsql.models.metrics.selection import clear_from, guessing_loss
+from roughsql.models.metrics.selection import Guess, clear_from
 from roughsql.rough.method import Method, Task
 from roughsql.table.runs import runs_of
 
@@ -100,7 +100,7 @@ def rank_columns(design: Design, method: Method, answers: int) -> Ranked:
 def _dealt(task: Task, sample: Sample) -> _Deal:
     candidate, alone = _candidate(task, sample), judge_alone(sample)
     drawn = sample.drawn
-    guess, clear = guessing_loss(drawn), clear_from(len(drawn.columns))
+    guess, clear = Guess.of(drawn).loss, clear_from(len(drawn.columns))
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
     gains = {column: max(gain - SIGNAL, 0.0) for column, gain in candidate.gains.items()}
     borne_out = Counter(column for run in candidate.runs for column in run.columns)

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from roughsql.constants import BINS, LEEWAY, LEEWAY_SHARE
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.histogram import Bins, Members
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Bins
 from roughsql.learn.round_numbers import cut_between, roundest
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import Split, gains_along
@@ -79,7 +80,7 @@ def _values_near_cuts(sample: Sample, members: Members, splits: Mapping[int, Spl
     )
     zoned = q.select(
         [q.col("n", "t"), q.named(zone, "zone"), v, *carried],
-        members.rows,
+        members.listed(sample),
         q.small(q.join(windows, "s", q.same(["n"], "s"))),
         q.join(sample.cells_of({split.column for split in splits.values()}), "c", own),
     )

@@ -15,7 +15,7 @@ from roughsql.learn.loss import Loss, loss_for
 from roughsql.learn.outcome import Outcome
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
-from roughsql.models.metrics.selection import evidence_of
+from roughsql.models.metrics.selection import Guess, evidence_of
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.alongside import alongside
 from roughsql.sql.engines.base import Engine
@@ -147,6 +147,11 @@ class Sample:
         rows of each group, and so more that are alike."""
         alike = 1 + (self.drawn.design_effect - 1) * max(table.rows / self.drawn.rows, 1)
         return table.evidence_of_weights / alike
+
+    def guess(self, runs: Sequence[Run]) -> Guess:
+        """On the rows that these runs hold out, or on all if they hold out none."""
+        tested = self.folds.part({fold for run in runs for fold in run.test})
+        return Guess.of(self.drawn, tested.rows / self.drawn.rows or 1.0)
 
     def quality(self, predictions: Sequence[Prediction], gain: float) -> Quality | None:
         """Of held-out predictions with this gain.

@@ -6,7 +6,7 @@ from typing import Generic, Self, TypeVar
 
 from roughsql.constants import SIGNAL
 from roughsql.models.metrics.predictions import Prediction
-from roughsql.models.metrics.selection import Curve, pooled, smallest
+from roughsql.models.metrics.selection import Curve, Guess, pooled, smallest
 from roughsql.table.runs import Run
 
 M = TypeVar("M")
@@ -44,12 +44,12 @@ class Learnt(Generic[M]):
 
 
 def choices(
-    runs: Sequence[Run], curves: Sequence[Curve], guess: float, beat_chance: bool = False
+    runs: Sequence[Run], curves: Sequence[Curve], guess: Guess, strict: bool = False
 ) -> list[int]:
     """Each run's candidate. A fold's own rows have no say in it, if other folds can tell.
 
     But the folds stand for the answer: they make a guess if it does, and only then. Where nothing
-    is held out, the largest candidate wins. `guess` is the loss of a guess on all held-out rows.
+    is held out, the largest candidate wins.
     """
     tested = [r for r, run in enumerate(runs) if run.test]
     if not tested:
@@ -57,7 +57,7 @@ def choices(
 
     def choice(judges: Sequence[int]) -> int:
         curve = pooled([curves[judge] for judge in judges])
-        return smallest([x * len(tested) / len(judges) for x in curve], guess, beat_chance)
+        return smallest([x * len(tested) / len(judges) for x in curve], guess, strict)
 
     answer = choice(tested)
     if len(tested) < 3 or not (answer or runs[-1].test):

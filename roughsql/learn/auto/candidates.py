@@ -19,7 +19,7 @@ from roughsql.learn.scorecard.scores import predictions
 from roughsql.learn.tree.learn import learn_tree
 from roughsql.learn.validation import Learnt, choices, gain_of
 from roughsql.models.metrics.predictions import Prediction
-from roughsql.models.metrics.selection import guessing_loss, smallest
+from roughsql.models.metrics.selection import Guess, smallest
 from roughsql.table.runs import Run
 
 
@@ -65,7 +65,7 @@ def of_a_scorecard(
     """The fewest of a scorecard's columns that do as well as all, but at most `most`; and all."""
     boosted = boost(sample, runs, Limits(new_column_share=NEW_COLUMN_SHARE), roughly=True)
     subsets, keep = _Subsets(boosted), sample.table.keep
-    kept, best = subsets.chosen(beat_chance=True), subsets.chosen(beat_chance=False)
+    kept, best = subsets.chosen(strict=True), subsets.chosen(strict=False)
     every = subsets.candidate(best)
     if most is not None and len(keep) + kept[-1] // 2 > most:  # Each run fits again on its best.
         capped = [
@@ -89,11 +89,11 @@ class _Subsets:
         ]
         self.curves = boosted.judged(self.cards)
 
-    def chosen(self, beat_chance: bool) -> list[int]:
+    def chosen(self, strict: bool) -> list[int]:
         if self.boosted.runs[0].test:
-            return choices(self.boosted.runs, self.curves, self.boosted.guess, beat_chance)
+            return choices(self.boosted.runs, self.curves, self.boosted.guess, strict)
         curve = [0.0, *accumulate(self.gains[0][column] for column in self.orders[0])]
-        return [2 * smallest(curve, guessing_loss(self.boosted.sample.drawn), beat_chance)]
+        return [2 * smallest(curve, Guess.of(self.boosted.sample.drawn), strict)]
 
     def candidate(self, chosen: Sequence[int]) -> Candidate:
         sample, runs = self.boosted.sample, self.boosted.runs

@@ -15,7 +15,7 @@ from roughsql.errors import InputError
 from roughsql.learn.auto.candidates import Candidate
 from roughsql.learn.auto.choice import Choice, choose
 from roughsql.learn.sample import Sample
-from roughsql.models.metrics.selection import evidence_of, guessing_loss, smallest
+from roughsql.models.metrics.selection import evidence_of, smallest
 from roughsql.rough.costs import Costs
 from roughsql.table.binning import Binning
 from roughsql.table.concepts.findings import Evidence, Quality
@@ -106,8 +106,7 @@ def weigh_costs(
             f"--budget {limit:,.12g} buys no column that helps. The cheapest that do cost"
             f" {front[0].cost:,.12g}."
         )
-    guess = guessing_loss(sample.drawn) * (len(runs) - 1) / len(sample.folds.totals)
-    place = smallest([0.0, *(x.candidate.gain for x in within)], guess, beat_chance=True)
+    place = smallest([0.0, *(x.candidate.gain for x in within)], sample.guess(runs), strict=True)
     kept = within[max(place - 1, 0)].candidate if within else first.kept
     # Where luck may be all there is, a model's folds must not share the columns of the answer.
     if evidence_of(first.best.gain, len(sample.axes)) is not Evidence.CLEAR:

@@ -14,7 +14,7 @@ from roughsql.learn.fitting.learners import Learner
 from roughsql.learn.sample import Sample, focus_label
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
-from roughsql.models.metrics.selection import chance, guessing_loss
+from roughsql.models.metrics.selection import Guess, chance
 from roughsql.models.tree.routing import end_node
 from roughsql.progress import Progress
 from roughsql.rough.concept_tree.fit import fit_full_tree
@@ -75,7 +75,7 @@ def _in_time(design: Design, sample: Sample, learner: Learner) -> Validation:
         predictions,
         [[column.name for column in period.model.needed] for period in periods],
         [len(period.model.rules) for period in periods],
-        sample.quality(predictions, gain if gain > chance(guessing_loss(folds.table)) else 0.0),
+        sample.quality(predictions, gain if gain > chance(Guess.of(folds.table).loss) else 0.0),
         sample.outcome.focus,
         sample,
     )

@@ -9,7 +9,7 @@ from roughsql.learn.reducts import Reducts, has_granules
 from roughsql.learn.sample import Sample
 from roughsql.learn.tree.learn import Pruned, learn_tree
 from roughsql.learn.validation import Learnt
-from roughsql.models.metrics.selection import clear_from, guessing_loss, smallest
+from roughsql.models.metrics.selection import clear_from, smallest
 from roughsql.models.tree.node import Node, number_nodes
 from roughsql.table.binning import Binning
 from roughsql.table.concepts.counts import Counts
@@ -36,8 +36,7 @@ def best_tree(
         allowed = [a.on(set(a.columns) & set(b.columns)) for a, b in zip(runs, chosen, strict=True)]
         rival = learn_tree(sample, allowed, limits, eager=True)
         trees += [rival] * (rival.gain >= clear_from(len(sample.axes) ** 2))
-    guess = guessing_loss(sample.drawn) * sum(bool(x.test) for x in runs) / len(sample.folds.totals)
-    place = smallest([0.0, *(tree.gain for tree in trees)], guess, beat_chance=True)
+    place = smallest([0.0, *(tree.gain for tree in trees)], sample.guess(runs), strict=True)
     return trees[max(place - 1, 0)]
 
 

@@ -15,7 +15,7 @@ from sqlglot import exp
 
 from roughsql.constants import UNPROVEN
 from roughsql.learn.census import Count, cells_of, meets, take_census
-from roughsql.learn.extents import within
+from roughsql.learn.extents import Members
 from roughsql.learn.means import Moments
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.rounds import Entries
@@ -116,31 +116,28 @@ def _concepts(points: Points) -> list[Concept]:
     return [concept for concept, _ in points]
 
 
-def _members(
-    sample: Sample, rows: q.Query, carried: str, cards: Sequence[Card], merged: bool
-) -> q.Query:
+def _members(rows: q.Query, sums: Sequence[str], cards: Sequence[Card]) -> Members:
     """Each run's training rows in each of its concepts."""
     asked = [(r, x) for r, (_, points) in enumerate(cards) for x in _concepts(points)]
     runs, concepts = zip(*asked, strict=True)
-    training = q.select([q.star()], rows, where=q.col("held").eq(0))
-    return within(sample, training, carried, concepts, runs, merged=merged)
+    return Members(q.select([q.star()], rows, where=q.col("held").eq(0)), sums, (), concepts, runs)
 
 
 def _overlaps(sample: Sample, cards: Sequence[Card]) -> list[Matrix]:
     items = [q.star(), q.named(0, "g"), q.named(sample.outcome.summed(1), "h")]
     rows = q.select(items, sample.each_run([run for run, _ in cards]))
-    found = grams(
-        sample, _members(sample, rows, "gh", cards, True), [len(points) for _, points in cards]
-    )
+    found = grams(sample, _members(rows, ["g", "h"], cards), [len(points) for _, points in cards])
     return [gram.curvatures for gram in found]
 
 
 def _errors(sample: Sample, cards: Sequence[Card]) -> list[list[Count]]:
     error = sample.outcome.real() - q.col("s0") * q.lit(sample.outcome.spread)
-    rows = q.select([*q.cols(["id", "r", "held", "w"]), q.named(error, "e")], scored(sample, cards))
+    rows = q.select(
+        [*q.cols(["id", "r", "held", "w", "size"]), q.named(error, "e")], scored(sample, cards)
+    )
     w, e = q.cols(["w", "e"])
     sums = [q.total(w), exp.Sum(this=e * w), exp.Sum(this=e * e * w)]
-    query = q.grouped([q.col("n")], sums, _members(sample, rows, "we", cards, False))
+    query = q.grouped([q.col("n")], sums, _members(rows, ["w", "e"], cards).listed(sample))
     found = {n: Count({0: weight}, *rest) for n, weight, *rest in sample.engine.fetch(query)}
     numbered = iter(range(sum(len(points) for _, points in cards)))
     return [[found.get(next(numbered), Count()) for _ in points] for _, points in cards]

@@ -22,7 +22,7 @@ from roughsql.learn.scorecard.booster import Booster
 from roughsql.learn.scorecard.rounds import Entry, Round
 from roughsql.learn.scorecard.scores import Gradients, Points, Term, held_out_losses
 from roughsql.learn.validation import choices
-from roughsql.models.metrics.selection import Curve, pooled, smallest
+from roughsql.models.metrics.selection import Curve, Guess, pooled, smallest
 from roughsql.table.runs import Run, distinct
 
 
@@ -34,10 +34,10 @@ class Boosted:
     """One for each run. The last may be that of the fold before it."""
 
     @property
-    def guess(self) -> float:
-        """The loss of a guess on all held-out rows, in nats."""
+    def guess(self) -> Guess:
         tested = zip(self.runs, self.boosters, strict=True)
-        return sum(x.totals[0].held_out_loss / x.nat for run, x in tested if run.test)
+        losses = (x.totals[0].held_out_loss / x.nat for run, x in tested if run.test)
+        return Guess(sum(losses), self.sample.table.numeric)
 
     def curves(self, losses: Sequence[Sequence[float]] | None = None) -> list[Curve]:
         """Each run's held-out gain with these losses, or else after each round."""

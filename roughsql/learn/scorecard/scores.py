@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.extents import within
-from roughsql.learn.histogram import Histogram, Members, histograms
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Histogram, histograms
 from roughsql.learn.refinement import refine
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import Split
@@ -94,28 +94,23 @@ class Gradients:
     ) -> dict[tuple[int, int], Gram]:
         """For the concepts of each (run, output)."""
         asked = [(run, (x, output)) for (run, output), own in concepts.items() for x in own]
-        found = grams(
-            self.sample, self._members(asked, merged=True).rows, list(map(len, concepts.values()))
-        )
+        found = grams(self.sample, self._members(asked), list(map(len, concepts.values())))
         return dict(zip(concepts, found, strict=True))
 
     def close(self) -> None:
         if self._relation is not None:
             self.sample.engine.drop(self._relation)
 
-    def _members(self, asked: Sequence[tuple[int, Term]], merged: bool = False) -> Members:
+    def _members(self, asked: Sequence[tuple[int, Term]]) -> Members:
         assert self._relation is not None
         training = q.select([q.star()], self._relation, where=q.col("held").eq(0))
         numbers = [run * self._outputs + output for run, (_, output) in asked]
-        concepts, carried = [concept for _, (concept, _) in asked], ["g", "h", "size"]
-        return Members(
-            within(self.sample, training, carried, concepts, numbers, merged=merged), carried[:2]
-        )
+        return Members(training, ["g", "h"], (), [concept for _, (concept, _) in asked], numbers)
 
 
-def grams(sample: Sample, members: Query, sizes: Sequence[int]) -> list[Gram]:
-    """`members` are merged `within` their concepts, and carry `g` and `h`. Each run in turn has as
-    many concepts as `sizes` says."""
+def grams(sample: Sample, members: Members, sizes: Sequence[int]) -> list[Gram]:
+    """The sums of the `members` are `g` and `h`. Each run in turn has as many concepts as `sizes`
+    says."""
     one, other, count, unit = q.col("n", "t"), q.col("n", "m"), sum(sizes), sample.outcome.unit
     pairs = q.grouped(
         [q.add([q.product([one, count]), other])],
@@ -126,7 +121,7 @@ def grams(sample: Sample, members: Query, sizes: Sequence[int]) -> list[Gram]:
     )
     found = [Gram([0.0] * size, [[0.0] * size for _ in range(size)]) for size in sizes]
     places = [(gram, place) for gram in found for place in range(len(gram.gradients))]
-    for pair, g, h in sample.engine.fetch(q.with_tables(pairs, members=members)):
+    for pair, g, h in sample.engine.fetch(q.with_tables(pairs, members=members.merged(sample))):
         (gram, a), (_, b) = places[pair // count], places[pair % count]
         gram.curvatures[a][b] = gram.curvatures[b][a] = h / unit
         if a == b:
@@ -151,7 +146,8 @@ def scored(
             for n, (r, concept) in enumerate(rules)
         ),
     )
-    met = within(sample, q.table("runs"), (), [x for _, x in rules], [r for r, _ in rules])
+    numbers, concepts = zip(*rules, strict=True)
+    met = Members(q.table("runs"), (), (), concepts, numbers).listed(sample)
     names = [f"s{k}" for k in outputs]
     totals = (q.double(q.total(q.col(f"p{k}"))) * q.lit(1 / POINT_PARTS) for k in outputs)
     own_points = q.small(q.join(points, "p", q.same(["n"], "p")))

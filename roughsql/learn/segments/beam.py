@@ -24,8 +24,8 @@ from roughsql.constants import (
 )
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Sums, added
-from roughsql.learn.extents import within
-from roughsql.learn.histogram import Bins, Histogram, Members, histograms
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Bins, Histogram, histograms
 from roughsql.learn.refinement import can_refine, refine
 from roughsql.learn.sample import Sample
 from roughsql.learn.segments.contrast import SUMS, Contrast
@@ -176,9 +176,7 @@ class Beam:
         return [found[n] for n in range(len(rules))]
 
     def _members(self, rules: Sequence[Sequence[Step]]) -> Members:
-        return Members(
-            within(self.sample, self.rows, [*SUMS, "size"], list(map(self._concept, rules))), SUMS
-        )
+        return Members(self.rows, SUMS, concepts=list(map(self._concept, rules)))
 
     def _conditions(self, steps: Sequence[Step]) -> list[Condition]:
         return [step.condition(self.sample.axes[step.split.column]) for step in steps]

@@ -13,7 +13,7 @@ from typing import Self
 
 from roughsql.constants import FEWEST_IN_A_BIN
 from roughsql.learn.census import Census, take_census
-from roughsql.learn.extents import within
+from roughsql.learn.extents import Members
 from roughsql.learn.sample import Sample
 from roughsql.learn.segments.beam import Beam
 from roughsql.learn.segments.contrast import SUMS, Contrast, Target
@@ -132,7 +132,12 @@ def _discounted(sample: Sample, rows: Relation, segment: Concept, odds: float) -
     marked = q.select(
         [*q.cols(["id", "size", *SUMS], "t"), q.col("n")],
         rows,
-        q.join(within(sample, rows, (), [segment]), "e", q.same(["id"], "e"), left=True),
+        q.join(
+            Members(rows, (), concepts=[segment]).listed(sample),
+            "e",
+            q.same(["id"], "e"),
+            left=True,
+        ),
     )
     inside = q.not_null(q.col("n"))
     [(hit, every)] = engine.fetch(q.select([q.total(hits), q.total(size)], marked, where=inside))

@@ -8,7 +8,8 @@ from sqlglot import exp
 from roughsql.constants import CLEAR_GAIN, MOST_COLUMNS, MOST_NODES
 from roughsql.learn.census import Count
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.histogram import Histogram, Members, histograms
+from roughsql.learn.extents import Members
+from roughsql.learn.histogram import Histogram, histograms
 from roughsql.learn.limits import Limits
 from roughsql.learn.means import Moments
 from roughsql.learn.refinement import can_refine, refine

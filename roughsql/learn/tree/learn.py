@@ -23,7 +23,7 @@ from roughsql.learn.tree.growth import Growth
 from roughsql.learn.tree.nodes import Node
 from roughsql.learn.validation import Learnt, choices, gain_of
 from roughsql.models.metrics.predictions import Prediction
-from roughsql.models.metrics.selection import Curve, pooled
+from roughsql.models.metrics.selection import Curve, Guess, pooled
 from roughsql.table.runs import Run, distinct
 
 FLOORS = PRICES[PRICES.index(8) :: 2]
@@ -65,7 +65,7 @@ def learn_tree(
             is_past_the_best = max(pooled(worths)) - pooled(worths)[-1] > SIGNAL
             if not growth.frontier or is_capped or is_past_the_best:
                 break
-        chosen, curve = choices(runs, worths, guess), pooled(curves)
+        chosen, curve = choices(runs, worths, Guess(guess)), pooled(curves)
         # The folds can't test a rare rule, so a clean table's tree stays whole unless that hurts.
         if not runs[0].test or (growth.is_pure and max(curve) >= (1 - CLEAN) * guess):
             shrinkage = min(SHRINKAGES)

@@ -6,8 +6,9 @@ over twice its variance.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from roughsql.constants import NEGLIGIBLE, SIGNAL, USEFUL
+from roughsql.constants import ERROR_SHARE, NEGLIGIBLE, SIGNAL, USEFUL
 from roughsql.table.concepts.findings import Evidence
 from roughsql.table.decision_table import DecisionTable
 
@@ -15,23 +16,42 @@ Curve = Sequence[float]
 """The held-out gain of candidates of rising size. The first is a guess, which gains 0."""
 
 
-def smallest(curve: Curve, guess: float, beat_chance: bool = False) -> int:
-    """The first candidate that is as good as the best. `guess` is the held-out loss of a guess."""
+class Guess(NamedTuple):
+    """What a gain is measured from."""
+
+    loss: float
+    """On the held-out rows."""
+    numeric: bool = False
+
+    @classmethod
+    def of(cls, table: DecisionTable, share: float = 1.0) -> "Guess":
+        """Where this share of the table's rows is held out."""
+        shares = [label.rows / table.rows for label in table.labels if label.rows]
+        a_row = -sum(p * math.log(p) for p in shares) if shares else 0.5
+        return cls(a_row * table.rows * table.evidence * share, table.numeric)
+
+
+def smallest(curve: Curve, guess: Guess, strict: bool = False) -> int:
+    """The first candidate that is as good as the best."""
     best = max(curve)
-    if best <= chance(guess):
+    if best <= chance(guess.loss):
         return 0
-    enough = best - tolerance(best, guess, beat_chance)
-    return next(place for place, gain in enumerate(curve) if gain >= enough)
+    enough = best - tolerance(best, guess, strict)
+    return next(place for place, gain in enumerate(curve) if place and gain >= enough)
 
 
-def tolerance(best: float, guess: float, beat_chance: bool) -> float:
-    """What a smaller candidate may give up: a negligible share of the best gain, or of the loss
-    that is left if that is less, so that a huge effect hides no small one.
+def tolerance(best: float, guess: Guess, strict: bool) -> float:
+    """What a smaller candidate may give up. It shrinks with the loss that is left, so that a huge
+    effect hides no small one.
 
-    A further rule claims nothing. A further column claims that it matters, and must `beat_chance`.
+    A further rule claims nothing, and need only be more than negligible. A further column claims
+    that it matters: to be `strict`, it must beat chance, and a share of the gain's standard error.
     """
-    left = max(guess - best, 0.0)
-    return max(NEGLIGIBLE * min(best, left), chance(left) * beat_chance)
+    left = max(guess.loss - best, 0.0)
+    if not strict:
+        return NEGLIGIBLE * min(best, left)
+    nat = left / guess.loss if guess.numeric else 1.0  # A number's noise is what is left.
+    return max(chance(left), ERROR_SHARE * math.sqrt(2 * nat * min(best, left)))
 
 
 def chance(loss: float) -> float:
@@ -56,8 +76,3 @@ def evidence_of(gain: float, columns: int) -> Evidence:
     if gain >= clear_from(columns):
         return Evidence.CLEAR
     return Evidence.WEAK if gain > 0 else Evidence.NONE
-
-
-def guessing_loss(table: DecisionTable) -> float:
-    shares = [label.rows / table.rows for label in table.labels if label.rows]
-    return table.rows * table.evidence * (-sum(p * math.log(p) for p in shares) if shares else 0.5)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from roughsql.constants import CLEAN, ROWS_A_GRANULE, SIGNAL
-from roughsql.models.metrics.selection import smallest, tolerance
+from roughsql.models.metrics.selection import Guess, smallest, tolerance
 from roughsql.rough.granules.folds import FoldRows, fold_rows
 from roughsql.rough.granules.prediction import Chain, Score, score_chains
 from roughsql.rough.greedy.criteria import Criterion
@@ -84,7 +84,7 @@ class FoldedSearch:
     @cached_property
     def gains(self) -> list[float]:
         """On the held-out rows along `curve`, in nats. All 0 unless they show a signal."""
-        gains = [self._guess - score.loss * self.folds.evidence for score in self.curve]
+        gains = [self._guess.loss - score.loss * self.folds.evidence for score in self.curve]
         return gains if max(gains) >= SIGNAL else [0.0] * len(gains)
 
     def steps_that_help(self, most: int | None = None) -> int:
@@ -92,16 +92,15 @@ class FoldedSearch:
         return max(smallest(gains, self._guess), len(self.folds.table.keep))
 
     @property
-    def _guess(self) -> float:
-        return self.curve[0].loss * self.folds.evidence
+    def _guess(self) -> Guess:
+        return Guess(self.curve[0].loss * self.folds.evidence)
 
     def useful(self, steps: int) -> list[int]:
         """The last run's first columns, less those that it passed on the way and doesn't need."""
         columns = self.searches[-1].order[:steps]
         idle = [column for column in columns if column not in self.folds.table.keep]
         leeway = (
-            max(tolerance(max(self.gains), self._guess, beat_chance=False), 1.0)
-            / self.folds.evidence
+            max(tolerance(max(self.gains), self._guess, strict=False), 1.0) / self.folds.evidence
         )
         while idle and len(columns) > 1:
             sets = [columns, *([c for c in columns if c != gone] for gone in idle)]

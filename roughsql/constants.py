@@ -115,7 +115,7 @@ DAMPING = 5.0
 odds, and 53 for a rate of 5%."""
 SHRINKAGES = (8.0, 2.0, 32.0, 0.5, 100.0)
 """The folds choose how many rows like its parent's a node's rates count. The first wins a tie."""
-LEAF_PRICE = 0.5
+LEAF_PRICE = 0.8
 """What each leaf must add to the held-out gain, to be worth reading."""
 MOST_NODES = 40_000
 """A tree stops growing here, which bounds the time and what is fetched."""

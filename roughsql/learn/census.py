@@ -51,8 +51,8 @@ class Count:
 
     def without(self, part: "Count") -> "Count":
         """Of a number."""
-        weight = {0: self.weight - part.weight}
-        return Count(weight, self.numbers - part.numbers, self.squares - part.squares)
+        sums = self.numbers - part.numbers, self.squares - part.squares, self.clipped - part.clipped
+        return Count({0: self.weight - part.weight}, *sums)
 
     def moments(self, evidence: float, clipped: bool = False) -> Moments:
         """A unit of weight is worth `evidence` rows."""

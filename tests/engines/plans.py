@@ -4,12 +4,16 @@ The planner runs on DuckDB, and each statement is written down as another engine
 """
 
 import random
+import re
 from pathlib import Path
 
 import pyarrow as pa
 
+from roughsql.constants import CELLS_TO_CHOOSE_ON
 from roughsql.io.sources.fields import Source, describe
-from roughsql.learn.methods import method_for
+from roughsql.learn.auto.reduce import reduce
+from roughsql.learn.design import Design
+from roughsql.learn.methods import AUTO, method_for
 from roughsql.options import Preparing, Searching
 from roughsql.progress import Progress
 from roughsql.rough.method import Task
@@ -26,6 +30,12 @@ HEADER = """\
 -- Every statement of `roughsql reduce --table loans --method gain --sample 60`, in the {dialect}
 -- dialect, for 200 rows of loans(owner BOOLEAN, purpose TEXT, income DOUBLE, repaid TEXT),
 -- without the held-out run.
+-- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
+"""
+DEFAULT_HEADER = """\
+-- Every statement of the default `roughsql reduce --table loans`, in DuckDB, for the table of the
+-- other plans. Lists of constants are left out, so a statement that differs from an earlier one
+-- only in its data is not written again.
 -- Written by `python tests/engines/plans.py`; a test fails when the planner's SQL differs.
 """
 NOTES = {
@@ -65,6 +75,11 @@ class Recorder(DuckDB, Progress):
         self._write(f"CREATE TEMPORARY {kind} {table.name} AS\n", query)
         return table
 
+    def replace(self, relation, query):
+        table = super().replace(relation, query)
+        self._write(f"CREATE OR REPLACE TEMPORARY TABLE {table.name} AS\n", query)
+        return table
+
     def _write(self, opening, query):
         self.script.append(f"{opening}{self.dialect.render(query, pretty=True)};")
 
@@ -93,6 +108,21 @@ def plan(dialect):
     return header + "\n" + "\n\n".join(engine.script) + "\n"
 
 
+def default_plan():
+    with Workspace() as workspace:
+        engine = workspace.adopt(Recorder("duckdb"))
+        engine.is_private = False  # So that no statement goes to a second thread.
+        engine.connection.from_arrow(loans()).create("loans")
+        source = Source(engine, q.table("loans"), describe(engine, q.table("loans")), "loans")
+        reduce(Design(source, Preparing(), AUTO, workspace, CELLS_TO_CHOOSE_ON), AUTO)
+    first = {}
+    for number, text in enumerate(re.sub(r"'\[[^\"].*?\]',", "'[…]',", x) for x in engine.script):
+        is_new = first.setdefault(text, number) == number
+        engine.script[number] = text if is_new else "-- An earlier statement, with other data."
+    return DEFAULT_HEADER + "\n" + "\n\n".join(engine.script) + "\n"
+
+
 if __name__ == "__main__":
+    (FOLDER / "default.sql").write_text(default_plan())
     for name in DIALECTS:
         (FOLDER / f"{name}.sql").write_text(plan(name))

@@ -1,5 +1,5 @@
 import pytest
-from engines.plans import DIALECTS, FOLDER, loans, plan
+from engines.plans import DIALECTS, FOLDER, default_plan, loans, plan
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -11,3 +11,7 @@ def test_the_stored_plan_is_the_planners(dialect):
 def test_the_postgres_plan_runs(postgres):
     postgres.load(loans(), "loans")
     assert postgres.run(plan("postgres"))
+
+
+def test_the_default_methods_plan_is_current():
+    assert (FOLDER / "default.sql").read_text() == default_plan()

@@ -36,8 +36,15 @@ def at_real_means(sample: Sample, cards: Sequence[Card], entries: Sequence[Entri
     if not sample.table.numeric:
         return list(cards)
     overlaps, moved, evidence = _overlaps(sample, cards), list(cards), sample.outcome.evidence
+    shrunk: list[list[Moments]] = []
     for _ in range(MOST_PASSES):
-        sides = [_sides(sums, evidence) for sums in _errors(sample, moved)]
+        errors = _errors(sample, moved)
+        # What Huber's loss saw of the errors was left on purpose, by the ridge.
+        shrunk = shrunk or [_sides(sums, evidence, clipped=True) for sums in errors]
+        sides = [
+            [side.less(left.mean) for side, left in zip(_sides(sums, evidence), own, strict=True)]
+            for sums, own in zip(errors, shrunk, strict=True)
+        ]
         moves = list(map(_moves, sides, overlaps, map(_directions, moved, entries)))
         moved = [(run, _added(sample, own, x)) for (run, own), x in zip(moved, moves, strict=True)]
         pairs = (
@@ -62,9 +69,9 @@ def on_all_rows(sample: Sample, points: Points, entries: Entries) -> Points:
     return _added(sample, points, _moves(sides, overlaps, _directions(card, entries)))
 
 
-def _sides(sums: Sequence[Count], evidence: float) -> list[Moments]:
+def _sides(sums: Sequence[Count], evidence: float, clipped: bool = False) -> list[Moments]:
     """The errors of each concept's rows, and then of the rest. The first concept is all rows."""
-    return [x.moments(evidence) for own in sums for x in (own, sums[0].without(own))]
+    return [x.moments(evidence, clipped) for own in sums for x in (own, sums[0].without(own))]
 
 
 def _directions(card: Card, entries: Entries) -> list[int]:
@@ -137,6 +144,7 @@ def _errors(sample: Sample, cards: Sequence[Card]) -> list[list[Count]]:
     )
     w, e = q.cols(["w", "e"])
     sums = [q.total(w), exp.Sum(this=e * w), exp.Sum(this=e * e * w)]
+    sums.append(exp.Sum(this=q.clamped(e, -sample.outcome.spread, sample.outcome.spread) * w))
     query = q.grouped([q.col("n")], sums, _members(rows, ["w", "e"], cards).listed(sample))
     found = {n: Count({0: weight}, *rest) for n, weight, *rest in sample.engine.fetch(query)}
     numbered = iter(range(sum(len(points) for _, points in cards)))

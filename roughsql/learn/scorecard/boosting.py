@@ -94,7 +94,10 @@ def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = F
             _look(gradients, boosters, [(x.terms(), x.columns) for x in searches], 0.0)
             if not looked_at_pairs and _are_stuck(boosters):
                 sample.engine.progress.stage("Looking at pairs of columns")
-                halves = [(x.search.halves(x.caps.root), x.search.idle) for x in boosters]
+                halves = [
+                    (x.search.halves(x.caps.root), [*x.search.idle, *limits.monotone])
+                    for x in boosters
+                ]
                 _look(gradients, boosters, halves, CLEAR_GAIN)
                 looked_at_pairs = True
             if not limits.min_rows:  # Its bins are counted in whole codes.

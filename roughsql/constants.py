@@ -148,3 +148,9 @@ NAME_PRICE, MOST_NAMED = 0.5, 8
 """Each further category in a segment costs so much, and it names no more, to stay readable."""
 DISTINCT_CUTS = 8
 """Neighbouring cuts part the rows much alike, so a column's are worth at most so many tries."""
+
+# Minimal rules.
+MANY_ROWS, MANY_VALUES, STEPS = 1000, 16, 8
+"""MLEM2 shaves one value at a time off a number, which takes as many steps as there are rows. So
+with more distinct rows than this, a cut of a column with more values than this shaves off at least
+1/STEPS of the goal. Other rules result, as pure and as complete."""

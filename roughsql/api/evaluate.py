@@ -17,7 +17,7 @@ from roughsql.learn.evaluation.cross_validation import (
 )
 from roughsql.learn.fitting.learners import learner_for
 from roughsql.learn.methods import method_for
-from roughsql.options import Modelling
+from roughsql.options import Comparing, Modelling
 from roughsql.report.dry_run import DryRun
 from roughsql.report.evaluation import Evaluation
 
@@ -47,8 +47,9 @@ def evaluate(
     request = Request.of(source, options, decision, dry_run)
     preparing, searching = request.preparing, request.searching
     folds, full, seed = options["folds"], options["full"], options["seed"]
-    learner = learner_for(Modelling.of(options))
-    method = method_for(searching, preparing, tree=True, full=full)
+    comparing = Comparing.of(options)
+    learner = learner_for(Modelling.of(options), comparing, preparing.bins)
+    method = method_for(searching, preparing, tree=True, full=full, comparing=comparing)
     if method.on_neighborhoods:
         method_for(searching, preparing)
         learner.options.refuse_all_but((), "a neighborhood method, which is scored by 3-NN")

@@ -14,7 +14,7 @@ from roughsql.constants import CELLS_TO_FIT_ON
 from roughsql.io.sources.database import open_database, same_database
 from roughsql.learn.design import Design
 from roughsql.learn.fitting.fit import fit_model
-from roughsql.learn.fitting.learners import learner_for, monotone_columns
+from roughsql.learn.fitting.learners import learner_for
 from roughsql.learn.methods import method_for
 from roughsql.models.model import Model
 from roughsql.models.profile import profiled
@@ -22,7 +22,7 @@ from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.store import table_name
 from roughsql.models.tree.extents import check_key, extents
 from roughsql.models.tree.model import Tree
-from roughsql.options import Modelling, Preparing, Reading, Searching
+from roughsql.options import Comparing, Modelling, Preparing, Reading, Searching, directions
 from roughsql.report.dry_run import DryRun
 from roughsql.report.methods import explain
 from roughsql.report.notes import constraint_notes, identifier_notes
@@ -47,11 +47,11 @@ def fit(
 def fit(
     source: Any, decision: Column = None, *, dry_run: bool = False, **options: Unpack[ForFit]
 ) -> Fitted | DryRun:
-    """Fit a tree or a scorecard for `decision`, and with `into`, store it there as tables.
+    """Fit a tree, a scorecard or rules for `decision`, and with `into`, store it there as tables.
 
-    `source` and `options` are those of `reduce`. `model` is "tree" or "scorecard". `full` grows
-    the paper's whole tree. `key` is a column that names the rows: each row's leaf is then recorded
-    under it.
+    `source` and `options` are those of `reduce`. `model` is "tree", "scorecard" or "rules".
+    `full` grows the paper's whole tree. `key` is a column that names the rows: each row's leaf is
+    then recorded under it.
 
     >>> tree = roughsql.fit("churn.parquet", decision="churned")  # doctest: +SKIP
     >>> tree.rules(limit=5)  # doctest: +SKIP
@@ -61,9 +61,10 @@ def fit(
     preparing, searching = request.preparing, request.searching
     into, full, key, replace = options["into"], options["full"], options["key"], options["replace"]
     reading, name = request.reading, table_name(options["name"], "--name")
-    learner = learner_for(Modelling.of(options))
-    method = method_for(searching, preparing, tree=True, full=full)
-    recorded = _recorded(preparing, searching, reading, learner.options) | {
+    comparing = Comparing.of(options)
+    learner = learner_for(Modelling.of(options), comparing, preparing.bins)
+    method = method_for(searching, preparing, tree=True, full=full, comparing=comparing)
+    recorded = _recorded(preparing, searching, reading, learner.options, comparing) | {
         "full": full,
         "key": key,
     }
@@ -118,7 +119,11 @@ def fit(
 
 
 def _recorded(
-    preparing: Preparing, searching: Searching, reading: Reading, modelling: Modelling
+    preparing: Preparing,
+    searching: Searching,
+    reading: Reading,
+    modelling: Modelling,
+    comparing: Comparing,
 ) -> dict[str, Any]:
     """The options as a model keeps them. An address or a query could hold a password."""
     if searching.costs is not None:
@@ -128,9 +133,9 @@ def _recorded(
     preparing = changed(preparing, cuts=cuts or ())
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
     monotone = [
-        f"{x}={'up' if way > 0 else 'down'}" for x, way in monotone_columns(modelling).items()
+        f"{x}={'up' if way > 0 else 'down'}" for x, way in directions(modelling.monotone).items()
     ]
-    given |= changed(modelling, monotone=monotone or ()).given()
+    given |= comparing.given() | changed(modelling, monotone=monotone or ()).given()
     return {name: _plain(value) for name, value in given.items()}
 
 

@@ -27,7 +27,7 @@ HELP_GROUPS = {
     "Results": "output output_table html sql as_json verbose replace",
     "More options": "",
     "The papers' methods": "method full tolerance proof delta beta rho time_limit",
-    "Rough sets": "relation label_order consistency regions accept reject",
+    "Rough sets": "relation label_order consistency possible regions accept reject",
     "Running": "dry_run show_sql memory_limit help",
 }
 """The sections of a command's help, after the few options that most people need, and the keywords
@@ -66,10 +66,6 @@ Delta = Annotated[
 Beta = Annotated[
     float | None,
     Option("SHARE", "For vpnrs: the share of neighbours that must agree. Default: 0.9."),
-]
-Monotone = Annotated[
-    str | Sequence[str] | Mapping[str, Any] | None,
-    Option("A=up,B=down", "Columns that move the outcome one way: for dominance or a scorecard."),
 ]
 TimeLimit = Annotated[
     float | None, Option("SECONDS", "When an exact or clique search stops. Default: 60.")
@@ -149,7 +145,12 @@ class ForComparing(TypedDict, total=False):
             " anything), characteristic (it is lost, and * matches anything) or dominance.",
         ),
     ]
-    monotone: Monotone
+    monotone: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option(
+            "A=up,B=down", "Columns that move the outcome one way: for dominance or a scorecard."
+        ),
+    ]
     label_order: Annotated[
         str | Sequence[Any] | None, Option("A,B", "For dominance: the labels, from worst to best.")
     ]
@@ -164,7 +165,7 @@ class ForHoldingOut(ForPreparing, total=False):
     time: Annotated[Column, Option("COLUMN", "Hold out rows later than the training rows.")]
 
 
-class ForSearching(ForHoldingOut, total=False):
+class ForSearching(ForHoldingOut, ForComparing, total=False):
     keep: Keep
     bins: Bins
     method: Annotated[Text, Option("NAME", f"One of {METHODS}. Default: auto.")]
@@ -192,7 +193,7 @@ class ForSearching(ForHoldingOut, total=False):
     time_limit: TimeLimit
 
 
-class ForReduce(ForSearching, ForComparing, total=False):
+class ForReduce(ForSearching, total=False):
     output: Annotated[File, Option("FILE", "Write the kept columns and the decision.")]
     output_table: Annotated[Text, Option("NAME", "Or make that table in SOURCE, a database.")]
     proof: Annotated[
@@ -274,8 +275,8 @@ class ForCheck(ForPreparing, ForComparing, total=False):
 
 
 class ForModelling(ForSearching, total=False):
-    model: Annotated[str, Option("KIND", "tree or scorecard.", "tree")]
-    monotone: Monotone
+    model: Annotated[str, Option("KIND", "tree, scorecard or rules.", "tree")]
+    possible: Annotated[bool, Option(help="For rules: possible ones, not only certain ones.")]
     full: Annotated[bool, Option(help="Grow the paper's whole tree, one column a level.")]
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
     max_conditions: Annotated[int | None, Option("N", "At most N columns in a rule.", least=1)]

@@ -1,5 +1,6 @@
 """Fuzzy-rough QuickReduct against Jensen and Shen's definitions."""
 
+import random
 import statistics
 
 import pytest
@@ -75,3 +76,11 @@ def test_each_step_is_the_best_and_no_kept_column_is_redundant(table):
 def test_a_constant_column_that_is_kept_divides_by_nothing():
     found = roughsql.reduce({"k": [2.5] * 6} | EXAMPLE, method="fuzzy", keep="k")
     assert (found.columns, found.dependency) == (["k", "c", "b"], 1)
+
+
+def test_noise_saturates_it_and_held_out_rows_show_that():
+    rng = random.Random(0)
+    table = {f"a{j}": [rng.random() for _ in range(500)] for j in range(9)}
+    table["d"] = rng.choices("pq", k=500)
+    assert roughsql.reduce(table, method="fuzzy").dependency == 1
+    assert roughsql.evaluate(table, method="fuzzy", folds=3).accuracy < 0.6

@@ -44,7 +44,8 @@ def train(
     runs, selection = columns_of_runs(design.task(sample.table), sample, runs_for(sample.folds))
     draft = learner.learn(sample, sample.thrifty(runs), design.binning)
     is_auto = isinstance(design.method, Auto)  # Another method would search all rows again.
-    if is_auto and (longer := design.longer(sample, runs, draft.learnt.gain, draft.gains)):
+    may_grow = is_auto and not learner.reads_all_rows
+    if may_grow and (longer := design.longer(sample, runs, draft.learnt.gain, draft.gains)):
         return train(longer, longer.draw(), learner, runs_for)
     return Training(sample, draft, selection)
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ from typing import Any, ClassVar
 from roughsql.constants import CLEAR_GAIN, MOST_OUTPUTS
 from roughsql.errors import InputError, unknown
 from roughsql.learn.census import Census, cells_of
+from roughsql.learn.fitting.rules import learn_rules
 from roughsql.learn.fitting.trees import best_tree, filled, outline
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import AFFIRMATIVE, Sample
@@ -18,17 +20,19 @@ from roughsql.learn.validation import Learnt
 from roughsql.models.description import Description
 from roughsql.models.metrics.quality import certain_from
 from roughsql.models.model import Model
+from roughsql.models.rules.model import RuleSet
+from roughsql.models.rules.voting import Ballot
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.routing import end_node
-from roughsql.options import Modelling
+from roughsql.options import EQUAL, Comparing, Modelling, directions
+from roughsql.rough.relations.method import checked
 from roughsql.sql.syntax import Expr
 from roughsql.table.binning import Binning
 from roughsql.table.concepts.condition import Concept
 from roughsql.table.runs import Run
 
-DIRECTIONS = {"up": 1, "down": -1}
 COSTLY = 0.1
 """A constraint is named if it forbids a split worth this share of all that the model gains."""
 
@@ -57,6 +61,8 @@ class Learner(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     """What `evaluate` calls it."""
+    reads_all_rows: ClassVar[bool] = False
+    """Whether its answer is learnt from the whole table, so that a longer sample adds nothing."""
 
     options: Modelling
 
@@ -139,7 +145,7 @@ class ScorecardLearner(Learner):
         )
 
     def _monotone(self, sample: Sample) -> dict[int, int]:
-        wanted, axes = monotone_columns(self.options), sample.axes
+        wanted, axes = directions(self.options.monotone), sample.axes
         if wanted and len(sample.labels) > 2:
             raise InputError(
                 f"--monotone needs two labels or a number, and {sample.table.decision!r} has"
@@ -154,38 +160,65 @@ class ScorecardLearner(Learner):
         return {axis.column: named[axis.name] for axis in axes if axis.name in named}
 
 
-LEARNERS = {learner.name: learner for learner in (TreeLearner, ScorecardLearner)}
+@dataclass(frozen=True)
+class RulesLearner(Learner):
+    name, title = RuleSet.kind, "minimal rules"
+    reads_all_rows = True
+
+    comparing: Comparing = EQUAL
+    bins: str | None = None
+    """Unless the user asks for bins, the rules cut the raw numbers themselves."""
+
+    def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft:
+        binning = Binning.parse(self.bins, default="none")
+        learnt = learn_rules(sample, runs, binning, self.comparing, self.options)
+        ballot, names = learnt.model, sample.table.names(sample.table.columns)
+
+        def gains(ballot: Ballot) -> dict[int, float]:
+            """The rows that each column's rules get right, shared among a rule's columns."""
+            found: dict[int, float] = defaultdict(float)
+            for rule in ballot.rules:
+                for test in rule.conditions:
+                    found[names.index(test.column)] += rule.right(ballot.order) / len(
+                        rule.conditions
+                    )
+            return dict(sorted(found.items()))
+
+        def model(census: Census, described: Description) -> Model:
+            return RuleSet(
+                everyone=ballot.everyone,
+                members=tuple(ballot.rules),
+                order=tuple(ballot.order),
+                certain_from=_certain_from(sample, learnt),
+                **described,
+            )
+
+        sizes = [len(ballot.rules) for ballot in learnt.models]
+        return Draft(learnt, sizes, [list(gains(x)) for x in learnt.models], gains(ballot), model)
 
 
-def learner_for(options: Modelling) -> Learner:
+LEARNERS = {learner.name: learner for learner in (TreeLearner, ScorecardLearner, RulesLearner)}
+
+
+def learner_for(
+    options: Modelling, comparing: Comparing = EQUAL, bins: str | None = None
+) -> Learner:
     """Refuses all that can be refused before any reading."""
     if options.model not in LEARNERS:
         raise unknown("model", options.model, LEARNERS)
     if options.full:
         options.refuse_all_but(("full", "key"), "--full, which is the paper's whole tree")
-    if monotone_columns(options) and options.model != ScorecardLearner.name:
-        raise InputError("--monotone is for a scorecard. Add --model scorecard.")
     if options.key is not None and options.model != TreeLearner.name:
         raise InputError("--key records each row's leaf, and only a tree has leaves.")
+    if options.model == RulesLearner.name:
+        if checked(comparing).consistency and options.possible:
+            raise InputError("--consistency is for certain rules. Leave it or --possible out.")
+        return RulesLearner(options, comparing, bins)
+    if options.possible or comparing.given().keys() - {"monotone"}:
+        raise InputError("--possible, --relation and its options need --model rules.")
+    if directions(options.monotone) and options.model != ScorecardLearner.name:
+        raise InputError("--monotone is for a scorecard. Add --model scorecard.")
     return LEARNERS[options.model](options)
-
-
-def monotone_columns(options: Modelling) -> dict[str, int]:
-    """From `age=up,income=down`, a list of such texts, or a mapping."""
-    given = options.monotone
-    if isinstance(given, Mapping):
-        pairs = [(name, {1: "up", -1: "down"}.get(way, str(way))) for name, way in given.items()]
-    else:
-        parts = [
-            x for text in ([given] if isinstance(given, str) else given) for x in text.split(",")
-        ]
-        pairs = [part.strip().rpartition("=")[::2] for part in parts]
-    for name, way in pairs:
-        if not name or way not in DIRECTIONS:
-            raise InputError(
-                f"--monotone takes COLUMN=up or COLUMN=down, not {f'{name}={way}'.lstrip('=')!r}."
-            )
-    return {name: DIRECTIONS[way] for name, way in pairs}
 
 
 def _fewest_weight(sample: Sample, learner: Learner) -> float:

@@ -1,4 +1,4 @@
-"""What the relations share: packed rows, and counts and clauses from one query of each's own."""
+"""What the relations share: packed rows, and counts and clauses from each one's own query."""
 
 import copy
 from abc import abstractmethod
@@ -50,7 +50,6 @@ class RowRelation(Indiscernibility):
 
     planes: ClassVar[tuple[str, ...]] = ("k",)
     """Each is a further copy of the words, with other contents in the same places."""
-
     has_granules: ClassVar[bool] = True
     """Whether `related` gives all related rows, so that their number can stand for a granule's."""
 
@@ -248,10 +247,9 @@ class RowRelation(Indiscernibility):
         """(s, words…, y, w): each set's rows, with its columns alone and equal ones merged."""
         keys = [q.col("s"), *map(q.named, self._masked(), self.words), q.col("y")]
         each_set = q.join(self.masks(sets), "e")
-        rows = self.engine.materialize(q.grouped(keys, [weight()], self.rows, each_set))
-        self.scratch = [rows]
-        yield rows
-        while self.scratch:
+        before = len(self.scratch)
+        yield self.kept(q.grouped(keys, [weight()], self.rows, each_set))
+        while len(self.scratch) > before:
             self.engine.drop(self.scratch.pop())
 
     def _masked(self) -> list[Expr]:

@@ -30,7 +30,7 @@ DO_NOT_CARE = "*"
 ANY, LOST = -1, -2
 """The codes of the two kinds of gap."""
 MOST_WORK = 50_000_000
-"""Distinct rows times patterns. Here one set of columns takes some ten seconds and 2 GB."""
+"""Distinct rows times patterns. Here one set of columns takes ten seconds or more."""
 
 
 class Tolerance(Equality):

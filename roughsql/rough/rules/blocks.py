@@ -33,7 +33,7 @@ class Blocks:
         self, columns: Sequence[Sequence[int]], values: Sequence[int], weights: Sequence[int]
     ) -> None:
         """`values` is how many of each column's codes have an order. Later ones have none."""
-        self.every, self.values = (1 << len(weights)) - 1, values
+        self.rows, self.every, self.values = len(weights), (1 << len(weights)) - 1, values
         self._planes = [_planes([max(code, 0) for code in codes]) for codes in columns]
         self._known = [as_bits(code >= 0 for code in codes) for codes in columns]
         self.any_value = [as_bits(code == ANY for code in codes) for codes in columns]
@@ -57,15 +57,21 @@ class Blocks:
             rows &= self.block(test)
         return rows
 
-    def loosest(self, rows: int, column: int, sign: int) -> int | None:
-        """The least code among the rows' values, or with the sign −1 the greatest."""
+    def loosest(self, rows: int, column: int, sign: int, skip: int = 0) -> int | None:
+        """The least code among the rows' values, or with the sign −1 the greatest.
+
+        With `skip`, that of the rows after so many, or of the last.
+        """
         if not (rows := rows & self._ordered[column]):
             return None
         code = 0
         for plane in reversed(self._planes[column]):
-            wanted = rows & plane if sign < 0 else rows ^ rows & plane
-            code = 2 * code + (bool(wanted) == (sign < 0))
-            rows = wanted or rows
+            ones = rows & plane
+            first, rest = (ones, rows ^ ones) if sign < 0 else (rows ^ ones, ones)
+            count = first.bit_count() if skip else bool(first)
+            is_first = skip < count or not rest
+            rows, skip = (first, skip) if is_first else (rest, skip - count)
+            code = 2 * code + (is_first == (sign < 0))
         return code
 
     def _block(self, test: Test) -> int:

@@ -6,7 +6,7 @@ and SQL then finds the rows that the rules get wrong, which join the sample, unt
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -37,8 +37,10 @@ from roughsql.table.scans import batches
 
 MOST_RULES = 5000
 """More than anyone reads, and about as many as an engine can score in one statement."""
-RULES_A_FORECAST = 100
-"""After each so many rules, their pace shows whether the limit will be passed."""
+MOST_WORK = 2 * 10**10
+"""Conditions scored times distinct rows: about half a minute, and as much for each fold."""
+RULES_A_FORECAST = 25
+"""After each so many rules, their pace shows whether a limit will be passed."""
 MOST_ROWS, FIRST_ROWS = 100_000, 10_000
 """Distinct rows. Up to the first number all are covered at once. Beyond it a sample starts with the
 second, and grows by as many at most in a round."""
@@ -135,15 +137,29 @@ class _Induction:
         labels = [as_bits(y == label for y in ys) for label in range(len(self.order))]
         found: list[Found] = []
         for place, target in enumerate(self.targets):
-            self.engine.progress.stage(f"Finding rules: {len(found):,} so far")
             own = as_bits(flags[place])
             allowed = sum(labels[y] for y in target.labels) if self.is_variable else own
             concept = Concept(own, allowed, target.slack)
-            covering = cover(concept, self._conditions(blocks, target))
-            rules = list(_within_limit(islice(covering, self.options.max_rules), len(found)))
+            rules = self._covered(concept, self._conditions(blocks, target), len(found))
             new = [Found(place, tests) for tests in needed(rules, concept, blocks)]
             found += [rule for rule in new if not self._is_implied(rule, found)]
         return found, blocks, labels
+
+    def _covered(self, concept: Concept, conditions: Conditions, earlier: int) -> list[Tests]:
+        """Later rules cover fewer new rows, so a forecast from the latest pace errs low."""
+        rules, most, before = [], self.options.max_rules, concept.rows.bit_count()
+        for count, (rule, uncovered) in enumerate(islice(cover(concept, conditions), most), 1):
+            rules.append(rule)
+            if count % RULES_A_FORECAST == 0:
+                self.engine.progress.stage(f"Finding rules: {earlier + count:,} so far")
+                left = uncovered.bit_count()
+                in_all = min(count + left * RULES_A_FORECAST / (before - left), most or math.inf)
+                if earlier + in_all > MOST_RULES:
+                    raise _too_many(f"{MOST_RULES:,} rules")
+                if conditions.tried * conditions.blocks.rows * in_all / count > MOST_WORK:
+                    raise _too_many(f"{in_all:,.0f} rules over {self.size:,} distinct rows")
+                before = left
+        return rules
 
     def _ordered_values(self, column: int) -> int:
         relation = self.relation
@@ -210,22 +226,9 @@ class _Induction:
         return q.all_of(map(meets, tests))
 
 
-def _within_limit(covering: Iterable[tuple[Tests, int]], earlier: int) -> Iterator[Tests]:
-    """Later rules cover fewer new rows, so a forecast from the latest pace errs on the low side."""
-    before = None
-    for count, (rule, uncovered) in enumerate(covering, 1):
-        yield rule
-        if count % RULES_A_FORECAST == 0:
-            left = uncovered.bit_count()
-            to_come = left * RULES_A_FORECAST / (before - left) if before else 0
-            if earlier + count + to_come > MOST_RULES:
-                raise _too_many(f"{MOST_RULES:,} rules")
-            before = left
-
-
 def _too_many(what: str) -> InputError:
     return InputError(
-        f"Covering this table would take more than {what}, which is the limit. Its labels are"
-        " probably noisy, and exact rules would only memorize them. Use --model tree, or keep the"
-        " strongest rules with --max-rules 50, or make them coarser with --bins mdlp or --columns."
+        f"Covering this table would take more than {what}, which is past the limit. Its labels"
+        " are probably noisy, and exact rules would only memorize them. Use --model tree, or keep"
+        " the strongest with --max-rules 50, or make them coarser with --bins mdlp or --columns."
     )

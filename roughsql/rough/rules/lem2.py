@@ -4,6 +4,8 @@ Each rule is grown, a condition at a time, until it covers only rows that it may
 rules times their conditions times the candidates, each a few steps on the bits of all rows.
 """
 
+import heapq
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -11,13 +13,10 @@ from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
+from roughsql.constants import MANY_ROWS, MANY_VALUES, STEPS
 from roughsql.rough.rules.blocks import Blocks, Test
 
 Tests = tuple[Test, ...]
-
-MANY_VALUES, STEPS = 500, 32
-"""MLEM2 shaves one value at a time off a number. A column with more than so many loses at least
-1/STEPS of its range in the goal instead. Other rules result, as pure and as complete."""
 
 
 class Concept(NamedTuple):
@@ -30,48 +29,73 @@ class Concept(NamedTuple):
 
 
 class Conditions(ABC):
-    """The conditions that rules are made of, and which of them is best."""
+    """The conditions that rules are made of, and the order in which a rule takes them."""
 
     def __init__(self, blocks: Blocks, equalities: Sequence[Test]) -> None:
         self.blocks, self.equalities = blocks, equalities
+        self.tried = 0
+        """The conditions that have been scored."""
 
     @abstractmethod
-    def cuts(self, goal: int, covered: int) -> Iterator[Test]:
-        """The conditions on ordered columns that are worth trying."""
+    def best_first(self, goal: int) -> Iterator[Test]:
+        """The best condition, then the best for the rows that meet it, and so on."""
 
-    @abstractmethod
-    def merit(self, test: Test, goal: int, covered: int) -> tuple[Fraction | int, ...]:
-        """`goal` and `covered` are what would be left of each."""
+    def _helps(self, test: Test, goal: int, covered: int) -> bool:
+        self.tried += 1
+        block = self.blocks.block(test)
+        return bool(goal & block) and covered & block != covered
 
     def _next_cut(self, test: Test, goal: int) -> Test | None:
         """The next tighter one at a value of the goal."""
-        column, code, sign = test
-        blocks, step = self.blocks, 1
-        if blocks.values[column] > MANY_VALUES:
-            step = max(abs((blocks.loosest(goal, column, -sign) or 0) - code) // STEPS, 1)
-        beyond = code + sign * step
-        if not 0 <= beyond < blocks.values[column]:
+        (column, code, sign), blocks, skip = test, self.blocks, 0
+        if blocks.rows > MANY_ROWS and blocks.values[column] > MANY_VALUES:
+            skip = goal.bit_count() // STEPS
+        if not 0 <= code + sign < blocks.values[column]:
             return None
-        found = blocks.loosest(goal & blocks.block(Test(column, beyond, sign)), column, sign)
+        beyond = goal & blocks.block(Test(column, code + sign, sign))
+        found = blocks.loosest(beyond, column, sign, skip)
         return None if found is None else Test(column, found, sign)
 
 
 class Mlem2(Conditions):
     """The condition that most goal rows meet, then the one that fewest rows of the table do."""
 
-    def cuts(self, goal: int, covered: int) -> Iterator[Test]:
-        """Only the loosest cut that excludes something can be the best of its direction."""
-        for column, values in enumerate(self.blocks.values):
-            for sign in (-1, 1) if values > 1 else ():
-                last = Test(column, values - 1 if sign > 0 else 0, sign)  # For do-not-care rows.
-                code = self.blocks.loosest(goal, column, sign)
-                test = last if code is None else Test(column, code, sign)
-                if covered & self.blocks.block(test) == covered:
-                    test = self._next_cut(test, goal) or last
-                yield test
+    def best_first(self, goal: int) -> Iterator[Test]:
+        """The goal only shrinks, so a condition needs scoring again only while it might be best.
 
-    def merit(self, test: Test, goal: int, covered: int) -> tuple[int, int]:
-        return self.blocks.weight(goal), -self.blocks.size(test)
+        The heap has each equality, and each direction of each ordered column, by its last score.
+        """
+        blocks, covered = self.blocks, self.blocks.every
+        ordered = (column for column, values in enumerate(blocks.values) if values > 1)
+        tests = [*self.equalities, *(Test(c, 0, sign) for c in ordered for sign in (-1, 1))]
+        heap = sorted((False, -math.inf, test) for test in tests)
+        while True:
+            scored: list[tuple[bool, float, int, Test]] = []
+            while heap and (not scored or heap[0][:2] <= scored[0][:2]):
+                test = heapq.heappop(heap)[2]
+                test = self._loosest_cut(test, goal, covered) if test.sign else test
+                if self._helps(test, goal, covered):
+                    # Only do-not-care rows meet conditions that exclude each other: a last resort.
+                    block, gaps = blocks.block(test), blocks.any_value[test.column]
+                    is_odd = bool(gaps) and not covered & block & ~gaps
+                    rows = blocks.weight(goal & block)
+                    heapq.heappush(scored, (is_odd, -rows, blocks.size(test), test))
+            for entry in scored:
+                heapq.heappush(heap, (*entry[:2], entry[3]))
+            yield (best := scored[0][3])
+            goal, covered = goal & blocks.block(best), covered & blocks.block(best)
+
+    def _loosest_cut(self, like: Test, goal: int, covered: int) -> Test:
+        """Of one column and direction, only the loosest cut that excludes something can be best."""
+        column, _, sign = like
+        tightest = Test(column, self.blocks.values[column] - 1 if sign > 0 else 0, sign)
+        code = self.blocks.loosest(goal, column, sign)
+        if code is None:  # Do-not-care rows meet any cut.
+            return tightest
+        test = Test(column, code, sign)
+        if self._helps(test, goal, covered):
+            return test
+        return self._next_cut(test, goal) or tightest
 
 
 class DomLem(Conditions):
@@ -84,16 +108,25 @@ class DomLem(Conditions):
         super().__init__(blocks, equalities)
         self.signs = signs
 
-    def cuts(self, goal: int, covered: int) -> Iterator[Test]:
+    def best_first(self, goal: int) -> Iterator[Test]:
+        blocks, covered = self.blocks, self.blocks.every
+
+        def merit(test: Test) -> tuple[Fraction, int, int]:
+            block = blocks.block(test)
+            own = blocks.weight(goal & block)
+            return Fraction(own, blocks.weight(covered & block)), own, -blocks.size(test)
+
+        while True:
+            tests = sorted([*self.equalities, *self._cuts(goal)])
+            yield (best := max((x for x in tests if self._helps(x, goal, covered)), key=merit))
+            goal, covered = goal & blocks.block(best), covered & blocks.block(best)
+
+    def _cuts(self, goal: int) -> Iterator[Test]:
         for column, sign in self.signs.items():
             test: Test | None = Test(column, self.blocks.loosest(goal, column, sign) or 0, sign)
             while test:
                 yield test
                 test = self._next_cut(test, goal)
-
-    def merit(self, test: Test, goal: int, covered: int) -> tuple[Fraction, int, int]:
-        own = self.blocks.weight(goal)
-        return Fraction(own, self.blocks.weight(covered)), own, -self.blocks.size(test)
 
 
 def cover(concept: Concept, conditions: Conditions) -> Iterator[tuple[Tests, int]]:
@@ -118,29 +151,15 @@ def needed(rules: Sequence[Tests], concept: Concept, blocks: Blocks) -> list[Tes
 
 
 def _grown(goal: int, concept: Concept, conditions: Conditions) -> list[Test]:
-    blocks, equalities = conditions.blocks, conditions.equalities
+    blocks, tests = conditions.blocks, conditions.best_first(goal)
     rule: list[Test] = []
     covered = blocks.every
-
-    def helps(test: Test) -> bool:
-        block = blocks.block(test)
-        return bool(goal & block) and covered & block != covered
-
-    def merit(test: Test) -> tuple[Fraction | int, ...]:
-        """Only do-not-care rows meet two conditions that exclude each other: a last resort."""
-        block = blocks.block(test)
-        is_plain = not blocks.any_value[test.column] or bool(
-            covered & block & ~blocks.any_value[test.column]
-        )
-        return is_plain, *conditions.merit(test, goal & block, covered & block)
-
     while not _is_allowed(covered, concept, blocks):
-        equalities = list(filter(helps, equalities))
-        best = max(sorted([*equalities, *filter(helps, conditions.cuts(goal, covered))]), key=merit)
+        best = next(tests)
         # A tighter cut takes the place of a looser one.
         rule = [x for x in rule if not (x.sign and (x.column, x.sign) == (best.column, best.sign))]
         rule.append(best)
-        goal, covered = goal & blocks.block(best), covered & blocks.block(best)
+        covered &= blocks.block(best)
     return rule
 
 

@@ -41,7 +41,7 @@ def templated_sql(
     """The scoring SELECT as a template, in which only its tables can be Jinja."""
     tables = related_tables(model, relating)
     marks = {x: f"t{uuid.uuid4().hex}" for x in (table, *tables.values()) if is_jinja(x)}
-    marked = replace(relating, tables={name: marks.get(x, x) for name, x in tables.items()})
+    marked = replace(relating, tables={name: marks.get(x, x) for name, x in tables.items()} or ())
     sql = as_text(scoring_sql(model, marks.get(table, table), dialect, ask, prefix, marked))
     for jinja, mark in marks.items():
         sql = sql.replace(mark, jinja)
@@ -79,7 +79,7 @@ def dbt_files(
         f"-- Written by roughsql export, for {dialect.title}. Export it again after each fit.\n"
         f"WITH rows_to_score AS (\n  SELECT * FROM {_ref(table, table)}\n)\n"
         + templated_sql(
-            model, "rows_to_score", dialect, ask, prefix, replace(relating, tables=refs)
+            model, "rows_to_score", dialect, ask, prefix, replace(relating, tables=refs or ())
         )
     )
     if dialect.most_view_bytes and len(sql.encode()) > dialect.most_view_bytes:

@@ -30,8 +30,8 @@ def links(folder):
 
 def make(folder):
     """Prints the CPU seconds that it takes to read the tables, plan and make every column."""
-    tiny = {"id": [1], "at": ["2020-01-01"]}
-    with opened(tiny, {"related": "t on id at at", "as_of": "at", "tables": {"t": tiny}}):
+    tiny = duckdb.connect().execute("CREATE TABLE t AS SELECT 1 AS id, DATE '2020-01-01' AS day")
+    with opened(tiny, {"table": "t", "related": "t on id at day", "as_of": "day"}):
         started = time.process_time()  # Everything is imported now, as it is for the peer.
     with opened(folder / "base.parquet", {"related": links(folder), "as_of": "as_of"}):
         print(time.process_time() - started)

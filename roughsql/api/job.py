@@ -88,10 +88,10 @@ class Request:
         else:
             base = database.source(self.reading, judge=False)
         plan = Plan.of(base, links, places, self.relating.as_of, workspace)
-        source = plan.source(base, self.preparing)
         if self.dry_run:
-            return source
-        spared = unused(source, self.preparing)
+            return plan.source(base, self.preparing)
+        named = plan.source(base, self.preparing, unread=plan.joins.definitions.features)
+        spared = unused(named, self.preparing)
         if self.searching.sample == "all":
             base.engine.keep_rows_in_place()
         workspace.progress.stage("Making the related columns")

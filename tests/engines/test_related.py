@@ -110,6 +110,13 @@ def test_a_run_makes_the_columns_once(engine, request, tmp_path, capsys):
         fitted.predict(backend.address, table=table, output_table=places["orders"], replace=True)
 
 
+def test_sparks_frames_join_in_spark(spark):
+    tables = shop(10)
+    base, others = frames(tables)
+    related = {"related": LINKS[2], "tables": {"regions": spark.frame(others["regions"])}}
+    assert check_columns(columns_of(spark.frame(base), **related), tables) == ["regions: climate"]
+
+
 def test_a_reader_without_scratch_gets_the_same_columns(postgres):
     tables = shop(30)
     table, places = loaded(postgres, tables)

@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 import roughsql
 
 ROOT = Path(__file__).resolve().parent.parent
-TUTORIALS = ["why-do-customers-leave", "score-and-monitor-in-dbt"]
+TUTORIALS = ["why-do-customers-leave", "score-and-monitor-in-dbt", "a-credit-scorecard"]
 EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 
 

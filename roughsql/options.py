@@ -80,6 +80,7 @@ class Preparing(Options):
     numeric: Names = ()
     bins: str | None = None
     cuts: Cuts = ()
+    special: Cuts = ()
     weight: str | None = None
     group: str | None = None
     time: str | None = None
@@ -125,6 +126,8 @@ class Modelling(Options):
     max_conditions: int | None = None
     min_rows: int | None = None
     monotone: Names | Mapping[str, Any] = ()
+    special: Cuts = ()
+    points: str | Sequence[float] | None = None
 
     def of_a_share(self, share: float) -> Self:
         """For a fold that has this share of the rows, and so of each rule's."""

@@ -28,7 +28,7 @@ from roughsql.report.methods import explain
 from roughsql.report.notes import constraint_notes, identifier_notes
 from roughsql.report.numbers import plural
 from roughsql.rough.concept_tree.fit import fit_full_tree
-from roughsql.table.cuts import written_cuts
+from roughsql.table.cuts import CUTS_USAGE, SPECIAL_USAGE, written_cuts
 
 
 @overload
@@ -100,6 +100,8 @@ def fit(
                 sample, not quality or quality.signal, quality, draft.learnt.predictions
             )
             doubts += constraint_notes(sample, draft.constrained)
+        if isinstance(model, Scorecard) and learner.scale:
+            model = model.on_scale(learner.scale)
         model, table = model.read_from(data), task.table
 
         query = extents(model, table, key) if key is not None and isinstance(model, Tree) else None
@@ -129,13 +131,16 @@ def _recorded(
     if searching.costs is not None:
         files = searching.files
         searching = changed(searching, costs=files[0].name if files else "a table")
-    cuts = [f"{name}={','.join(map(str, some))}" for name, some in written_cuts(preparing.cuts)]
-    preparing = changed(preparing, cuts=cuts or ())
+    cuts, special = (
+        [f"{name}={','.join(map(str, some))}" for name, some in written_cuts(given, usage)]
+        for given, usage in ((preparing.cuts, CUTS_USAGE), (preparing.special, SPECIAL_USAGE))
+    )
+    preparing = changed(preparing, cuts=cuts or (), special=special or ())
     given = preparing.given() | searching.given() | changed(reading, query=None).given()
     monotone = [
         f"{x}={'up' if way > 0 else 'down'}" for x, way in directions(modelling.monotone).items()
     ]
-    given |= comparing.given() | changed(modelling, monotone=monotone or ()).given()
+    given |= comparing.given() | changed(modelling, monotone=monotone or (), special=()).given()
     return {name: _plain(value) for name, value in given.items()}
 
 

@@ -96,6 +96,7 @@ class Fitted(ModelReport):
         prefix: str = "",
         label: Any = None,
         reasons: int = 0,
+        reason_text: bool = False,
         output: str | PathLike[str] | None = None,
         replace: bool = False,
     ) -> str:
@@ -108,7 +109,11 @@ class Fitted(ModelReport):
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
         given = {"--from": table, "--label": label, "--prefix": prefix or None}
-        given |= {"--reasons": reasons or None, "--as": dbt_name}
+        given |= {
+            "--reasons": reasons or None,
+            "--reason-text": reason_text or None,
+            "--as": dbt_name,
+        }
         given |= {"--as-of": as_of, "--tables": tables}
         for option, value in given.items():
             if value is not None and (format == "html" or (option == "--as" and format != "dbt")):
@@ -116,7 +121,8 @@ class Fitted(ModelReport):
         model, engine = self.model, dialect_named(dialect or self.dialect)
         relating = Relating.of({"as_of": as_of, "tables": tables})
         with Workspace() as workspace:
-            destinations, ask = Destinations(workspace, replace), model.ask(label, reasons)
+            destinations = Destinations(workspace, replace)
+            ask = model.ask(label, reasons, reason_text=reason_text)
             if format == "dbt":
                 if output is None:
                     raise InputError("--format dbt writes two files. Name a folder with --output.")

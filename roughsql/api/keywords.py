@@ -48,6 +48,9 @@ RatedLabel = Annotated[Any, Option("LABEL", "The label that rates speak of. Defa
 Seed = Annotated[int, Option("N", "Another seed draws and holds out other rows.", 0, least=0)]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
 ScoredLabel = Annotated[Any, Option("LABEL", "Add the column probability, of this label.")]
+ReasonText = Annotated[
+    bool, Option(help="Reasons name the bin and its points, not only the column.")
+]
 Reasons = Annotated[
     int,
     Option("N", "For a scorecard: add the N columns that pushed a row's score most.", 0, least=0),
@@ -281,6 +284,14 @@ class ForModelling(ForSearching, total=False):
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
     max_conditions: Annotated[int | None, Option("N", "At most N columns in a rule.", least=1)]
     min_rows: Annotated[int | None, Option("N", "At least N training rows in a rule.", least=1)]
+    special: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option("A=-9,999", "For a scorecard: codes that each keep a bin, outside any order."),
+    ]
+    points: Annotated[
+        str | tuple[float, float, float] | None,
+        Option("600,50,20", "For a scorecard: a score, its odds, and the points that double them."),
+    ]
 
 
 class ForFit(ForModelling, total=False):
@@ -317,6 +328,7 @@ class ForScoring(ForJoining, total=False):
     name: Name
     label: ScoredLabel
     reasons: Reasons
+    reason_text: ReasonText
     prefix: Prefix
 
 
@@ -363,6 +375,7 @@ class ForExport(ForRunning, total=False):
     tables: Tables
     label: ScoredLabel
     reasons: Reasons
+    reason_text: ReasonText
     prefix: Prefix
     output: Annotated[File, Option("FILE", "Write it here, not the screen. For dbt, a folder.")]
     replace: Replace

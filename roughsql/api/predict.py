@@ -99,7 +99,7 @@ def _score(
                 raise InputError("--output-table needs a database as the source or the store.")
             destination = TableDestination.checked(home, target, replace, data, reading)
         as_text = output is not None and _is_delimited(Path(output))
-        ask = model.ask(options["label"], options["reasons"], as_text)
+        ask = model.ask(options["label"], options["reasons"], as_text, options["reason_text"])
         names = added_names(
             ask, options["prefix"], (field.name for field in data.fields), data.name
         )

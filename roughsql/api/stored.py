@@ -46,6 +46,7 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
         prefix=options["prefix"],
         label=options["label"],
         reasons=options["reasons"],
+        reason_text=options["reason_text"],
         output=output,
         replace=replace,
     )

@@ -25,7 +25,10 @@ SLICES = 4
 
 @dataclass(frozen=True)
 class Axis:
-    """One column's codes. They run from `first`, and the last one stands for a missing value."""
+    """One column's codes. They run from `first`, and the last one stands for a missing value.
+
+    The user's special values have the codes just before `first`, where no split sees them.
+    """
 
     column: int
     name: str
@@ -34,6 +37,7 @@ class Axis:
     has_missing: bool
     words: Mapping[str, float]
     """Words among numbers, such as `<LOD`, and the values that stand in for them."""
+    special: tuple[float, ...] = ()
     categories: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
     """Code `first + i` holds the values with `cuts[i - 1] < value <= cuts[i]`."""
@@ -52,11 +56,19 @@ class Axis:
         return self.first + (len(self.cuts) + 1 if self.ordered else len(self.categories))
 
     def between(self, low: float, high: float, missing: bool = False) -> Condition:
-        return Condition.between(self.name, self.kind, low, high, missing, self.values, self.words)
+        known = self.values, self.words, self.special
+        return Condition.between(self.name, self.kind, low, high, missing, *known)
 
-    def among(self, codes: Sequence[int]) -> slice:
+    @cached_property
+    def special_codes(self) -> dict[int, Condition]:
+        start = self.first - len(self.special)
+        return {
+            code: Condition.is_code(self.name, [x]) for code, x in enumerate(self.special, start)
+        }
+
+    def among(self, codes: Sequence[int], with_special: bool = False) -> slice:
         """Where this column's codes lie in a sorted list."""
-        start = bisect_left(codes, self.first)
+        start = bisect_left(codes, self.first - with_special * len(self.special))
         return slice(start, bisect_right(codes, self.missing, start))
 
     def bounds(self, first: int, last: int) -> tuple[float, float]:
@@ -85,9 +97,10 @@ def find_axes(
     axes: list[Axis] = []
     for column, attribute in enumerate(attributes):
         present = sorted(row for row in found[column] if row[-1] is not None)
-        first = axes[-1].missing + 1 if axes else 0
+        first = (axes[-1].missing + 1 if axes else 0) + len(attribute.special)
         has_missing = len(present) < len(found[column])
-        head = column, attribute.name, attribute.kind, first, has_missing, attribute.words
+        apart = attribute.words, attribute.special
+        head = column, attribute.name, attribute.kind, first, has_missing, *apart
         if attribute.kind is Kind.NOMINAL:
             axes.append(Axis(*head, categories=tuple(name for (name,) in present)))
         elif attribute.cuts:

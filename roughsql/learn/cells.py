@@ -26,9 +26,12 @@ def stack_cells(table: DecisionTable) -> tuple[list[Axis], Relation]:
     nominal = [c for c in table.columns if table.attributes[c].kind is Kind.NOMINAL]
     numbers = _stacked(engine, rows, {c: q.double(value(c)) for c in ordered})
     texts = _stacked(engine, rows, {c: value(c) for c in nominal})
-    axes, parts = find_axes(engine, table.attributes, numbers, texts), []
+    special, ordinary = _special_place(table), numbers
+    if numbers is not None and special is not None:
+        ordinary = q.subquery(q.select([q.star()], numbers, where=q.is_null(special)))
+    axes, parts = find_axes(engine, table.attributes, ordinary, texts), []
     if numbers is not None:
-        parts.append(_coded_numbers(engine, numbers, [axes[c] for c in ordered]))
+        parts.append(_coded_numbers(engine, numbers, [axes[c] for c in ordered], special))
     if texts is not None:
         parts.append(_coded_texts(engine, texts, [axes[c] for c in nominal]))
     return axes, engine.materialize(q.union_all(parts))
@@ -54,7 +57,22 @@ def _stacked(engine: Engine, rows: Relation, cells: dict[int, Expr]) -> Relation
     return q.subquery(q.union_all(parts)) if parts else None
 
 
-def _coded_numbers(engine: Engine, numbers: Relation, axes: Sequence[Axis]) -> Query:
+def _special_place(table: DecisionTable) -> Expr | None:
+    """How far a special value's code is from its column's `first`. NULL for other values."""
+    places = [
+        (
+            column,
+            q.switch(q.col("v"), ((q.lit(x), k) for k, x in enumerate(special, -len(special)))),
+        )
+        for column, attribute in enumerate(table.attributes)
+        if (special := attribute.special)
+    ]
+    return q.switch(q.col("j"), places) if places else None
+
+
+def _coded_numbers(
+    engine: Engine, numbers: Relation, axes: Sequence[Axis], special: Expr | None
+) -> Query:
     """Each cell meets its column's cuts as k0, k1…, so one short CASE serves all columns."""
     most = max(len(axis.cuts) for axis in axes)
     padded = [(*axis.cuts, *[math.inf] * (most - len(axis.cuts))) for axis in axes]
@@ -75,6 +93,8 @@ def _coded_numbers(engine: Engine, numbers: Relation, axes: Sequence[Axis]) -> Q
     code = q.case(
         (q.is_null(q.col("v")), q.col("absent")), default=q.col("lowest") + place(0, most)
     )
+    if special is not None:
+        code = q.call("COALESCE", q.col("lowest") + special, code)
     items = [*q.cols(["id", "j"]), q.named(code, "code"), q.col("v")]
     return q.select(items, numbers, q.join(cuts, "k", q.col("j").eq(q.col("c"))))
 

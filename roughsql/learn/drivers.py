@@ -125,7 +125,11 @@ def _sharpened(marginals: Marginals, cuts: dict[int, list[Split]]) -> dict[int, 
 
 def _by_cuts(axis: Axis, cuts: Sequence[float]) -> list[Condition]:
     spans = pairwise([-math.inf, *sorted(set(cuts)), math.inf])
-    return [*(axis.between(*span) for span in spans), Condition.is_missing(axis.name, axis.kind)]
+    return [
+        *(axis.between(*span) for span in spans),
+        *axis.special_codes.values(),
+        Condition.is_missing(axis.name, axis.kind),
+    ]
 
 
 def _by_category(axis: Axis, parts: Sequence[Sequence[int]]) -> list[Condition]:

@@ -151,6 +151,8 @@ def _masks(sample: Sample, places: Mapping[Concept, int]) -> Iterator[Mask]:
     for name in tests or [min(sample.axes, key=lambda axis: axis.missing - axis.first).name]:
         axis, own = sample.axis(name), tests.get(name, {})
         yield from (_of_intervals if axis.ordered else _of_categories)(axis, own)
+        for code, number in zip(axis.special_codes, axis.special, strict=True):
+            yield _whole(code, sum(bits for test, bits in own.items() if not test.takes(number)))
         yield _whole(axis.missing, sum(bits for test, bits in own.items() if not test.missing))
 
 

@@ -38,8 +38,8 @@ class Histogram:
     sums: list[Sums] = field(default_factory=list)
     sizes: list[float] = field(default_factory=list)
 
-    def along(self, axis: Axis) -> Bins:
-        own = axis.among(self.codes)
+    def along(self, axis: Axis, with_special: bool = False) -> Bins:
+        own = axis.among(self.codes, with_special)
         return Bins(axis, self.codes[own], self.sums[own], self.sizes[own])
 
 

@@ -32,7 +32,7 @@ class Marginals:
     @classmethod
     def of(cls, sample: Sample, folds: Collection[int] | None = None) -> Self:
         found = histograms(sample, members_of(sample, 0, folds), sample.table.columns)[0]
-        whole = sample.loss.pooled(found.along(sample.axes[0]).sums)
+        whole = sample.loss.pooled(found.along(sample.axes[0], with_special=True).sums)
         return cls(sample, found, sample.loss.criterion(whole))
 
     def along(self, column: int) -> Bins:

@@ -72,6 +72,8 @@ def _values_near_cuts(sample: Sample, members: Members, splits: Mapping[int, Spl
     windows = sample.engine.listed(["n", "j", "low", "high"], listed)
     v, low, carried = q.col("v"), q.col("low"), q.cols(members.carried)
     own = q.all_of([q.same(["id"], "c"), q.col("j", "c").eq(q.col("j", "s"))])
+    if special := [code for axis in sample.axes for code in axis.special_codes]:
+        own = q.all_of([own, ~q.col("code", "c").isin(*special)])
     zone = q.case(
         (q.is_null(v), MISSING),
         (q.all_of([v <= low, low > q.lit(-math.inf)]), BELOW),

@@ -32,8 +32,9 @@ def scoring_sql(
     """Every column of `table`, any related ones that the model needs, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
     cells, reading = model.table_cells(dialect, "t"), Step()
+    is_read = len(model.rules) <= MOST_READ
     # A short tree with no test for unseen values is one CASE, which needs no working column.
-    if model.kind != "tree" or model.guarded or len(model.rules) > MOST_READ:
+    if model.kind != "tree" or model.guarded or not is_read:
         reading, cells = model.read_once(cells)
     flags, cells = model.flagged(cells)
     steps = [step for step in (reading, flags) if step]
@@ -45,15 +46,14 @@ def scoring_sql(
     if model.related:
         rows = with_related(model.related, rows, tables, relating.as_of, model.spelling(dialect))
     if scoring.key is None:
-        return dialect.script(
-            _after_steps(rows, [*steps, *map(dict, scoring.steps)], added, dialect)
-        )
+        query = _after_steps(rows, [*steps, *map(dict, scoring.steps)], added, dialect)
+        return dialect.script(query, is_read)
     query, key = q.select([_all_of("t")], rows), scoring.key
     if steps:
         query, key = _with_key(rows, steps, key, dialect)
     on = exp.EQ(this=q.col(next(iter(scoring.lookup))), expression=key)
     query.append("joins", q.join(_lookup(scoring.lookup, dialect), "r", on, left=True))
-    return dialect.script(query.select(*_items(added), copy=False))
+    return dialect.script(query.select(*_items(added), copy=False), is_read)
 
 
 def related_tables(model: Model, relating: Relating) -> dict[str, str]:

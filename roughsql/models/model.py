@@ -99,9 +99,12 @@ class Scoring:
     a whole number from 0. They are in that order."""
 
 
-def working_name(start: str, column: str) -> str:
-    """For a working column that a reader should know by the user's name."""
-    return f"roughsql_{start}_{re.sub('[^a-z0-9]+', '_', column.lower())[:30]}"
+def working_names(start: str, columns: Iterable[str]) -> dict[str, str]:
+    """A working column for each of the user's, which a reader should know by that name."""
+    words = {x: re.sub("[^a-z0-9]+", "_", x.lower())[:30] for x in columns}
+    if len(set(words.values())) < len(words):
+        words = {column: f"{place}_{word}" for place, (column, word) in enumerate(words.items())}
+    return {column: f"roughsql_{start}_{word}" for column, word in words.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,20 +165,17 @@ class Model(ABC):
 
     def read_once(self, cells: Mapping[str, Cell]) -> tuple[dict[str, Expr], dict[str, Cell]]:
         """A step that reads each needed column once, and the cells that it leaves."""
-        is_read = len(self.rules) <= MOST_READ
-        names = {
-            x.name: working_name(str(k), x.name) if is_read else f"roughsql_{k}"
-            for k, x in enumerate(self.needed)
-        }
+        names = working_names("value", (column.name for column in self.needed))
+        if len(self.rules) > MOST_READ:
+            names = {column: f"roughsql_{place}" for place, column in enumerate(names)}
         read = {x: replace(cells[x], value=q.col(name)) for x, name in names.items()}
         return {name: cells[x].value for x, name in names.items()}, read
 
     def flagged(self, cells: Mapping[str, Cell]) -> tuple[dict[str, Expr], dict[str, Cell]]:
         """A step that tests each `guarded` column once, and the cells that know its answer."""
         step, found = {}, dict(cells)
-        for place, (column, test) in enumerate(self.guarded.items()):
-            name = working_name(f"unseen_{place}", column)
-            step[name] = q.case((test.test(cells[column]), 1), default=0)
+        for column, name in working_names("unseen", self.guarded).items():
+            step[name] = q.case((self.guarded[column].test(cells[column]), 1), default=0)
             found[column] = replace(cells[column], unseen=q.col(name))
         return step, found
 

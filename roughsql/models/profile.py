@@ -14,6 +14,7 @@ from roughsql.models.model import Model, Share
 from roughsql.models.scorecard.average import averaged
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import among
 from roughsql.table.binning import between
 from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import Attribute, DecisionTable, value
@@ -87,10 +88,19 @@ def _with_missing(
 
 
 def _of_ranges(table: DecisionTable, sample: DecisionTable, place: int) -> Profiled:
-    present = _ranges(table, place)
-    shares = _with_missing(table, table.attributes[place], present)
+    """Each special code is a group of its own. One that no row has is unseen."""
+    attribute, name = table.attributes[place], table.attributes[place].name
+    present, held = _ranges(table, place), dict[float, int]()
+    if attribute.special:
+        is_code = among(q.col("x"), attribute.special)
+        held = dict(table.engine.fetch(q.select([q.star()], _values(table, place), where=is_code)))
+    present += [Share(Condition.is_code(name, [x]), held.get(x, 0)) for x in attribute.special]
+    shares = _with_missing(table, attribute, present)
     effect = design_effect.of_column(sample, place, [x.condition for x in present])
-    return Profiled(shares, None if shares[-1].rows else shares[-1].condition, effect)
+    unseen = None if shares[-1].rows else shares[-1].condition
+    if absent := [code for code in attribute.special if code not in held]:
+        unseen = Condition.is_code(name, absent, missing=unseen is not None)
+    return Profiled(shares, unseen, effect)
 
 
 def _ranges(table: DecisionTable, place: int) -> list[Share]:
@@ -110,7 +120,8 @@ def _ranges(table: DecisionTable, place: int) -> list[Share]:
         "tenth": q.case((common.eq(0), tenth)),
     }
     items = [x, w, common, *map(q.named, keys.values(), keys)]
-    ranked = q.select(items, q.select(flagged, _values(table, place)))
+    ordinary = among(x, attribute.special, negated=True) if attribute.special else None
+    ranked = q.select(items, q.select(flagged, _values(table, place), where=ordinary))
     sums = [q.minimum(x), q.maximum(x), q.total(w), q.maximum(common)]
     found = table.engine.fetch(q.grouped(q.cols(keys), sums, ranked))
     groups = sorted((float(low), float(high), n, own) for _, _, low, high, n, own in found)
@@ -124,7 +135,9 @@ def _ranges(table: DecisionTable, place: int) -> list[Share]:
     cuts = (cut(below[1], below[3], above[0]) for below, above in pairwise(groups))
     ends = list(pairwise([-math.inf, *cuts, math.inf]))
     return [
-        Share(Condition.between(name, kind, low, high, words=words), rows)
+        Share(
+            Condition.between(name, kind, low, high, words=words, special=attribute.special), rows
+        )
         for (low, high), (_, _, rows, _) in zip(ends, groups or [(0, 0, 0, 0)], strict=True)
     ]
 

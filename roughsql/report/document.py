@@ -184,6 +184,9 @@ class Total(NamedTuple):
     result: str
     """The name of what a total gives."""
     is_log_odds: bool
+    offset: float = 0.0
+    factor: float = 1.0
+    """The log odds are (total − `offset`) / `factor`."""
 
 
 class Branch(NamedTuple):

@@ -41,7 +41,18 @@ from roughsql.table.labels import label_texts
 
 WIDEST_CONFUSION = 10
 """With more labels, a report lists the commonest mistakes. The JSON has the whole table."""
-HELD_OUT = ("auc", "r2", "log_loss", "lift", "mae", "signal", "evidence", "calibration")
+HELD_OUT = (
+    "auc",
+    "r2",
+    "log_loss",
+    "lift",
+    "ks",
+    "gini",
+    "mae",
+    "signal",
+    "evidence",
+    "calibration",
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,8 @@ class Evaluation(Report):
     """The share of the commonest label."""
     log_loss: float | None = field(repr=False)
     lift: float | None = field(repr=False)
+    ks: float | None = field(repr=False)
+    gini: float | None = field(repr=False)
     mae: float | None = field(repr=False)
     label: str | None = field(repr=False)
     """The label that `lift` and `calibration` speak of."""

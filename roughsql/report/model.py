@@ -7,6 +7,8 @@ from typing import Any
 from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.rules.model import RuleSet
+from roughsql.models.scorecard.bands import bands_of
+from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
 from roughsql.report.document import Document, Note, Part, Text
@@ -65,6 +67,7 @@ class ModelReport(Report):
             "depth": tree and max(leaf.depth for leaf in tree.leaves),
             "accuracy": tree and tree.accuracy,
             "baseline": Outcome.of(model).baseline,
+            **(_lending(model) if isinstance(model, Scorecard) else {}),
             "set_aside": dict(self.set_aside),
             "tables": list(self.tables),
         }
@@ -143,6 +146,16 @@ def _memorized(model: Model) -> list[str]:
         return [Note.of(caution)]
     caution += f" {few:,} of the rules rest on under {FEW_ROWS} rows, and may only memorize those."
     return [Note.of(caution, "For fewer and sturdier rules, pass --min-rows, or fit a tree.")]
+
+
+def _lending(model: Scorecard) -> dict[str, Any]:
+    card = model.card
+    return {
+        "points": card.scale and card.scale._asdict(),
+        "bands": [band._asdict() for band in bands_of(model)],
+        "folds": card.folds,
+        "folds_entered": {name: card.entered.get(name, 0) for name in card.columns if card.folds},
+    }
 
 
 def _leak(found: Findings, outcome: Outcome) -> list[str]:

@@ -9,8 +9,9 @@ from typing import Self
 
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model
+from roughsql.models.scorecard.model import Scorecard
 from roughsql.report.document import Bar, Phrase, Scale, When
-from roughsql.report.numbers import amount, round_percent
+from roughsql.report.numbers import amount, round_percent, series
 from roughsql.table.concepts.condition import Condition
 from roughsql.table.concepts.values import shown
 
@@ -33,12 +34,16 @@ class Outcome:
     labels: int = 2
     baseline: float | None = None
     """The share of the commonest label."""
+    end: str = "highest"
+    """Where the rows of the label score. On a lender's scale that is `lowest`."""
 
     @classmethod
     def of(cls, model: Model, label: str | None = None) -> Self:
         label = model.rated_label if label is None else label
         baseline = max(map(model.counts.share, model.labels), default=None)
-        return cls(model.decision, label, model.counts.rate(label), len(model.labels), baseline)
+        is_risk = isinstance(model, Scorecard) and model.card.scale and label == model.card.label
+        figures = model.counts.rate(label), len(model.labels), baseline
+        return cls(model.decision, label, *figures, "lowest" if is_risk else "highest")
 
     @property
     def event(self) -> str:
@@ -94,6 +99,12 @@ class Wording:
     def phrase(self, test: Condition) -> Phrase:
         """`plan is basic or trial`, `age is over 18 and up to 40, or missing`."""
         column, missing = test.column, ["missing"] * test.missing
+        codes = [_value(code, test.kind) for code in test.special]
+        if codes and not test.interval:
+            return Phrase(column, "is", [*codes, *missing])
+        if codes:
+            numbers = (f"{x} (not {series(codes, ' or ')})" for x in _range(test))
+            return Phrase(column, "is", [*numbers, *(quoted(w) for w, _ in test.words), *missing])
         takes_all = test.interval == (-math.inf, math.inf) or (test.negated and not test.values)
         if takes_all and column not in self.complete and not test.value:
             return Phrase(column, "is", ["anything" if test.missing else "not missing"])

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import InputError
 from roughsql.models.model import Model
+from roughsql.models.scorecard.bins import bin_tables, information_value
+from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.tables.format_4 import rules_table
 from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
@@ -15,9 +17,13 @@ from roughsql.report.phrases import Outcome
 from roughsql.report.sections.rules import rule_sections
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.engines.registry import dialect_named
+from roughsql.table.concepts.counts import whole
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+CLASSIC = ("column", "events", "rate", "woe", "information_value")
+"""What a bin has in a file of rules, beyond what a rule has."""
 
 
 @dataclass(frozen=True)
@@ -103,17 +109,59 @@ class Rules(Report):
         return self.rules[place]
 
     def to_arrow(self) -> "pa.Table":
-        """The rules after any base score, without the columns that don't apply."""
+        """The rules after any base score, without the columns that don't apply.
+
+        A whole scorecard of two labels has a row for each of its `bins`, with or without a rule.
+        """
         import pyarrow as pa
 
-        rules = [*self.base, *self.rules]
-        columns = {x.name: [getattr(rule, x.name) for rule in rules] for x in fields(Rule)}
+        rows = [asdict(rule) for rule in (*self.base, *self.rules)]
+        if len(self) == self.total and (bins := self.bins):
+            binned = {x["rule_id"] for x in bins}
+            shared = {"label": rows[0]["label"], "length": 1}
+            lines = [shared | x | {"support": x["rows"], "confidence": x["rate"]} for x in bins]
+            rows = [rows[0], *lines, *(x for x in rows[1:] if x["rule_id"] not in binned)]
+        names = [*(x.name for x in fields(Rule)), *CLASSIC]
+        columns = {name: [row.get(name) for row in rows] for name in names}
+        if isinstance(self.model, Scorecard) and self.model.card.scale:
+            columns["points"] = [round(row["points"]) for row in rows]
         return pa.table({x: cells for x, cells in columns.items() if set(cells) != {None}})
+
+    @property
+    def bins(self) -> list[dict[str, Any]]:
+        """The classic table of a scorecard of two labels: every bin of every column."""
+        model = self.model
+        if not (isinstance(model, Scorecard) and len(model.labels) == 2):
+            return []
+        label = model.card.label if self.label is None else self.label
+        sql, ids = model.condition_sql(dialect_named(self.dialect)), [x.rule_id for x in self]
+        return [
+            {
+                "column": column,
+                "rule_id": x.rule and x.rule.id,
+                "conditions": f"{column} was never seen in training"
+                if x.is_unseen
+                else " or ".join(
+                    test.without(model.unseen.get(column)).text for test in x.conditions
+                ),
+                "conditions_sql": sql.unseen(column) if x.is_unseen else sql.any_of(*x.conditions),
+                "points": model.points_by_label(x.points, label)[label],
+                "rows": whole(round(x.rows, 9)),
+                "events": x.events,
+                "rate": x.rate if x.rows else None,
+                "region": None if not x.rows else "boundary" if 0 < x.rate < 1 else "positive",
+                "woe": x.woe,
+                "information_value": information_value(bins),
+            }
+            for column, bins in bin_tables(model, model.card, ids, label).items()
+            if column is not None
+            for x in bins
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         rules, base = list(map(asdict, self.rules)), list(map(asdict, self.base))
         sizes = {"total": self.total, "rows": self.rows}
-        return {"decision": self.decision, "rules": rules, "base": base, **sizes}
+        return {"decision": self.decision, "rules": rules, "base": base, "bins": self.bins, **sizes}
 
     def document(self) -> Document:
         model, ids = self.model, list(dict.fromkeys(rule.rule_id for rule in self))

@@ -16,6 +16,8 @@ from roughsql.table.concepts.values import EPOCH, shown
 
 MOST_CUTS = 999
 """One less than `binning.MAX_BINS`."""
+CUTS_USAGE = "--cuts takes a column and its cuts, as in age=18,40,65"
+SPECIAL_USAGE = "--special takes a column and its codes, as in use=-9,999"
 EXAMPLES = {
     Kind.NUMBER: "a number such as 18 or 2.5",
     Kind.DATE: "a date such as 2024-01-31",
@@ -24,12 +26,12 @@ EXAMPLES = {
 }
 
 
-def written_cuts(given: Cuts) -> Iterator[tuple[str, list[Any]]]:
+def written_cuts(given: Cuts, usage: str = CUTS_USAGE) -> Iterator[tuple[str, list[Any]]]:
     """Each column's name, and its cuts as the user wrote them."""
     if isinstance(given, Mapping):
         pairs: Iterable[tuple[str, Any]] = given.items()
     else:
-        pairs = map(_name_and_cuts, [given] if isinstance(given, str) else given)
+        pairs = (_name_and_cuts(x, usage) for x in ([given] if isinstance(given, str) else given))
     for name, cuts in pairs:
         several = cuts.split(",") if isinstance(cuts, str) else cuts
         yield str(name), list(several) if isinstance(several, Iterable) else [several]
@@ -81,10 +83,10 @@ class Classes(Field):
         return q.exact(q.case(*branches, (q.not_null(number), binned)))
 
 
-def _name_and_cuts(item: object) -> tuple[str, str]:
+def _name_and_cuts(item: object, usage: str) -> tuple[str, str]:
     name, _, cuts = str(item).rpartition("=")
     if not name:
-        raise InputError(f"--cuts takes a column and its cuts, as in age=18,40,65, not {item!r}.")
+        raise InputError(f"{usage}, not {item!r}.")
     return name, cuts
 
 

@@ -44,6 +44,8 @@ class Attribute:
     """Whether its cells have an integer type. Those of other ordered columns are DOUBLE."""
     cuts: tuple[float, ...] = ()
     """The user's own cuts, rising. A value at a cut belongs below it."""
+    special: tuple[float, ...] = ()
+    """The user's codes among its numbers, which stand outside their order."""
     words: Mapping[str, float] = field(default_factory=dict, hash=False)
     """The words among its numbers, such as <LOD, with the number that stands in for each."""
 

@@ -206,6 +206,7 @@ def unmeasured(field: Field, roles: Roles) -> Attribute:
         kind,
         integer=kind is Kind.NUMBER and is_integer(field),
         cuts=roles.cuts.get(field.name, ()),
+        special=roles.codes.get(field.name, ()),
         words=field.form.word_values if kind is Kind.NUMBER else {},
     )
 

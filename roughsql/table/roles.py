@@ -1,5 +1,6 @@
 """What the user's options say about each column, before any row is read."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,7 +9,8 @@ from roughsql.errors import InputError, unknown
 from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.options import Names, Preparing
 from roughsql.sql import syntax as q
-from roughsql.table.cuts import Classes, parse_cuts, written_cuts
+from roughsql.table.concepts.values import as_number
+from roughsql.table.cuts import SPECIAL_USAGE, Classes, parse_cuts, written_cuts
 
 MAX_COLUMNS = 5000
 """Planning time grows with the columns, and at this many a run already takes a minute."""
@@ -27,6 +29,8 @@ class Roles:
     """Whether --numeric names the decision. A glob doesn't count."""
     cuts: dict[str, tuple[float, ...]]
     """Of conditions. A decision with cuts is read as `Classes`."""
+    codes: dict[str, tuple[float, ...]]
+    """Those of --special."""
     weight: Field | None
     group: Field | None
     time: Field | None
@@ -111,6 +115,7 @@ def assign_roles(source: Source, options: Preparing) -> Roles:
         set_aside=set_aside,
         numeric_decision=numeric_decision,
         cuts=cuts,
+        codes=_codes(source, options, overrides, decision.name),
         weight=weight,
         group=group,
         time=time,
@@ -173,6 +178,24 @@ def _special_columns(source: Source, options: Preparing) -> dict[str, Field]:
             f"--weight names {weight.name!r}, which holds {weight.kind}s, not numbers."
         )
     return special
+
+
+def _codes(
+    source: Source, options: Preparing, overrides: dict[str, Kind], decision: str
+) -> dict[str, tuple[float, ...]]:
+    """A glob stands for the columns of numbers that it matches."""
+    codes: dict[str, set[float]] = {}
+    for pattern, written in written_cuts(options.special, SPECIAL_USAGE):
+        numbers = [as_number(str(code)) for code in written]
+        if not (numbers and all(x is not None and math.isfinite(x) for x in numbers)):
+            raise InputError(f"--special takes numbers for {pattern!r}, such as {pattern}=-9,999.")
+        for name, is_named in match([pattern], source).items():
+            if name != decision and (overrides.get(name) or source.field(name).kind) is Kind.NUMBER:
+                codes.setdefault(name, set()).update(x + 0.0 for x in numbers if x is not None)
+            elif is_named:
+                what = "is the decision" if name == decision else "doesn't hold numbers"
+                raise InputError(f"--special names {name!r}, which {what}.")
+    return {name: tuple(sorted(some)) for name, some in codes.items()}
 
 
 def _cuts(

@@ -18,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
     [
         ("tree", "four", [11, 1, 2]),
         ("tree", "number", [3, 4]),
-        ("scorecard", "two", [11, 5, 6, 7]),
+        ("scorecard", "two", [11, 5, 6]),
+        ("scorecard", "points", [7, 15]),
         ("scorecard", "four", [8, 9, 10]),
         ("scorecard", "number", [12, 13]),
     ],

@@ -17,6 +17,10 @@ def meets(test, row):
     value = row[test["column_name"]]
     if value is None or value != value:
         return test["takes_missing"]
+    if test["test"] != "other_values" and type(value) in (int, float):
+        is_listed = value in map(float, test["values"])
+        if is_listed or test["test"] != "interval":
+            return is_listed and test["test"] == "values"
     if test["test"] == "interval":
         low, high, x = test["low"], test["high"], as_seconds(value)
         return (low is None or low < x) and (high is None or x <= high)
@@ -40,7 +44,12 @@ def part_met(card, tests, row):
 def plain(x, share=None):
     """A condition as a row of the stored tables."""
     test = "interval" if x.interval else "other_values" if x.negated else "values"
-    cells = {"low": x.low, "high": x.high, "values": x.values, "takes_missing": x.missing}
+    cells = {
+        "low": x.low,
+        "high": x.high,
+        "values": x.values + x.special,
+        "takes_missing": x.missing,
+    }
     return {"column_name": x.column, "test": test, "unseen_share": share, **cells}
 
 
@@ -61,7 +70,7 @@ def from_model(model):
     for x in card.rules:
         points = dict(zip(scored, x.points, strict=True))
         rules[x.id] = [*starmap(plain, zip_longest(x.conditions, x.shares))], points, x.counts.rows
-    figures = {"certain_from": card.certain_from, "mean": card.counts.mean}
+    figures = {"certain_from": card.certain_from, "mean": card.counts.mean, "scale": card.scale}
     figures["extra"] = {name: model.points_by_label(x) for name, x in card.unseen_points.items()}
     return {"rules": rules, "unseen": unseen, **figures}
 
@@ -95,6 +104,7 @@ def from_tables(select):
     points, rows = by("rule_id", "rules", "points"), {x["rule_id"]: x for x in select("rules")}
     rules = {id_: (tests[id_], points[id_], rows[id_]["support"]) for id_ in sorted(rows)}
     figures = {"certain_from": summary["certain_from"], "mean": rows[0]["mean"]}
+    figures["scale"] = [summary.get(f"scale_{x}") for x in ("score", "odds", "doubling")]
     figures["extra"] = {
         x["column_name"]: json.loads(x["unseen_points"] or "{}") for x in select("columns")
     }
@@ -139,6 +149,11 @@ def added_up(card, labels, row, label):
             scores[x] += Fraction(points) * is_unseen(card, column, row)
     found = {"confidence": None, "status": "vote", "scores": scores}
     found["met"] = {id_ for id_ in rules if met[id_] == 1}
+    at, odds, doubling = card["scale"] or (None,) * 3
+    if doubling:
+        [risk] = rules[0][1]
+        found["score"] = scores[risk]
+        scores = scores | {risk: -math.log(odds) - (scores[risk] - at) / doubling * math.log(2)}
     if labels:
         found["prediction"] = side = max(labels, key=scores.get)
         weights = {x: math.exp(scores[x] - scores[side]) for x in labels}
@@ -157,13 +172,18 @@ def added_up(card, labels, row, label):
             lean = points.get(toward, 0) - sum(others) / len(others)
         else:
             lean = points[None] * (1 if scores[None] >= card["mean"] else -1)
-        return lean * (met[id_] - rows / rules[0][2])
+        return (-lean if doubling else lean) * (met[id_] - rows / rules[0][2])
 
     found["rule_id"] = max(sorted(found["met"]), key=lambda id_: push(id_, side))
     found["pushes"] = defaultdict(float)
-    for id_, (tests, _, _) in rules.items():
+    toward, means = label or (risk if doubling else side), defaultdict(float)
+    for id_, (tests, points, rows) in rules.items():
         for test in tests:
-            found["pushes"][test["column_name"]] += push(id_, label or side) / len(tests)
+            found["pushes"][test["column_name"]] += push(id_, toward) / len(tests)
+        if doubling and len(tests) == 1:
+            means[tests[0]["column_name"]] += points[risk] * rows / rules[0][2]
+    for column, mean in means.items():  # The average is a whole number of points too.
+        found["pushes"][column] += (round(mean) - mean) * (1 if toward == risk else -1)
     for column in card["unseen"]:
         if is_unseen(card, column, row):
             found["status"], found["pushes"][column] = "fallback", 0
@@ -174,7 +194,7 @@ def check(scored, expected):
     """Rows as dicts against `score`'s. Only probabilities and pushes may differ, by rounding."""
     assert len(scored) == len(expected)
     for row, wanted in zip(scored, expected, strict=True):
-        for name in ("prediction", "rule_id", "status"):
+        for name in ("prediction", "rule_id", "status", *{"score"} & wanted.keys()):
             assert row[name] == wanted[name], (name, row)
         for name in {"confidence", "probability"} & wanted.keys():
             assert row[name] == pytest.approx(wanted[name], abs=1e-12), (name, row)

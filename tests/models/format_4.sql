@@ -123,9 +123,9 @@ INSERT INTO card_links VALUES
   (1, 'orders', NULL, 'customer_id', NULL, 'customer_id', 'ordered_at', False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "customer_id", "type": "integer"}, {"form": {}, "kind": "timestamp", "name": "ordered_at", "type": "timestamp"}, {"form": {"stored_as": "number"}, "kind": "number", "name": "amount", "type": "number"}, {"form": {}, "kind": "nominal", "name": "gift", "type": "boolean"}]', '[{"form": {}, "kind": "timestamp", "name": "snapshot", "type": "timestamp"}]'),
   (2, 'products', NULL, 'product_id', 'orders', 'product_id', NULL, False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "product_id", "type": "integer"}, {"form": {"stored_as": "text"}, "kind": "nominal", "name": "aisle", "type": "text"}]', NULL),
   (3, 'regions', NULL, 'id', NULL, 'region_id', NULL, False, '[{"form": {"stored_as": "integer"}, "kind": "number", "name": "id", "type": "integer"}, {"form": {"stored_as": "text"}, "kind": "nominal", "name": "climate", "type": "text"}]', NULL);
-CREATE TABLE card_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
+CREATE TABLE card_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, guess_mae DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
 INSERT INTO card_model VALUES
-  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "model": "scorecard", "related": ["orders", "products", "regions"]}', 600, NULL, 13, NULL, 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,counts,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'scorecard', 'no', '0.4483333333333333', 600, True, '0.8406346531873069', '0.45692422174889136', '0.7466666666666667', '2.1561338289962824', NULL, NULL, NULL, NULL, '[{"observed": 0.9661016949152542, "predicted": 0.8987316256247274, "share": 0.09833333333333333}, {"observed": 0.9508196721311475, "predicted": 0.876115193018639, "share": 0.10166666666666667}, {"observed": 0.576271186440678, "predicted": 0.6531945187041563, "share": 0.09833333333333333}, {"observed": 0.4444444444444444, "predicted": 0.4552989558424392, "share": 0.09}, {"observed": 0.3888888888888889, "predicted": 0.42973322177132106, "share": 0.12}, {"observed": 0.42857142857142855, "predicted": 0.40768045996558067, "share": 0.09333333333333334}, {"observed": 0.4745762711864407, "predicted": 0.3812046090984581, "share": 0.09833333333333333}, {"observed": 0.18181818181818182, "predicted": 0.20841732042996125, "share": 0.09166666666666666}, {"observed": 0.06349206349206349, "predicted": 0.12009125700206881, "share": 0.105}, {"observed": 0.03225806451612903, "predicted": 0.05283757994706557, "share": 0.10333333333333333}]', 'clear', '0.7960901301091259', '0.8769523819991693', '0.98', NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"]}', 'f1b024507397926d446c536df03c0f22f1900856fd5b2c20a1e55ae7cbe1a30f');
+  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "model": "scorecard", "related": ["orders", "products", "regions"]}', 600, NULL, 13, NULL, 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,counts,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'scorecard', 'no', '0.4483333333333333', 600, True, '0.8406346531873069', '0.45692422174889136', '0.7466666666666667', '2.1561338289962824', NULL, NULL, NULL, NULL, NULL, '[{"observed": 0.9661016949152542, "predicted": 0.8987316256247274, "share": 0.09833333333333333}, {"observed": 0.9508196721311475, "predicted": 0.876115193018639, "share": 0.10166666666666667}, {"observed": 0.576271186440678, "predicted": 0.6531945187041563, "share": 0.09833333333333333}, {"observed": 0.4444444444444444, "predicted": 0.4552989558424392, "share": 0.09}, {"observed": 0.3888888888888889, "predicted": 0.42973322177132106, "share": 0.12}, {"observed": 0.42857142857142855, "predicted": 0.40768045996558067, "share": 0.09333333333333334}, {"observed": 0.4745762711864407, "predicted": 0.3812046090984581, "share": 0.09833333333333333}, {"observed": 0.18181818181818182, "predicted": 0.20841732042996125, "share": 0.09166666666666666}, {"observed": 0.06349206349206349, "predicted": 0.12009125700206881, "share": 0.105}, {"observed": 0.03225806451612903, "predicted": 0.05283757994706557, "share": 0.10333333333333333}]', 'clear', '0.7960901301091259', '0.8769523819991693', '0.98', NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"]}', 'b64ab0d096387b3bdfe5e3b52ee6a73261a7350268a2bf93cf55eab8e53e6dc2');
 CREATE TABLE card_profile(group_id BIGINT, column_name VARCHAR, condition VARCHAR, row_count BIGINT);
 INSERT INTO card_profile VALUES
   (1, 'orders: days since the last', 'orders: days since the last <= 3.375', 56),
@@ -184,13 +184,13 @@ INSERT INTO card_rules VALUES
   (7, '60 < orders: last amount <= 64', 'CAST("orders: last amount" AS DOUBLE) > 60 AND CAST("orders: last amount" AS DOUBLE) <= 64', 'no', '-0.9765625', 17, '0.4117647058823529', 1, 'boundary', NULL, NULL),
   (8, 'orders: last amount > 64', 'NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 64', 'no', '-1.4921875', 175, '0.17714285714285713', 1, 'boundary', NULL, NULL),
   (9, 'orders: last amount is missing', 'NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL', 'no', '-0.6875', 71, '0.352112676056338', 1, 'boundary', NULL, NULL),
-  (10, 'orders: days since the last <= 22 and (orders: last amount <= 64 or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 22 AND ((CAST("orders: last amount" AS DOUBLE) <= 64) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'no', '0.39453125', 194, '0.8195876288659794', 2, 'boundary', NULL, NULL),
-  (11, '(orders: days since the last <= 20 or missing) and (orders: last amount > 60 or missing)', '((CAST("orders: days since the last" AS DOUBLE) <= 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 60) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'no', '-0.29296875', 161, '0.34782608695652173', 2, 'boundary', NULL, NULL),
-  (12, '(orders: days since the last <= 20 or missing) and orders: last amount <= 45', '((CAST("orders: days since the last" AS DOUBLE) <= 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND CAST("orders: last amount" AS DOUBLE) <= 45', 'no', '0.23828125', 130, '0.8769230769230769', 2, 'boundary', NULL, NULL),
-  (13, '(orders: last amount <= 64 or missing) and regions: climate = dry', '((CAST("orders: last amount" AS DOUBLE) <= 64) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND "regions: climate" = ''dry''', 'no', '-0.2421875', 79, '0.20253164556962025', 2, 'boundary', NULL, NULL);
+  (10, 'orders: days since the last <= 22 and (orders: last amount <= 64 or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 22 AND (CAST("orders: last amount" AS DOUBLE) <= 64 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'no', '0.39453125', 194, '0.8195876288659794', 2, 'boundary', NULL, NULL),
+  (11, '(orders: days since the last <= 20 or missing) and (orders: last amount > 60 or missing)', '(CAST("orders: days since the last" AS DOUBLE) <= 20 OR NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 60 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'no', '-0.29296875', 161, '0.34782608695652173', 2, 'boundary', NULL, NULL),
+  (12, '(orders: days since the last <= 20 or missing) and orders: last amount <= 45', '(CAST("orders: days since the last" AS DOUBLE) <= 20 OR NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND CAST("orders: last amount" AS DOUBLE) <= 45', 'no', '0.23828125', 130, '0.8769230769230769', 2, 'boundary', NULL, NULL),
+  (13, '(orders: last amount <= 64 or missing) and regions: climate = dry', '(CAST("orders: last amount" AS DOUBLE) <= 64 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND "regions: climate" = ''dry''', 'no', '-0.2421875', 79, '0.20253164556962025', 2, 'boundary', NULL, NULL);
 CREATE TABLE card_segments(segment_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, length BIGINT, row_count BIGINT, rate DOUBLE, lift DOUBLE, caught DOUBLE, held_out_rate DOUBLE);
 INSERT INTO card_segments VALUES
-  (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
+  (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'' OR CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL)', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
 CREATE TABLE customers(number BIGINT, customer_id BIGINT, "snapshot" TIMESTAMP, region_id BIGINT, churned VARCHAR);
 INSERT INTO customers VALUES
   (0, 0, '2021-03-14 02:30:00', 0, 'yes'),
@@ -227,6 +227,32 @@ INSERT INTO expected_card VALUES
   (13, 6, '2021-04-03 02:30:00', 1, 'no', 6, 3, '7.75', '107.75', '37.98', '37.5725', '150.29', '42.07', 3, 3, 0, 1, 0, 0, 3, 'dry', 'yes', 6, '0.5126925850490733', 'vote', '0.5126925850490733'),
   (14, 7, '2021-03-14 02:30:00', 2, 'no', 5, 1, '29.0', '89.75', '1.65', '37.4', '187.0', '1.65', 3, 2, 2, 0, 2, 0, 0, NULL, 'yes', 4, '0.5341265462223723', 'vote', '0.5341265462223723'),
   (15, 7, '2021-04-03 02:30:00', NULL, 'no', 7, 2, '1.25', '109.75', '21.19', '41.30428571428571', '289.13', '102.13', 4, 3, 2, 0, 3, 0, 1, NULL, 'no', 1, '0.9026096017480523', 'vote', '0.09739039825194779');
+CREATE TABLE expected_lender(k BIGINT, "use" BIGINT, job VARCHAR, age BIGINT, noise DOUBLE, prediction BIGINT, rule_id BIGINT, confidence DOUBLE, status VARCHAR, score BIGINT, probability DOUBLE, reason_1 VARCHAR, reason_2 VARCHAR);
+INSERT INTO expected_lender VALUES
+  (0, 43, 'fixed', 39, '0.9677999949201714', 0, 3, '0.8492344591244025', 'vote', 537, '0.1507655408755975', NULL, NULL),
+  (1, 87, 'part''s', 54, '0.9827854760376531', 1, 5, '0.5868193597849894', 'vote', 477, '0.5868193597849894', 'use > 85 and use not in (777, 999): 54 points below average', NULL),
+  (2, -1, 'fixed', 42, '0.4341718354537837', 0, 1, '0.9545917098680902', 'vote', 575, '0.04540829013190979', NULL, NULL),
+  (3, 23, NULL, 25, '0.7197046864039541', 0, 1, '0.9103392713466476', 'vote', 554, '0.08966072865335246', 'age <= 32: 20 points below average', NULL),
+  (4, NULL, 'part''s', 65, '0.8704712321086546', 0, 13, '0.7173775025517195', 'vote', 514, '0.2826224974482806', 'use is missing: 26 points below average', NULL),
+  (5, 0, NULL, 52, '0.9979716310861246', 0, 12, '0.5593052546473413', 'vote', 494, '0.44069474535265873', 'use = 0: 36 points below average', NULL),
+  (6, NULL, NULL, 58, '0.5472301064999182', 0, 12, '0.6421979154774476', 'vote', 504, '0.35780208452255235', 'use is missing: 26 points below average', NULL),
+  (7, NULL, 'none', 22, '0.6127731798686067', 1, 14, '0.8546793731063793', 'vote', 436, '0.8546793731063793', 'job = none: 31 points below average', 'use is missing: 26 points below average'),
+  (8, 0, 'none', 54, '0.6834983854837421', 1, 14, '0.7191011235955054', 'vote', 460, '0.7191011235955054', 'use = 0: 36 points below average', 'job = none: 31 points below average'),
+  (9, 21, 'fixed', 48, '0.492655386479537', 0, 1, '0.9545917098680902', 'vote', 575, '0.04540829013190979', NULL, NULL),
+  (10, 5, 'part''s', 32, '0.24303562206185625', 0, 1, '0.9131281231255969', 'vote', 555, '0.08687187687440315', 'age <= 32: 20 points below average', NULL),
+  (11, -9, 'fixed', 29, '0.8553226195102233', 1, 6, '0.8006804999433421', 'vote', 447, '0.8006804999433421', 'use = -9: 50 points below average', 'age <= 32: 20 points below average'),
+  (12, 5, 'fixed', 56, '0.11969547265179015', 0, 1, '0.9715513124123962', 'vote', 589, '0.028448687587603758', NULL, NULL),
+  (13, 0, 'fixed', 66, '0.8007465903541809', 0, 13, '0.6421979154774476', 'vote', 504, '0.35780208452255235', 'use = 0: 36 points below average', NULL),
+  (14, 0, 'part''s', 42, '0.43606864795325617', 1, 7, '0.552852499435047', 'vote', 481, '0.552852499435047', 'use = 0: 36 points below average', NULL),
+  (15, 41, 'none', 56, '0.16942460609746768', 0, 3, '0.7312167917387256', 'vote', 516, '0.26878320826127444', 'job = none: 31 points below average', NULL),
+  (16, 99, 'fixed', 58, '0.9214183944636138', 1, 5, '0.5868193597849894', 'vote', 477, '0.5868193597849894', 'use > 85 and use not in (777, 999): 54 points below average', NULL),
+  (17, 63, 'none', 36, '0.15341277093142425', 1, 14, '0.7396170914684356', 'vote', 457, '0.7396170914684356', 'job = none: 31 points below average', '50 < use <= 75: 15 points below average'),
+  (18, NULL, 'part''s', 50, '0.35222556151550743', 0, 0, '0.5335422644084353', 'vote', 491, '0.4664577355915647', 'use is missing: 26 points below average', NULL),
+  (19, 69, 'none', 25, '0.001524221856720187', 1, 14, '0.8006804999433421', 'vote', 447, '0.8006804999433421', 'job = none: 31 points below average', 'age <= 32: 20 points below average'),
+  (20, 81, 'none', 22, '0.40226707511907955', 1, 14, '0.9164924159587151', 'vote', 418, '0.9164924159587151', '75 < use <= 85: 44 points below average', 'job = none: 31 points below average'),
+  (21, 999, 'fixed', 51, '0.9080398571595916', 0, 8, '0.9685322929636743', 'vote', 586, '0.031467707036325725', NULL, NULL),
+  (200, -10, 'new', NULL, NULL, 0, 1, '0.9464601299208228', 'fallback', 570, '0.05353987007917712', NULL, NULL),
+  (201, 777, NULL, NULL, NULL, 0, 0, '0.6579633322604344', 'fallback', 506, '0.34203666773956565', NULL, NULL);
 CREATE TABLE expected_tree(number BIGINT, customer_id BIGINT, "snapshot" TIMESTAMP, region_id BIGINT, churned VARCHAR, "orders: days since the last" DOUBLE, "orders: last amount" DOUBLE, "regions: climate" VARCHAR, prediction VARCHAR, rule_id BIGINT, confidence DOUBLE, status VARCHAR, probability DOUBLE);
 INSERT INTO expected_tree VALUES
   (0, 0, '2021-03-14 02:30:00', 0, 'yes', '84.0', '82.17', 'wet', 'yes', 1, '0.7333333333333333', 'vote', '0.7283179361395594'),
@@ -245,6 +271,259 @@ INSERT INTO expected_tree VALUES
   (13, 6, '2021-04-03 02:30:00', 1, 'no', '7.75', '37.98', 'dry', 'no', 4, '0.43243243243243246', 'vote', '0.4856140260656577'),
   (14, 7, '2021-03-14 02:30:00', 2, 'no', '29.0', '1.65', NULL, 'yes', 1, '0.7333333333333333', 'vote', '0.7283179361395594'),
   (15, 7, '2021-04-03 02:30:00', NULL, 'no', '1.25', '21.19', NULL, 'no', 2, '0.952054794520548', 'vote', '0.05482125091358966');
+CREATE TABLE lender_categories(condition_id BIGINT, "value" VARCHAR);
+INSERT INTO lender_categories VALUES
+  (1, '-9'),
+  (1, '0'),
+  (4, '777'),
+  (4, '999'),
+  (5, '-9'),
+  (6, '0'),
+  (7, '999'),
+  (12, 'none'),
+  (14, 'part''s'),
+  (15, 'fixed'),
+  (16, '777'),
+  (16, '999'),
+  (18, 'none'),
+  (19, '777'),
+  (19, '999'),
+  (20, '-9'),
+  (20, '0'),
+  (29, '777'),
+  (29, '999'),
+  (30, '-9'),
+  (31, '0'),
+  (32, '777'),
+  (33, '999'),
+  (46, 'fixed'),
+  (47, 'part''s'),
+  (48, 'none'),
+  (49, 'fixed'),
+  (49, 'none'),
+  (49, 'part''s'),
+  (51, '-9'),
+  (51, '0'),
+  (55, '777'),
+  (55, '999'),
+  (56, '-9'),
+  (57, '0'),
+  (58, '999'),
+  (64, 'none'),
+  (66, '777'),
+  (68, 'fixed'),
+  (68, 'none'),
+  (68, 'part''s');
+CREATE TABLE lender_columns("level" BIGINT, column_name VARCHAR, kind VARCHAR, value_type VARCHAR, is_needed BOOLEAN, dependency DOUBLE, accuracy DOUBLE, granules BIGINT, unseen_sql VARCHAR, unseen_points VARCHAR, design_effect DOUBLE, folds_entered BIGINT);
+INSERT INTO lender_columns VALUES
+  (1, 'use', 'number', 'number', True, NULL, NULL, NULL, '"use" = 777', '{"1": 6.0}', '1.0', 5),
+  (2, 'age', 'number', 'number', True, NULL, NULL, NULL, '"age" IS NULL', '{"1": -1.0}', '1.0', 5),
+  (3, 'job', 'nominal', 'text', True, NULL, NULL, NULL, 'NOT CASE WHEN CAST("job" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("job" AS TEXT) COLLATE "C" END IN (''fixed'', ''none'', ''part''''s'')', '{"1": -4.0}', '1.0', 5);
+CREATE TABLE lender_conditions(condition_id BIGINT, part VARCHAR, part_id BIGINT, column_name VARCHAR, test VARCHAR, "value" VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, wording VARCHAR, unseen_share DOUBLE);
+INSERT INTO lender_conditions VALUES
+  (1, 'drivers', 1, 'use', 'interval', NULL, NULL, '30.0', False, 'use <= 30 and use not in (-9, 0)', NULL, NULL),
+  (2, 'drivers', 2, 'use', 'interval', NULL, '30.0', '50.0', False, '30 < use <= 50', NULL, NULL),
+  (3, 'drivers', 3, 'use', 'interval', NULL, '50.0', '76.0', False, '50 < use <= 76', NULL, NULL),
+  (4, 'drivers', 4, 'use', 'interval', NULL, '76.0', NULL, False, 'use > 76 and use not in (777, 999)', NULL, NULL),
+  (5, 'drivers', 5, 'use', 'values', '-9', NULL, NULL, False, 'use = -9', NULL, NULL),
+  (6, 'drivers', 6, 'use', 'values', '0', NULL, NULL, False, 'use = 0', NULL, NULL),
+  (7, 'drivers', 7, 'use', 'values', '999', NULL, NULL, False, 'use = 999', NULL, NULL),
+  (8, 'drivers', 8, 'use', 'missing', NULL, NULL, NULL, True, 'use is missing', NULL, NULL),
+  (9, 'drivers', 9, 'age', 'interval', NULL, NULL, '37.0', False, 'age <= 37', NULL, NULL),
+  (10, 'drivers', 10, 'age', 'interval', NULL, '37.0', '50.0', False, '37 < age <= 50', NULL, NULL),
+  (11, 'drivers', 11, 'age', 'interval', NULL, '50.0', NULL, False, 'age > 50', NULL, NULL),
+  (12, 'drivers', 12, 'job', 'values', 'none', NULL, NULL, False, 'job = none', NULL, NULL),
+  (13, 'drivers', 13, 'job', 'missing', NULL, NULL, NULL, True, 'job is missing', NULL, NULL),
+  (14, 'drivers', 14, 'job', 'values', 'part''s', NULL, NULL, False, 'job = part''s', NULL, NULL),
+  (15, 'drivers', 15, 'job', 'values', 'fixed', NULL, NULL, False, 'job = fixed', NULL, NULL),
+  (16, 'segments', 1, 'use', 'interval', NULL, '66.0', NULL, True, '(use > 66 or missing) and use not in (777, 999)', NULL, NULL),
+  (17, 'segments', 1, 'age', 'interval', NULL, NULL, '58.0', False, 'age <= 58', NULL, NULL),
+  (18, 'segments', 2, 'job', 'values', 'none', NULL, NULL, False, 'job = none', NULL, NULL),
+  (19, 'segments', 2, 'use', 'interval', NULL, '50.0', NULL, True, '(use > 50 or missing) and use not in (777, 999)', NULL, NULL),
+  (20, 'profile', 1, 'use', 'interval', NULL, NULL, '2.0', False, 'use <= 2 and use not in (-9, 0)', NULL, NULL),
+  (21, 'profile', 2, 'use', 'interval', NULL, '2.0', '12.0', False, '2 < use <= 12', NULL, NULL),
+  (22, 'profile', 3, 'use', 'interval', NULL, '12.0', '24.0', False, '12 < use <= 24', NULL, NULL),
+  (23, 'profile', 4, 'use', 'interval', NULL, '24.0', '34.0', False, '24 < use <= 34', NULL, NULL),
+  (24, 'profile', 5, 'use', 'interval', NULL, '34.0', '46.0', False, '34 < use <= 46', NULL, NULL),
+  (25, 'profile', 6, 'use', 'interval', NULL, '46.0', '56.0', False, '46 < use <= 56', NULL, NULL),
+  (26, 'profile', 7, 'use', 'interval', NULL, '56.0', '66.0', False, '56 < use <= 66', NULL, NULL),
+  (27, 'profile', 8, 'use', 'interval', NULL, '66.0', '78.0', False, '66 < use <= 78', NULL, NULL),
+  (28, 'profile', 9, 'use', 'interval', NULL, '78.0', '88.0', False, '78 < use <= 88', NULL, NULL),
+  (29, 'profile', 10, 'use', 'interval', NULL, '88.0', NULL, False, 'use > 88 and use not in (777, 999)', NULL, NULL),
+  (30, 'profile', 11, 'use', 'values', '-9', NULL, NULL, False, 'use = -9', NULL, NULL),
+  (31, 'profile', 12, 'use', 'values', '0', NULL, NULL, False, 'use = 0', NULL, NULL),
+  (32, 'profile', 13, 'use', 'values', '777', NULL, NULL, False, 'use = 777', NULL, NULL),
+  (33, 'profile', 14, 'use', 'values', '999', NULL, NULL, False, 'use = 999', NULL, NULL),
+  (34, 'profile', 15, 'use', 'missing', NULL, NULL, NULL, True, 'use is missing', NULL, NULL),
+  (35, 'profile', 16, 'age', 'interval', NULL, NULL, '24.5', False, 'age <= 24.5', NULL, NULL),
+  (36, 'profile', 17, 'age', 'interval', NULL, '24.5', '29.5', False, '24.5 < age <= 29.5', NULL, NULL),
+  (37, 'profile', 18, 'age', 'interval', NULL, '29.5', '34.5', False, '29.5 < age <= 34.5', NULL, NULL),
+  (38, 'profile', 19, 'age', 'interval', NULL, '34.5', '39.5', False, '34.5 < age <= 39.5', NULL, NULL),
+  (39, 'profile', 20, 'age', 'interval', NULL, '39.5', '43.5', False, '39.5 < age <= 43.5', NULL, NULL),
+  (40, 'profile', 21, 'age', 'interval', NULL, '43.5', '48.5', False, '43.5 < age <= 48.5', NULL, NULL),
+  (41, 'profile', 22, 'age', 'interval', NULL, '48.5', '53.5', False, '48.5 < age <= 53.5', NULL, NULL),
+  (42, 'profile', 23, 'age', 'interval', NULL, '53.5', '58.5', False, '53.5 < age <= 58.5', NULL, NULL),
+  (43, 'profile', 24, 'age', 'interval', NULL, '58.5', '64.5', False, '58.5 < age <= 64.5', NULL, NULL),
+  (44, 'profile', 25, 'age', 'interval', NULL, '64.5', NULL, False, 'age > 64.5', NULL, NULL),
+  (45, 'profile', 26, 'age', 'missing', NULL, NULL, NULL, True, 'age is missing', NULL, NULL),
+  (46, 'profile', 27, 'job', 'values', 'fixed', NULL, NULL, False, 'job = fixed', NULL, NULL),
+  (47, 'profile', 28, 'job', 'values', 'part''s', NULL, NULL, False, 'job = part''s', NULL, NULL),
+  (48, 'profile', 29, 'job', 'values', 'none', NULL, NULL, False, 'job = none', NULL, NULL),
+  (49, 'profile', 30, 'job', 'other_values', NULL, NULL, NULL, False, 'job not in (fixed, none, part''s)', NULL, NULL),
+  (50, 'profile', 31, 'job', 'missing', NULL, NULL, NULL, True, 'job is missing', NULL, NULL),
+  (51, 'rules', 1, 'use', 'interval', NULL, NULL, '23.0', False, 'use <= 23 and use not in (-9, 0)', NULL, '0.0'),
+  (52, 'rules', 2, 'use', 'interval', NULL, '23.0', '40.0', False, '23 < use <= 40', NULL, '0.0'),
+  (53, 'rules', 3, 'use', 'interval', NULL, '40.0', '50.0', False, '40 < use <= 50', NULL, '0.0'),
+  (54, 'rules', 4, 'use', 'interval', NULL, '75.0', '85.0', False, '75 < use <= 85', NULL, '0.0'),
+  (55, 'rules', 5, 'use', 'interval', NULL, '85.0', NULL, False, 'use > 85 and use not in (777, 999)', NULL, '0.0'),
+  (56, 'rules', 6, 'use', 'values', '-9', NULL, NULL, False, 'use = -9', NULL, '0.0'),
+  (57, 'rules', 7, 'use', 'values', '0', NULL, NULL, False, 'use = 0', NULL, '0.0'),
+  (58, 'rules', 8, 'use', 'values', '999', NULL, NULL, False, 'use = 999', NULL, '0.0'),
+  (59, 'rules', 9, 'use', 'missing', NULL, NULL, NULL, True, 'use is missing', NULL, '0.0'),
+  (60, 'rules', 10, 'age', 'interval', NULL, NULL, '32.0', False, 'age <= 32', NULL, '0.0'),
+  (61, 'rules', 11, 'age', 'interval', NULL, '32.0', '37.0', False, '32 < age <= 37', NULL, '0.0'),
+  (62, 'rules', 12, 'age', 'interval', NULL, '50.0', '62.0', False, '50 < age <= 62', NULL, '0.0'),
+  (63, 'rules', 13, 'age', 'interval', NULL, '62.0', NULL, False, 'age > 62', NULL, '0.0'),
+  (64, 'rules', 14, 'job', 'values', 'none', NULL, NULL, False, 'job = none', NULL, '0.0'),
+  (65, 'rules', 15, 'job', 'missing', NULL, NULL, NULL, True, 'job is missing', NULL, '0.0'),
+  (66, 'columns', 1, 'use', 'values', '777', NULL, NULL, False, 'use = 777', NULL, NULL),
+  (67, 'columns', 2, 'age', 'missing', NULL, NULL, NULL, True, 'age is missing', NULL, NULL),
+  (68, 'columns', 3, 'job', 'other_values', NULL, NULL, NULL, False, 'job not in (fixed, none, part''s)', NULL, NULL);
+CREATE TABLE lender_counts(rule_id BIGINT, "label" VARCHAR, row_count BIGINT);
+INSERT INTO lender_counts VALUES
+  (0, '0', 1907),
+  (0, '1', 1093),
+  (1, '0', 505),
+  (1, '1', 28),
+  (2, '0', 247),
+  (2, '1', 27),
+  (3, '0', 149),
+  (3, '1', 39),
+  (4, '0', 54),
+  (4, '1', 100),
+  (5, '0', 64),
+  (5, '1', 158),
+  (6, '0', 97),
+  (6, '1', 212),
+  (7, '0', 128),
+  (7, '1', 189),
+  (8, '0', 243),
+  (8, '1', 16),
+  (9, '0', 154),
+  (9, '1', 153),
+  (10, '0', 408),
+  (10, '1', 382),
+  (11, '0', 165),
+  (11, '1', 133),
+  (12, '0', 525),
+  (12, '1', 207),
+  (13, '0', 286),
+  (13, '1', 90),
+  (14, '0', 137),
+  (14, '1', 161),
+  (15, '0', 215),
+  (15, '1', 116);
+CREATE TABLE lender_drivers(group_id BIGINT, column_name VARCHAR, importance DOUBLE, stand_ins VARCHAR, condition VARCHAR, condition_sql VARCHAR, row_count BIGINT, rate DOUBLE, commonest_label VARCHAR, commonest_share DOUBLE);
+INSERT INTO lender_drivers VALUES
+  (1, 'use', '0.8297859410778005', '[]', 'use <= 30 and use not in (-9, 0)', '"use" <= 30 AND NOT "use" IN (-9, 0)', 640, '0.05625', '0', '0.94375'),
+  (2, 'use', '0.8297859410778005', '[]', '30 < use <= 50', '"use" > 30 AND "use" <= 50', 355, '0.16338028169014085', '0', '0.8366197183098592'),
+  (3, 'use', '0.8297859410778005', '[]', '50 < use <= 76', '"use" > 50 AND "use" <= 76', 437, '0.391304347826087', '0', '0.6086956521739131'),
+  (4, 'use', '0.8297859410778005', '[]', 'use > 76 and use not in (777, 999)', '"use" > 76 AND NOT "use" IN (777, 999)', 376, '0.6861702127659575', '1', '0.6861702127659575'),
+  (5, 'use', '0.8297859410778005', '[]', 'use = -9', '"use" = -9', 309, '0.686084142394822', '1', '0.686084142394822'),
+  (6, 'use', '0.8297859410778005', '[]', 'use = 0', '"use" = 0', 317, '0.5962145110410094', '1', '0.5962145110410094'),
+  (7, 'use', '0.8297859410778005', '[]', 'use = 999', '"use" = 999', 259, '0.06177606177606178', '0', '0.9382239382239382'),
+  (8, 'use', '0.8297859410778005', '[]', 'use is missing', '"use" IS NULL', 307, '0.498371335504886', '0', '0.501628664495114'),
+  (9, 'age', '0.12273225785747875', '[]', 'age <= 37', '"age" <= 37', 1088, '0.4733455882352941', '0', '0.5266544117647058'),
+  (10, 'age', '0.12273225785747875', '[]', '37 < age <= 50', '"age" > 37 AND "age" <= 50', 804, '0.34950248756218905', '0', '0.650497512437811'),
+  (11, 'age', '0.12273225785747875', '[]', 'age > 50', '"age" > 50', 1108, '0.26805054151624547', '0', '0.7319494584837545'),
+  (12, 'job', '0.04748180106472078', '[]', 'job = none', '"job" = ''none''', 298, '0.540268456375839', '1', '0.540268456375839'),
+  (13, 'job', '0.04748180106472078', '[]', 'job is missing', 'CASE WHEN CAST("job" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("job" AS TEXT) COLLATE "C" END IS NULL', 331, '0.3504531722054381', '0', '0.649546827794562'),
+  (14, 'job', '0.04748180106472078', '[]', 'job = part''s', '"job" = ''part''''s''', 620, '0.3467741935483871', '0', '0.6532258064516129'),
+  (15, 'job', '0.04748180106472078', '[]', 'job = fixed', '"job" = ''fixed''', 1751, '0.3432324386065106', '0', '0.6567675613934895');
+CREATE TABLE lender_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, guess_mae DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
+INSERT INTO lender_model VALUES
+  ('roughsql', 4, 'bad', 'integer', '["0", "1"]', 'auto', '{"decision": "bad", "exclude": ["k", "w"], "full": false, "key": null, "max_conditions": 1, "model": "scorecard", "monotone": ["use=up"], "points": "600,50,20", "special": ["use=-9,0,777,999"]}', 3000, NULL, 15, NULL, 'duckdb', 'columns,drivers,segments,profile,conditions,categories,counts,rules,model', '["age", "job", "k", "noise", "use", "w"]', 'scorecard', '1', '0.36433333333333334', 3000, True, '0.8287051807642208', '0.4820755449363391', '0.7463333333333333', '2.2140896614821592', NULL, NULL, '0.5119598378584027', '0.6574103615284417', NULL, '[{"least": 0.7328874379951654, "observed": 0.8066666666666666, "predicted": 0.8016130536632193, "share": 0.1}, {"least": 0.6441526002118929, "observed": 0.7123287671232876, "predicted": 0.6916996917282472, "share": 0.09733333333333333}, {"least": 0.5614035087719296, "observed": 0.5235109717868338, "predicted": 0.592236176326441, "share": 0.10633333333333334}, {"least": 0.46645773559156467, "observed": 0.5169230769230769, "predicted": 0.5058150759370866, "share": 0.10833333333333334}, {"least": 0.37388124889594154, "observed": 0.4329501915708812, "predicted": 0.4210480149009479, "share": 0.087}, {"least": 0.23611619718821347, "observed": 0.3466666666666667, "predicted": 0.30088795430155985, "share": 0.1}, {"least": 0.11153240717263307, "observed": 0.13953488372093023, "predicted": 0.1531934098207233, "share": 0.10033333333333333}, {"least": 0.061015399360859535, "observed": 0.09508196721311475, "predicted": 0.08719424960221281, "share": 0.10166666666666667}, {"least": 0.04392946598726266, "observed": 0.04318936877076412, "predicted": 0.05206912762488993, "share": 0.10033333333333333}, {"least": 0.020285285584120627, "observed": 0.02364864864864865, "predicted": 0.03191661769013802, "share": 0.09866666666666667}]', 'clear', '0.7952957710943456', '0.8576379602223512', '0.98', '600.0', '50.0', '20.0', 5, '1.0', '1.0', '1.0', '{"forms": {"age": {"stored_as": "integer"}, "bad": {"stored_as": "integer"}, "job": {"stored_as": "text"}, "use": {"stored_as": "integer"}}, "missing": ["?"]}', '81b5af7a93f1f79c151c0be0efe6cb470e05a534c5a6a9d4877dd9719fed5a79');
+CREATE TABLE lender_profile(group_id BIGINT, column_name VARCHAR, condition VARCHAR, row_count BIGINT);
+INSERT INTO lender_profile VALUES
+  (1, 'use', 'use <= 2 and use not in (-9, 0)', 170),
+  (2, 'use', '2 < use <= 12', 192),
+  (3, 'use', '12 < use <= 24', 171),
+  (4, 'use', '24 < use <= 34', 175),
+  (5, 'use', '34 < use <= 46', 215),
+  (6, 'use', '46 < use <= 56', 157),
+  (7, 'use', '56 < use <= 66', 183),
+  (8, 'use', '66 < use <= 78', 193),
+  (9, 'use', '78 < use <= 88', 158),
+  (10, 'use', 'use > 88 and use not in (777, 999)', 194),
+  (11, 'use', 'use = -9', 309),
+  (12, 'use', 'use = 0', 317),
+  (13, 'use', 'use = 777', 0),
+  (14, 'use', 'use = 999', 259),
+  (15, 'use', 'use is missing', 307),
+  (16, 'age', 'age <= 24.5', 298),
+  (17, 'age', '24.5 < age <= 29.5', 311),
+  (18, 'age', '29.5 < age <= 34.5', 306),
+  (19, 'age', '34.5 < age <= 39.5', 301),
+  (20, 'age', '39.5 < age <= 43.5', 260),
+  (21, 'age', '43.5 < age <= 48.5', 300),
+  (22, 'age', '48.5 < age <= 53.5', 314),
+  (23, 'age', '53.5 < age <= 58.5', 284),
+  (24, 'age', '58.5 < age <= 64.5', 339),
+  (25, 'age', 'age > 64.5', 287),
+  (26, 'age', 'age is missing', 0),
+  (27, 'job', 'job = fixed', 1751),
+  (28, 'job', 'job = part''s', 620),
+  (29, 'job', 'job = none', 298),
+  (30, 'job', 'job not in (fixed, none, part''s)', 0),
+  (31, 'job', 'job is missing', 331);
+CREATE TABLE lender_rules(rule_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, points DOUBLE, support BIGINT, confidence DOUBLE, length BIGINT, region VARCHAR, mean DOUBLE, deviation DOUBLE);
+INSERT INTO lender_rules VALUES
+  (0, '(all rows)', '1 = 1', '1', '502.0', 3000, '0.36433333333333334', 0, 'boundary', NULL, NULL),
+  (1, 'use <= 23 and use not in (-9, 0)', '"use" <= 23 AND NOT "use" IN (-9, 0)', '1', '73.0', 533, '0.0525328330206379', 1, 'boundary', NULL, NULL),
+  (2, '23 < use <= 40', '"use" > 23 AND "use" <= 40', '1', '54.0', 274, '0.09854014598540146', 1, 'boundary', NULL, NULL),
+  (3, '40 < use <= 50', '"use" > 40 AND "use" <= 50', '1', '35.0', 188, '0.2074468085106383', 1, 'boundary', NULL, NULL),
+  (4, '75 < use <= 85', '"use" > 75 AND "use" <= 85', '1', '-29.0', 154, '0.6493506493506493', 1, 'boundary', NULL, NULL),
+  (5, 'use > 85 and use not in (777, 999)', '"use" > 85 AND NOT "use" IN (777, 999)', '1', '-39.0', 222, '0.7117117117117117', 1, 'boundary', NULL, NULL),
+  (6, 'use = -9', '"use" = -9', '1', '-35.0', 309, '0.686084142394822', 1, 'boundary', NULL, NULL),
+  (7, 'use = 0', '"use" = 0', '1', '-21.0', 317, '0.5962145110410094', 1, 'boundary', NULL, NULL),
+  (8, 'use = 999', '"use" = 999', '1', '70.0', 259, '0.06177606177606178', 1, 'boundary', NULL, NULL),
+  (9, 'use is missing', '"use" IS NULL', '1', '-11.0', 307, '0.498371335504886', 1, 'boundary', NULL, NULL),
+  (10, 'age <= 32', '"age" <= 32', '1', '-20.0', 790, '0.4835443037974684', 1, 'boundary', NULL, NULL),
+  (11, '32 < age <= 37', '"age" > 32 AND "age" <= 37', '1', '-10.0', 298, '0.4463087248322148', 1, 'boundary', NULL, NULL),
+  (12, '50 < age <= 62', '"age" > 50 AND "age" <= 62', '1', '14.0', 732, '0.2827868852459016', 1, 'boundary', NULL, NULL),
+  (13, 'age > 62', '"age" > 62', '1', '23.0', 376, '0.2393617021276596', 1, 'boundary', NULL, NULL),
+  (14, 'job = none', '"job" = ''none''', '1', '-35.0', 298, '0.540268456375839', 1, 'boundary', NULL, NULL),
+  (15, 'job is missing', 'CASE WHEN CAST("job" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'') THEN NULL ELSE CAST("job" AS TEXT) COLLATE "C" END IS NULL', '1', '-1.0', 331, '0.3504531722054381', 1, 'boundary', NULL, NULL);
+CREATE TABLE lender_segments(segment_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, length BIGINT, row_count BIGINT, rate DOUBLE, lift DOUBLE, caught DOUBLE, held_out_rate DOUBLE);
+INSERT INTO lender_segments VALUES
+  (1, '(use > 66 or missing) and use not in (777, 999) and age <= 58', '(("use" > 66 AND NOT "use" IN (777, 999)) OR "use" IS NULL) AND "age" <= 58', 2, 677, '0.6115214180206795', '1.6784668381171441', '0.3787740164684355', '0.5588235294117647'),
+  (2, 'job = none and (use > 50 or missing) and use not in (777, 999)', '"job" = ''none'' AND (("use" > 50 AND NOT "use" IN (777, 999)) OR "use" IS NULL)', 2, 107, '0.7757009345794392', '2.1290968012244442', '0.07593778591033852', '0.6842105263157895');
+CREATE TABLE loans(k BIGINT, "use" BIGINT, job VARCHAR, age BIGINT, noise DOUBLE);
+INSERT INTO loans VALUES
+  (0, 43, 'fixed', 39, '0.9677999949201714'),
+  (1, 87, 'part''s', 54, '0.9827854760376531'),
+  (2, -1, 'fixed', 42, '0.4341718354537837'),
+  (3, 23, NULL, 25, '0.7197046864039541'),
+  (4, NULL, 'part''s', 65, '0.8704712321086546'),
+  (5, 0, NULL, 52, '0.9979716310861246'),
+  (6, NULL, NULL, 58, '0.5472301064999182'),
+  (7, NULL, 'none', 22, '0.6127731798686067'),
+  (8, 0, 'none', 54, '0.6834983854837421'),
+  (9, 21, 'fixed', 48, '0.492655386479537'),
+  (10, 5, 'part''s', 32, '0.24303562206185625'),
+  (11, -9, 'fixed', 29, '0.8553226195102233'),
+  (12, 5, 'fixed', 56, '0.11969547265179015'),
+  (13, 0, 'fixed', 66, '0.8007465903541809'),
+  (14, 0, 'part''s', 42, '0.43606864795325617'),
+  (15, 41, 'none', 56, '0.16942460609746768'),
+  (16, 99, 'fixed', 58, '0.9214183944636138'),
+  (17, 63, 'none', 36, '0.15341277093142425'),
+  (18, NULL, 'part''s', 50, '0.35222556151550743'),
+  (19, 69, 'none', 25, '0.001524221856720187'),
+  (20, 81, 'none', 22, '0.40226707511907955'),
+  (21, 999, 'fixed', 51, '0.9080398571595916'),
+  (200, -10, 'new', NULL, NULL),
+  (201, 777, NULL, NULL, NULL);
 CREATE TABLE orders(customer_id BIGINT, ordered_at TIMESTAMP, amount DOUBLE, gift BOOLEAN, product_id BIGINT);
 INSERT INTO orders VALUES
   (0, '2020-12-20 02:30:00', '82.17', False, 1),
@@ -403,18 +682,18 @@ CREATE TABLE tree_links(link_id BIGINT, table_name VARCHAR, "location" VARCHAR, 
 INSERT INTO tree_links VALUES
   (1, 'orders', './orders.csv', 'customer_id', NULL, 'customer_id', 'ordered_at', False, '[{"form": {"missing": [""], "stored_as": "integer", "whole": true}, "kind": "number", "name": "customer_id", "type": "integer"}, {"form": {"missing": [""]}, "kind": "timestamp", "name": "ordered_at", "type": "text"}, {"form": {"decimal": ".", "missing": [""], "stored_as": "number"}, "kind": "number", "name": "amount", "type": "number"}]', '[{"form": {"missing": [""]}, "kind": "timestamp", "name": "snapshot", "type": "text"}]'),
   (2, 'regions', './regions.csv', 'id', NULL, 'region_id', NULL, False, '[{"form": {"missing": [""], "stored_as": "integer", "whole": true}, "kind": "number", "name": "id", "type": "integer"}, {"form": {"missing": [""], "stored_as": "text"}, "kind": "nominal", "name": "climate", "type": "text"}]', NULL);
-CREATE TABLE tree_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
+CREATE TABLE tree_model(format VARCHAR, format_version BIGINT, decision VARCHAR, decision_type VARCHAR, labels VARCHAR, "method" VARCHAR, "options" VARCHAR, row_count BIGINT, node_count BIGINT, rule_count BIGINT, accuracy DOUBLE, sql_dialect VARCHAR, parts VARCHAR, source_columns VARCHAR, kind VARCHAR, "label" VARCHAR, rate DOUBLE, held_out_rows BIGINT, has_signal BOOLEAN, auc DOUBLE, log_loss DOUBLE, held_out_accuracy DOUBLE, lift DOUBLE, r2 DOUBLE, mae DOUBLE, ks DOUBLE, gini DOUBLE, guess_mae DOUBLE, calibration VARCHAR, evidence VARCHAR, interval_low DOUBLE, interval_high DOUBLE, certain_from DOUBLE, scale_score DOUBLE, scale_odds DOUBLE, scale_doubling DOUBLE, folds BIGINT, unit_weight DOUBLE, weighting_effect DOUBLE, design_effect DOUBLE, reading VARCHAR, checksum VARCHAR);
 INSERT INTO tree_model VALUES
-  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "max_rules": 4, "related": ["orders", "products", "regions"], "source": "customers.csv"}', 600, 7, 4, '0.7633333333333333', 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,bins,nodes,values,counts,rates,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'tree', 'no', '0.4483333333333333', 600, True, '0.7629317607413648', '0.5301252708451684', '0.7466666666666667', '2.1370441073043303', NULL, NULL, NULL, NULL, '[{"observed": 0.9811320754716981, "predicted": 0.9366067665284907, "share": 0.08833333333333333}, {"observed": 0.7846153846153846, "predicted": 0.8600007951223212, "share": 0.10833333333333334}, {"observed": 0.7758620689655172, "predicted": 0.7658751133882947, "share": 0.09666666666666666}, {"observed": 0.4027777777777778, "predicted": 0.3545931159942861, "share": 0.12}, {"observed": 0.3148148148148148, "predicted": 0.34504514034162276, "share": 0.09}, {"observed": 0.26153846153846155, "predicted": 0.34052095778928804, "share": 0.10833333333333334}, {"observed": 0.3333333333333333, "predicted": 0.3278220262418612, "share": 0.095}, {"observed": 0.2608695652173913, "predicted": 0.27450345753733985, "share": 0.115}, {"observed": 0.2647058823529412, "predicted": 0.27342015436444056, "share": 0.11333333333333333}, {"observed": 0.07692307692307693, "predicted": 0.06039895878864543, "share": 0.065}]', 'clear', '0.7119343142952538', '0.8073440576507208', NULL, NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"bare_missing": "NA", "forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"], "separator": ","}', '7a6f15aa007b876087d2e74ac3e52a506271c2a29fb97a809a62c0c915d0ed44');
+  ('roughsql', 4, 'churned', 'text', '["no", "yes"]', 'auto', '{"full": false, "key": null, "max_rules": 4, "related": ["orders", "products", "regions"], "source": "customers.csv"}', 600, 7, 4, '0.7633333333333333', 'duckdb', 'columns,drivers,segments,profile,conditions,categories,links,related,bins,nodes,values,counts,rates,rules,model', '["customer_id", "number", "orders in the last 30 days", "orders so far", "orders with aisle Toys0", "orders with aisle food0", "orders with aisle food1", "orders with aisle tools1", "orders with aisle toys1", "orders with gift false", "orders with gift true", "orders: days since the first", "orders: days since the last", "orders: last amount", "orders: mean amount", "orders: total amount", "orders: total amount in the last 30 days", "region_id", "regions: climate", "snapshot"]', 'tree', 'no', '0.4483333333333333', 600, True, '0.7629317607413648', '0.5301252708451684', '0.7466666666666667', '2.1370441073043303', NULL, NULL, NULL, NULL, NULL, '[{"observed": 0.9811320754716981, "predicted": 0.9366067665284907, "share": 0.08833333333333333}, {"observed": 0.7846153846153846, "predicted": 0.8600007951223212, "share": 0.10833333333333334}, {"observed": 0.7758620689655172, "predicted": 0.7658751133882947, "share": 0.09666666666666666}, {"observed": 0.4027777777777778, "predicted": 0.3545931159942861, "share": 0.12}, {"observed": 0.3148148148148148, "predicted": 0.34504514034162276, "share": 0.09}, {"observed": 0.26153846153846155, "predicted": 0.34052095778928804, "share": 0.10833333333333334}, {"observed": 0.3333333333333333, "predicted": 0.3278220262418612, "share": 0.095}, {"observed": 0.2608695652173913, "predicted": 0.27450345753733985, "share": 0.115}, {"observed": 0.2647058823529412, "predicted": 0.27342015436444056, "share": 0.11333333333333333}, {"observed": 0.07692307692307693, "predicted": 0.06039895878864543, "share": 0.065}]', 'clear', '0.7119343142952538', '0.8073440576507208', NULL, NULL, NULL, NULL, NULL, '1.0', '1.0', '1.171', '{"bare_missing": "NA", "forms": {"churned": {"stored_as": "text", "truths": ["no", "yes"]}, "orders: days since the last": {}, "orders: last amount": {}, "regions: climate": {"stored_as": "text"}}, "missing": ["?"], "separator": ","}', 'cf9d3de9ce58fc08cfb260f87d2aeb59b061bf93521e5ff136902303dfa20718');
 CREATE TABLE tree_nodes(node_id BIGINT, parent_id BIGINT, depth BIGINT, walk_order BIGINT, column_name VARCHAR, test VARCHAR, "value" VARCHAR, low DOUBLE, high DOUBLE, takes_missing BOOLEAN, condition VARCHAR, condition_sql VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, support BIGINT, confidence DOUBLE, region VARCHAR, is_leaf BOOLEAN, status VARCHAR, probability DOUBLE, estimate DOUBLE, mean DOUBLE, deviation DOUBLE, wording VARCHAR);
 INSERT INTO tree_nodes VALUES
   (0, NULL, 0, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '1 = 1', 'yes', 600, '0.5516666666666666', 'boundary', False, 'fallback', '0.5516666666666666', NULL, NULL, NULL, NULL),
   (5, 0, 1, 2, 'orders: days since the last', 'interval', NULL, NULL, '20.0', False, 'orders: days since the last <= 20', 'CAST("orders: days since the last" AS DOUBLE) <= 20', 'CAST("orders: days since the last" AS DOUBLE) <= 20', 'no', 270, '0.6703703703703704', 'boundary', False, 'fallback', '0.6629239181222077', NULL, NULL, NULL, NULL),
-  (6, 5, 2, 3, 'orders: last amount', 'interval', NULL, NULL, '63.0', True, '(orders: last amount <= 63 or missing)', '((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'no', 183, '0.8469945355191257', 'boundary', False, 'fallback', '0.8380295118640124', NULL, NULL, NULL, NULL),
-  (4, 6, 3, 4, 'regions: climate', 'values', 'dry', NULL, NULL, False, 'regions: climate = dry', '"regions: climate" = ''dry''', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND "regions: climate" = ''dry''', 'no', 37, '0.43243243243243246', 'boundary', True, 'vote', '0.5143859739343423', NULL, NULL, NULL, NULL),
-  (2, 6, 3, 5, 'regions: climate', 'values', 'wet', NULL, NULL, True, '(regions: climate = wet or missing)', '((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'no', 146, '0.952054794520548', 'boundary', True, 'vote', '0.9451787490864102', NULL, NULL, NULL, NULL),
+  (6, 5, 2, 3, 'orders: last amount', 'interval', NULL, NULL, '63.0', True, '(orders: last amount <= 63 or missing)', '(CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'no', 183, '0.8469945355191257', 'boundary', False, 'fallback', '0.8380295118640124', NULL, NULL, NULL, NULL),
+  (4, 6, 3, 4, 'regions: climate', 'values', 'dry', NULL, NULL, False, 'regions: climate = dry', '"regions: climate" = ''dry''', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND "regions: climate" = ''dry''', 'no', 37, '0.43243243243243246', 'boundary', True, 'vote', '0.5143859739343423', NULL, NULL, NULL, NULL),
+  (2, 6, 3, 5, 'regions: climate', 'values', 'wet', NULL, NULL, True, '(regions: climate = wet or missing)', '(CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'' OR CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL)', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'' OR CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL)', 'no', 146, '0.952054794520548', 'boundary', True, 'vote', '0.9451787490864102', NULL, NULL, NULL, NULL),
   (3, 5, 2, 6, 'orders: last amount', 'interval', NULL, '63.0', NULL, False, 'orders: last amount > 63', 'NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'yes', 87, '0.7011494252873564', 'boundary', True, 'vote', '0.665753510730912', NULL, NULL, NULL, NULL),
-  (1, 0, 1, 7, 'orders: days since the last', 'interval', NULL, '20.0', NULL, True, '(orders: days since the last > 20 or missing)', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'yes', 330, '0.7333333333333333', 'boundary', True, 'vote', '0.7283179361395594', NULL, NULL, NULL, NULL);
+  (1, 0, 1, 7, 'orders: days since the last', 'interval', NULL, '20.0', NULL, True, '(orders: days since the last > 20 or missing)', '(NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20 OR NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', '(NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20 OR NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'yes', 330, '0.7333333333333333', 'boundary', True, 'vote', '0.7283179361395594', NULL, NULL, NULL, NULL);
 CREATE TABLE tree_profile(group_id BIGINT, column_name VARCHAR, condition VARCHAR, row_count BIGINT);
 INSERT INTO tree_profile VALUES
   (1, 'orders: days since the last', 'orders: days since the last <= 3.375', 56),
@@ -466,13 +745,13 @@ INSERT INTO tree_related VALUES
   (3, 'regions: climate', 'regions', 'lookup', 'regions', 'climate', NULL, NULL, NULL, NULL, NULL);
 CREATE TABLE tree_rules(rule_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, "label" VARCHAR, support BIGINT, confidence DOUBLE, length BIGINT, region VARCHAR, status VARCHAR, probability DOUBLE, estimate DOUBLE, mean DOUBLE);
 INSERT INTO tree_rules VALUES
-  (1, '(orders: days since the last > 20 or missing)', '((NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20) OR (NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL))', 'yes', 330, '0.7333333333333333', 1, 'boundary', 'vote', '0.7283179361395594', NULL, NULL),
-  (2, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 'no', 146, '0.952054794520548', 3, 'boundary', 'vote', '0.9451787490864102', NULL, NULL),
+  (1, '(orders: days since the last > 20 or missing)', '(NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 20 OR NULLIF(CAST("orders: days since the last" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)', 'yes', 330, '0.7333333333333333', 1, 'boundary', 'vote', '0.7283179361395594', NULL, NULL),
+  (2, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'' OR CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL)', 'no', 146, '0.952054794520548', 3, 'boundary', 'vote', '0.9451787490864102', NULL, NULL),
   (3, 'orders: days since the last <= 20 and orders: last amount > 63', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) > 63', 'yes', 87, '0.7011494252873564', 2, 'boundary', 'vote', '0.665753510730912', NULL, NULL),
-  (4, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and regions: climate = dry', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND "regions: climate" = ''dry''', 'no', 37, '0.43243243243243246', 3, 'boundary', 'vote', '0.5143859739343423', NULL, NULL);
+  (4, 'orders: days since the last <= 20 and (orders: last amount <= 63 or missing) and regions: climate = dry', 'CAST("orders: days since the last" AS DOUBLE) <= 20 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND "regions: climate" = ''dry''', 'no', 37, '0.43243243243243246', 3, 'boundary', 'vote', '0.5143859739343423', NULL, NULL);
 CREATE TABLE tree_segments(segment_id BIGINT, conditions VARCHAR, conditions_sql VARCHAR, length BIGINT, row_count BIGINT, rate DOUBLE, lift DOUBLE, caught DOUBLE, held_out_rate DOUBLE);
 INSERT INTO tree_segments VALUES
-  (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND ((CAST("orders: last amount" AS DOUBLE) <= 63) OR (NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL)) AND ((CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'') OR (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL))', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
+  (1, 'orders: days since the last <= 19.5 and (orders: last amount <= 63 or missing) and (regions: climate = wet or missing)', 'CAST("orders: days since the last" AS DOUBLE) <= 19.5 AND (CAST("orders: last amount" AS DOUBLE) <= 63 OR NULLIF(CAST("orders: last amount" AS DOUBLE), CAST(''NaN'' AS DOUBLE)) IS NULL) AND (CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END = ''wet'' OR CASE WHEN CAST("regions: climate" AS TEXT) COLLATE "C" IN ('''', '' '', ''?'', ''NA'') THEN NULL ELSE CAST("regions: climate" AS TEXT) COLLATE "C" END IS NULL)', 3, 142, '0.9577464788732394', '2.1362374993455155', '0.5055762081784386', '0.90625');
 CREATE TABLE tree_values(node_id BIGINT, "value" VARCHAR);
 INSERT INTO tree_values VALUES
   (4, 'dry'),

@@ -12,6 +12,7 @@ from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Share
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
+from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node, number_nodes
 from roughsql.table.concepts.column import Column, ValueType
@@ -51,10 +52,11 @@ CUTS = {
     "due": [-3.0 * DAY, 19_000.0 * DAY, 19_001.0 * DAY],
     "seen": [1_700_000_000.0, 1_700_000_000.25, 1_700_090_000.0],
 }
+CODES = {"spent": (-2.5, 0.94), "items": (-1.0, 3.0)}
 OUTCOMES = {"two": ("no", "yes"), "four": ("a", "b", "c", "it's d"), "number": ()}
 
 
-def split(rng):
+def split(rng, may_have_codes=False):
     """Disjoint conditions on one column. They may leave values, or missing, to nobody."""
     column = rng.choice(COLUMNS)
     name, ways = column.name, rng.choice([2, 2, 2, 3, 6])
@@ -70,11 +72,12 @@ def split(rng):
         cuts = sorted(rng.sample(CUTS[name], min(ways - 1, len(CUTS[name]))))
         ends = zip([-math.inf, *cuts], [*cuts, math.inf], strict=True)
         known = range(6) if name == "items" else ()
+        codes = CODES.get(name, ()) if may_have_codes else ()
         tests = [
-            Condition.between(name, column.kind, low, high, k == missing, known)
+            Condition.between(name, column.kind, low, high, k == missing, known, special=codes)
             for k, (low, high) in enumerate(ends)
             if k == 0 or rng.random() < 0.9
-        ]
+        ] + [Condition.is_code(name, [code]) for code in codes]
     if missing == ways:
         tests.append(Condition.is_missing(name, column.kind))
     rng.shuffle(tests)
@@ -112,8 +115,10 @@ def random_scorecard(rng, labels):
         drawn = [rng.gauss(0, 1) * (rng.random() < 0.8) for _ in range(size)]
         return [scale * (round(x) if is_coarse else x) for x in drawn]
 
-    rules = [[test] for _ in range(rng.randrange(4)) for test in split(rng)]
-    rules += [[rng.choice(split(rng)) for _ in range(3)] for _ in range(rng.randrange(5))]
+    rules = [[test] for _ in range(rng.randrange(4)) for test in split(rng, is_coarse)]
+    rules += [
+        [rng.choice(split(rng, is_coarse)) for _ in range(3)] for _ in range(rng.randrange(5))
+    ]
     everyone = Counts.of_labels(dict.fromkeys(labels, 60)) if labels else counts(rng, (), 2)
     card = Card.of(
         points(),
@@ -140,8 +145,11 @@ def common(labels):
 def random_model(kind, outcome, seed):
     build = {"tree": random_tree, "scorecard": random_scorecard}[kind]
     rng = random.Random(seed)
-    model = build(rng, OUTCOMES[outcome])
-    return Fitted(with_unseen(model, rng) if seed % 4 != 2 else model)
+    model = build(rng, OUTCOMES["two" if outcome == "points" else outcome])
+    model = with_unseen(model, rng) if seed % 4 != 2 else model
+    if outcome == "points":
+        model = model.on_scale(PointScale(*rng.choice([(600, 50, 20), (0, 1, 12.5)])))
+    return Fitted(model)
 
 
 def with_unseen(model, rng):

@@ -30,6 +30,8 @@ def number(low=-math.inf, high=math.inf, **more):
         (Condition.other_than("x", []), "x is not missing"),
         (Condition.between("x", Kind.DATE, 90_000), "x > 1970-01-02"),
         (number(2.45, 4.75), "2.45 < x <= 4.75"),
+        (number(high=5, special=[999, -9]), "x <= 5 and x != -9"),
+        (number(5, special=[9]) & Condition.is_code("x", [1, 7, 9]), "x = 7"),
         (number(1, 3, known=LEGS), "x = 2"),
         (number(3, known=LEGS) & number(high=5.5, known=LEGS), "4 <= x <= 5"),
         (number(high=3, missing=True) & number(3, missing=True), "x is missing"),
@@ -44,7 +46,7 @@ def test_the_text(condition, text):
 
 def test_a_merged_conjunction_selects_the_same_rows():
     rng, rows, selected = random.Random(0), probes(0, 300), 0
-    pool = [test for _ in range(60) for test in split(rng)]
+    pool = [test for k in range(60) for test in split(rng, k % 2)]
     sql = ConditionSQL(COLUMNS, pool, [], dialect_named("duckdb"))
     with duckdb.connect() as con:
         con.from_arrow(rows).create("t")

@@ -32,3 +32,13 @@ def test_it_makes_its_related_columns_and_scores_as_it_did(store, name):
     assert records(store, f"FROM ({model.export(**ask)}) ORDER BY number") == expected
     model.save(store, "again", replace=True)
     assert roughsql.load(store, "again").model.related == model.model.related
+
+
+def test_a_lenders_card_scores_as_it_did(store):
+    model, ask = roughsql.load(store, "lender"), {"label": 1, "reasons": 2, "reason_text": True}
+    expected = [pytest.approx(row) for row in records(store, "FROM expected_lender ORDER BY k")]
+    assert model.predict(store, table="loans", **ask).to_pylist() == expected
+    assert records(store, f"FROM ({model.export(table='loans', **ask)}) ORDER BY k") == expected
+    found = model.to_dict()
+    assert (found["points"]["odds"], found["folds_entered"]["use"]) == (50, found["folds"])
+    assert 0 < found["quality"]["ks"] < found["quality"]["gini"] and len(found["bands"]) == 10

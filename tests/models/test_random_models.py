@@ -19,7 +19,8 @@ from roughsql.sql.engines.registry import DIALECTS
 
 pytestmark = pytest.mark.filterwarnings("ignore:These rows look unlike")
 every_model = pytest.mark.parametrize(
-    ("kind", "outcome"), [(kind, x) for kind in ("tree", "scorecard") for x in OUTCOMES]
+    ("kind", "outcome"),
+    [*((kind, x) for kind in ("tree", "scorecard") for x in OUTCOMES), ("scorecard", "points")],
 )
 
 

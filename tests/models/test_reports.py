@@ -35,19 +35,21 @@ def card():
     return Fitted(Scorecard(card=made, **common(("no", "yes"))))
 
 
-def test_a_column_reads_as_a_table_of_points_by_bin(card):
+def test_a_column_reads_as_a_table_of_points_by_bin(card, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
     lines = [re.sub("[ █-▏]+", " ", line).strip() for line in str(card.rules()).splitlines()]
     assert "Start from −1.00" in str(card.rules())
-    assert lines[-8:] == [
-        "# Column Where Points outcome is yes Rows",
-        "1 spent up to 5 −2.00 0% 40",
-        "over 5 and up to 20, or missing 0 17% 30",
-        "2 over 20 +1.50 67% 30",
-        "3 gift true +0.10 25% 40",
-        "missing or any value but true 0 25% 60",
-        "4 Together spent is over 20 +0.25 50% 10",
+    start = lines.index("# Column Where Points outcome is yes WoE Events Rows")
+    assert lines[start + 1 : start + 8] == [
+        "1 spent up to 5 −2.00 0% +3.28 0 40",  # ln((40 / 75) / (0.5 / 25))
+        "over 5 and up to 20, or missing 0 17% +0.51 5 30",
+        "2 over 20 +1.50 67% −1.79 20 30",
+        "3 gift true +0.10 25% 0 10 40",
+        "missing or any value but true 0 25% 0 15 60",
+        "4 Together spent is over 20 +0.25 50% 5 10",
         "and gift is true",
     ]
+    assert lines[-3:] == ["Column Information value", "spent 2.948", "gift 0.000"]
 
 
 def test_the_points_of_the_other_label_have_the_other_sign(card):

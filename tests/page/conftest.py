@@ -77,6 +77,7 @@ def result(people):
         "evaluate": lambda: roughsql.evaluate(DATASETS / "zoo.csv", folds=2),
         "tree": fit,
         "scorecard": lambda: fit(model="scorecard"),
+        "lender": lambda: fit(model="scorecard", label=">50K", points="600,50,20"),
         "number": lambda: fit("pay"),
         "number_card": lambda: fit("pay", model="scorecard"),
         "no_signal": lambda: fit("coin"),

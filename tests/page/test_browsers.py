@@ -13,7 +13,7 @@ import roughsql
 
 MODELS = ["tree", "scorecard", "number", "number_card", "no_signal", "zoo", "zoo_card", "format_1"]
 OTHERS = ["reduce", "leak", "countries", "segments", "gain", "monitor", "refit", "rank", "check"]
-PAGES = [*MODELS, *OTHERS, "countries_tree", "evaluate"]
+PAGES = [*MODELS, *OTHERS, "countries_tree", "evaluate", "lender"]
 RULES = "#rules .rules tbody tr"
 OPEN_ALL = "document.querySelectorAll('details').forEach(x => x.open = true)"
 OVERFLOWING = """[...document.querySelectorAll('main *')].filter(x =>
@@ -196,6 +196,13 @@ def test_a_row_is_scored_by_ticking_its_lines_on_the_card(show, result, people, 
         else:
             assert shown == pytest.approx(row["prediction"], abs=0.01)
             assert total == pytest.approx(row["prediction"], abs=0.2)
+
+
+def test_a_lenders_score_has_its_chance(show):
+    page = show("lender")
+    for score, chance in (("600", "2.0%"), ("620", "1.0%"), ("487.12", "50.0%")):
+        page.fill("[name=total]", score)
+        assert page.inner_text("output") == chance
 
 
 def test_any_total_of_the_card_has_its_chance(show, result, people):

@@ -24,6 +24,7 @@ from roughsql.models.rules.model import RuleSet
 from roughsql.models.rules.voting import Ballot
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.model import Scorecard
+from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.routing import end_node
 from roughsql.options import EQUAL, Comparing, Modelling, directions
@@ -70,8 +71,12 @@ class Learner(ABC):
     def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft: ...
 
     def label(self, asked: Any) -> Any:
-        """The label for a sample. To anyone who writes --monotone, up is toward yes."""
-        return AFFIRMATIVE if asked is None and self.options.monotone else asked
+        """The label for a sample. For --monotone up is toward yes, and for --points the risk is."""
+        return AFFIRMATIVE if asked is None and (self.options.monotone or self.scale) else asked
+
+    @property
+    def scale(self) -> PointScale | None:
+        return None if self.options.points is None else PointScale.parse(self.options.points)
 
     @property
     def limits(self) -> Limits:
@@ -109,6 +114,11 @@ class ScorecardLearner(Learner):
                 f"{sample.table.decision!r} has {len(sample.labels):,} labels, and a scorecard can"
                 f" score at most {MOST_OUTPUTS}. Use --model tree."
             )
+        if self.scale and len(sample.labels) != 2:
+            what = f"has {len(sample.labels):,} labels" if sample.labels else "is a number"
+            raise InputError(
+                f"--points needs two labels, for their odds, and {sample.table.decision!r} {what}."
+            )
         limits = replace(self.limits, monotone=self._monotone(sample))
         if limits.min_rows and sample.is_sampled:  # Three standard errors of the sample's estimate.
             a_row = max(sample.real_rows)
@@ -116,12 +126,22 @@ class ScorecardLearner(Learner):
                 limits, min_rows=limits.min_rows + 3 * math.sqrt(limits.min_rows * a_row)
             )
         learnt = learn_scorecard(sample, runs, limits)
+        if self.scale:
+            learnt = replace(
+                learnt,
+                predictions=[
+                    self.scale.rounded(x, sample.outcome.focus or 0) for x in learnt.predictions
+                ],
+            )
         sheet = learnt.model
+        folds = [x.gains for x, run in zip(learnt.models, runs, strict=True) if run.test]
+        entered = {sample.axes[c].name: sum(c in fold for fold in folds) for c in sheet.gains}
         costly = max(CLEAR_GAIN, COSTLY * sum(sheet.gains.values()))
 
         def model(census: Census, described: Description) -> Model:
             sure = _certain_from(sample, learnt)
-            return Scorecard(card=self._card(sheet, census, sure), **described)
+            card = replace(self._card(sheet, census, sure), folds=len(folds), entered=entered)
+            return Scorecard(card=card, **described)
 
         return Draft(
             learnt,
@@ -208,6 +228,13 @@ def learner_for(
         raise unknown("model", options.model, LEARNERS)
     if options.full:
         options.refuse_all_but(("full", "key"), "--full, which is the paper's whole tree")
+    if options.special and options.model != ScorecardLearner.name:
+        raise InputError("--special is for a scorecard. Add --model scorecard.")
+    if options.points is not None:
+        if options.model != ScorecardLearner.name:
+            raise InputError("--points is for a scorecard. Add --model scorecard.")
+        PointScale.parse(options.points)
+        options = replace(options, max_conditions=options.max_conditions or 1)
     if options.key is not None and options.model != TreeLearner.name:
         raise InputError("--key records each row's leaf, and only a tree has leaves.")
     if options.model == RulesLearner.name:

@@ -76,6 +76,7 @@ def _intervals(
         spans, takes_missing = list(same), points == missing
         bins.append((axis.between(spans[0][0], spans[-1][1], takes_missing), points))
         missing = None if takes_missing else missing
+    bins += [(test, points) for test, points in tests.items() if test.special and not test.interval]
     return (
         bins if missing is None else [*bins, (Condition.is_missing(axis.name, axis.kind), missing)]
     )

@@ -41,6 +41,8 @@ class Booster:
         self.totals: list[Totals] = []
         """After each round. The first round is the guess."""
         self.offers: list[Offer] = []
+        self._apart: list[Offer] = []
+        """The bins for special codes and missing values. They come in with their column."""
 
     @property
     def nat(self) -> float:
@@ -68,9 +70,12 @@ class Booster:
         search, is_first = self.search, ((), 0) in seen and len(self.rounds) == 1
         above = -math.inf if is_first else max(above, self._least)
         offers = self.offers + search.offers(seen, self.criterion, self._fewest, above)
+        if roots := [(k, root) for (concept, k), root in seen.items() if not concept]:
+            asked = self.criterion, self._fewest
+            self._apart = [x for root in roots for x in search.apart(*root, *asked)]
         if is_first:
             self.caps.root = seen[(), 0]
-            search.screen(offers)
+            search.screen([*offers, *self._apart])
         offers.sort(key=lambda x: -search.worth(x, x.split.gain))
         # In the first round, each column that the user keeps gets a rule, whatever it gains.
         kept = {x.split.column: x for x in reversed(offers) if self._is_owed(x)}
@@ -83,7 +88,10 @@ class Booster:
 
     def concepts(self) -> list[list[Concept]]:
         """For each output, those of its base and its rules, and then those of its offers."""
-        self._offered = {(x.sides(self.sample)[0], x.output): x for x in reversed(self.offers)}
+        likely = {x.split.column for x in self._apart if x.split.gain > self._least}
+        likely |= self.search.used | {x.split.column for x in self.offers}
+        offers = [*(x for x in self._apart if x.split.column in likely), *self.offers]
+        self._offered = {(x.sides(self.sample)[0], x.output): x for x in reversed(offers)}
         self._concepts = [list[Concept]() for _ in range(self.search.outputs)]
         for concept, output in {**self.rounds[-1].points, **dict(reversed(self._offered.items()))}:
             self._concepts[output].append(concept)
@@ -139,9 +147,9 @@ class Booster:
         gains = {(k, n): self._gain(solvers[k], n) - x.split.charge for (k, n), x in left.items()}
         worths = {key: self.search.worth(x, gains[key]) for key, x in left.items()}
         while left:
-            output, n = key = max(left, key=lambda key: (self._is_owed(left[key]), worths[key]))
+            output, n = key = max(left, key=lambda key: (self._is_due(left[key]), worths[key]))
             offer, solver, rule = left.pop(key), solvers[output], self._concepts[output][n]
-            if worths[key] <= floor and not self._is_owed(offer):
+            if worths[key] <= floor and not self._is_due(offer):
                 break
             direction = self._direction(offer)
             if direction * solver.step(n) < 0 or not self.caps.admit(rule, self._fewest):
@@ -150,7 +158,13 @@ class Booster:
             gain = max(gains[key], 0.0)
             reduction = gain * self.criterion.dispersion
             entries[rule, output] = Entry(
-                gain, reduction, offer.split.column, offer.columns, direction, self._is_owed(offer)
+                gain,
+                reduction,
+                offer.split.column,
+                offer.columns,
+                direction,
+                self._is_owed(offer),
+                bool(offer.alone),
             )
             self.search.note(offer, gains[key])
             solver.take(n)
@@ -188,6 +202,9 @@ class Booster:
         split = offer.split
         direction = self.limits.monotone.get(split.column, 0) * (split.cut < math.inf)
         return direction if split.lighter else -direction
+
+    def _is_due(self, offer: Offer) -> bool:
+        return self._is_owed(offer) or (bool(offer.alone) and offer.columns <= self.search.used)
 
     def _is_owed(self, offer: Offer) -> bool:
         is_first = len(self.rounds) == 1 and not offer.concept

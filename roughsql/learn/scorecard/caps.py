@@ -27,8 +27,9 @@ class Caps:
         name, tests = rule[0].column, self._tests[rule[0].column]
         if rule in self._rules or (len(rule) == 1 and rule[0] in tests):
             return True
-        key, count = name if len(rule) == 1 else rule, 1
-        if len(rule) == 1:
+        cuts_up = len(rule) == 1 and bool(rule[0].interval or not rule[0].special)
+        key, count = name if cuts_up else rule, 1
+        if cuts_up:
             sizes = self._bin_sizes(self.sample.axis(name), [*tests, *rule], fewest)
             # A cut in the same code as another makes a bin that is too thin to be counted here.
             known = {end for test in tests for end in test.interval or ()} | {-math.inf, math.inf}
@@ -41,7 +42,7 @@ class Caps:
         if self._most and self._rules.total() - self._rules[key] + count > self._most:
             return False
         self._rules[key] = count
-        tests += rule * (len(rule) == 1)
+        tests += rule * cuts_up
         return True
 
     def _bin_sizes(self, axis: Axis, tests: Sequence[Condition], fewest: float) -> list[float]:

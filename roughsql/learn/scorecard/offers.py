@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from roughsql.constants import CLEAR_GAIN, CONCEPTS, CONDITIONS, LEAST_GAIN, MOST_COLUMNS
-from roughsql.learn.criteria import Newton
+from roughsql.learn.criteria import Newton, added
 from roughsql.learn.histogram import Histogram
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.scores import Term
 from roughsql.learn.splits import Split, best_split, halves, quartiles
-from roughsql.table.concepts.condition import Concept, narrowed
+from roughsql.table.concepts.condition import Concept, Condition, narrowed
 
 
 class Offer(NamedTuple):
@@ -22,10 +22,14 @@ class Offer(NamedTuple):
     split: Split
     columns: frozenset[int]
     """Those of the concept and the split."""
+    alone: Condition | None = None
+    """The special code or the missing values, if the offer is a bin of their own."""
 
     def sides(self, sample: Sample) -> list[Concept]:
         """The lighter side, which would become a rule, and the other. So a value that training
         never saw is scored like the heavier side."""
+        if self.alone:
+            return [(self.alone,)]
         sides = self.split.sides(sample.axes[self.split.column])
         return [narrowed(self.concept, x) for x in (sides[::-1] if self.split.lighter else sides)]
 
@@ -77,6 +81,23 @@ class Search:
             offers += own
         return offers
 
+    def apart(
+        self, output: int, root: Histogram, criterion: Newton, fewest: float
+    ) -> Iterator[Offer]:
+        """A bin for each special code that has the rows. Missing values get one beside those, and
+        in every column of a classic scorecard."""
+        for axis in (self.sample.axes[column] for column in self.columns):
+            own, bins = dict(axis.special_codes), root.along(axis, with_special=True)
+            if own or self._longest == 1:
+                own[axis.missing] = Condition.is_missing(axis.name, axis.kind)
+            for k, code in enumerate(bins.codes):
+                if code in own and max(fewest, 1) <= bins.sizes[k] <= sum(bins.sizes) - max(
+                    fewest, 1
+                ):
+                    rest = added([*bins.sums[:k], *bins.sums[k + 1 :]])
+                    split = Split(axis.column, criterion.gains([bins.sums[k], rest])[0], False)
+                    yield Offer((), output, split, frozenset([axis.column]), own[code])
+
     def worth(self, offer: Offer, gain: float) -> float:
         """Each further condition costs as much as a rule, so the shorter of two equals wins."""
         share = 1.0 if offer.columns <= self.used else self.limits.new_column_share
@@ -86,7 +107,7 @@ class Search:
         """It was taken. A monotone column can't stand above a split, whose points go both ways."""
         self.used |= offer.columns
         self._clear |= offer.columns if gain >= CLEAR_GAIN else set()
-        if offer.split.column not in self.limits.monotone:
+        if offer.split.column not in self.limits.monotone and not offer.alone:
             for side in offer.sides(self.sample):
                 self._promise.setdefault((side, offer.output), gain)
 

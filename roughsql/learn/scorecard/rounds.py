@@ -25,6 +25,8 @@ class Entry(NamedTuple):
     """The sign that its points must have, or 0 for either."""
     is_owed: bool
     """Whether it is the one rule that each column of --keep must have."""
+    is_apart: bool
+    """Whether it is the bin of a special code or of missing values, which stays with its column."""
 
 
 Entries = Mapping[Term, Entry]
@@ -55,9 +57,14 @@ class Round:
         The rules that stay take over what they can of the others' points, by least squares.
         """
         cards = [dict[Term, float]() for _ in range(count)]
+        firsts = dict[int, int]()
+        for entry in self.entries.values():
+            for column in entry.columns:
+                firsts[column] = min(firsts.get(column, count), place(entry))
+        steps = {t: firsts[x.column] if x.is_apart else place(x) for t, x in self.entries.items()}
         for output, (concepts, matrix) in enumerate(self.curvatures):
             terms = [(concept, output) for concept in concepts]
-            places = [place(self.entries[term]) if term[0] else 0 for term in terms]
+            places = [steps.get(term, 0) for term in terms]
             points = [self.points[term] for term in terms]
             solver = Solver(matrix, [sum(map(mul, row, points)) for row in matrix])
             for step, card in enumerate(cards):

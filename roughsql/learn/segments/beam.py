@@ -75,7 +75,9 @@ class Beam:
         [root] = self._histograms([()], every := self.sample.table.columns)
         singles = self._ranked(self._extended(Rule(), root, every))
         # After discounts the rows are below the usual rate, and it may take two steps to pass it.
-        level = replace(self.contrast, whole=_total(root.along(self.sample.axes[0]).sums))
+        level = replace(
+            self.contrast, whole=_total(root.along(self.sample.axes[0], with_special=True).sums)
+        )
         hopeful = self._ranked(replace(self, contrast=level)._extended(Rule(), root, every))
         beam = singles[: BEAM if level.whole == self.contrast.whole else BEAM // 2]
         taken = [self._concept(rule.steps) for rule in beam]
@@ -131,7 +133,9 @@ class Beam:
             rests = [steps[:place] + steps[place + 1 :] for place in range(len(steps))]
             axes = [self.sample.axes[step.split.column] for step in steps]
             own, *seen = self._histograms([steps, *rests], [x.column for x in axes])
-            inside, *wider = (_total(x.along(axes[0]).sums) for x in (own, *seen))
+            inside, *wider = (
+                _total(x.along(axes[0], with_special=True).sums) for x in (own, *seen)
+            )
             rule = Rule(steps, nats(*inside[:2]))
             shorter = [Rule(rest, nats(*x[:2])) for rest, x in zip(rests, wider, strict=True)]
             again = map(self._extended, shorter, seen, ([axis.column] for axis in axes))

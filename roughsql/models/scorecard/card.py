@@ -100,10 +100,12 @@ class Card:
         """Whether a value may be in two of the column's bins. No learnt card has such bins."""
         tests = [rule.conditions[0] for rule in self.bins[column]]
         listed = [x for test in tests for x in (*test.values, *[None] * test.missing)]
+        codes = {code for test in tests for code in test.special}
         ranges = pairwise(sorted(test.interval for test in tests if test.interval))
         return (
             len(set(listed)) < len(listed)
             or any(test.negated for test in tests)
+            or any(sum(test.takes(code) for test in tests) > 1 for code in codes)
             or any(high > low for (_, high), (low, _) in ranges)
         )
 
@@ -172,11 +174,13 @@ def _in_reading_order(rules: Sequence[ScoreRule], rows: float) -> list[ScoreRule
         )
 
     def place(rule: ScoreRule) -> tuple[float, float]:
-        """Intervals from the lowest, categories from the most points, and missing last."""
+        """Intervals from the lowest, categories from the most points, then codes and missing."""
         test = rule.conditions[0]
         if test.interval:
             return 0, test.interval[0]
-        return (0 if test.values else 1), -rule.points[0]
+        if test.special:
+            return 1, test.special[0]
+        return (0 if test.values else 2), -rule.points[0]
 
     bins = [sorted(table, key=place) for table in tables.values()]
     groups = [*sorted(bins, key=weakness), *sorted(several, key=weakness)]

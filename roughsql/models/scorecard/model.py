@@ -66,4 +66,4 @@ class Scorecard(Model):
         return (condition for rule in self.rules for condition in rule.conditions)
 
     def scoring(self, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
-        return summed(self, self.card, cells, ask, {})
+        return summed(self, self.card, cells, ask)

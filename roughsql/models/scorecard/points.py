@@ -1,7 +1,7 @@
 """The SQL of a scorecard's points: one named CASE for each column, and their sum.
 
-roughsql_points_0_tenure = CASE WHEN tenure <= 5 THEN 0.75 WHEN tenure > 40 THEN -1 ELSE 0 END
-roughsql_score_0         = -1.25 + roughsql_points_0_tenure + … + each rule on several columns
+roughsql_points_tenure = CASE WHEN tenure <= 5 THEN 0.75 WHEN tenure > 40 THEN -1 ELSE 0 END
+roughsql_score_0       = -1.25 + roughsql_points_tenure + … + each rule on several columns
 
 An unseen value meets a condition in part, by its share, and a rule gives its points times the
 product of its conditions' parts. For the rules on one column that comes to one more bin.
@@ -12,7 +12,7 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from roughsql.models.model import working_name
+from roughsql.models.model import working_names
 from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.sql import syntax as q
 from roughsql.sql.lookup import constant
@@ -41,7 +41,7 @@ class PointsSQL:
         self.met = tests | {id_: q.col(f"roughsql_rule_{id_}").eq(1) for id_ in parts}
         self.of_column = {x: [self._column(x, k) for k in self.outputs] for x in card.columns}
         if len(self.outputs) == 1:  # A name for each label as well would be too many columns.
-            names = {x: working_name(f"points_{k}", x) for k, x in enumerate(card.columns)}
+            names = working_names("points", card.columns)
             self.step({name: self.of_column[x][0] for x, name in names.items()})
             self.of_column = {x: [q.col(name)] for x, name in names.items()}
 

@@ -11,7 +11,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from roughsql.models.model import working_name
+from roughsql.models.model import Model, working_names
+from roughsql.models.scorecard.bins import bin_tables
 from roughsql.models.scorecard.card import ScoreRule
 from roughsql.models.scorecard.points import PointsSQL, chain, greatest
 from roughsql.sql import syntax as q
@@ -52,16 +53,18 @@ def reasons(
     if not (names := sorted(texts)):
         return found
     if isinstance(side, int):
-        weights = list(map(constant, leanings[side]))
+        weights: Sequence[q.Term] = leanings[side]
     else:
         by_side = (q.switch(side, enumerate(each)) for each in zip(*leanings, strict=True))
         weights = sql.step({f"roughsql_toward_{k}": x for k, x in enumerate(by_side)})
     pushes = {}
-    for place, name in enumerate(names):
-        key: Expr = q.product([_push(sql, name, weights), len(names)]) - place
+    for place, (name, working) in enumerate(working_names("push", names).items()):
+        key: Expr = exp.Sub(
+            this=q.product([_push(sql, name, weights), len(names)]), expression=q.lit(place)
+        )
         unseen = sql.unseen.get(name)
         key = q.case((unseen.eq(1), 0), default=key) if unseen else key
-        pushes[working_name(f"push_{place}", name)] = key
+        pushes[working] = key
     left = keys = sql.step(pushes)
     for reason in list(found)[: len(names)]:
         [best] = sql.step({f"roughsql_{reason}": greatest([*left, q.lit(0)])})
@@ -71,15 +74,40 @@ def reasons(
     return found
 
 
-def _push(sql: PointsSQL, column: str, weights: Sequence[Expr]) -> Expr:
+def bin_texts(model: Model, sql: PointsSQL, sign: int) -> dict[str, Expr]:
+    """For each column, its bin and how far that is from the average, as a working column.
+
+    With a `sign`, only for the bins that lie on that side of the average.
+    """
+    card, texts = sql.card, {}
+    for column, bins in bin_tables(model, card, (x.id for x in card.rules), card.label).items():
+        assert column is not None
+        whens = []
+        for one in (one for one in bins if not one.is_unseen):
+            above = one.points[0] - card.usual(column)[0]
+            if above and above * sign >= 0:
+                size = (
+                    f"{abs(above):.0f}" if card.scale or abs(above) >= 100 else f"{abs(above):.3g}"
+                )
+                points = f"{size} point{'s' * (size != '1')} {'above' if above > 0 else 'below'}"
+                name = " or ".join(x.without(model.unseen.get(column)).text for x in one.conditions)
+                test = q.any_of(x.test(sql.cells[column]) for x in one.conditions)
+                whens.append((test, q.lit(f"{name}: {points} average")))
+        texts[column] = q.case(*whens) if whens else q.lit(column)
+    named = sql.step({name: texts[x] for x, name in working_names("text", texts).items()})
+    return dict(zip(texts, named, strict=True))
+
+
+def _push(sql: PointsSQL, column: str, weights: Sequence[q.Term]) -> Expr:
     """A whole number in proportion to the column's push."""
     card, terms = sql.card, []
     shared = [x for x in sql.several if any(test.column == column for test in x.conditions)]
     for k, weight in enumerate(weights):
         parts = [sql.of_rule(x, _part(x, k)) for x in shared if x.points[k]]
         usual = card.usual(column)[k] + math.fsum(_part(x, k) * card.share(x) for x in shared)
-        above = chain([sql.of_column[column][k], *parts, constant(-usual)])
-        terms.append(q.product([above, weight]))
+        own, mean = q.add([sql.of_column[column][k], *parts]), constant(usual)
+        is_down = isinstance(weight, int) and weight == -1
+        terms.append(mean - own if is_down else q.product([own - mean, weight]))
     if card.scale and not sql.several:
         return chain(terms)
     largest = len(weights) * math.fsum(abs(x) for rule in card.rules for x in rule.points)

@@ -1,10 +1,11 @@
 """A lender's scale: whole points, of which so many double the odds against the label."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from roughsql.errors import InputError
+from roughsql.models.metrics.predictions import Prediction
 
 FEWEST_TO_DOUBLE = 10
 """Rounding to whole points then moves a bin's odds by 3.5% at most, which leaves the held-out
@@ -23,7 +24,8 @@ class PointScale(NamedTuple):
     @classmethod
     def parse(cls, given: str | Sequence[float | str]) -> Self:
         """From `600,50,20`, or those three numbers."""
-        text = given if isinstance(given, str) else ",".join(map(str, given))
+        is_list = isinstance(given, Iterable) and not isinstance(given, str)
+        text = ",".join(map(str, given)) if is_list else str(given)
         try:
             score, odds, doubling = map(float, text.split(","))
         except ValueError:
@@ -57,3 +59,10 @@ class PointScale(NamedTuple):
     def score_at(self, chance: float) -> int:
         chance = min(max(chance, 1e-15), 1 - 1e-15)
         return round(self.offset - self.factor * math.log(chance / (1 - chance)))
+
+    def rounded(self, prediction: Prediction, label: int) -> Prediction:
+        """With the chance of a whole score, so that no band of scores parts rows that tie."""
+        chance = self.chance_at(self.score_at(prediction.predicted[label]))
+        return prediction._replace(
+            predicted=(1 - chance, chance) if label else (chance, 1 - chance)
+        )

@@ -12,10 +12,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlglot import exp
 
-from roughsql.models.model import Ask, Model, Scoring, working_name
+from roughsql.models.model import Ask, Model, Scoring
 from roughsql.models.scorecard.card import Card
 from roughsql.models.scorecard.points import PointsSQL, chain, greatest
-from roughsql.models.scorecard.reasons import Leanings, reasons, strongest_rule
+from roughsql.models.scorecard.reasons import Leanings, bin_texts, reasons, strongest_rule
 from roughsql.sql import syntax as q
 from roughsql.sql.lookup import constant
 from roughsql.sql.syntax import Expr
@@ -27,10 +27,7 @@ Chances = tuple[Expr, Expr, Callable[[int], Expr]]
 """The place of the predicted label, the confidence, and each label's probability."""
 
 
-def summed(
-    model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask, texts: Mapping[str, Expr]
-) -> Scoring:
-    """`texts` stand in for the columns' names in reasons."""
+def summed(model: Model, card: Card, cells: Mapping[str, Cell], ask: Ask) -> Scoring:
     sql = PointsSQL(card, cells)
     scores = sql.step({f"roughsql_score_{k}": sql.score(k) for k in sql.outputs})
     if model.is_numeric:
@@ -62,10 +59,11 @@ def summed(
     if ask.reasons:
         # On a lender's scale, the reasons are those for a low score unless a label is asked for.
         toward = card.label if card.scale and ask.label is None else ask.label
-        named = sql.step({working_name(f"text_{k}", x): texts[x] for k, x in enumerate(texts)})
-        said = {x: q.lit(x) for x in card.columns} | dict(zip(texts, named, strict=True))
         goal = side if toward is None else model.labels.index(toward)
-        added |= reasons(sql, leanings, goal, ask.reasons, said)
+        texts = {column: q.lit(column) for column in card.columns}
+        if ask.reason_text:
+            texts = bin_texts(model, sql, leanings[goal][0] if isinstance(goal, int) else 0)
+        added |= reasons(sql, leanings, goal, ask.reasons, texts)
     return Scoring(added, sql.steps)
 
 

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from roughsql.io.sources.fields import Kind
 from roughsql.models.tables.records import Record, Records, Schema, as_json
 from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.values import shown
 
 CONDITION: Schema = {
     "column_name": str,
@@ -34,7 +35,7 @@ SCHEMAS: dict[str, Schema] = {
 
 
 def condition_cells(x: Condition) -> Record:
-    listed = "other_values" if x.negated else "values" if x.values else "missing"
+    listed = "other_values" if x.negated else "values" if x.values or x.special else "missing"
     return {
         "column_name": x.column,
         "test": "interval" if x.interval else listed,
@@ -51,17 +52,19 @@ def read_condition(cells: Record, values: Iterable[str], kinds: Mapping[str, Kin
     low, high = cells["low"], cells["high"]
     ends = -math.inf if low is None else low, math.inf if high is None else high
     wording = json.loads(cells["wording"] or "{}")
+    kind = kinds[cells["column_name"]]
     return Condition(
         cells["column_name"],
-        kinds[cells["column_name"]],
+        kind,
         cells["condition"],
-        tuple(sorted(values)),
+        () if kind is Kind.NUMBER else tuple(sorted(values)),
         negated=cells["test"] == "other_values",
         interval=ends if cells["test"] == "interval" else None,
         span=tuple(wording["span"]) if wording.get("span") else None,
         words=tuple(map(tuple, wording.get("words", ()))),
         missing=cells["takes_missing"],
         value=cells["value"],
+        special=tuple(sorted(map(float, values))) if kind is Kind.NUMBER else (),
     )
 
 
@@ -101,7 +104,7 @@ class Conjunctions:
             "categories": [
                 {"condition_id": id_, "value": value}
                 for id_, (_, _, x, _) in enumerate(owned, 1)
-                for value in x.values
+                for value in (*x.values, *(shown(code, x.kind) for code in x.special))
             ],
         }
 

@@ -20,9 +20,9 @@ def gains(tenths: Sequence[Decile], outcome: Outcome) -> Plot:
     taken, found = min(points[:-1], key=lambda point: abs(point[0] - SHARE_TO_ACT_ON))
     return Plot(
         "How many it finds",
-        f"The {round_percent(taken)} of rows that score highest hold {round_percent(found)} of"
-        f" those where {outcome.event}. Picking at random follows the dashed line.",
-        _axis("Rows taken, from the highest score", [0, 1], _share_tick)[0],
+        f"The {round_percent(taken)} of rows that score {outcome.end} hold {round_percent(found)}"
+        f" of those where {outcome.event}. Picking at random follows the dashed line.",
+        _axis(f"Rows taken, from the {outcome.end} score", [0, 1], _share_tick)[0],
         _axis("Cases found", [0, 1], _share_tick)[0],
         [(0, 0), *points],
     )

@@ -57,7 +57,7 @@ def verdict(quality: Quality, outcome: Outcome) -> Text:
     if outcome.labels == 2 and quality.lift:
         top = outcome.text(min(quality.lift * plots.mean(quality.calibration), 1))
         sentences.append(
-            f"The tenth of rows that score highest has a rate of {top}, which is"
+            f"The tenth of rows that score {outcome.end} has a rate of {top}, which is"
             f" {quality.lift:.1f} times the usual."
         )
     if not (sentences and only_ranks(quality, outcome)):
@@ -88,7 +88,7 @@ def trust_section(
             " was made without it. Later rows do as well if they are alike."
         )
         if quality.auc is not None:
-            tested += " AUC is how often a row with the outcome scores higher than one without."
+            tested += " AUC is how often a row with the outcome seems likelier than one without."
         details = [Text(tested, "note"), *curves(quality, outcome)]
         parts = [Figures(figures(quality, outcome, best)), Detail(details)]
     return Section("trust", "How far to trust it", parts)
@@ -101,6 +101,15 @@ def figures(quality: Quality, outcome: Outcome, best: Quality | None = None) -> 
         others = f"all columns {score(best)}" if best else "the best 1"
         against = f"{within}A guess gets {quality.guess:g}, and {others}"
         found.append(Figure(METRICS[quality.metric], score(quality), against))
+    if quality.ks is not None and quality.gini is not None:
+        found.append(
+            Figure("Gini", f"{quality.gini:z.2f}", "Twice the AUC, less 1. A guess gets 0")
+        )
+        found.append(
+            Figure(
+                "KS", f"{quality.ks:.2f}", "How well the best cut-off parts the two. A guess gets 0"
+            )
+        )
     if quality.mae is not None:
         guess = quality.guess_mae and f". Guessing the mean is off by {amount(quality.guess_mae)}"
         unit = f"In the units of {outcome.decision}{guess or ''}"

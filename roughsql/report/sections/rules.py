@@ -17,7 +17,7 @@ from roughsql.report import document
 from roughsql.report.document import Branch, Cell, Detail, Part, Row, Section, Table, Text, Words
 from roughsql.report.numbers import round_percent, rows_figure
 from roughsql.report.phrases import Outcome, Wording, share_bar
-from roughsql.report.sections.scorecard import card_parts
+from roughsql.report.sections.scorecard import bands_section, card_parts
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.table.concepts.condition import Condition, ConditionSQL
 
@@ -35,7 +35,8 @@ def rule_sections(
     note = Detail([Text(f"SQL opens a rule's condition, to put after WHERE in {dialect.title}.")])
     if isinstance(model, Scorecard):
         parts = card_parts(model, [x.id for x in rules], outcome, sql, is_brief=ids is None)
-        return [Section("rules", "The scorecard", [*parts, note])]
+        card = Section("rules", "The scorecard", [*parts, note])
+        return [bands_section(model), card] if ids is None else [card]
     if isinstance(model, RuleSet):
         members = [model.rules[rule.id - 1] for rule in rules]
         table = _rule_set_table(model, members, wording, sql, is_brief=ids is None)

@@ -9,17 +9,16 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Self, TypeAlias
 
-from sqlglot import ErrorLevel, Generator, UnsupportedError, exp
+from sqlglot import ErrorLevel, UnsupportedError, exp
 
 from roughsql.errors import InputError
 from roughsql.sql import syntax as q
+from roughsql.sql.layout import LINE_BREAK, laid_out
 from roughsql.sql.syntax import Constant, Expr, Relation
 
 Rules: TypeAlias = Mapping[type[Expr], Callable[[Any], Expr]]
 OWN_FUNCTION = "ROUGHSQL_FUNCTION_"
 """Starts the name of a function that roughsql gives to its own connection."""
-LINE_BREAK = Generator().SENTINEL_LINE_BREAK
-"""Stands for a line break inside quotes, which must not be indented."""
 
 
 class Grouping(Enum):
@@ -99,18 +98,19 @@ class Dialect:
             subquery.set(clause, node(expression=exp.Literal.number(rows)))
         return subquery
 
-    def render(self, tree: Expr, *, pretty: bool = False) -> str:
+    def render(self, tree: Expr, *, pretty: bool = False, by_branch: bool = False) -> str:
         tree = tree.copy()
         if self.prepare:
             self.prepare(tree)
         tree = _rewritten(tree, {exp.Anonymous: self._function, **self.rules})
+        tree = laid_out(tree, self.name) if by_branch else tree
         sql = tree.sql(self.name, copy=False, pretty=pretty, unsupported_level=ErrorLevel.RAISE)
         return sql.replace(LINE_BREAK, "\n")
 
-    def script(self, tree: Expr) -> str:
+    def script(self, tree: Expr, by_branch: bool = False) -> str:
         """A statement for a user to run without roughsql. One that can't run is refused."""
         try:
-            sql = self.render(tree, pretty=True)
+            sql = self.render(tree, pretty=True, by_branch=by_branch)
             if self.most_bytes and len(sql.encode()) > self.most_bytes:
                 sql = self.render(tree)
         except UnsupportedError as error:

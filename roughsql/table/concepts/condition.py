@@ -50,6 +50,9 @@ class Condition:
     missing: bool = False
     value: str | None = None
     """The one value that the condition stands for, if there is only one."""
+    special: tuple[float, ...] = ()
+    """Codes among a column's numbers, such as -9 for no record. An interval leaves these out, and
+    without an interval they are what the condition takes."""
 
     @classmethod
     def among(cls, column: str, values: Iterable[str], missing: bool = False) -> Self:
@@ -82,6 +85,7 @@ class Condition:
         missing: bool = False,
         known: Sequence[float] = (),
         words: Mapping[str, float] | None = None,
+        special: Iterable[float] = (),
     ) -> Self:
         """`2.45 < length <= 4.75`, `day > 2024-02-01`. Dates and times are given as seconds.
 
@@ -96,7 +100,18 @@ class Condition:
         span = (float(held[0]), float(held[-1])) if held else None
         text = _interval_text(column, kind, (low, high), span, missing, [w for w, _ in inside])
         only = shown(span[0], kind) if span and span[0] == span[1] and not inside else None
-        return cls(column, kind, text, (), False, (low, high), span, inside, missing, only)
+        if but := tuple(sorted({float(code) for code in special if low < code <= high})):
+            text += f" and {_listing(column, '!=', 'not in', [shown(x, kind) for x in but])}"
+        return cls(column, kind, text, (), False, (low, high), span, inside, missing, only, but)
+
+    @classmethod
+    def is_code(cls, column: str, codes: Iterable[float], missing: bool = False) -> Self:
+        """`use = -9`, for special codes among numbers."""
+        special = tuple(sorted(map(float, codes)))
+        spelled = [shown(code, Kind.NUMBER) for code in special]
+        text = _or_missing(_listing(column, "=", "in", spelled), missing)
+        only = spelled[0] if len(special) == 1 else None
+        return cls(column, Kind.NUMBER, text, missing=missing, value=only, special=special)
 
     @classmethod
     def is_missing(cls, column: str, kind: Kind) -> Self:
@@ -127,8 +142,15 @@ class Condition:
         """The same interval, without the missing values."""
         ends = self.interval or (-math.inf, math.inf)
         return Condition.between(
-            self.column, self.kind, *ends, False, self.span or (), dict(self.words)
+            self.column, self.kind, *ends, False, self.span or (), dict(self.words), self.special
         )
+
+    def takes(self, number: float) -> bool:
+        """Whether a value of an ordered column meets it."""
+        if self.interval is None:
+            return number in self.special
+        low, high = self.interval
+        return (low < number or low == -math.inf) and number <= high and number not in self.special
 
     def keys(self, cell: Cell) -> list[Key]:
         """`values` as `cell` holds them, in order."""
@@ -154,6 +176,8 @@ class Condition:
             tests.append(exp.GT(this=left, expression=cell.cut(self.low)))
         if self.high is not None:
             tests.append(exp.LTE(this=cell.bare, expression=cell.cut(self.high)))
+        if self.special:
+            tests.append(among(cell.value, self.special, negated=bool(self.interval)))
         if (self.interval or self.negated) and not tests:
             tests.append(q.not_null(cell.value))
         if self.negated and cell.unseen:
@@ -162,7 +186,7 @@ class Condition:
             return q.is_null(cell.value) if self.missing else q.lit(1).eq(0)
         present = exp.and_(*tests, copy=False)
         if self.missing:
-            return exp.Paren(this=q.any_of([present, q.is_null(cell.value)]))
+            return exp.Paren(this=exp.or_(present, q.is_null(cell.value), copy=False))
         return present
 
     def without(self, unseen: "Condition | None") -> "Condition":
@@ -185,7 +209,12 @@ class Condition:
             span = _overlap(self.span, other.span) if self.span and other.span else None
             if low < high:
                 known = span if span and span[0] <= span[1] else ()
-                return Condition.between(column, kind, low, high, missing, known, dict(self.words))
+                words, special = dict(self.words), (*self.special, *other.special)
+                return Condition.between(column, kind, low, high, missing, known, words, special)
+        elif codes := {
+            x for x in (*self.special, *other.special) if self.takes(x) and other.takes(x)
+        }:
+            return Condition.is_code(column, codes, missing)
         if missing:
             return Condition.is_missing(column, kind)
         return Condition(column, kind, f"{column} in ()")
@@ -249,6 +278,10 @@ class ConditionSQL:
     def __call__(self, *conjunction: Condition) -> str:
         exact = (x.without(self._unseen.get(x.column)) for x in conjunction)
         return " AND ".join(map(self._written, exact)) or "1 = 1"
+
+    def any_of(self, *alternatives: Condition) -> str:
+        either = " OR ".join(map(self, alternatives))
+        return f"({either})" if alternatives[1:] else either
 
     def unseen(self, column: str) -> str:
         return self._written(self._unseen[column])

@@ -95,7 +95,7 @@ function makeAddable(card) {
       total.value = Number(sum.toPrecision(Math.abs(sum) < 100 ? 4 : 7));
     }
     const x = parsed(total.value, "number");
-    const chance = `${(100 / (1 + Math.exp(-x))).toFixed(1)}%`.replace(/^0\.0/, "<0.1").replace("100.0", ">99.9");
+    const chance = `${(100 / (1 + Math.exp((form.dataset.offset - x) / form.dataset.factor))).toFixed(1)}%`.replace(/^0\.0/, "<0.1").replace("100.0", ">99.9");
     result.value = Number.isNaN(x) ? "" : form.dataset.odds === "1" ? chance : x.toLocaleString("en");
   }
   card.addEventListener("input", show);

@@ -29,6 +29,19 @@ BUSINESS = {
     "carData/BEPS": ("vote",),
     "stevedata/TV16": ("votetrump", "uid"),
 }
+FURTHER = {
+    "AER/HealthInsurance": ("insurance",),
+    "AER/CollegeDistance": ("income",),
+    "carData/Arrests": ("released",),
+    "carData/Chile": ("vote",),
+    "DAAG/monica": ("outcome", "hosp"),
+    "Ecdat/Benefits": ("ui",),
+    "Ecdat/HI": ("whi", "wght"),
+    "ISLR/OJ": ("Purchase",),
+    "modeldata/stackoverflow": ("Remote",),
+    "openintro/smoking": ("smoke", "amt_weekends", "amt_weekdays", "type"),
+}
+"""No constant was chosen on these."""
 NUMERIC = {
     "modeldata/ames": ("Sale_Price",),
     "modeldata/hotel_rates": ("avg_price_per_room", "arrival_date"),

@@ -71,8 +71,8 @@ SHARP = 4.0
 """A cut that gains this much more than its neighbour can be placed better than a bin can."""
 LEEWAY, LEEWAY_SHARE = 1.0, 0.05
 """A rounder cut may give up a nat, which is within chance, but no more than this of the gain."""
-FEWEST_IN_A_BIN = 10
-"""Fewer rows are an anecdote, and get no points or segment of their own."""
+FEWEST_IN_A_BIN = 5
+"""Fewer rows are an anecdote, and get no points of their own. A segment needs twice as many."""
 CLEAN = 0.25
 """A table is clean if a model leaves at most this share of a guess's loss or errors. There even
 one row is believed, and an exact reduct may hold."""

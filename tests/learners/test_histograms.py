@@ -128,7 +128,7 @@ def test_the_default_reduce_sends_few_statements(table, most):
 def test_no_bin_of_a_noisy_scorecard_rests_on_a_few_rows():
     rows = churn(1500).to_pydict()
     rows["plan"][:2], rows["months"][2:4], rows["d"][:4] = [None] * 2, [None] * 2, ["yes"] * 4
-    assert min(x.counts.rows for x in roughsql.fit(rows, model="scorecard").model.rules) >= 10
+    assert min(x.counts.rows for x in roughsql.fit(rows, model="scorecard").model.rules) >= 5
 
 
 @pytest.mark.parametrize("model", ["tree", "scorecard"])

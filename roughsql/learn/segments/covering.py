@@ -112,7 +112,7 @@ def _cover(sample: Sample, folds: frozenset[int], wanted: Wanted) -> list[Concep
     [whole] = engine.fetch(q.select(map(q.total, q.cols(SUMS)), rows))
     hits, size = (part or 0 for part in whole[:2])
     fewest = _fewest(sample, target, hits, size, wanted.min_rows)
-    contrast = Contrast(target, whole, fewest, min(FEWEST_IN_A_BIN * target.unit, hits / 2))
+    contrast = Contrast(target, whole, fewest, min(2 * FEWEST_IN_A_BIN * target.unit, hits / 2))
     while 0 < hits < size and len(found) < wanted.limit:
         engine.progress.stage(f"Looking for segment {len(found) + 1}")
         if found:

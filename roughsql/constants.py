@@ -82,8 +82,9 @@ LABELS_TO_SORT_BY = 4
 """With many labels, categories are lined up by the rate of each of the commonest few."""
 
 # The scorecard.
-RIDGE = 100
-"""A rule's points count so many more rows that need none, so a small group gets few."""
+RIDGE, RIDGE_SHARE = 100, 0.1
+"""A rule's points count so many more rows that need none, so a small group gets few. In a short
+table they are this share of its rows, since damping does the rest."""
 TAILS = 3.0
 """The ridge is a prior of Student's with so many degrees, so that a huge effect stays huge."""
 SHORT, COOLING = 200.0, 0.5

@@ -12,6 +12,7 @@ from roughsql.constants import (
     OFFERS,
     OFFERS_A_COLUMN,
     RIDGE,
+    RIDGE_SHARE,
     SHARE_OF_THE_BEST,
     SHORT,
     SOFTMAX_STEP,
@@ -58,7 +59,7 @@ class Booster:
         self.totals.append(totals)
         self.offers, guess = [], self.totals[0].loss or 1.0
         dispersion = self.sample.loss.dispersion(totals.loss, totals.rows)
-        ridge = min(RIDGE / totals.rows, 1 / 4) * totals.curvature * dispersion / self.nat
+        ridge = min(RIDGE / totals.rows, RIDGE_SHARE) * totals.curvature * dispersion / self.nat
         self.criterion = Newton(self.sample.outcome.unit, ridge, dispersion, charges_cuts=True)
         self._least = min(LEAST_GAIN, chance(totals.loss / dispersion))
         self._damping = SHORT * self.nat / guess * COOLING ** (len(self.rounds) - 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from roughsql.constants import FEWEST_ROWS, PRICES
+from roughsql.constants import FEWEST_ROWS, PRICES, SIGNAL
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.backfitting import at_real_means, on_all_rows
@@ -28,8 +28,9 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
     curves = boosted.judged(candidates)
     chosen = choices(runs, curves, boosted.guess)
     gain = max(gain_of(runs, curves, chosen), 0.0)
-    if _is_too_short_to_tell(sample):
-        chosen = [place or 2 * len(prices) - 2 for place in chosen]
+    if gain < SIGNAL and (any(chosen) or _is_too_short_to_tell(sample)):
+        # Folds that can't tell the model from luck can't tell which of its rules to prune either.
+        chosen = [2 * len(prices) - 2] * len(runs)
     entries = [{**a.entries, **b.entries} for a, b in map(boosted.rounds, numbers)]
     cards = at_real_means(sample, [(runs[r], candidates[r][chosen[r]]) for r in numbers], entries)
 

@@ -40,9 +40,10 @@ def test_a_column_reads_as_a_table_of_points_by_bin(card, monkeypatch):
     lines = [re.sub("[ █-▏]+", " ", line).strip() for line in str(card.rules()).splitlines()]
     assert "Start from −1.00" in str(card.rules())
     start = lines.index("# Column Where Points outcome is yes WoE Events Rows")
-    assert lines[start + 1 : start + 8] == [
+    assert lines[start + 1 : start + 9] == [
         "1 spent up to 5 −2.00 0% +3.28 0 40",  # ln((40 / 75) / (0.5 / 25))
-        "over 5 and up to 20, or missing 0 17% +0.51 5 30",
+        "over 5 and up to 20, or 0 17% +0.51 5 30",
+        "missing",
         "2 over 20 +1.50 67% −1.79 20 30",
         "3 gift true +0.10 25% 0 10 40",
         "missing or any value but true 0 25% 0 15 60",

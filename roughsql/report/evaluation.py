@@ -26,12 +26,14 @@ from roughsql.report.notes import folds_text, rows_note, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural, rows_figure
 from roughsql.report.phrases import Outcome
 from roughsql.report.related import matches_of, related_notes
+from roughsql.report.sections.findings import what_to_do
 from roughsql.report.sections.plots import mean
 from roughsql.report.sections.quality import (
     curves,
     figures,
     right_text,
     tenths_table,
+    use_of,
     verdict,
     warnings,
 )
@@ -162,9 +164,9 @@ class Evaluation(Report):
 
     def document(self) -> Document:
         quality, tenths = self.quality, self.calibration or ()
-        outcome = Outcome(
-            self.decision, self.label, mean(tenths), len(self.confusion), self.baseline
-        )
+        everyone = sum(x.rows for x in self.per_class.values())
+        shares = {label: x.rows / everyone for label, x in self.per_class.items()}
+        outcome = Outcome(self.decision, self.label, mean(tenths), shares)
         model = f"{self.classifier}, by method {self.method}"
         model += (
             ""
@@ -176,6 +178,9 @@ class Evaluation(Report):
         sections = []
         if quality:
             summary = [*warnings(quality.evidence, self.decision), about, verdict(quality, outcome)]
+            if quality.signal:
+                action = f"fit the model on all rows, {use_of(quality, outcome)}"
+                summary.append(what_to_do(self.decision, action))
             trust: list[Part] = [Figures(figures(quality, outcome))]
             if quality.signal and (charts := curves(quality, outcome)):
                 trust += [Detail(charts[:1]), tenths_table(quality, outcome)]

@@ -80,7 +80,7 @@ class ModelReport(Report):
         sql = [write(*segment.conditions) for segment in found.segments]
         sections = [
             quality.trust_section(found.quality, outcome),
-            findings.drivers_section(found, outcome, wording, "label" in model.options),
+            findings.drivers_section(found, outcome, wording),
             findings.segments_section(found, outcome, wording, sql),
         ]
         sections[1:] = [section.in_detail() for section in sections[1:] if section.parts]
@@ -105,9 +105,7 @@ class ModelReport(Report):
             f" {len(self.columns):,} of {plural(len(model.source_columns), 'column')}"
             f"{f', weighted by {weight}' if weight else ''}."
         )
-        action = "score new rows with it, and check now and then that it still holds."
-        if found.quality and quality.only_ranks(found.quality, outcome):
-            action = "use it to rank rows, and start from the top. Its labels hardly beat a guess."
+        action = quality.use_of(found.quality, outcome)
         parts = findings.summary(found, outcome, wording, model.counts.rows, about, action)
         if isinstance(model, Tree) and model.accuracy is not None and not found.quality:
             own = (

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from roughsql.errors import listed
 from roughsql.models.model import Model
 from roughsql.models.monitoring import alerts
 from roughsql.models.monitoring.columns import ColumnShift
@@ -26,7 +27,7 @@ from roughsql.report.document import (
     Words,
 )
 from roughsql.report.keys import quality_dict
-from roughsql.report.numbers import amount, percent, plural, rows_text, told_apart
+from roughsql.report.numbers import amount, percent, plural, rows_figure, rows_text, told_apart
 from roughsql.report.phrases import Outcome, Wording
 from roughsql.report.sections.plots import trend
 from roughsql.report.sections.quality import METRICS, curves, score
@@ -167,6 +168,8 @@ class Monitoring(Report):
             columns_section(watch.overall.columns, alerted, self._wording),
             rules_section(watch.overall.rules[1:], outcome, self._wording, sql),
         ]
+        if not any(alert.rule for alert in watch.alerts) and sections[-1].parts:
+            sections[-1] = sections[-1].in_detail()
         where = f" in {self.source}" if self.source else ""
         return Document(f"Does the model of {model.decision} still hold{where}?", summary, sections)
 
@@ -218,40 +221,30 @@ class Monitoring(Report):
         return [Figures(figures), Detail(curves(now, outcome))]
 
     def _periods(self, outcome: Outcome) -> list[Part]:
-        metric, rows, rates, scores = "r2" if self.model.is_numeric else "auc", [], {}, {}
+        metric, by = "r2" if self.model.is_numeric else "auc", self.by or ""
+        rows, gaps, scores = [], {}, {}
         for place, (name, x) in enumerate(self.watch.periods.items()):
-            count = sum(alert.period == place for alert in self.watch.alerts)
-            others = [
-                c for c in x.columns if c.column != self.by and (c.psi or 0) >= alerts.LEAST_PSI
-            ]
-            most = max(others, key=lambda column: column.psi or 0, default=None)
-            both, quality = (
-                (x.rules[0].observed(self.label), x.rules[0].predicted(self.label)),
-                self._quality(x),
+            own = [alert for alert in self.watch.alerts if alert.period == place]
+            moved = dict.fromkeys(
+                y.column for y in own if y.column and y.column != outcome.decision
             )
-            if both[0] is not None:
-                rates[name] = both[0]
-            if quality and getattr(quality, metric) is not None:
+            rate, predicted = x.rules[0].observed(self.label), x.rules[0].predicted(self.label)
+            if rate is not None and predicted is not None:
+                gaps[name] = rate - predicted
+            if (quality := self._quality(x)) and getattr(quality, metric) is not None:
                 scores[name] = quality.value
-            cells = [name, f"{self._rows(x.rows):,.0f}", *map(outcome.text, both)]
-            cells += [f"{scores[name]:.2f}" if name in scores else "", str(count or "")]
-            rows.append(Row([*cells, most.column if most else ""]))
-        headers = [
-            Words(self.by or ""),
-            "Rows",
-            outcome.event,
-            "Predicted",
-            METRICS[metric],
-            "Alerts",
-        ]
+            cells = [name, rows_figure(self._rows(x.rows)), *map(outcome.text, (rate, predicted))]
+            cells += [f"{scores[name]:.2f}" if name in scores else "", str(len(own) or "")]
+            rows.append(Row([*cells, listed(moved, 2)]))
         plots = []
-        if len(rates) > 1:
-            plots.append(
-                trend(outcome.event, headers[0], rates, outcome.usual, self.label is not None)
-            )
+        if len(gaps) > 1:
+            caption = "On the dashed line, the model predicted just what happened."
+            plots.append(trend("Actual minus predicted", caption, by, gaps, 0, bool(self.label)))
         if len(scores) > 1 and (found := self.model.findings) and found.quality:
-            plots.append(trend(METRICS[metric], headers[0], scores, found.quality.value, False))
-        table = Table([*headers, Words("Moved most")], rows)
+            caption = "The dashed line is what it was when tested."
+            plots.append(trend(METRICS[metric], caption, by, scores, found.quality.value, False))
+        headers = [Words(by), "Rows", outcome.event, "Predicted", METRICS[metric], "Alerts"]
+        table = Table([*headers, Words("Shifted")], rows)
         return [Detail([Plots(plots)] if plots else []), table] if rows else []
 
     def __repr__(self) -> str:

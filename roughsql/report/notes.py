@@ -34,8 +34,8 @@ def leak_notes(names: Sequence[str], decision: str, head: str, then: str) -> lis
         return []
     gives, is_, it = ("each give", "are", "They") if names[1:] else ("gives", "is", "It")
     caution = (
-        f"{series(names)} alone {gives} {decision} away, or nearly. {it} may be filled in only once"
-        f" {decision} is known, and then can't predict it. {then}"
+        f"{series(names)} alone {gives} {decision} away, or nearly. {it} may be recorded only"
+        f" after {decision} is known, and so be of no use to predict it. {then}"
     )
     advice = f"If {series(names)} {is_} not known beforehand, pass --exclude {','.join(names)}."
     return [Note.of(caution, advice, head)]
@@ -58,8 +58,9 @@ def giveaway_notes(names: Sequence[str], decision: str) -> list[str]:
 def doubt_notes(doubts: Doubts) -> list[str]:
     notes: list[str] = []
     if name := doubts.counts:
-        caution = f"{name} looks like a count of rows, and if it is, these figures are wrong."
-        notes.append(Note.of(caution, f"If {name} counts rows, pass --weight {name}.", "Check."))
+        caution = f"{name} looks like a count of rows, and wasn't used as one."
+        advice = f"If {name} counts rows, pass --weight {name}."
+        notes.append(Note.of(caution, advice, "These figures may be wrong."))
     if doubts.codes:
         notes.append(
             f"Treated as numbers, but may be codes: {listed(doubts.codes)}. If so, pass --nominal"

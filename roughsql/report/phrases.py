@@ -31,19 +31,31 @@ class Outcome:
     label: str | None
     usual: float
     """The rate of all rows."""
-    labels: int = 2
-    baseline: float | None = None
-    """The share of the commonest label."""
+    shares: Mapping[str, float] = field(default_factory=dict)
+    """Of every label."""
+    is_asked: bool = False
+    """Whether the user chose the label."""
     end: str = "highest"
     """Where the rows of the label score. On a lender's scale that is `lowest`."""
 
     @classmethod
     def of(cls, model: Model, label: str | None = None) -> Self:
-        label = model.rated_label if label is None else label
-        baseline = max(map(model.counts.share, model.labels), default=None)
-        is_risk = isinstance(model, Scorecard) and model.card.scale and label == model.card.label
-        figures = model.counts.rate(label), len(model.labels), baseline
-        return cls(model.decision, label, *figures, "lowest" if is_risk else "highest")
+        rated = model.rated_label if label is None else label
+        shares = {x: model.counts.share(x) for x in model.labels}
+        is_asked = "label" in model.options or label is not None
+        is_risk = isinstance(model, Scorecard) and model.card.scale and rated == model.card.label
+        end = "lowest" if is_risk else "highest"
+        return cls(model.decision, rated, model.counts.rate(rated), shares, is_asked, end)
+
+    @property
+    def baseline(self) -> float | None:
+        """The share of the commonest label."""
+        return max(self.shares.values(), default=None)
+
+    @property
+    def has_rate(self) -> bool:
+        """Of more than two labels none stands out, unless it was asked for."""
+        return len(self.shares) <= 2 or self.is_asked
 
     @property
     def event(self) -> str:

@@ -13,6 +13,7 @@ from roughsql.rough.selection import Objective
 if TYPE_CHECKING:
     from roughsql.rough.exact.reducts import Listing
 
+USE = "Choose the reduct whose columns are easiest to collect, and test it on new rows."
 MOST_LINES = 1000
 """A report shows this many reducts at most. The JSON has them all."""
 
@@ -71,7 +72,12 @@ class Reducts(TableReport):
         core = f"Core (in every reduct{self._on_bins}): {listed(self.core, MOST_NAMES) or 'empty'}"
         return Document(
             f"The smallest sets of columns that decide {self.decision}",
-            [Text("", "lead", self._headline()), Text(meaning), Text(core)],
+            [
+                Text("", "lead", self._headline()),
+                Text(meaning),
+                Text(core),
+                Text(USE, "lead", "What to do:"),
+            ],
             [self._listing()],
             [*self._notes(), *self._table_notes()],
         )

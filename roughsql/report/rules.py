@@ -1,7 +1,7 @@
 """The result of `rules`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import InputError
@@ -171,11 +171,10 @@ class Rules(Report):
         rows = f"covering {share} of" if isinstance(model, Tree) else "from"
         rows += f" {rows_text(self.rows)}"
         outcome, notes = Outcome.of(model, self.label), []
-        if self.label is not None:  # Its own rate then shows, however many labels there are.
-            outcome = replace(outcome, labels=2)
-            if not (ids or self.base or any(x.counts.share(self.label) > 0.5 for x in model.rules)):
-                advice = "To rank rows by its probability, use predict --label."
-                notes.append(Note.of(f"{self.label} is a minority in every rule.", advice))
+        is_minority = all(x.counts.share(self.label or "") <= 0.5 for x in model.rules)
+        if self.label is not None and is_minority and not (ids or self.base):
+            advice = "To rank rows by its probability, use predict --label."
+            notes.append(Note.of(f"{self.label} is a minority in every rule.", advice))
         return Document(
             f"The rules for {self.decision}",
             [Text("", "lead", f"{count} for {self.decision}, {rows}.")],

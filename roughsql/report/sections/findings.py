@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from roughsql.errors import listed
@@ -39,10 +40,13 @@ def title(decision: str, source: str | None, columns: Sequence[str]) -> str:
 
 
 def overall(outcome: Outcome, rows: float) -> Text:
-    values = f"It has {outcome.labels:,} values in all." * (outcome.labels > 2)
-    return Text(
-        values, "lead", f"In {outcome.stated(outcome.text(outcome.usual), rows_text(rows))}"
-    )
+    values = ""
+    if not outcome.has_rate:
+        shares, commonest = outcome.shares, max(outcome.shares, key=outcome.shares.__getitem__)
+        outcome = replace(outcome, label=commonest, usual=shares[commonest])
+        values = f"That is the commonest of its {len(shares):,} values."
+    stated = outcome.stated(outcome.text(outcome.usual), rows_text(rows))
+    return Text(values, "lead", f"In {stated}")
 
 
 def summary(
@@ -59,13 +63,20 @@ def summary(
         return parts
     first, then = found.drivers[0], then_text([x.column for x in found.drivers[1:]])
     high, low = (end(first.groups, key=lambda x: _excess(x, outcome)) for end in (max, min))
-    ends = (f"{outcome.text(x.rate)} where {wording(x.condition).text()}" for x in (high, low))
-    direction = f"The {outcome.noun} is {', and '.join(ends)}." * (high is not low)
+    ends = [(x, wording(x.condition).text()) for x in (high, low)]
+    rates = (f"{outcome.text(x.rate)} where {where}" for x, where in ends)
+    direction = f"The {outcome.noun} is {', and '.join(rates)}." * (high is not low)
+    if not outcome.has_rate:
+        direction = " ".join(
+            f"Where {where}, {round_percent(max(x.shares.values()))} are {x.commonest}."
+            for x, where in dict(ends).items()
+            if x.shares
+        )
     parts.append(Text(direction, "lead", f"{first.column} matters most{then}."))
     if quality:
         parts.append(verdict(quality, outcome))
     if evidence is Evidence.CLEAR:
-        action = action or f"start with the rows where {wording(high.condition).text()}."
+        action = action or f"start with the rows where {ends[0][1]}."
         parts.append(what_to_do(decision, action))
     return parts
 
@@ -81,22 +92,29 @@ def what_to_do(decision: str, action: str) -> Text:
 
 
 def _excess(group: Group, outcome: Outcome) -> float:
-    """How far a group is above the usual rate, for its size."""
+    """How far a group is above the usual rate, for its size.
+
+    Of many labels, how far it is from having the commonest one.
+    """
+    if not outcome.has_rate:
+        share = max(group.shares.values(), default=0)
+        is_usual = outcome.shares.get(group.commonest or "") == outcome.baseline
+        return ((outcome.baseline or 0) - (share if is_usual else 1 - share)) * math.sqrt(
+            group.rows
+        )
     return (group.rate - outcome.usual) * math.sqrt(group.rows)
 
 
-def drivers_section(found: Findings, outcome: Outcome, wording: Wording, asked: bool) -> Section:
-    """Of many labels, the bars follow one only if it was `asked` for. Most would be empty."""
+def drivers_section(found: Findings, outcome: Outcome, wording: Wording) -> Section:
     if not (drivers := found.drivers):
         return Section("drivers", "What drives it", [])
     fewest = min(FEW_ROWS, FEW_SHARE * sum(group.rows for group in drivers[0].groups))
     scale = outcome.scale(x.rate for one in drivers for x in one.groups if x.rows >= fewest)
-    has_rates = outcome.labels <= 2 or asked
 
     def row(group: Group) -> Row:
         rate = outcome.bar(scale, group.rate if group.rows >= fewest else scale.origin)
         cells: list[Cell] = [rate._replace(text=outcome.text(group.rate)), "", ""]
-        if not has_rates:
+        if not outcome.has_rate:
             cells = ["", group.commonest or "", share_bar(max(group.shares.values(), default=0))]
         where = When([wording.phrase(group.condition).alone()])
         return Row([where, *cells, rows_figure(group.rows)])
@@ -121,7 +139,7 @@ def drivers_section(found: Findings, outcome: Outcome, wording: Wording, asked: 
         "A column's importance is its share of all that the columns explain together. Each chart"
         " looks at its column alone, and shows an association, which need not be a cause."
     )
-    if has_rates:
+    if outcome.has_rate:
         how += f" The upright line is the {outcome.text(outcome.usual)} of all rows."
     parts: list[Part] = [Detail([Text(how)]), panels(drivers[:major])]
     if minor := drivers[major:]:

@@ -59,7 +59,9 @@ def calibration(tenths: Sequence[Decile], outcome: Outcome) -> Plot:
     )
 
 
-def trend(title: str, by: str, values: Mapping[str, float], then: float, is_share: bool) -> Plot:
+def trend(
+    title: str, caption: str, by: str, values: Mapping[str, float], then: float, is_share: bool
+) -> Plot:
     """A figure in each period, against what it was `then`."""
     names = list(values)
     places = [(k + 0.5) / len(names) for k in range(len(names))]
@@ -67,7 +69,7 @@ def trend(title: str, by: str, values: Mapping[str, float], then: float, is_shar
     y, scale = _rate_axis("", [0, then, *values.values()], is_share)
     return Plot(
         title,
-        "The dashed line is what it was in training.",
+        caption,
         Axis(by, [(places[k], names[k][:LONGEST_TICK]) for k in named]),
         y,
         list(zip(places, map(scale.place, values.values()), strict=True)),

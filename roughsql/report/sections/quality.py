@@ -54,13 +54,13 @@ def verdict(quality: Quality, outcome: Outcome) -> Text:
         )
         return Text(f"{text}{guess or ''}.", "lead", head)
     sentences = []
-    if outcome.labels == 2 and quality.lift:
+    if len(outcome.shares) == 2 and quality.lift:
         top = outcome.text(min(quality.lift * plots.mean(quality.calibration), 1))
         sentences.append(
             f"The tenth of rows that score {outcome.end} has a rate of {top}, which is"
             f" {quality.lift:.1f} times the usual."
         )
-    if not (sentences and only_ranks(quality, outcome)):
+    if not (sentences and _only_ranks(quality, outcome)):
         sentences.append(right_text(quality.accuracy or 0, outcome.baseline or 0))
     return Text(" ".join(sentences), "lead", head)
 
@@ -71,7 +71,14 @@ def right_text(right: float, guess: float) -> str:
     )
 
 
-def only_ranks(quality: Quality, outcome: Outcome) -> bool:
+def use_of(quality: Quality | None, outcome: Outcome) -> str:
+    """What to do with a model, as the end of a sentence."""
+    if quality and _only_ranks(quality, outcome):
+        return "use it to rank rows, and start from the top. Its labels hardly beat a guess."
+    return "score new rows with it, and check now and then that it still holds."
+
+
+def _only_ranks(quality: Quality, outcome: Outcome) -> bool:
     """Whether its labels are hardly more often right than the commonest one is."""
     guess = outcome.baseline or 0
     return quality.accuracy is not None and quality.accuracy - guess < BARELY_BETTER * (1 - guess)

@@ -34,6 +34,8 @@ def rule_sections(
     wording, sql = Wording.of(model), model.condition_sql(dialect)
     note = Detail([Text(f"SQL opens a rule's condition, to put after WHERE in {dialect.title}.")])
     if isinstance(model, Scorecard):
+        # The whole card has every label's points, or it couldn't be added up.
+        outcome = replace(outcome, is_asked=outcome.is_asked and ids is not None)
         parts = card_parts(model, [x.id for x in rules], outcome, sql, is_brief=ids is None)
         card = Section("rules", "The scorecard", [*parts, note])
         return [bands_section(model), card] if ids is None else [card]
@@ -89,7 +91,7 @@ class _NodeCells:
     """A node's figures. Of more than two labels none stands out, so it shows its own."""
 
     def __init__(self, tree: Tree, outcome: Outcome) -> None:
-        self.outcome, self.has_rate = outcome, outcome.labels <= 2
+        self.outcome, self.has_rate = outcome, outcome.has_rate
         self._scale = outcome.scale(map(self.rate, tree.nodes))
         self.headers = [
             Words("Predicts"),

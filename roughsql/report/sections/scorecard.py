@@ -28,7 +28,6 @@ from roughsql.report.numbers import amount, percent, round_percent, rows_figure,
 from roughsql.report.phrases import Outcome, Wording
 from roughsql.table.concepts.condition import ConditionSQL
 
-COLUMNS_ON_A_SCREEN = 4
 SUREST_TOTAL = 7
 """Beyond these log odds a chance is within 0.1% of certain, so the key ends here."""
 
@@ -38,7 +37,7 @@ def card_parts(
 ) -> list[Part]:
     """The rules with these `ids`. Only the whole card can be added up."""
     card, wording = model.card, Wording.of(model)
-    has_rate = outcome.labels <= 2
+    has_rate, has_total = outcome.has_rate, len(model.labels) <= 2
 
     def points(vector: Sequence[float]) -> float:
         return model.points_by_label(vector, outcome.label)[outcome.label]
@@ -83,8 +82,7 @@ def card_parts(
         Panel(name or "Together", Table([*headers, "Events", "Rows"], [row(x, name) for x in bins]))
         for name, bins in binned.items()
     ]
-    shown = COLUMNS_ON_A_SCREEN if is_brief else len(panels)
-    tables: list[Part] = [Panels(panels[:shown]), Detail([Panels(panels[shown:])])]
+    tables: list[Part] = [Panels(panels)]
 
     card_event = Outcome.of(model, card.label).event if card.scale else outcome.event
     base = f"{card.base[0]:.0f}" if card.scale else text(card.base)
@@ -93,14 +91,14 @@ def card_parts(
         how += f" The total is the predicted {model.decision}."
     elif card.scale:
         how += f" The total is the score, which gives the chance that {card_event}:"
-    elif has_rate:
+    elif has_total:
         how += f" The total gives the chance that {outcome.event}, as 1 / (1 + e^−total):"
     else:
         how += f" Each value of {model.decision} has its own total, and the highest is predicted."
     parts: list[Part] = [Text(how)]
-    if has_rate and not model.is_numeric:
+    if has_total and not model.is_numeric:
         parts.append(_key(points(card.base), panels, card.scale))
-    if has_rate and len(ids) == len(card.rules) > 0:
+    if has_total and len(ids) == len(card.rules) > 0:
         result = f"Predicted {model.decision}" if model.is_numeric else f"Chance that {card_event}"
         even = (card.scale.offset, -card.scale.factor) if card.scale else (0.0, 1.0)
         tables = [Total(tables, points(card.base), result, not model.is_numeric, *even)]

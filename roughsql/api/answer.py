@@ -1,6 +1,6 @@
 """What `reduce` reports under the default method."""
 
-from roughsql.api.background import notes_on, wording_for
+from roughsql.api.background import notes_on, outcome_of, wording_for
 from roughsql.api.job import Request
 from roughsql.learn.auto.answer import Answer
 from roughsql.report.answer import AnswerReport
@@ -15,8 +15,9 @@ def answer_report(task: Task, found: Answer, request: Request, verbose: bool) ->
         *notes_on(sample, not quality or quality.signal, quality, found.choice.kept.predictions),
         *identifier_notes(sample.table),
     ]
-    wording, label = wording_for(sample, found.findings.conditions()), request.searching.label
-    report = AnswerReport.of_answer(task, found, wording, notes, label, verbose)
+    outcome = outcome_of(sample, found.findings.rate, request.searching.label is not None)
+    wording = wording_for(sample, found.findings.conditions())
+    report = AnswerReport.of_answer(task, found, outcome, wording, notes, verbose)
     if found.without_leak is None:
         return report
     second = answer_report(task, found.without_leak, request, verbose)

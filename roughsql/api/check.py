@@ -65,6 +65,7 @@ def check(
     with request.opened(shows_rows=True) as (data, workspace):
         files = Destinations(workspace, options["replace"], data)
         output, each_row = files.rows(options["output"]), files.rows(options["regions"])
+        page = files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace)
         table = prepare(data, preparing)
@@ -85,7 +86,10 @@ def check(
         if relation:
             regions = with_each_row(regions, relation, label, shares, each_row)
         details = {"relation": comparing.relation} | regions.details
-        return inspect(coded, rows, replace(regions, details=details))
+        result = inspect(coded, rows, replace(regions, details=details))
+        if page is not None:
+            page.write(result.to_html())
+        return result
 
 
 def _refuse_mixed(options: ForCheck, comparing: Comparing, on_neighborhoods: bool) -> None:

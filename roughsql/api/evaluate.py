@@ -9,6 +9,7 @@ from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForEvaluate, Off, On
 from roughsql.api.signatures import public
 from roughsql.constants import CELLS_TO_FIT_ON
+from roughsql.io.outputs.destinations import Destinations
 from roughsql.learn.design import Design
 from roughsql.learn.evaluation.cross_validation import (
     cross_validate,
@@ -54,6 +55,8 @@ def evaluate(
         method_for(searching, preparing)
         learner.options.refuse_all_but((), "a neighborhood method, which is scored by 3-NN")
     with request.opened() as (data, workspace):
+        files = Destinations(workspace, options["replace"], data, searching.files)
+        page = files.text(options["html"], "HTML")
         if dry_run:
             return plan(request, data, workspace, [] if method.surveys and not full else None)
         if not (full or method.on_neighborhoods):
@@ -63,10 +66,15 @@ def evaluate(
             assert found.sample
             is_clear = not found.quality or found.quality.signal
             notes = notes_on(found.sample, is_clear, found.quality, found.predictions)
-            return Evaluation.of(method.name, learner.title, found, notes)
-        task = replace(method.task(data, preparing, workspace), assess=False)
-        if full:
-            found = cross_validate_full_tree(task, folds, seed, searching.label)
-            return Evaluation.of(method.name, "full tree", found, [])
-        found = cross_validate_neighbours(task, folds, seed)
-        return Evaluation.of(method.name, "3 nearest neighbours", found, [])
+            result = Evaluation.of(method.name, learner.title, found, notes)
+        else:
+            task = replace(method.task(data, preparing, workspace), assess=False)
+            if full:
+                found = cross_validate_full_tree(task, folds, seed, searching.label)
+            else:
+                found = cross_validate_neighbours(task, folds, seed)
+            title = "full tree" if full else "3 nearest neighbours"
+            result = Evaluation.of(method.name, title, found, [])
+        if page is not None:
+            page.write(result.to_html())
+        return result

@@ -239,6 +239,8 @@ class ForRank(ForHoldingOut, total=False):
     sample: Annotated[
         int | str | None, Option("ROWS", "Rows to search on, or all. Default: about 20,000.")
     ]
+    html: Html
+    replace: Replace
 
 
 class ForSegments(ForHoldingOut, total=False):
@@ -267,6 +269,7 @@ class ForCheck(ForPreparing, ForComparing, total=False):
         float | None, Option("SHARE", "Reject up to this share. Default: 0.", least=0, most=1)
     ]
     output: Annotated[File, Option("FILE", "Write the conflicting rows.")]
+    html: Html
     replace: Replace
     bins: Annotated[
         Text, Option("RULE", "Compare bins, not raw numbers: mdlp, quantile:K or width:K.")
@@ -304,6 +307,8 @@ class ForFit(ForModelling, total=False):
 class ForEvaluate(ForModelling, total=False):
     folds: Annotated[int, Option("N", "The number of stratified folds.", 10, least=2)]
     seed: Annotated[int, Option("N", "Another seed deals other folds.", 0, least=0)]
+    html: Html
+    replace: Replace
 
 
 class ForListing(ForRunning, total=False):

@@ -64,7 +64,7 @@ def check(source: Source, decision: Decision = None, **options: Any) -> object:
     return roughsql.check(source, decision, **options)
 
 
-@command(keywords.ForRank, "decision exclude columns")
+@command(keywords.ForRank, "decision exclude columns html")
 def rank(source: Source, decision: Decision = None, **options: Any) -> object:
     """Rank the columns by what each explains, alone and with the others.
 
@@ -158,7 +158,7 @@ def export(store: Store, name: Name = "rct", **options: Any) -> object:
     return text if options["output"] is None else None
 
 
-@command(keywords.ForEvaluate, "decision model exclude max_rules")
+@command(keywords.ForEvaluate, "decision model exclude max_rules html")
 def evaluate(source: Source, decision: Decision = None, **options: Any) -> object:
     """Estimate how a model does on new rows, with everything chosen inside each fold.
 

@@ -26,12 +26,12 @@ class AnswerReport(Reduction):
     findings: Findings = field(repr=False)
     best: Quality | None = field(repr=False)
     """With all columns."""
+    outcome: Outcome = field(repr=False)
     wording: Wording = field(repr=False)
     costs: Section = field(repr=False)
     how: str = field(repr=False)
     """How rows were held out."""
     is_rationed: bool = field(repr=False)
-    is_label_asked: bool = field(repr=False)
     verbose: bool = field(repr=False)
     second: "AnswerReport | None" = field(default=None, repr=False)
     """The answer without the columns that are suspected of a leak."""
@@ -41,9 +41,9 @@ class AnswerReport(Reduction):
         cls,
         task: Task,
         found: Answer,
+        outcome: Outcome,
         wording: Wording,
         notes: list[str],
-        label: Any,
         verbose: bool,
     ) -> Self:
         sample, table, held_out = found.sample, found.sample.table, found.findings.quality
@@ -91,11 +91,11 @@ class AnswerReport(Reduction):
             **own,
             findings=found.findings,
             best=found.best,
+            outcome=outcome,
             wording=wording,
             costs=_costs_section(found),
             how=folds_text(sample.folds, folds) if held_out else "",
             is_rationed=found.is_rationed,
-            is_label_asked=label is not None,
             verbose=verbose,
         )
 
@@ -126,11 +126,10 @@ class AnswerReport(Reduction):
     def document(self) -> Document:
         if self.second:
             return self.second.document()
-        found, wording = self.findings, self.wording
-        outcome = Outcome(self.decision, found.label, found.rate, self.labels, self.baseline)
+        found, outcome, wording = self.findings, self.outcome, self.wording
         sections = [
             quality.trust_section(found.quality, outcome, self.best),
-            findings.drivers_section(found, outcome, wording, self.is_label_asked),
+            findings.drivers_section(found, outcome, wording),
             self.costs,
         ]
         if self.evidence == Evidence.NONE:

@@ -122,16 +122,12 @@ def case_notes(sample: "Sample") -> list[str]:
     return [Note.of(f"{caution} Those that came back are in the figures.", advice)]
 
 
-def copies_notes(sample: "Sample") -> list[str]:
-    folds, table, drawn = sample.folds, sample.table, sample.drawn
-    if drawn.group or table.weight or folds.copies < MANY_COPIES * drawn.rows:
-        return []
-    share = f"{'At least ' * sample.is_sampled}{folds.copies / drawn.rows:.0%}"
-    caution = (
-        f"{share} of the rows repeat another in every column but {table.decision}. Such rows were"
-        " held out together, so they don't flatter these figures."
+def copies_note(share: float, is_exact: bool) -> Note:
+    """A sample parts most copies from their originals, so it shows too few."""
+    return Note.of(
+        f"{'' if is_exact else 'At least '}{share:.0%} of the rows repeat another in every column"
+        " that was used. Such rows were held out together, so they don't flatter these figures."
     )
-    return [Note.of(caution)]
 
 
 def wild_notes(sample: "Sample", predictions: Sequence[Prediction]) -> list[str]:

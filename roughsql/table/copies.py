@@ -76,6 +76,14 @@ def find_copies(of: Patterns) -> Copies:
     return Copies(times, most * times, total - originals, total / originals)
 
 
+def copied_share(table: DecisionTable) -> float:
+    """The share of the rows that equal an earlier one in every attribute and in the decision."""
+    rows = table.select([*map(value, table.columns), q.col("y")])
+    different = q.grouped([*map(value, table.columns), q.col("y")], [], rows)
+    [(count,)] = table.engine.fetch(q.select([q.count()], different))
+    return float(1 - count / table.rows)
+
+
 def _common_factor(counts: set[int], mean_count: float, filled: float) -> int:
     """The factor that all counts share, unless something other than copying explains it."""
     factor = math.gcd(*counts)

@@ -61,29 +61,35 @@ def summary(
     parts: list[Part] = [*warnings(evidence, decision), Text(about, "note"), overall(outcome, rows)]
     if evidence is Evidence.NONE or not found.drivers:
         return parts
-    first, then = found.drivers[0], then_text([x.column for x in found.drivers[1:]])
-    high, low = (end(first.groups, key=lambda x: _excess(x, outcome)) for end in (max, min))
-    ends = [(x, wording(x.condition).text()) for x in (high, low)]
-    rates = (f"{outcome.text(x.rate)} where {where}" for x, where in ends)
-    direction = f"The {outcome.noun} is {', and '.join(rates)}." * (high is not low)
-    if not outcome.has_rate:
-        direction = " ".join(
-            f"Where {where}, {round_percent(max(x.shares.values()))} are {x.commonest}."
-            for x, where in dict(ends).items()
-            if x.shares
-        )
-    parts.append(Text(direction, "lead", f"{first.column} matters most{then}."))
+    parts.append(leading(found.drivers, outcome, wording))
     if quality:
         parts.append(verdict(quality, outcome))
     if evidence is Evidence.CLEAR:
-        action = action or f"start with the rows where {ends[0][1]}."
-        parts.append(what_to_do(decision, action))
+        highest = wording(ends(found.drivers[0], outcome)[0].condition).text()
+        parts.append(what_to_do(decision, action or f"start with the rows where {highest}."))
     return parts
 
 
-def then_text(others: Sequence[str]) -> str:
-    """The columns that come after the most important."""
-    return f", then {series(others[: DRIVERS_NAMED - 1])}" if others else ""
+def leading(drivers: Sequence[Driver], outcome: Outcome, wording: Wording) -> Text:
+    """What matters most, and in which direction."""
+    first, *others = drivers[:DRIVERS_NAMED]
+    then = f", then {series([x.column for x in others])}" if others else ""
+    groups = {x: wording(x.condition).text() for x in ends(first, outcome)}
+    rates = (f"{outcome.text(x.rate)} where {where}" for x, where in groups.items())
+    direction = f"The {outcome.noun} is {', and '.join(rates)}." * (len(groups) > 1)
+    if not outcome.has_rate:
+        direction = " ".join(
+            f"Where {where}, {round_percent(max(x.shares.values()))} are {x.commonest}."
+            for x, where in groups.items()
+            if x.shares
+        )
+    return Text(direction, "lead", f"{first.column} matters most{then}.")
+
+
+def ends(driver: Driver, outcome: Outcome) -> tuple[Group, Group]:
+    """Its groups that are furthest above and below the usual rate."""
+    groups = sorted(driver.groups, key=lambda group: -_excess(group, outcome))
+    return groups[0], groups[-1]
 
 
 def what_to_do(decision: str, action: str) -> Text:

@@ -21,6 +21,7 @@ from roughsql.learn.methods import method_for
 from roughsql.options import Comparing, Modelling
 from roughsql.report.dry_run import DryRun
 from roughsql.report.evaluation import Evaluation
+from roughsql.report.notes import doubt_notes
 
 
 @overload
@@ -65,7 +66,8 @@ def evaluate(
             found = cross_validate(design, learner)
             assert found.sample
             is_clear = not found.quality or found.quality.signal
-            notes = notes_on(found.sample, is_clear, found.quality, found.predictions)
+            notes = doubt_notes(design.doubts(found.sample))
+            notes += notes_on(found.sample, is_clear, found.quality, found.predictions)
             result = Evaluation.of(method.name, learner.title, found, notes)
         else:
             task = replace(method.task(data, preparing, workspace), assess=False)

@@ -25,7 +25,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.options import Comparing, Modelling, Preparing, Reading, Searching, directions
 from roughsql.report.dry_run import DryRun
 from roughsql.report.methods import explain
-from roughsql.report.notes import constraint_notes, identifier_notes
+from roughsql.report.notes import constraint_notes, doubt_notes, identifier_notes
 from roughsql.report.numbers import plural
 from roughsql.rough.concept_tree.fit import fit_full_tree
 from roughsql.table.cuts import CUTS_USAGE, SPECIAL_USAGE, written_cuts
@@ -96,7 +96,8 @@ def fit(
             model, (sample, draft, selection) = fit_model(design, learner, recorded)
             task = design.task(sample.table)
             quality = model.findings.quality if model.findings else None
-            doubts = notes_on(
+            doubts = doubt_notes(design.doubts(sample))
+            doubts += notes_on(
                 sample, not quality or quality.signal, quality, draft.learnt.predictions
             )
             doubts += constraint_notes(sample, draft.constrained)

@@ -27,7 +27,15 @@ from roughsql.report.document import (
     Words,
 )
 from roughsql.report.keys import quality_dict
-from roughsql.report.numbers import amount, percent, plural, rows_figure, rows_text, told_apart
+from roughsql.report.numbers import (
+    amount,
+    figure,
+    percent,
+    plural,
+    rows_figure,
+    rows_text,
+    told_apart,
+)
 from roughsql.report.phrases import Outcome, Wording
 from roughsql.report.sections.plots import trend
 from roughsql.report.sections.quality import METRICS, curves, score
@@ -159,6 +167,9 @@ class Monitoring(Report):
             *(Text(x, "lead", "Likely cause:") for x in [cause(model, watch)] if x),
             Text(advice(model, watch), "lead", "What to do:"),
         ]
+        if (found := model.findings) and found.quality and not found.quality.signal:
+            doubt = "When it was tested, the model didn't clearly beat a guess."
+            summary.insert(1, Text(doubt, "warning", "Don't rely on its scores."))
         alerted = {alert.column for alert in watch.alerts}
         sections = [
             self._alerts(),
@@ -176,15 +187,14 @@ class Monitoring(Report):
     def _rates(self, outcome: Outcome) -> Text:
         everyone, is_share = self.watch.overall.rules[0], self.label is not None
         rate, predicted = everyone.observed(self.label), everyone.predicted(self.label) or 0.0
-
+        now, expected, usual = (figure(x or 0, is_share) for x in (rate, predicted, outcome.usual))
         if rate is None:
-            expected, usual = told_apart(predicted, outcome.usual, is_share)
             head = f"The model expects that in {outcome.stated(expected, 'these rows')}"
             return Text(f"Training had {usual}.", "lead", head)
-        now, expected = told_apart(rate, predicted, is_share)
-        usual = told_apart(outcome.usual, predicted, is_share)[0]
+        if is_off := self.watch.verdict is Verdict.REFIT:
+            now, expected = told_apart(rate, predicted, is_share)
         text = f"The model predicted {expected}, and training had {usual}."
-        if (quiet := self._quiet_range) and quiet != (0, 1) and quiet[0] <= rate <= quiet[1]:
+        if not is_off and (quiet := self._quiet_range) and quiet != (0, 1):
             text += (
                 f" Anything from {' to '.join(told_apart(*quiet, is_share))} would raise no alert."
             )

@@ -9,6 +9,7 @@ from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
 from roughsql.report.document import Note
 from roughsql.report.numbers import MOST_NAMES, amount, plural, rows_text, series, told_apart
+from roughsql.report.phrases import quoted
 from roughsql.report.related import matches_of, related_notes
 from roughsql.table.concepts.findings import Evidence
 from roughsql.table.decision_table import DecisionTable
@@ -90,9 +91,11 @@ def identifier_notes(table: DecisionTable) -> list[str]:
 def faintest_note(sample: "Sample", low: float, high: float) -> Note:
     """For a result that isn't clear."""
     apart = " and ".join(told_apart(low, high, sample.label is not None))
-    what = f"averages of {apart}" if sample.label is None else f"rates of {apart}"
+    what = f"with averages of {apart}"
+    if sample.label is not None:
+        what = f"where {sample.table.decision} is {quoted(sample.label)} at rates of {apart}"
     caution = (
-        f"These rows could have shown a column that parts them into halves with {what}. A smaller"
+        f"These rows could have shown a column that parts them into halves {what}. A smaller"
         " effect may have been missed."
     )
     return Note.of(caution, "A larger --sample can show a smaller effect." * sample.is_sampled)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 MOST_NAMES = 60
 """A report lists this many names at most in one place. The JSON has them all."""
+MOST_DECIMALS = 4
 
 
 def percent(share: float) -> str:
@@ -28,12 +29,17 @@ def amount(number: float) -> str:
     return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
 
 
+def figure(rate: float, is_share: bool) -> str:
+    """A share or a mean, where a small difference may matter."""
+    return amount(rate) if not is_share else round_percent(rate) if rate < 0.01 else percent(rate)
+
+
 def told_apart(one: float, other: float, is_share: bool) -> tuple[str, str]:
     """Two shares or means, with more digits where they would otherwise look the same."""
-    text, unit, sign = (percent, 100, "%") if is_share else (amount, 1, "")
-    if one == other or (text(one) != text(other) and not (is_share and max(one, other) < 0.01)):
-        return text(one), text(other)
-    decimals = min(max(0, 1 - math.floor(math.log10(unit * abs(one - other)))), 4)
+    if one == other or figure(one, is_share) != figure(other, is_share):
+        return figure(one, is_share), figure(other, is_share)
+    unit, sign = (100, "%") if is_share else (1, "")
+    decimals = min(max(0, 1 - math.floor(math.log10(unit * abs(one - other)))), MOST_DECIMALS)
     return f"{unit * one:,.{decimals}f}{sign}", f"{unit * other:,.{decimals}f}{sign}"
 
 

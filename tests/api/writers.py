@@ -35,6 +35,9 @@ DESTINATIONS = [
 WRITERS = [
     *DESTINATIONS,
     "check {rows} --columns a --output out/conflicts.jsonl --regions out/regions.csv",
+    "check {rows} --columns a --html out/check.html",
+    "rank {rows} --html out/rank.html",
+    "evaluate {rows} --folds 2 --html out/evaluate.html",
     "segments {rows} --output out/segments.csv --html out/segments.html",
     "rules {store} --output out/rules.csv",
     "predict {store} {rows} --output out/scored.csv.gz",

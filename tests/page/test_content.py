@@ -224,3 +224,32 @@ def test_html_is_written_beside_the_report_and_also_when_monitor_fails(result, p
     with pytest.raises(roughsql.AlertError):
         result("tree").monitor(old, html=path, replace=True, fail=True)
     assert "age has shifted" in path.read_text("utf-8")
+
+
+def test_copied_rows_are_counted_on_the_whole_table_by_every_command():
+    """A sample of a tenth of the rows parts most copies from their originals."""
+    rows = duckdb.sql(
+        "SELECT hash(k, 1) % 50 a, hash(k, 2) % 50 b, hash(k, 3) % 50 c, hash(k, 4) % 50 e,"
+        " hash(k, 1) % 50 + hash(k) % 30 > 40 AS d FROM (SELECT IF(i < 5000, i, i % 250) k"
+        " FROM range(7000) r(i))"
+    )
+    share = 1 - len(set(rows.fetchall())) / 7000
+    for command, sample in ((roughsql.reduce, 700), (roughsql.segments, 1500)):
+        [note] = [x for x in command(rows, sample=sample).notes if "repeat another" in x]
+        assert note.startswith(f"{share:.0%} of the rows")
+
+
+def test_of_many_labels_the_summary_speaks_of_the_commonest(result):
+    opening = text(read(result("zoo")).header)
+    assert "In 41% of 101 rows, class is mammal." in opening
+    assert re.search(r"Where \w+ is \w+, 100% are mammal\.", opening)
+
+
+def test_rank_says_where_the_outcome_is_highest(result):
+    rows = {text(x.th).split()[-1]: cells(x)[-1] for x in read(result("rank")).select("tbody tr")}
+    assert rows["sex"] == "Male" and rows["age"].startswith("over 4")
+
+
+def test_monitor_does_not_vouch_for_a_model_that_never_beat_a_guess(result, people):
+    warnings = read(result("no_signal").monitor(people)).select("header .warning")
+    assert text(warnings[-1]).startswith("Don't rely on its scores.")

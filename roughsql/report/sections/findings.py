@@ -29,7 +29,7 @@ DRIVERS_NAMED = 3
 LINES_OPEN = 20
 """Of the drivers' groups. With the summary and the notes, a report then fits a screen."""
 FEW_ROWS, FEW_SHARE = 20, 0.002
-"""A few stray rows have a wild rate, which gets no bar lest it set the scale of all others."""
+"""A few stray rows have a wild rate, which gets no bar and is never named as the highest."""
 
 
 def title(decision: str, source: str | None, columns: Sequence[str]) -> str:
@@ -88,13 +88,18 @@ def leading(drivers: Sequence[Driver], outcome: Outcome, wording: Wording) -> Te
 
 def ends(driver: Driver, outcome: Outcome) -> tuple[Group, Group]:
     """Its groups that are furthest above and below the usual rate."""
-    groups = sorted(driver.groups, key=lambda group: -_excess(group, outcome))
+    groups = [group for group in driver.groups if group.rows >= _fewest(driver)]
+    groups.sort(key=lambda group: -_excess(group, outcome))
     return groups[0], groups[-1]
 
 
 def what_to_do(decision: str, action: str) -> Text:
     text = f"Make sure that every column named here is known before {decision} is. Then {action}"
     return Text(text, "lead", "What to do:")
+
+
+def _fewest(driver: Driver) -> float:
+    return min(FEW_ROWS, FEW_SHARE * sum(group.rows for group in driver.groups))
 
 
 def _excess(group: Group, outcome: Outcome) -> float:
@@ -114,7 +119,7 @@ def _excess(group: Group, outcome: Outcome) -> float:
 def drivers_section(found: Findings, outcome: Outcome, wording: Wording) -> Section:
     if not (drivers := found.drivers):
         return Section("drivers", "What drives it", [])
-    fewest = min(FEW_ROWS, FEW_SHARE * sum(group.rows for group in drivers[0].groups))
+    fewest = _fewest(drivers[0])
     scale = outcome.scale(x.rate for one in drivers for x in one.groups if x.rows >= fewest)
 
     def row(group: Group) -> Row:

@@ -1,7 +1,7 @@
-"""Makes page.png again, and the output that the README and the churn tutorials show.
+"""Makes page.png again, and the output that the README, the manual and the tutorials show.
 
-Run `python docs/refresh.py` with the test extra and Chromium. Output that ends in `...` is replaced
-by as many of the command's first lines. Read the prose around it afterwards.
+Run `python docs/refresh.py` with the test extra and Chromium. Output that is no longer printed
+is replaced by as many of the first lines. Read the prose around it afterwards.
 """
 
 import os
@@ -17,7 +17,6 @@ from playwright.sync_api import sync_playwright
 import roughsql
 
 ROOT = Path(__file__).resolve().parent.parent
-TUTORIALS = ["why-do-customers-leave", "score-and-monitor-in-dbt", "a-credit-scorecard"]
 EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 
 
@@ -30,8 +29,9 @@ def refresh_output(page: Path, folder: Path) -> None:
         printed = subprocess.check_output(
             command, shell=True, cwd=folder, env=environment, text=True
         )
-        if shown[-1:] == ["..."]:
-            shown = [*printed.splitlines()[: len(shown) - 1], "..."]
+        lines = printed.splitlines()
+        if any(line != "..." and line not in lines for line in shown):
+            shown = lines if len(lines) <= len(shown) else [*lines[: len(shown) - 1], "..."]
         return "\n".join([f"$ {command}", *shown, ""])
 
     shutil.copytree(ROOT / "datasets", folder / "datasets")
@@ -50,7 +50,8 @@ def refresh_picture() -> None:
 
 
 if __name__ == "__main__":
-    for page in [ROOT / "README.md", *(ROOT / f"docs/tutorials/{x}.md" for x in TUTORIALS)]:
+    pages = [ROOT / "docs/noise.md", ROOT / "docs/scorecards.md", *ROOT.glob("docs/tutorials/*.md")]
+    for page in [ROOT / "README.md", *pages]:
         with tempfile.TemporaryDirectory() as folder:
             refresh_output(page, Path(folder))
     refresh_picture()

@@ -112,7 +112,7 @@ class Check(TableReport):
                 f" {percent(1 - self.unavoidable_errors / self.rows)}."
             )
         if leaks := [x.columns[0] for x in self.suspects if x.kind == "giveaway"]:
-            action = f"Find out whether {listed(leaks)} is known before {decision} is. {action}"
+            action = f"Find out whether {listed(leaks)} is known before {decision} is."
         return [Text(text, "lead", head), Text(action, "lead", "What to do:")]
 
     def _approximations(self) -> Section:

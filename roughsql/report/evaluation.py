@@ -22,7 +22,7 @@ from roughsql.report.document import (
     Text,
     Words,
 )
-from roughsql.report.notes import folds_text, rows_note, set_aside_notes
+from roughsql.report.notes import folds_text, model_leak_notes, rows_note, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural, rows_figure
 from roughsql.report.phrases import Outcome
 from roughsql.report.related import matches_of, related_notes
@@ -196,7 +196,9 @@ class Evaluation(Report):
         spread = (
             f"{self.std:.3f} in R²" if self.accuracy is None else f"{percent(self.std)} in accuracy"
         )
+        always = [name for name, folds in self.columns.items() if folds == len(self.folds)]
         notes = [
+            *model_leak_notes(always if len(always) == 1 else [], quality, outcome),
             *self.notes,
             f"The folds' standard deviation is {spread}."
             + ("" if self.log_loss is None else f" Log loss is {self.log_loss:.3f}."),

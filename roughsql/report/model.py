@@ -13,7 +13,7 @@ from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
 from roughsql.report.document import Document, Note, Part, Text
 from roughsql.report.keys import drivers_list, quality_dict, segments_list
-from roughsql.report.notes import leak_head, leak_notes, set_aside_notes
+from roughsql.report.notes import model_leak_notes, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.phrases import Outcome, Wording
 from roughsql.report.sections import findings, quality
@@ -23,8 +23,8 @@ from roughsql.table.concepts.findings import Findings
 
 FEW_ROWS = 5
 """Of two even labels, fewer rows than this all agree by chance at least once in eight."""
-NEARLY_PERFECT, NEARLY_ALL = 0.99, 0.9
-"""A model this good, with this much of its importance in one column, may rest on a leak."""
+NEARLY_ALL = 0.9
+"""A model with this much of its importance in one column rests on it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -157,10 +157,5 @@ def _lending(model: Scorecard) -> dict[str, Any]:
 
 
 def _leak(found: Findings, outcome: Outcome) -> list[str]:
-    if not (found.quality and found.drivers and found.quality.signal):
-        return []
-    if found.quality.value < NEARLY_PERFECT or found.drivers[0].importance < NEARLY_ALL:
-        return []
-    head = leak_head([found.quality.accuracy], outcome.baseline)
-    then = "If so, this model is of no use, and must be fitted again without it."
-    return leak_notes([found.drivers[0].column], outcome.decision, head, then)
+    names = [driver.column for driver in found.drivers if driver.importance >= NEARLY_ALL]
+    return model_leak_notes(names, found.quality, outcome)

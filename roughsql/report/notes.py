@@ -9,9 +9,9 @@ from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.quality import quality_of
 from roughsql.report.document import Note
 from roughsql.report.numbers import MOST_NAMES, amount, plural, rows_text, series, told_apart
-from roughsql.report.phrases import quoted
+from roughsql.report.phrases import Outcome, quoted
 from roughsql.report.related import matches_of, related_notes
-from roughsql.table.concepts.findings import Evidence
+from roughsql.table.concepts.findings import Evidence, Quality
 from roughsql.table.decision_table import DecisionTable
 from roughsql.table.doubts import Doubts
 from roughsql.table.folds import Folds
@@ -23,6 +23,8 @@ MOST_GIVEAWAYS = 3
 """Where more columns each give the outcome away, the table is merely an easy one."""
 EXACT = 0.02
 """A leak is a record of the outcome, and leaves no more of a guess's errors. A measurement does."""
+NEARLY_PERFECT = 0.99
+"""A model with this AUC or R², from one column, may rest on a leak."""
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 NOTICEABLE = 0.05
@@ -46,6 +48,14 @@ def leak_head(accuracies: Sequence[float | None], baseline: float | None) -> str
     """`accuracies` are those of each suspect alone, and None for a number."""
     is_exact = any(x is None or 1 - x <= EXACT * (1 - (baseline or 0)) for x in accuracies)
     return "Likely leak." if is_exact else "Unusually strong."
+
+
+def model_leak_notes(names: Sequence[str], quality: Quality | None, outcome: Outcome) -> list[str]:
+    """For a model that rests on these columns."""
+    if not (quality and quality.signal and quality.value >= NEARLY_PERFECT):
+        return []
+    head = leak_head([quality.accuracy], outcome.baseline)
+    return leak_notes(names, outcome.decision, head, "If so, fit the model again without it.")
 
 
 def giveaway_notes(names: Sequence[str], decision: str) -> list[str]:

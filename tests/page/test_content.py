@@ -44,7 +44,7 @@ def test_a_model_that_is_no_more_often_right_than_a_guess_leads_with_its_ranking
     assert "of the time" not in opening
 
 
-@pytest.mark.parametrize("command", [roughsql.reduce, roughsql.fit])
+@pytest.mark.parametrize("command", [roughsql.reduce, roughsql.fit, roughsql.evaluate])
 def test_a_leak_is_the_first_thing_said(people, command):
     rows = duckdb.from_arrow(people).select("age, role, lower(income) AS band, income").limit(900)
     assert "leak" in text(read(command(rows)).select_one("h1 + .warning"))

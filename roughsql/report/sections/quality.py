@@ -74,7 +74,7 @@ def right_text(right: float, guess: float) -> str:
 def use_of(quality: Quality | None, outcome: Outcome) -> str:
     """What to do with a model, as the end of a sentence."""
     if quality and _only_ranks(quality, outcome):
-        return "use it to rank rows, and start from the top. Its labels hardly beat a guess."
+        return f"use it to rank rows, from the {outcome.end} score. Its labels hardly beat a guess."
     return "score new rows with it, and check now and then that it still holds."
 
 

@@ -4,7 +4,7 @@
     python benchmarks/trial.py --seeds 7000 7320 --results trial.jsonl
 
 Each table gets a tree or a scorecard, which is scored on fresh rows and monitored. Some also get
-`reduce`, `segments` or `rank`. Tables that `--results` already holds are not run again.
+`reduce`, `segments`, `rank` or `compare`. Tables that `--results` already holds are not run again.
 """
 
 import argparse
@@ -32,7 +32,7 @@ ENOUGH_OF_A_LABEL = 300
 STRONG = 40
 """A signal counts as missed where the true effects explain so many times one row's noise."""
 FEWEST_IN_A_FAMILY = 15
-OTHER_JOBS = ["reduce", None, "reduce", "segments", None, "reduce", "rank"]
+OTHER_JOBS = ["reduce", "compare", "reduce", "segments", None, "reduce", "rank"]
 FAULTS = {
     "false signal": "Noise called clear",
     "missed signal": "A strong signal not called clear",
@@ -44,6 +44,8 @@ FAULTS = {
     "junk": "`reduce` keeps a junk column beside a clear signal",
     "false alert": "`monitor` alerts on unchanged rows",
     "missed alert": "`monitor` misses a rise of every row's effect by 1",
+    "false change": "`compare` calls two draws of one table clearly different",
+    "missed change": "`compare` misses a rise of every row's effect by 1",
 }
 
 
@@ -129,6 +131,19 @@ class Trial:
     def rank(self):
         ranking = roughsql.rank(self.table, "y", **self.options).ranking
         return self._verdict(any(x.beats_shuffled for x in ranking))
+
+    def compare(self):
+        def is_clear(part, shift):
+            later, _ = self.family.training(part, shift=shift)
+            rows = pd.concat([self.table.assign(draw=1), later.assign(draw=2)], ignore_index=True)
+            label = {"label": "a"} if self.family.outcome == "many labels" else {}
+            found = roughsql.compare(rows, "y", by="draw", **self.weight, **label)
+            return found.evidence == "clear"
+
+        found = {"false change": is_clear(3, 0.0)}
+        if self.family.rows / self.inflation >= 2000:
+            found["missed change"] = not is_clear(4, 1.0)
+        return found
 
     def _verdict(self, is_clear):
         if self.family.truth == "none":

@@ -7,6 +7,7 @@ from roughsql.errors import AlertError, EngineError, InputError, RoughSQLError
 
 if TYPE_CHECKING:
     from roughsql.api.check import check
+    from roughsql.api.compare import compare
     from roughsql.api.evaluate import evaluate
     from roughsql.api.fit import fit
     from roughsql.api.monitor import monitor
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "RoughSQLError",
     "check",
+    "compare",
     "consistent_blocks",
     "evaluate",
     "export",

@@ -155,3 +155,19 @@ MANY_ROWS, MANY_VALUES, STEPS = 1000, 16, 8
 """MLEM2 shaves one value at a time off a number, which takes as many steps as there are rows. So
 with more distinct rows than this, a cut of a column with more values than this shaves off at least
 1/STEPS of the goal. Other rules result, as pure and as complete."""
+
+# Why a metric changed.
+FALSE_SPLITS = 0.04
+"""A bound on the chance that a leaf where nothing moved is split. It is about half that in fact,
+since a column's cuts are much alike."""
+CLEAR_CHANGE = 2.58
+"""Chance moves a figure by so many standard errors once in 100. With FALSE_SPLITS, that keeps false
+alarms within 5%."""
+CONDITIONS_OF_A_CHANGE = 3
+"""The columns of a segment that can still be named in a sentence."""
+STANDS_FOR_THE_PERIOD = 0.95
+"""A column is set aside if the shares of the two periods' rows whose value the other period lacks
+add up to this. A date reaches 2, and the month 11/12 where a year is compared with one January."""
+OWN_LINE = 0.05
+"""Values that only one period has get a line once they are this share of it, whatever their mean.
+Rarer ones must matter, like any other split."""

@@ -259,6 +259,29 @@ class ForSegments(ForHoldingOut, total=False):
     replace: Replace
 
 
+class ForCompare(ForPreparing, total=False):
+    by: Annotated[
+        Column,
+        Option("COLUMN", "Required. Its two values, or the last two whole months of a date."),
+    ]
+    before: Annotated[
+        Any, Option("PERIOD", "A value, or a year, quarter, month or day, or a range A..B.")
+    ]
+    after: Annotated[Any, Option("PERIOD", "The period to compare with it.")]
+    total: Annotated[
+        bool, Option(help="Explain a sum, not a mean. Without --decision, the number of rows.")
+    ]
+    label: Annotated[Any, Option("LABEL", "Compare its rate. Default: yes, or the rarest.")]
+    limit: Annotated[int, Option("N", "At most N segments.", 6, least=2, most=30)]
+    group: Annotated[Column, Option("COLUMN", "Rows with the same value aren't independent.")]
+    sample: Annotated[
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
+    ]
+    seed: Annotated[int, Option("N", "Another seed draws other rows.", 0, least=0)]
+    html: Html
+    replace: Replace
+
+
 class ForCheck(ForPreparing, ForComparing, total=False):
     regions: Annotated[File, Option("FILE", "Write every row, with its region.")]
     label: Annotated[Any, Option("LABEL", "Accept, defer or reject each row for this label.")]

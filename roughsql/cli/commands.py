@@ -89,6 +89,19 @@ def segments(source: Source, decision: Decision = None, **options: Any) -> objec
     return roughsql.segments(source, decision, **options)
 
 
+@command(keywords.ForCompare, "decision by before after html")
+def compare(source: Source, decision: Decision = None, **options: Any) -> object:
+    """Explain why a rate, a mean or a total differs between two periods or groups.
+
+    \b
+    Examples:
+      roughsql compare visits.csv --decision converted --by quarter
+      roughsql compare orders.parquet -d amount --total --by placed_on --html why.html
+      roughsql compare orders.parquet -d margin --by placed_on --before 2024-Q1 --after 2024-Q2
+    """
+    return roughsql.compare(source, decision, **options)
+
+
 @command(keywords.ForFit, "decision into model exclude max_rules")
 def fit(source: Source, decision: Decision = None, **options: Any) -> object:
     """Fit a tree or a scorecard, and store it and its rules as tables.
@@ -171,5 +184,18 @@ def evaluate(source: Source, decision: Decision = None, **options: Any) -> objec
     return roughsql.evaluate(source, decision, **options)
 
 
-COMMANDS = [reduce, reducts, check, rank, segments, fit, rules, predict, monitor, export, evaluate]
+COMMANDS = [
+    reduce,
+    reducts,
+    check,
+    rank,
+    segments,
+    compare,
+    fit,
+    rules,
+    predict,
+    monitor,
+    export,
+    evaluate,
+]
 """In the order that `--help` lists them."""

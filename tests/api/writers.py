@@ -39,6 +39,7 @@ WRITERS = [
     "rank {rows} --html out/rank.html",
     "evaluate {rows} --folds 2 --html out/evaluate.html",
     "segments {rows} --output out/segments.csv --html out/segments.html",
+    "compare {rows} --by b --before 0 --after 1 --html out/change.html",
     "rules {store} --output out/rules.csv",
     "predict {store} {rows} --output out/scored.csv.gz",
     "predict {store} out/shop.duckdb --table {version} --output-table scored",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from roughsql.constants import FEWEST_ROWS, PRICES, SIGNAL
+from roughsql.constants import FEWEST_ROWS, PRICES, SHORT, SIGNAL
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.backfitting import at_real_means, on_all_rows
@@ -11,6 +11,7 @@ from roughsql.learn.scorecard.boosting import boost
 from roughsql.learn.scorecard.rounds import Entry
 from roughsql.learn.scorecard.scores import predictions
 from roughsql.learn.validation import Learnt, choices, gain_of
+from roughsql.models.metrics.selection import Guess, pooled
 from roughsql.table.runs import Run
 
 
@@ -28,9 +29,11 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
     curves = boosted.judged(candidates)
     chosen = choices(runs, curves, boosted.guess)
     gain = max(gain_of(runs, curves, chosen), 0.0)
-    if gain < SIGNAL and (any(chosen) or _is_too_short_to_tell(sample)):
-        # Folds that can't tell the model from luck can't tell which of its rules to prune either.
-        chosen = [2 * len(prices) - 2] * len(runs)
+    # A short table's folds choose by luck, so there pruning must show that it helps.
+    curve, whole = pooled(curves), 2 * len(prices) - 2
+    is_short = Guess.of(sample.drawn).loss < 2 * SHORT and curve[whole] > max(curve) - SIGNAL
+    if is_short and (any(chosen) or _is_too_short_to_tell(sample)):
+        chosen = [whole] * len(runs)
     entries = [{**a.entries, **b.entries} for a, b in map(boosted.rounds, numbers)]
     cards = at_real_means(sample, [(runs[r], candidates[r][chosen[r]]) for r in numbers], entries)
 

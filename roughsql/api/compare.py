@@ -1,5 +1,6 @@
 """`roughsql.compare`."""
 
+from dataclasses import replace
 from typing import Any, Unpack, overload
 
 from roughsql.api.background import wording_for
@@ -19,6 +20,7 @@ from roughsql.learn.sample import AFFIRMATIVE
 from roughsql.report.comparison import Comparison, comparison_notes
 from roughsql.report.dry_run import DryRun
 from roughsql.report.notes import doubt_notes
+from roughsql.report.related import matches_of, related_notes
 from roughsql.table.first_statements import Scan, expected_scans
 
 
@@ -50,7 +52,11 @@ def compare(
         raise InputError("Say which column tells the periods apart, such as --by quarter.")
     request = Request.of(source, options, decision, dry_run)
     method, total = AUTO.given(request.searching), options["total"]
-    with request.opened() as (data, workspace):
+    # As a column that describes rows, --by is read whatever --columns and --exclude say.
+    with replace(request, preparing=replace(request.preparing, time=by)).opened() as (
+        data,
+        workspace,
+    ):
         page = Destinations(workspace, options["replace"], data).text(options["html"], "HTML")
         question = Question.of(data, request.preparing, by, method.label, total)
         if dry_run:
@@ -78,6 +84,7 @@ def compare(
             *comparison_notes(sample, periods, total, giveaways),
             *doubt_notes(design.doubts(sample)),
         ]
+        notes += related_notes(matches_of(data))
         result = Comparison.of(change, sample, periods, total, partition.set_aside, wording, notes)
         if page is not None:
             page.write(result.to_html())

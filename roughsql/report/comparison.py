@@ -101,7 +101,7 @@ class Comparison(Report):
         if not story.weight:
             notes.append(rows_note(rows, 0, self.sample))
         return Document(
-            f"{story.subject}: {story.names[1]} against {story.names[0]}"
+            f"{self.decision or 'Rows'}: {story.names[1]} against {story.names[0]}"
             + (f", in {self._source}" if self._source else ""),
             story.summary(),
             [story.waterfall([x.conditions_sql for x in self.segments])],

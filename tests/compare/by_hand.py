@@ -41,19 +41,20 @@ def eventful(rows, seed=0):
 def check_against_sql(found, select, table, y, w="1"):
     """Each segment's SQL has its rows and mean, no row is lost, and Kitagawa's formulas hold."""
 
-    def sums(*tests):
-        where = " AND ".join(f"({test})" for test in tests)
-        query = f"SELECT SUM({w}) AS n, SUM({w} * {y}) AS s FROM {table} WHERE {where}"
-        [row] = select(f"{query} AND {y} IS NOT NULL")
-        return [float(x or 0) for x in row.values()]
-
     def change(parts):
         (n0, s0), (n1, s1) = ([sum(x[t][k] for x in parts) for k in (0, 1)] for t in (0, 1))
         return (s1 - s0 if found.total else s1 / n1 - s0 / n0), (n0, n1), (s0 / n0 + s1 / n1) / 2
 
-    periods = [found.before.conditions_sql, found.after.conditions_sql]
-    whole = [sums(period) for period in periods]
-    parts = [[sums(period, x.conditions_sql) for period in periods] for x in found.segments]
+    sums = [
+        f"SUM(CASE WHEN {period.conditions_sql} AND {test} THEN {x} ELSE 0 END)"
+        for test in ["1 = 1", *(x.conditions_sql for x in found.segments)]
+        for period in (found.before, found.after)
+        for x in (w, f"{w} * {y}")
+    ]
+    items = ", ".join(f"{item} AS s{k}" for k, item in enumerate(sums))
+    [row] = select(f"SELECT {items} FROM {table} WHERE {y} IS NOT NULL")
+    cells = list(map(float, row.values()))
+    whole, *parts = ([cells[k : k + 2], cells[k + 2 : k + 4]] for k in range(0, len(cells), 4))
     for record, own in zip([found, *found.segments], [whole, *parts], strict=True):
         for level, (n, s) in zip((record.before, record.after), own, strict=True):
             assert (level.rows, level.total) == pytest.approx((n, s))

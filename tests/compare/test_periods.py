@@ -2,6 +2,8 @@
 
 import datetime as dt
 import json
+import sqlite3
+from contextlib import closing
 
 import pyarrow as pa
 import pytest
@@ -101,3 +103,19 @@ def test_the_command(tmp_path):
     found = json.loads(CliRunner().invoke(app, [*command, "--json"]).stdout)
     assert (found["label"], found["change"], found["after"]["mean"]) == ("yes", 0.5, 1)
     assert "from 50.0% in Q1 to 100.0% in Q2" in (tmp_path / "why.html").read_text()
+
+
+def test_dates_that_a_database_holds_as_text_with_related_columns(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "shop.sqlite")) as shop, shop:
+        shop.execute("CREATE TABLE shops (shop_id INT, size TEXT)")
+        shop.execute("INSERT INTO shops VALUES (0, 'small'), (1, 'large')")
+        shop.execute("CREATE TABLE sales (shop_id INT, day TEXT, amount REAL)")
+        rows = [
+            (k % 2, f"2024-0{1 + k // 200}-{1 + k % 29:02}", k % 7 + 20 * (k % 2) * (k // 200))
+            for k in range(400)
+        ]
+        shop.executemany("INSERT INTO sales VALUES (?, ?, ?)", rows)
+    options = {"table": "sales", "by": "day", "before": "2024-01", "after": "2024-02"}
+    for more in ({"columns": "shop_id"}, {"related": "shops on shop_id", "columns": "*size"}):
+        found = roughsql.compare(path, "amount", **options, **more)
+        assert [round(x.contribution) for x in found.segments] == [10, 0]

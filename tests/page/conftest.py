@@ -87,6 +87,7 @@ def result(people):
         "format_1": format_1,
         "reduce": lambda: roughsql.reduce(people, "income", columns=COLUMNS),
         "segments": lambda: roughsql.segments(people, "income", columns=COLUMNS),
+        "compare": lambda: roughsql.compare(people, "income", by="sex", columns=COLUMNS[:3]),
         "gain": lambda: roughsql.reduce(DATASETS / "zoo.csv", method="gain"),
         "monitor": monitor,
     }

@@ -12,7 +12,18 @@ from page.reader import holds, number
 import roughsql
 
 MODELS = ["tree", "scorecard", "number", "number_card", "no_signal", "zoo", "zoo_card", "format_1"]
-OTHERS = ["reduce", "leak", "countries", "segments", "gain", "monitor", "refit", "rank", "check"]
+OTHERS = [
+    "reduce",
+    "leak",
+    "countries",
+    "segments",
+    "compare",
+    "gain",
+    "monitor",
+    "refit",
+    "rank",
+    "check",
+]
 PAGES = [*MODELS, *OTHERS, "countries_tree", "evaluate", "lender"]
 RULES = "#rules .rules tbody tr"
 OPEN_ALL = "document.querySelectorAll('details').forEach(x => x.open = true)"

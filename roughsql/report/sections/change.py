@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from roughsql.learn.compare.contributions import Change, Estimate, Level, Line, Z
@@ -28,7 +28,7 @@ MOSTLY = 2
 """A change is mostly mix, or mostly rate, if that is so many times the other."""
 NEARLY_ALL = 0.9
 """The smallest group of rows that holds this share of the rate is the one to name."""
-ARROW = " → "
+ARROW = "→"
 UNSPLIT = {
     Evidence.CLEAR: (
         "Everywhere alike.",
@@ -53,7 +53,7 @@ class Story:
     wording: Wording
 
     @property
-    def subject(self) -> str:
+    def _subject(self) -> str:
         rows = self.weight or "rows"
         if self.decision is None:
             return f"Total {rows}" if self.weight else "The number of rows"
@@ -73,7 +73,7 @@ class Story:
         low, high = (self._signed(change.value + k * Z * change.error) for k in (-1, 1))
         said = [
             (
-                f"{self.subject} {way} from {before} to {after}.",
+                f"{self._subject} {way} from {before} to {after}.",
                 f"That is {self._points(change.value)} (95% interval {low} to {high}).",
             ),
             *(self._apart(line) for line in self.lines if line.is_apart),
@@ -145,7 +145,8 @@ class Story:
         first = min(holding, key=lambda x: x.levels[1].share, default=first)
         return " ".join(
             f"Where {self._where(x).text()}, the {noun} {_way(x.rate)} from"
-            f" {' to '.join(map(self._mean, x.levels))}."
+            f" {' to '.join(map(self._mean, x.levels))}"
+            + ("." if holding and not is_offset else f", which makes {self._signed(x.rate)}.")
             for x in [first, *[last] * is_offset]
         )
 
@@ -189,8 +190,15 @@ class Story:
         return Section("waterfall", "Where the change lies", parts if self.lines else [])
 
     def _where(self, line: Line) -> When:
-        others = When([Phrase("All other rows", "")])
-        return self.wording(*line.conditions) if line.conditions else others
+        """It doesn't list the categories that an earlier line has taken."""
+        if not line.conditions:
+            return When([Phrase("All other rows", "")])
+        gone = {(x.column, name) for own in line.outside for x in own for name in x.values}
+        left = {
+            column: [name for name in names if (column, name) not in gone]
+            for column, names in self.wording.categories.items()
+        }
+        return replace(self.wording, categories=left)(*line.conditions)
 
     @property
     def _noun(self) -> str:

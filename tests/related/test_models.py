@@ -37,11 +37,19 @@ def loaded(tables):
     return connection
 
 
-def test_it_finds_what_was_planted_and_keeps_only_that(card):
+def test_it_finds_what_was_planted_and_keeps_only_what_it_uses(card):
     used = card.model.related
     assert {"orders: last amount", "orders: days since the last"} <= {*used.features}
-    assert {*used.features} <= {*card.columns} and "products" not in used.links
-    assert "gift" not in card.export()
+    assert {*used.features} == {*card.columns} - {"region_id"}
+
+
+def test_scoring_reads_no_table_or_column_that_the_model_ignores(shop_rows):
+    base, others = frames(shop_rows)
+    options = {"related": LINKS, "as_of": "snapshot", "columns": "orders: days since the last"}
+    tree = roughsql.fit(base, tables=others, **options)
+    assert not [word for word in ("amount", "products", "regions") if word in tree.export()]
+    times = {"orders": others["orders"].select(["customer_id", "ordered_at"])}
+    assert check_columns(tree.predict(base, tables=times).to_pylist(), shop_rows) == tree.columns
 
 
 @pytest.mark.parametrize("as_of", [None, LATER, "2021-04-20T09:00"])

@@ -53,9 +53,9 @@ def test_order_and_threads_change_nothing(answer):
 
 def test_the_report_fits_a_screen_and_keeps_granules_for_verbose(answer):
     text = str(answer)
-    assert len(text.splitlines()) <= 40 and "granules" not in text
+    assert len(text.splitlines()) <= 40 and "granules" not in text.lower()
     assert text.startswith("Kept 3 of 6 columns for d") and re.search("plan .* monthly", text)
-    assert "granules" in str(roughsql.reduce(DATASETS / "iris.csv", verbose=True))
+    assert "Granules" in str(roughsql.reduce(DATASETS / "iris.csv", verbose=True))
 
 
 def test_a_clean_table_gets_a_short_exact_reduct():

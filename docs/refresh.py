@@ -1,7 +1,7 @@
 """Makes page.png again, and the output that the README, the manual and the tutorials show.
 
-Run `python docs/refresh.py` with the test extra and Chromium. Output that is no longer printed
-is replaced by as many of the first lines. Read the prose around it afterwards.
+Run `python docs/refresh.py [PAGE…]` with the test extra and Chromium. Output that is no longer
+printed is replaced by as many of the first lines. Read the prose around it afterwards.
 """
 
 import os
@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 import roughsql
 
 ROOT = Path(__file__).resolve().parent.parent
+BLOCK = re.compile(r"```(console|python)\n(.*?)```", re.DOTALL)
 EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 
 
@@ -34,8 +35,14 @@ def refresh_output(page: Path, folder: Path) -> None:
             shown = lines if len(lines) <= len(shown) else [*lines[: len(shown) - 1], "..."]
         return "\n".join([f"$ {command}", *shown, ""])
 
+    def block(found: re.Match[str]) -> str:
+        if found[1] == "python":  # It may write a file that a later command reads.
+            subprocess.check_output([sys.executable, "-c", found[2]], cwd=folder, env=environment)
+            return found[0]
+        return EXAMPLE.sub(again, found[0])
+
     shutil.copytree(ROOT / "datasets", folder / "datasets")
-    page.write_text(EXAMPLE.sub(again, page.read_text("utf-8")), "utf-8")
+    page.write_text(BLOCK.sub(block, page.read_text("utf-8")), "utf-8")
 
 
 def refresh_picture() -> None:
@@ -51,7 +58,7 @@ def refresh_picture() -> None:
 
 if __name__ == "__main__":
     pages = [ROOT / "docs/noise.md", ROOT / "docs/scorecards.md", *ROOT.glob("docs/tutorials/*.md")]
-    for page in [ROOT / "README.md", *pages]:
+    for page in map(Path, sys.argv[1:] or [ROOT / "README.md", *pages]):
         with tempfile.TemporaryDirectory() as folder:
             refresh_output(page, Path(folder))
     refresh_picture()

@@ -108,7 +108,8 @@ def figures(quality: Quality, outcome: Outcome, best: Quality | None = None) -> 
         others = f"all columns {score(best)}" if best else "the best 1"
         against = f"{within}A guess gets {quality.guess:g}, and {others}"
         found.append(Figure(METRICS[quality.metric], score(quality), against))
-    if quality.ks is not None and quality.gini is not None:
+    is_lending = outcome.end == "lowest"  # Only a lender's validator asks for these two.
+    if is_lending and quality.ks is not None and quality.gini is not None:
         found.append(
             Figure("Gini", f"{quality.gini:z.2f}", "Twice the AUC, less 1. A guess gets 0")
         )

@@ -157,9 +157,9 @@ with more distinct rows than this, a cut of a column with more values than this 
 1/STEPS of the goal. Other rules result, as pure and as complete."""
 
 # Why a metric changed.
-FALSE_SPLITS = 0.04
-"""A bound on the chance that a leaf where nothing moved is split. It is about half that in fact,
-since a column's cuts are much alike."""
+FALSE_SPLITS = 0.02
+"""The chance that a leaf where nothing moved is split, shared among all the splits that are tried.
+A tree has several leaves, and one junk column in an answer spoils it."""
 CLEAR_CHANGE = 2.58
 """Chance moves a figure by so many standard errors once in 100. With FALSE_SPLITS, that keeps false
 alarms within 5%."""

@@ -63,6 +63,21 @@ def test_two_changes_are_each_told_by_their_own_column():
     assert "Where device is phone, the rate rose" in text
 
 
+def test_a_change_where_two_conditions_meet_is_found_though_neither_is_clear_alone():
+    """Each cell has exactly its rate: 20%, and afterwards 45% for phones in the north."""
+    rows = [
+        {"quarter": quarter, "region": region, "device": device, "bought": bought}
+        | {"n": hits if bought else 150 - hits}
+        for quarter in ("Q1", "Q2")
+        for region in ("north", "east", "south", "west")
+        for device in ("desk", "phone")
+        for hits in [67 if (quarter, region, device) == ("Q2", "north", "phone") else 30]
+        for bought in (0, 1)
+    ]
+    found = compared(pa.Table.from_pylist(rows), columns=None, weight="n")
+    assert found.segments[0].conditions == "device != desk and region = north"
+
+
 def test_changes_that_cancel_are_found():
     found = compared(visits(4000, lift=lambda x: 0.3 if x["device"] == "phone" else -0.1))
     assert abs(found.change) < 2 * found.error

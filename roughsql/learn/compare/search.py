@@ -58,8 +58,22 @@ class Candidate(NamedTuple):
     shift: Shift
     side: Side
     sums: Pair
-    bar: float
-    """The standard errors that are beyond chance, for the best of so many splits."""
+    tries: float
+    """The splits that it is the best of."""
+
+    @property
+    def bar(self) -> float:
+        """The standard errors that are beyond chance, for mix or for rate, up or down."""
+        return -NormalDist().inv_cdf(c.FALSE_SPLITS / 4 / self.tries)
+
+    @property
+    def is_clear(self) -> bool:
+        return min(self.shift.z) >= self.bar
+
+    @property
+    def margin(self) -> float:
+        """About how many nats it is above the bar."""
+        return self.shift.z[0] ** 2 / 2 - math.log(self.tries)
 
 
 @dataclass
@@ -163,24 +177,56 @@ class Search:
         if min(x.rows for x in whole) < c.ENOUGH_FOR_A_RATE:
             return []
         zero = -outcome.center / outcome.spread if outcome.numeric else None
-        leaf, used = Leaf(whole, self.weights, zero, self.total), self.sample.columns_of(concept)
-        passed = []
+        leaf = Leaf(whole, self.weights, zero, self.total)
+        best = self._candidates(leaf, concept, histogram)
+        passed = [x for x in best if x.is_clear and self._holds_for_units(concept, whole, x)]
+        passed = passed or self._looking_ahead(leaf, concept, best)
+        self.proven |= {x.side.axis.column for x in passed}
+        return passed
+
+    def _candidates(
+        self, leaf: Leaf, concept: Concept, histogram: dict[int, Counted], before: float = 1.0
+    ) -> list[Candidate]:
+        """`concept` is the leaf's, or that of a part of it, which was one of so many `before`."""
+        used, best = self.sample.columns_of(concept), []
         for axis in self.axes:
             if len(used | {axis.column}) > c.CONDITIONS_OF_A_CHANGE:
                 continue
-            # Each column is tried for mix and for rate, and a shift may go either way.
-            chance = c.FALSE_SPLITS / 4 / (1 if axis.column in self.proven else len(self.axes))
+            columns = 1 if axis.column in self.proven else len(self.axes)
+            sides = list(_sides(axis, histogram[axis.column]))
+            if before > 1:  # Against the rest of the leaf, the second side is another test.
+                part = _sum(histogram[axis.column])
+                sides += [(x, (part[0].less(a), part[1].less(b)), n) for x, (a, b), n in sides]
             own = [
-                Candidate(shift, side, sums, -NormalDist().inv_cdf(chance / tries))
-                for side, sums, tries in _sides(axis, histogram[axis.column])
+                Candidate(shift, side, sums, before * columns * tries)
+                for side, sums, tries in sides
                 for shift in leaf.shifts(sums)
             ]
             for is_rate in (False, True):
-                kind = (x for x in own if x.shift.is_rate == is_rate and min(x.shift.z) >= x.bar)
-                passed += sorted(kind, key=lambda x: x.bar**2 - x.shift.z[0] ** 2)[:1]
-        passed = [x for x in passed if self._holds_for_units(concept, whole, x)]
-        self.proven |= {x.side.axis.column for x in passed}
-        return passed
+                kind = (x for x in own if x.shift.is_rate == is_rate)
+                best += sorted(kind, key=lambda x: (x.is_clear, x.margin))[-1:]
+        return best
+
+    def _looking_ahead(
+        self, leaf: Leaf, concept: Concept, failed: Sequence[Candidate]
+    ) -> list[Candidate]:
+        """A shift in rate where two conditions meet is diluted under either. So the nearest miss is
+        taken after all, if a part of one of its sides stands out from the rest of the leaf."""
+        rates = [x for x in failed if x.shift.is_rate]
+        if not rates or self.sample.drawn.group:  # Only whole splits are tested by customer.
+            return []
+        first = max(rates, key=lambda x: x.margin)
+        sides = [narrowed(concept, test) for test in first.side.conditions()]
+        parts = [
+            x
+            for side, histogram in zip(sides, self._count(sides), strict=True)
+            for x in self._candidates(leaf, side, histogram, len(sides) * first.tries)
+            if x.shift.is_rate and x.is_clear
+        ]
+        if not parts:
+            return []
+        self.proven.add(max(parts, key=lambda x: x.margin).side.axis.column)
+        return [first]
 
     def _holds_for_units(self, concept: Concept, whole: Pair, split: Candidate) -> bool:
         """The sums allow for how alike a customer's outcomes are. A column that is the customer's
@@ -295,7 +341,8 @@ def _sides(axis: Axis, counted: Counted) -> Iterator[tuple[Side, Pair, float]]:
         order = sorted(common, key=change.__getitem__)
         for end in (order[:most], order[::-1][:most]):
             for size, sums in list(enumerate(running(end), 1))[1:]:
-                yield Side(axis, end[:size]), sums, most * math.comb(len(common), size)
+                # All sets together get a quarter of the chance that single categories do.
+                yield Side(axis, end[:size]), sums, 2 ** (size + 1) * math.comb(len(common), size)
 
 
 def _sum(counted: Counted, codes: Sequence[int] | None = None) -> Pair:

@@ -128,6 +128,13 @@ ALL_BUT_PERFECT = 0.04
 """A reduct that leaves at most this share of a guess's errors needs no rival."""
 ROWS_A_GRANULE = 20
 """In smaller granules, a column that doesn't beat chance hides no pair either."""
+PAIR_STEPS = 3
+"""After so many columns, the scorecard finds a hidden pair more surely than granules do."""
+FEW_CELLS = 15_000
+"""A smaller sample is searched to the end. That costs little, and can find a longer parity rule."""
+FLATTERY = 1.5
+"""In `rank`, gains may add up to so many times what held-out rows show beyond chance. Real effects
+stay within that, and a fluke that barely passed as a signal doesn't."""
 SAVING = 0.15
 """With --costs, each step forbids columns worth this share of the cost, so the steps are few."""
 GIVEN_AWAY, MAJOR_LABEL, NUMBER_GIVEN_AWAY = 0.8, 0.3, 0.95

@@ -19,7 +19,6 @@ class Limits:
     new_column_share: float = 1.0
     """How much the gain of a column that isn't used yet counts."""
 
-    def of_run(self, run: Run) -> Self:
+    def of_run(self, run: Run, folds: int) -> Self:
         """A fold sees only a share of any rule's rows, so it asks for that share of `min_rows`."""
-        share = len(run.train) / len(run.train | run.test)
-        return replace(self, min_rows=self.min_rows and self.min_rows * share)
+        return replace(self, min_rows=self.min_rows and self.min_rows * len(run.train) / folds)

@@ -8,6 +8,7 @@ from typing import Self
 from sqlglot import exp
 
 from roughsql.constants import USUAL_SHARE, WIDEST, WILD
+from roughsql.errors import InputError
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query, Term
@@ -49,6 +50,10 @@ class Outcome:
         apart = q.case((distance > 0, distance))
         usual = _quantile(sample, apart, USUAL_SHARE, spare=beyond)
         spread = min(usual, WIDEST * _quantile(sample, apart, 0.5, spare=0))
+        if max(spread, abs(center)) > LARGEST / MOST_SPREADS:
+            raise InputError(
+                f"The values of {table.decision!r} are too large to square. Divide them."
+            )
         scale = table.scale * table.rows / sample.rows
         return cls(0, None, evidence, unit, (scale,), center, spread or 1.0)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean
 
-from roughsql.constants import SIGNAL
+from roughsql.constants import FLATTERY, SIGNAL
 from roughsql.learn.alone import judge_alone
 from roughsql.learn.auto.candidates import Candidate, of_a_tree
 from roughsql.learn.auto.choice import choose
@@ -24,9 +24,6 @@ from roughsql.models.metrics.selection import Guess, clear_from
 from roughsql.rough.method import Method, Task
 from roughsql.table.runs import runs_of
 
-FLATTERY = 1.5
-"""Gains may add up to so many times what held-out rows show beyond chance. Real effects stay
-within that, and a fluke that barely passed as a signal doesn't."""
 DIGITS = 9
 """Shares are rounded, so that the last digits of a sum never decide an order."""
 

@@ -49,13 +49,13 @@ class Reducts:
         guess, best = self.search.curve[0].accuracy, max(x.accuracy for x in self.search.curve)
         return (1 - best) / (1 - guess) if guess < 1 else 1.0
 
-    def exact(self) -> list[Run] | None:
+    def exact(self, most: int | None = None) -> list[Run] | None:
         """Each run on its own exact reduct, if the last has one."""
         if not self.reduct:
             return None
         folds = enumerate(self.search.searches[:-1])
         reducts = [*(self.search.reduct(r) or search.order for r, search in folds), self.reduct]
-        return list(map(Run.on, self.runs, reducts))
+        return [run.on(own[:most]) for run, own in zip(self.runs, reducts, strict=True)]
 
     def helping(self, most: int | None = None) -> list[Run]:
         """Each run on the part of its search that helps."""

@@ -102,7 +102,7 @@ def quartiles(bins: Bins, criterion: Criterion, fewest: float, direction: int) -
     return [split._replace(window=None) for split in cuts]
 
 
-def middle(bins: Bins) -> Split | None:
+def middle(bins: Bins, fewest: float = 0.0) -> Split | None:
     """The split into the most even halves, whatever the outcome. Missing values go second."""
     axis = bins.axis
     sizes = {c: size for c, size in zip(bins.codes, bins.sizes, strict=True) if c != axis.missing}
@@ -110,6 +110,8 @@ def middle(bins: Bins) -> Split | None:
         return None
     order = list(sizes) if axis.ordered else sorted(sizes, key=lambda code: -sizes[code])
     at = _nearest([sizes[code] for code in order], 1 / 2)
+    if not fewest <= sum(sizes[code] for code in order[: at + 1]) <= sum(bins.sizes) - fewest:
+        return None
     if axis.ordered:
         return Split(axis.column, 0.0, False, axis.cuts[order[at] - axis.first])
     return Split(axis.column, 0.0, False, listed=tuple(sorted(order[: at + 1])))

@@ -188,3 +188,34 @@ def test_a_sample_that_happens_to_be_empty_is_refused():
     rows = [{"a": f"k{n % 7}", "x": n % 5, "d": n % 2} for n in range(20)]
     with pytest.raises(InputError, match="drew no rows"):
         roughsql.reduce(pa.Table.from_pylist(rows), sample=1)
+
+
+def flags(rows, seed, effects):
+    rng = random.Random(seed)
+    table = {f"c{j}": rng.choices((0, 1), k=rows) for j in range(len(effects))}
+    totals = (
+        sum(map(math.prod, zip(row, effects, strict=True)))
+        for row in zip(*table.values(), strict=True)
+    )
+    return table | {"d": [total + rng.gauss(0, 1) > sum(effects) / 2 for total in totals]}
+
+
+def test_no_fold_breaks_the_cap_or_the_budget():
+    table, costs = flags(120, 0, [1, 0.9, 0.8, 0]), {"c0": 100, "c1": 1, "c2": 1, "c3": 1}
+    capped = roughsql.evaluate(table, max_columns=1, folds=3)
+    assert 0 < sum(capped.columns.values()) <= 3
+    priced = roughsql.evaluate(table, costs=costs, budget=5, folds=3)
+    assert priced.columns and "c0" not in priced.columns
+
+
+def test_a_leak_is_named_though_the_budget_buys_nothing_else():
+    table = flags(400, 0, [2, 0])
+    found = roughsql.reduce(
+        table | {"copy": table["d"]}, "d", costs={"c0": 5, "c1": 5, "copy": 1}, budget=2
+    )
+    assert (found.columns, found.without_leak.columns) == (["copy"], ["c0"])
+
+
+def test_an_outcome_too_large_to_square_is_refused():
+    with pytest.raises(InputError, match="too large"):
+        roughsql.reduce({"x": list(range(60)), "y": [(n + 0.5) * 1e155 for n in range(60)]})

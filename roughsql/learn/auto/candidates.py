@@ -67,7 +67,7 @@ def of_a_scorecard(
     subsets, keep = _Subsets(boosted), sample.table.keep
     kept, best = subsets.chosen(strict=True), subsets.chosen(strict=False)
     every = subsets.candidate(best)
-    if most is not None and len(keep) + kept[-1] // 2 > most:  # Each run fits again on its best.
+    if most is not None and len(keep) + max(kept) // 2 > most:  # Each run fits again on its best.
         capped = [
             run.on([*keep, *own][:most]) for run, own in zip(runs, subsets.orders, strict=True)
         ]

@@ -76,7 +76,7 @@ def _trees(
     options = [reducts.helping(limit)] if is_ahead else []
     longest = len(rival.columns) if rival and not is_ahead else limit
     if reducts.errors_left <= CLEAN and len(reducts.reduct or ()) <= longest:
-        options.append(reducts.exact() or [])
+        options.append(reducts.exact(limit) or [])
     for columns, runs in {runs[-1].columns: runs for runs in options if runs}.items():
         is_new = not rival or columns != rival.columns or reducts.gain > (1 + TIE) * rival.gain
         if is_new and (tree := of_a_tree(sample, runs)).gain >= clear_from(len(sample.axes) ** 2):

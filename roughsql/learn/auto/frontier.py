@@ -22,6 +22,10 @@ from roughsql.table.concepts.findings import Evidence, Quality
 from roughsql.table.runs import Run
 
 
+class OverBudgetError(InputError):
+    """Every column that helps costs too much."""
+
+
 @dataclass(frozen=True)
 class Point:
     candidate: Candidate
@@ -59,6 +63,11 @@ def weigh_costs(
 
     def price(columns: Collection[int]) -> float:
         return costs.amount(costs.total(columns))
+
+    def affordable(columns: Collection[int]) -> Collection[int]:
+        """Without the dearest, until they are within the budget."""
+        left = sorted(columns, key=lambda column: (column not in keep, costs.full[column]))
+        return left if price(left) <= limit else affordable(left[:-1])
 
     def chosen(allowed: Collection[int]) -> Choice:
         return choose(sample, _on(runs, allowed), binning, most)
@@ -102,7 +111,7 @@ def weigh_costs(
     front = _undominated(points)
     within = [x for x in front if x.cost <= limit]
     if front and not within:
-        raise InputError(
+        raise OverBudgetError(
             f"--budget {limit:,.12g} buys no column that helps. The cheapest that do cost"
             f" {front[0].cost:,.12g}."
         )
@@ -110,7 +119,8 @@ def weigh_costs(
     kept = within[max(place - 1, 0)].candidate if within else first.kept
     # Where luck may be all there is, a model's folds must not share the columns of the answer.
     if evidence_of(first.best.gain, len(sample.axes)) is not Evidence.CLEAR:
-        kept = replace(kept, runs=[*first.kept.runs[:-1], kept.runs[-1]])
+        folds = (run.on(affordable(run.columns)) for run in first.kept.runs[:-1])
+        kept = replace(kept, runs=[*folds, kept.runs[-1]])
     frontier = Frontier(front, price(kept.columns), price(sample.table.columns), budget)
     return replace(first, kept=kept), frontier
 

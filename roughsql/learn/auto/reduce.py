@@ -6,7 +6,7 @@ from dataclasses import replace
 from roughsql.errors import InputError
 from roughsql.learn.auto.answer import Answer, answer
 from roughsql.learn.auto.choice import Choice, choose, is_all_but_perfect
-from roughsql.learn.auto.frontier import Frontier, weigh_costs
+from roughsql.learn.auto.frontier import Frontier, OverBudgetError, weigh_costs
 from roughsql.learn.auto.method import Auto
 from roughsql.learn.design import Design
 from roughsql.learn.sample import Sample
@@ -23,7 +23,10 @@ def reduce(design: Design, auto: Auto) -> Answer:
         return found
     for name in table.names(suspects):
         preparing = preparing.without(name)
-    second = _answer(replace(design, preparing=preparing), auto)
+    try:
+        second = _answer(replace(design, preparing=preparing), auto)
+    except OverBudgetError:  # The report then shows what a real answer would cost.
+        second = _answer(replace(design, preparing=preparing), replace(auto, budget=None))
     is_easy = not table.numeric and is_all_but_perfect(second.sample, second.choice.kept)
     return found if is_easy else replace(found, without_leak=second)
 

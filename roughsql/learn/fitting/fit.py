@@ -64,9 +64,22 @@ def columns_of_runs(
         return [run.on(x.columns) for run, x in zip(runs, found, strict=True)], found[-1]
     if method.max_columns is None and method.costs is None:
         return runs, None
-    chosen = choose_columns(task, method, sample, runs)[0].kept.runs
-    own = {run.test: run.columns for run in chosen}
-    return [run.on(own.get(run.test, chosen[0].columns)) for run in runs], None
+    is_nested = bool(runs[-1].test) and method.costs is not None
+    own = {} if is_nested else {x.test: x.columns for x in _rationed(task, method, sample, runs)}
+    if not runs[-1].test:  # A wide table's reducts have fewer folds.
+        return [run.on(own[run.test]) for run in runs if run.test in own], None
+    # Every fold must be scored. Costs are weighed on held-out rows, so on folds within its own.
+    for run in (run for run in runs if run.test not in own):
+        inner = [
+            run._replace(train=run.train - {x}, test=frozenset({x})) for x in sorted(run.train)
+        ]
+        inner = [*(x for x in inner if x.train), run._replace(test=frozenset())]
+        own[run.test] = _rationed(task, method, sample, inner)[-1].columns
+    return [run.on(own[run.test]) for run in runs], None
+
+
+def _rationed(task: Task, auto: Auto, sample: Sample, runs: Sequence[Run]) -> Sequence[Run]:
+    return choose_columns(task, auto, sample, runs)[0].kept.runs
 
 
 def fit_model(

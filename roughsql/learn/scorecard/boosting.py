@@ -79,7 +79,8 @@ class Boosted:
 
 def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = False) -> Boosted:
     """`roughly` ends it once a round adds little. That will do to choose columns."""
-    boosters = [Booster(sample, run, limits.of_run(run)) for run in distinct(runs)]
+    folds = len(sample.folds.totals)
+    boosters = [Booster(sample, run, limits.of_run(run, folds)) for run in distinct(runs)]
     boosted = Boosted(sample, runs, [*boosters, boosters[-1]][: len(runs)])
     looked_at_pairs = False
     with closing(Gradients(sample, in_the_table=bool(limits.min_rows))) as gradients:

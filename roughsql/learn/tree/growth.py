@@ -20,7 +20,7 @@ from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Row
 from roughsql.table.runs import Run
 
-TIE = 1e-4
+ROOT_SHARE = 1e-4
 """Small nodes often tie. A column's gain at the root adds up to so much, which breaks the tie."""
 
 
@@ -33,7 +33,10 @@ class Growth:
     def __init__(self, sample: Sample, runs: Sequence[Run], limits: Limits, eager: bool) -> None:
         """An `eager` tree takes splits that gain nothing, since a parity rule starts with those."""
         self.sample, self.engine, self.loss = sample, sample.engine, sample.loss
-        self.limits, self.eager = [limits.of_run(run) for run in runs], eager
+        self.limits, self.eager = (
+            [limits.of_run(run, len(sample.folds.totals)) for run in runs],
+            eager,
+        )
         self.roots = [Node(r, r) for r in range(len(runs))]
         self.nodes, self.frontier = list(self.roots), list[Node]()
         self._columns = [set(run.columns) for run in runs]
@@ -128,14 +131,18 @@ class Growth:
             above = bar - bonus if node.parent else -1e-6
             split = best_split(bins, criterion, above, limits.min_rows or 0)
             if split and not node.parent:
-                alone[column] = TIE * split.gain / (split.gain + 100)
+                alone[column] = ROOT_SHARE * split.gain / (split.gain + 100)
             if split and split.gain + bonus > bar and (self.eager or split.gain > 1e-6):
                 best, bar = split, split.gain + bonus + 1e-9
                 # A cut that chance could have placed says nothing of where a parity rule turns.
                 is_blind = (
                     split.window and split.gain < CLEAR_GAIN / 2 and column not in node.tested
                 )
-                best = middle(bins) or split if self.eager and is_blind else split
+                best = (
+                    middle(bins, limits.min_rows or 0) or split
+                    if self.eager and is_blind
+                    else split
+                )
         if not node.parent:
             kept = self.sample.table.keep
             ranked = sorted(allowed, key=lambda c: (c not in kept, -alone.get(c, 0.0), c))

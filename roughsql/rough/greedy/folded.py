@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from roughsql.constants import CLEAN, ROWS_A_GRANULE, SIGNAL
+from roughsql.constants import CLEAN, FEW_CELLS, PAIR_STEPS, ROWS_A_GRANULE, SIGNAL
 from roughsql.models.metrics.selection import Guess, smallest, tolerance
 from roughsql.rough.granules.folds import FoldRows, fold_rows
 from roughsql.rough.granules.prediction import Chain, Score, score_chains
@@ -16,11 +16,6 @@ from roughsql.rough.greedy.removal import remove_redundant
 from roughsql.table.coded import CodedTable
 from roughsql.table.folds import Folds, Split
 from roughsql.table.runs import Run, distinct
-
-PAIR_STEPS = 3
-"""Speed only: after so many columns, the scorecard finds a hidden pair more surely."""
-FEW_CELLS = 15_000
-"""Speed only: a smaller sample is searched to the end, and may hide a longer parity rule."""
 
 
 @dataclass(frozen=True)

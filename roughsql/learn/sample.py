@@ -1,5 +1,6 @@
 """The sample that every learner works on: dealt into folds, and with its cells as codes."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -152,6 +153,14 @@ class Sample:
         """On the rows that these runs hold out, or on all if they hold out none."""
         tested = self.folds.part({fold for run in runs for fold in run.test})
         return Guess.of(self.drawn, tested.rows / self.drawn.rows or 1.0)
+
+    def errors(self, predictions: Sequence[Prediction]) -> tuple[float, float]:
+        """The effective rows that get the wrong label, and those that a guess gets wrong."""
+        labels, rows_in = self.table.labels, self.outcome.rows_in
+        guess = max(range(len(labels)), key=lambda y: labels[y].rows)
+        rows = [(x, x.weight * rows_in[int(x.actual)]) for x in predictions]
+        guessing = math.fsum(n for x, n in rows if x.actual != guess)
+        return math.fsum(n for x, n in rows if x.actual != x.label), max(guessing, 1.0)
 
     def quality(self, predictions: Sequence[Prediction], gain: float) -> Quality | None:
         """Of held-out predictions with this gain.

@@ -4,7 +4,6 @@ Each run has its own columns, so the figures are honest. The answer is the last 
 stitched together from folds that disagree.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -41,14 +40,6 @@ class Candidate:
     def ranked(self) -> list[int]:
         """Its columns, from the one that gains most."""
         return _ranked(self.gains)
-
-    def errors(self, sample: Sample) -> tuple[float, float]:
-        """The effective held-out rows that it gets wrong, and those that a guess does."""
-        labels, outcome = sample.table.labels, sample.outcome
-        guess = max(range(len(labels)), key=lambda y: labels[y].rows)
-        rows = [(x, x.weight * outcome.rows_in[int(x.actual)]) for x in self.predictions]
-        guessing = math.fsum(n for x, n in rows if x.actual != guess)
-        return math.fsum(n for x, n in rows if x.actual != x.label), max(guessing, 1.0)
 
 
 def of_a_tree(sample: Sample, runs: Sequence[Run]) -> Candidate:

@@ -50,7 +50,7 @@ def choose(
         kept, best = scorecard()
 
     is_ahead = reducts.gain / (len(reducts.runs) - 1) > kept.gain / (len(runs) - 1)
-    errors, guessing = kept.errors(sample)
+    errors, guessing = sample.errors(kept.predictions)
     if not is_clean and (is_ahead or errors <= CLEAN * guessing):
         trees = list(_trees(sample, reducts, limit, is_ahead, kept))
     best = max([best, *trees], key=_gain_a_fold)
@@ -59,7 +59,7 @@ def choose(
 
 def is_all_but_perfect(sample: Sample, candidate: Candidate) -> bool:
     """It may also miss two rows: in a short table, those that are the only one of their kind."""
-    errors, guessing = candidate.errors(sample)
+    errors, guessing = sample.errors(candidate.predictions)
     allowed = min(ALL_BUT_PERFECT * guessing + 2, CLEAN * guessing)
     return candidate.gain >= SIGNAL and errors <= allowed
 
@@ -87,10 +87,10 @@ def _smallest(sample: Sample, reducts: Reducts, candidates: Sequence[Candidate])
     """An exact reduct claims certainty, so it is as good as the best if it makes as few errors, to
     within a standard error, and its tree needs each of its columns."""
     best = max(candidates, key=_gain_a_fold)
-    fewest, guessing = best.errors(sample)
+    fewest, guessing = sample.errors(best.predictions)
 
     def worth(x: Candidate) -> float:
-        errors, own = x.errors(sample)
+        errors, own = sample.errors(x.predictions)
         holds = errors <= min(CLEAN * own, fewest * own / guessing + math.sqrt(errors))
         is_needed = all(x.gains[c] or c in sample.table.keep for c in x.columns)
         is_exact = holds and is_needed and set(x.columns) == set(reducts.reduct or ())

@@ -31,11 +31,16 @@ def best_tree(
     if len(reducts.runs) < len(runs) or not runs[0].test:
         return trees[0]
     options = [reducts.helping() if reducts.gain > trees[0].gain else None]
-    options += [reducts.exact()] if has_granules(sample) and reducts.errors_left <= CLEAN else []
+    options += [reducts.exact()] if has_granules(sample) else []
     for chosen in dict.fromkeys(tuple(option) for option in options if option):
         allowed = [a.on(set(a.columns) & set(b.columns)) for a, b in zip(runs, chosen, strict=True)]
         rival = learn_tree(sample, allowed, limits, eager=True)
         trees += [rival] * (rival.gain >= clear_from(len(sample.axes) ** 2))
+    if not sample.table.numeric:
+        errors = [sample.errors(tree.predictions) for tree in trees]
+        # In a clean table, a few odd rows decide the loss. There a tree is judged by its errors.
+        if (fewest := min(errors))[0] <= CLEAN * fewest[1]:
+            return trees[next(n for n, x in enumerate(errors) if x[0] <= fewest[0] + 1)]
     place = smallest([0.0, *(tree.gain for tree in trees)], sample.guess(runs), strict=True)
     return trees[max(place - 1, 0)]
 

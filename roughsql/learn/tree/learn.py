@@ -14,7 +14,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from roughsql.constants import CLEAN, LEAF_PRICE, PRICES, SHRINKAGES, SIGNAL
+from roughsql.constants import LEAF_PRICE, PRICES, SHRINKAGES, SIGNAL
 from roughsql.learn.criteria import Sums
 from roughsql.learn.limits import Limits
 from roughsql.learn.loss import Estimate
@@ -63,11 +63,12 @@ def learn_tree(
             worths = _less_leaves(runs, curves, kept, guess)
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
             is_past_the_best = max(pooled(worths)) - pooled(worths)[-1] > SIGNAL
-            if not growth.frontier or is_capped or is_past_the_best:
+            is_clean = shrinkage < SHRINKAGES[0]  # Held-out rows bear out even small leaves.
+            if not growth.frontier or is_capped or (is_past_the_best and not is_clean):
                 break
         chosen, curve = choices(runs, worths, Guess(guess)), pooled(curves)
         # The folds can't test a rare rule, so a clean table's tree stays whole unless that hurts.
-        if not runs[0].test or (growth.is_pure and max(curve) >= (1 - CLEAN) * guess):
+        if not runs[0].test or (is_clean and growth.is_pure and max(curve) >= SIGNAL):
             shrinkage = min(SHRINKAGES)
             chosen = [len(prices) - 1] * len(runs) if curve[-1] >= max(curve) - SIGNAL else chosen
         models = [

@@ -65,6 +65,8 @@ CHARGE = 0.5
 LARGEST_STEP = 3.0
 """No Newton step is longer, in log odds. With 3, the gain follows the true reduction in log loss
 even for a few rare rows in a small group, where the plain quadratic promises far too much."""
+LEARNING = 3.0
+"""What a split loses on held-out rows by having been chosen and estimated on others."""
 CLEAR_GAIN = 10.0
 """Chance rarely gains this much, even as the best of all pairs of columns."""
 SHARP = 4.0

@@ -53,6 +53,15 @@ def findings_of(sample: Sample, columns: Sequence[int]) -> Findings:
     return Findings(sample.label, usual, None, drivers.counted(census))
 
 
+def leak_notes_on(sample: Sample, used: Iterable[str], quality: Quality | None) -> list[str]:
+    """Of the columns that a model uses. One that is nearly perfect says so in its own report."""
+    if not (quality and quality.signal) or quality.value >= notes.NEARLY_PERFECT:
+        return []
+    marginals = Marginals.of(sample)
+    names = [name for name in used if marginals.gives_away(sample.axis(name).column)]
+    return notes.giveaway_notes(names, sample.table.decision)
+
+
 def wording_for(sample: Sample, conditions: Iterable[Condition]) -> Wording:
     """Counts the categories of the columns whose conditions list several, or all but some."""
     names = {x.column for x in conditions if x.kind is Kind.NOMINAL and (x.negated or x.values[1:])}

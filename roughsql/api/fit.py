@@ -3,7 +3,7 @@
 from dataclasses import replace as changed
 from typing import Any, Unpack, overload
 
-from roughsql.api.background import notes_on
+from roughsql.api.background import leak_notes_on, notes_on
 from roughsql.api.dry_run import plan
 from roughsql.api.fitted import Fitted
 from roughsql.api.job import Request
@@ -100,6 +100,7 @@ def fit(
             doubts += notes_on(
                 sample, not quality or quality.signal, quality, draft.learnt.predictions
             )
+            doubts += leak_notes_on(sample, sample.table.names(draft.gains), quality)
             doubts += constraint_notes(sample, draft.constrained)
         if isinstance(model, Scorecard) and learner.scale:
             model = model.on_scale(learner.scale)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from roughsql.constants import SHRINKAGES, SIGNAL
+from roughsql.constants import LEARNING, SHRINKAGES
 from roughsql.learn.histogram import Bins, Histogram, histograms
 from roughsql.learn.loss import Estimate, Loss
 from roughsql.learn.marginals import members_of
@@ -39,7 +39,7 @@ class _Tree(NamedTuple):
         loss, training, held_out = self
         sums = loss.pooled(training.sums)
         estimate, criterion = loss.estimate(sums, above, SHRINKAGES[0]), loss.criterion(sums)
-        if not (splitting and criterion and (split := best_split(training, criterion, SIGNAL))):
+        if not (splitting and criterion and (split := best_split(training, criterion, LEARNING))):
             return loss.of(loss.pooled(held_out.sums), estimate)
         first = split.first_codes(training.axis)
         sides = first, {*training.codes, *held_out.codes} - first

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from roughsql.constants import LEARNING
 from roughsql.learn.census import take_census
 from roughsql.learn.sample import Sample
 from roughsql.models.metrics.selection import clear_from
@@ -11,8 +12,6 @@ from roughsql.table.runs import runs_of
 
 POWER = 0.84
 """The standard errors to spare, so that four such effects in five are found."""
-LEARNING = 3.0
-"""The nats that a model loses on held-out rows by having to estimate its split."""
 
 
 def faintest_effect(sample: Sample, quality: Quality | None) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean
 
-from roughsql.constants import FLATTERY, SIGNAL
+from roughsql.constants import FLATTERY, LEARNING
 from roughsql.learn.alone import judge_alone
 from roughsql.learn.auto.candidates import Candidate, of_a_tree
 from roughsql.learn.auto.choice import choose
@@ -99,7 +99,7 @@ def _dealt(task: Task, sample: Sample) -> _Deal:
     drawn = sample.drawn
     guess, clear = Guess.of(drawn).loss, clear_from(len(drawn.columns))
     # Gains are from training rows, so each pays a price, and counts as often as folds bear it out.
-    gains = {column: max(gain - SIGNAL, 0.0) for column, gain in candidate.gains.items()}
+    gains = {column: max(gain - LEARNING, 0.0) for column, gain in candidate.gains.items()}
     borne_out = Counter(column for run in candidate.runs for column in run.columns)
     whole = max(guess, sum(candidate.gains.values())) * len(candidate.runs)
     totals = (

@@ -1,10 +1,12 @@
 """What a learner returns, and how its folds choose the size of each run's model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar
 
-from roughsql.constants import SIGNAL
+from roughsql.constants import CLEAN, SIGNAL
+from roughsql.learn.sample import Sample
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.selection import Curve, Guess, pooled, smallest
 from roughsql.table.runs import Run
@@ -70,3 +72,22 @@ def gain_of(runs: Sequence[Run], curves: Sequence[Curve], chosen: Sequence[int])
     """The held-out gain of the answer's candidate. Without an answer, of the folds' best."""
     curve = pooled(curves)
     return max(curve[place] for place in (chosen if runs[-1].test else chosen[-1:]))
+
+
+def first_as_good(
+    sample: Sample,
+    runs: Sequence[Run],
+    gains: Sequence[float],
+    predictions: Sequence[Sequence[Prediction]],
+) -> int:
+    """Of models of different kinds, from the simplest, the first that is as good as the best.
+
+    In a clean table a few odd rows decide the loss, so there it is the first whose errors are the
+    fewest, to within a standard error.
+    """
+    if not sample.table.numeric:
+        counts = list(map(sample.errors, predictions))
+        if (least := min(errors / guessing for errors, guessing in counts)) <= CLEAN:
+            allowed = (least * guessing + math.sqrt(least * guessing) for _, guessing in counts)
+            return next(n for n, most in enumerate(allowed) if counts[n][0] <= most + 1e-9)
+    return max(smallest([0.0, *gains], sample.guess(runs), strict=True) - 1, 0)

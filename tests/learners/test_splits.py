@@ -56,7 +56,9 @@ def test_the_best_cut_is_found_with_missing_values_on_either_side(counts):
 @given(COUNTS)
 def test_a_set_of_categories_is_charged_for_its_choice_and_near_the_best(counts):
     places = range(len(counts))
-    split = split_of(Axis(0, "x", Kind.NOMINAL, 0, False, {}, tuple(map(str, places))), counts)
+    split = split_of(
+        Axis(0, "x", Kind.NOMINAL, 0, False, {}, categories=tuple(map(str, places))), counts
+    )
     best = max(fall(counts, side) for size in places[1:] for side in combinations(places, size))
     assert split.gain - 1e-6 <= fall(counts, split.listed) >= best - 1.5
 

@@ -48,7 +48,7 @@ def test_order_and_threads_change_nothing(answer):
     with duckdb.connect(config={"threads": 1}) as connection:
         connection.register("t", turned)
         again = roughsql.reduce(connection, "d", table="t")
-    assert (again.drivers, again.quality) == (answer.drivers, answer.quality)
+    assert again.findings == answer.findings
 
 
 def test_the_report_fits_a_screen_and_keeps_granules_for_verbose(answer):

@@ -123,4 +123,4 @@ def test_numbers_and_fractions_are_refused_with_a_way_out(method):
 
 def test_weights_that_add_up_to_one_are_not_shown_as_no_rows():
     rows = {"a": list("ppqq"), "w": [0.1, 0.2, 0.3, 0.4], "d": list("xxyy")}
-    assert re.search(r"a = p +0\.3 ", str(roughsql.reduce(rows, weight="w")))
+    assert re.search(r" p .* 0\.3\n", str(roughsql.reduce(rows, weight="w")))

@@ -72,7 +72,7 @@ def test_the_command(run, method):
 def test_the_report_and_its_refusals(run):
     table = DATASETS / "rslrs_table_3.csv"
     report = run("evaluate", table, "--folds", 2)
-    assert "against 50.0%" in report and "recall" in report and "Confusion" in report
+    assert "commonest gets 50.0%" in report and "recall" in report and "Confusion" in report
     assert "from 2" in run("evaluate", table, "--folds", 1, status=2)
     assert "Lower --folds" in run("evaluate", table, "--folds", 15, status=2)
     assert "--full doesn't apply" in run("evaluate", table, "--method", "nrs", "--full", status=2)

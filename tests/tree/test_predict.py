@@ -143,7 +143,7 @@ def test_predictions_have_the_type_of_the_decision(con, labels):
 def test_a_text_file_keeps_its_cells_and_the_labels_spelling(run):
     source = DATASETS / "rslrs_table_3.csv"
     run("fit", source, "--into", "m.duckdb", "--full")
-    assert "--output FILE" in run("predict", "m.duckdb", source, status=2)
+    assert "--output FILE" in run("predict", "m.duckdb", source)
     done = json.loads(run("predict", "m.duckdb", source, "-o", "out.csv", "--json"))
     assert done["status"] == {"certain": 11, "vote": 3, "fallback": 0}
     with open("out.csv") as out, source.open() as original:

@@ -170,7 +170,7 @@ def test_one_file_as_source_store_and_output(run):
         run("fit", "shop.duckdb", "--table", "t", "--into", "./shop.duckdb", "--json")
     )
     assert "rct_rules" in fitted["tables"]
-    assert "milk = 1" in run("rules", "shop.duckdb", "--label", "mammal")
+    assert "milk is 1" in run("rules", "shop.duckdb", "--label", "mammal")
     predict = ["predict", "shop.duckdb", "shop.duckdb", "--table", "v", "--output-table"]
     assert "Scored 101 rows" in run(*predict, "scored")
     assert "--replace" in run(*predict, "scored", status=2)

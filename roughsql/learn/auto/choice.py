@@ -8,14 +8,15 @@ return the smallest of these that is as good as the best
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from roughsql.constants import ALL_BUT_PERFECT, CLEAN, SIGNAL, TIE
 from roughsql.learn.auto.candidates import Candidate, of_a_scorecard, of_a_tree
 from roughsql.learn.reducts import Reducts, has_granules
 from roughsql.learn.sample import Sample
-from roughsql.models.metrics.selection import clear_from, smallest
+from roughsql.learn.validation import first_as_good
+from roughsql.models.metrics.selection import clear_from
 from roughsql.table.binning import Binning
 from roughsql.table.runs import Run
 
@@ -43,18 +44,27 @@ def choose(
             untested = of_a_tree(sample, [runs[0].on(reducts.reduct)])
             return Choice(untested, untested, reducts)
         is_clean = reducts.errors_left <= ALL_BUT_PERFECT
-        trees = list(_trees(sample, reducts, limit, True, None)) if is_clean else []
+        trees = _trees(
+            sample, [reducts.helping(limit), *_exact(reducts, limit, most)] if is_clean else []
+        )
         if perfect := [tree for tree in trees if is_all_but_perfect(sample, tree)]:
-            kept = _smallest(sample, reducts, perfect)
+            kept = _smallest(sample, runs, perfect)
             return Choice(kept, kept, reducts)
         kept, best = scorecard()
 
-    is_ahead = reducts.gain / (len(reducts.runs) - 1) > kept.gain / (len(runs) - 1)
-    errors, guessing = sample.errors(kept.predictions)
-    if not is_clean and (is_ahead or errors <= CLEAN * guessing):
-        trees = list(_trees(sample, reducts, limit, is_ahead, kept))
+    if not is_clean:
+        errors, guessing = sample.errors(kept.predictions)
+        is_ahead = reducts.gain / (len(reducts.runs) - 1) > _gain_a_fold(kept)
+        errs_less = reducts.errors_left * guessing < errors - math.sqrt(errors)
+        longest = limit if is_ahead or errs_less else len(kept.columns)
+        options = [reducts.helping(limit)] if is_ahead else []
+        options += _exact(reducts, longest, most)
+        is_far_ahead = reducts.gain > (1 + TIE) * kept.gain
+        trees = _trees(
+            sample, [x for x in options if is_far_ahead or x[-1].columns != kept.columns]
+        )
     best = max([best, *trees], key=_gain_a_fold)
-    return Choice(_smallest(sample, reducts, [kept, *trees]), best, reducts)
+    return Choice(_smallest(sample, runs, [kept, *trees]), best, reducts)
 
 
 def is_all_but_perfect(sample: Sample, candidate: Candidate) -> bool:
@@ -64,43 +74,24 @@ def is_all_but_perfect(sample: Sample, candidate: Candidate) -> bool:
     return candidate.gain >= SIGNAL and errors <= allowed
 
 
-def _trees(
-    sample: Sample, reducts: Reducts, limit: int, is_ahead: bool, rival: Candidate | None
-) -> Iterator[Candidate]:
-    """On the part that helps, if its granules are ahead of the `rival`; and on the exact reduct, if
-    that may hold and might win.
-
-    The search tried pairs of columns, so a tree counts only if it gains more than the luckiest
-    pair would.
-    """
-    options = [reducts.helping(limit)] if is_ahead else []
-    longest = len(rival.columns) if rival and not is_ahead else limit
-    if reducts.errors_left <= CLEAN and len(reducts.reduct or ()) <= longest:
-        options.append(reducts.exact(limit) or [])
-    for columns, runs in {runs[-1].columns: runs for runs in options if runs}.items():
-        is_new = not rival or columns != rival.columns or reducts.gain > (1 + TIE) * rival.gain
-        if is_new and (tree := of_a_tree(sample, runs)).gain >= clear_from(len(sample.axes) ** 2):
-            yield tree
+def _exact(reducts: Reducts, longest: int, most: int | None) -> list[list[Run]]:
+    """Each run on its exact reduct, if one may hold on new rows and isn't too long."""
+    may_hold = reducts.errors_left <= CLEAN and len(reducts.reduct or ()) <= longest
+    return [runs] if may_hold and (runs := reducts.exact(most)) else []
 
 
-def _smallest(sample: Sample, reducts: Reducts, candidates: Sequence[Candidate]) -> Candidate:
-    """An exact reduct claims certainty, so it is as good as the best if it makes as few errors, to
-    within a standard error, and its tree needs each of its columns."""
-    best = max(candidates, key=_gain_a_fold)
-    fewest, guessing = sample.errors(best.predictions)
+def _trees(sample: Sample, options: Sequence[Sequence[Run]]) -> list[Candidate]:
+    """A tree on each set of columns. It counts only if it needs them all, and, since the search
+    tried pairs of columns, if it gains more than the luckiest pair would."""
+    trees = (of_a_tree(sample, runs) for runs in {x[-1].columns: x for x in options}.values())
+    luck, keep = clear_from(len(sample.axes) ** 2), sample.table.keep
+    return [x for x in trees if x.gain >= luck and all(x.gains[c] or c in keep for c in x.columns)]
 
-    def worth(x: Candidate) -> float:
-        errors, own = sample.errors(x.predictions)
-        holds = errors <= min(CLEAN * own, fewest * own / guessing + math.sqrt(errors))
-        is_needed = all(x.gains[c] or c in sample.table.keep for c in x.columns)
-        is_exact = holds and is_needed and set(x.columns) == set(reducts.reduct or ())
-        return _gain_a_fold(best if is_exact else x) * (len(best.runs) - 1)
 
-    if len(candidates) == 1:
-        return best
+def _smallest(sample: Sample, runs: Sequence[Run], candidates: Sequence[Candidate]) -> Candidate:
     ordered = sorted(candidates, key=lambda x: (len(x.columns), -_gain_a_fold(x)))
-    place = smallest([0.0, *map(worth, ordered)], sample.guess(best.runs), strict=True)
-    return ordered[max(place - 1, 0)]
+    gains = [_gain_a_fold(x) * (len(runs) - 1) for x in ordered]
+    return ordered[first_as_good(sample, runs, gains, [x.predictions for x in ordered])]
 
 
 def _gain_a_fold(candidate: Candidate) -> float:

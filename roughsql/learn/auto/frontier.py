@@ -9,6 +9,7 @@ while the answer costs something:
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from operator import gt
 
 from roughsql.constants import FEWEST_ROWS, SAVING
 from roughsql.errors import InputError
@@ -77,8 +78,12 @@ def weigh_costs(
         candidate = chosen(columns).best
         # These columns were picked on all rows, which flatters them in every fold. The first search
         # had no such help, and no set can really do better than all columns.
-        if candidate.gain > first.best.gain:
-            candidate = replace(candidate, predictions=first.best.predictions, gain=first.best.gain)
+        if any(map(gt, _figures(sample, candidate), _figures(sample, first.best))):
+            candidate = replace(
+                candidate,
+                predictions=first.best.predictions,
+                gain=min(candidate.gain, first.best.gain),
+            )
         gains = {column: candidate.gains.get(column, 0.0) for column in columns}
         quality = sample.quality(candidate.predictions, candidate.gain)
         assert quality
@@ -123,6 +128,11 @@ def weigh_costs(
         kept = replace(kept, runs=[*folds, kept.runs[-1]])
     frontier = Frontier(front, price(kept.columns), price(sample.table.columns), budget)
     return replace(first, kept=kept), frontier
+
+
+def _figures(sample: Sample, candidate: Candidate) -> tuple[float, float]:
+    quality = sample.quality(candidate.predictions, candidate.gain)
+    return candidate.gain, quality.value if quality else 0.0
 
 
 def _on(runs: Sequence[Run], columns: Collection[int]) -> list[Run]:

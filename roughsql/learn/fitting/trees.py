@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from roughsql.constants import CLEAN
 from roughsql.learn.census import Census, Count
 from roughsql.learn.limits import Limits
 from roughsql.learn.reducts import Reducts, has_granules
 from roughsql.learn.sample import Sample
 from roughsql.learn.tree.learn import Pruned, learn_tree
-from roughsql.learn.validation import Learnt
-from roughsql.models.metrics.selection import clear_from, smallest
+from roughsql.learn.validation import Learnt, first_as_good
+from roughsql.models.metrics.selection import clear_from
 from roughsql.models.tree.node import Node, number_nodes
 from roughsql.table.binning import Binning
 from roughsql.table.concepts.counts import Counts
@@ -36,13 +35,8 @@ def best_tree(
         allowed = [a.on(set(a.columns) & set(b.columns)) for a, b in zip(runs, chosen, strict=True)]
         rival = learn_tree(sample, allowed, limits, eager=True)
         trees += [rival] * (rival.gain >= clear_from(len(sample.axes) ** 2))
-    if not sample.table.numeric:
-        errors = [sample.errors(tree.predictions) for tree in trees]
-        # In a clean table, a few odd rows decide the loss. There a tree is judged by its errors.
-        if (fewest := min(errors))[0] <= CLEAN * fewest[1]:
-            return trees[next(n for n, x in enumerate(errors) if x[0] <= fewest[0] + 1)]
-    place = smallest([0.0, *(tree.gain for tree in trees)], sample.guess(runs), strict=True)
-    return trees[max(place - 1, 0)]
+    gains, predictions = [x.gain for x in trees], [x.predictions for x in trees]
+    return trees[first_as_good(sample, runs, gains, predictions)]
 
 
 def outline(sample: Sample, tree: Pruned) -> Node:

@@ -138,14 +138,15 @@ def _overlaps(sample: Sample, cards: Sequence[Card]) -> list[Matrix]:
 
 
 def _errors(sample: Sample, cards: Sequence[Card]) -> list[list[Count]]:
-    error = sample.outcome.real() - q.col("s0") * q.lit(sample.outcome.spread)
-    rows = q.select(
-        [*q.cols(["id", "r", "held", "w", "size"]), q.named(error, "e")], scored(sample, cards)
-    )
+    outcome, score = sample.outcome, q.col("s0")
+    spread = q.lit(outcome.spread)
+    pull = q.product([q.clamped(outcome.scaled() - score, -1.0, 1.0), spread])
+    errors = [q.named(outcome.real() - score * spread, "e"), q.named(pull, "pull")]
+    rows = q.select([*q.cols(["id", "r", "held", "w", "size"]), *errors], scored(sample, cards))
     w, e = q.cols(["w", "e"])
     sums = [q.total(w), exp.Sum(this=e * w), exp.Sum(this=e * e * w)]
-    sums.append(exp.Sum(this=q.clamped(e, -sample.outcome.spread, sample.outcome.spread) * w))
-    query = q.grouped([q.col("n")], sums, _members(rows, ["w", "e"], cards).listed(sample))
+    sums.append(exp.Sum(this=q.col("pull") * w))
+    query = q.grouped([q.col("n")], sums, _members(rows, ["w", "e", "pull"], cards).listed(sample))
     found = {n: Count({0: weight}, *rest) for n, weight, *rest in sample.engine.fetch(query)}
     numbered = iter(range(sum(len(points) for _, points in cards)))
     return [[found.get(next(numbered), Count()) for _ in points] for _, points in cards]

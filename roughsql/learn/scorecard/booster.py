@@ -63,7 +63,7 @@ class Booster:
         self.criterion = Newton(self.sample.outcome.unit, ridge, dispersion, charges_cuts=True)
         self._least = min(LEAST_GAIN, chance(totals.loss / dispersion))
         self._damping = SHORT * self.nat / guess * COOLING ** (len(self.rounds) - 1)
-        usual = FEWEST_IN_A_BIN * (totals.loss > CLEAN * guess)
+        usual = min(FEWEST_IN_A_BIN, totals.rows / 20) * (totals.loss > CLEAN * guess)
         self._fewest = self.limits.min_rows or usual
 
     def look(self, seen: Mapping[Term, Histogram], above: float = 0.0) -> None:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from roughsql.constants import (
     BEAM,
     DISTINCT_CUTS,
+    LEARNING,
     MOST_COLUMNS,
     MOST_LISTED,
     MOST_NAMED,
@@ -57,7 +58,7 @@ class Rule(NamedTuple):
 
     @property
     def worth(self) -> float:
-        price = max(SIGNAL, TIE * self.nats)
+        price = max(LEARNING, TIE * self.nats)
         return round(self.nats - sum(price + step.owed for step in self.steps), 6)
 
 
@@ -104,7 +105,7 @@ class Beam:
 
     def _extended(self, rule: Rule, own: Histogram, columns: Collection[int]) -> Iterator[Rule]:
         """`rule` with the best step on each column, where that adds to its worth."""
-        above = rule.nats + max(SIGNAL, TIE * rule.nats) if rule.steps else 0.0
+        above = rule.nats + max(LEARNING, TIE * rule.nats) if rule.steps else 0.0
         for column in columns:
             axis = self.sample.axes[column]
             bins = own.along(axis)

@@ -14,9 +14,11 @@ from roughsql.api.signatures import Option
 from roughsql.progress import Progress
 
 MOST_LISTED_REDUCTS = 100_000
-METHODS = (
-    "auto, gain, rslrs, quickreduct, entropy, astar, shortest, cheapest, nrs, vpnrs, maxnrs,"
-    " nmcbrs, test-cost, fuzzy"
+METHOD_HELP = (
+    "How to choose columns. auto (default): those that help on new rows. The others tell this"
+    " table's outcomes apart as well as all columns do. Adding one column at a time: gain, entropy,"
+    " rslrs, quickreduct. Proven best: shortest, cheapest, astar (fewest groups of equal rows)."
+    " By distances between rows, without bins: nrs, vpnrs, maxnrs, nmcbrs, test-cost, fuzzy."
 )
 STORES = "a DuckDB or SQLite file, or a database's address"
 
@@ -26,8 +28,8 @@ HELP_GROUPS = {
     "Files and tables": "table query sheet header separator encoding missing decimal date_format",
     "Results": "output output_table html sql as_json verbose replace",
     "More options": "",
-    "The papers' methods": "method full tolerance proof delta beta rho time_limit",
-    "Rough sets": "relation label_order consistency possible regions accept reject",
+    "Other methods": "method full tolerance proof delta beta rho time_limit",
+    "Telling rows apart": "relation label_order consistency possible regions accept reject",
     "Running": "dry_run show_sql memory_limit help",
 }
 """The sections of a command's help, after the few options that most people need, and the keywords
@@ -44,10 +46,12 @@ File = str | PathLike[str] | None
 Replace = Annotated[bool, Option(help="Allow replacing what exists.")]
 Html = Annotated[File, Option("FILE", "Also write the result as one offline page.")]
 Name = Annotated[str, Option("NAME", "The model's name, which starts its tables' names.", "rct")]
-RatedLabel = Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the rarest.")]
+RatedLabel = Annotated[
+    Any, Option("LABEL", "The outcome's value whose rate is shown. Default: the rarest.")
+]
 Seed = Annotated[int, Option("N", "Another seed draws and holds out other rows.", 0, least=0)]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
-ScoredLabel = Annotated[Any, Option("LABEL", "Add the column probability, of this label.")]
+ScoredLabel = Annotated[Any, Option("LABEL", "Add the probability of this value of the outcome.")]
 ReasonText = Annotated[
     bool, Option(help="Reasons name the bin and its points, not only the column.")
 ]
@@ -56,22 +60,23 @@ Reasons = Annotated[
     Option("N", "For a scorecard: add the N columns that pushed a row's score most.", 0, least=0),
 ]
 Bins = Annotated[
-    Text, Option("RULE", "How to bin numbers: mdlp (default), quantile:K, width:K or none.")
+    Text,
+    Option("RULE", "How to bin numbers: mdlp (by entropy; default), quantile:K, width:K or none."),
 ]
 Keep = Annotated[Names, Option("A,B", "Start from these columns, and keep them.")]
 Costs = Annotated[
-    Any, Option("FILE", "A table of attribute,cost, with optional group and discount_cost.")
+    Any, Option("FILE", "Each column's price, as a table with the header attribute,cost.")
 ]
 Delta = Annotated[
     float | str | None,
-    Option("RADIUS", "The neighborhood's radius, on columns scaled to 0..1, or auto."),
+    Option("RADIUS", "Rows this close count as alike, on columns scaled to 0..1. Or auto."),
 ]
 Beta = Annotated[
     float | None,
-    Option("SHARE", "For vpnrs: the share of neighbours that must agree. Default: 0.9."),
+    Option("SHARE", "For --method vpnrs: the share of close rows that must agree. Default: 0.9."),
 ]
 TimeLimit = Annotated[
-    float | None, Option("SECONDS", "When an exact or clique search stops. Default: 60.")
+    float | None, Option("SECONDS", "When an exhaustive search stops. Default: 60.")
 ]
 AsOf = Annotated[
     str | date | None, Option("COLUMN|DATE", "Only the related events before this time count.")
@@ -145,21 +150,25 @@ class ForComparing(TypedDict, total=False):
         Option(
             "NAME",
             "When rows can't be told apart: equal (default), tolerance (a missing value matches"
-            " anything), characteristic (it is lost, and * matches anything) or dominance.",
+            " anything), characteristic (only its own row ignores it, and * matches anything) or"
+            " dominance (a row that is no worse in any column should have no worse an outcome).",
         ),
     ]
     monotone: Annotated[
         str | Sequence[str] | Mapping[str, Any] | None,
         Option(
-            "A=up,B=down", "Columns that move the outcome one way: for dominance or a scorecard."
+            "A=up,B=down",
+            "Columns that move the outcome one way: for a scorecard, or --relation dominance.",
         ),
     ]
     label_order: Annotated[
-        str | Sequence[Any] | None, Option("A,B", "For dominance: the labels, from worst to best.")
+        str | Sequence[Any] | None, Option("A,B", "For dominance: the outcomes, worst first.")
     ]
     consistency: Annotated[
         float | None,
-        Option("SHARE", "For dominance: the share of other labels that may contradict a row."),
+        Option(
+            "SHARE", "For dominance: the share of rows of other outcomes that may contradict one."
+        ),
     ]
 
 
@@ -171,18 +180,16 @@ class ForHoldingOut(ForPreparing, total=False):
 class ForSearching(ForHoldingOut, ForComparing, total=False):
     keep: Keep
     bins: Bins
-    method: Annotated[Text, Option("NAME", f"One of {METHODS}. Default: auto.")]
+    method: Annotated[Text, Option("NAME", METHOD_HELP)]
     label: RatedLabel
     max_columns: Annotated[int | None, Option("N", "Keep the best N columns, or fewer.", least=1)]
     tolerance: Annotated[
         float | str | None,
-        Option(
-            "SHARE", "For gain and the like: accuracy to give up for fewer columns, such as 0.02."
-        ),
+        Option("SHARE", "Accuracy on this table to give up for fewer columns, such as 0.02."),
     ]
     sample: Annotated[
         int | str | None,
-        Option("ROWS", "Rows to search on, or all. Default: 20000, and more for a model."),
+        Option("ROWS", "Rows to search on, or all. Default: 20,000 to 90,000."),
     ]
     costs: Costs
     budget: Annotated[
@@ -191,26 +198,31 @@ class ForSearching(ForHoldingOut, ForComparing, total=False):
     delta: Delta
     beta: Beta
     rho: Annotated[
-        float | None, Option("WEIGHT", "For test-cost: the weight of a low cost. Default: 0.01.")
+        float | None,
+        Option("WEIGHT", "For --method test-cost: how much price counts. Default: 0.01."),
     ]
     time_limit: TimeLimit
 
 
 class ForReduce(ForSearching, total=False):
-    output: Annotated[File, Option("FILE", "Write the kept columns and the decision.")]
+    output: Annotated[File, Option("FILE", "Write the kept columns and the outcome.")]
     output_table: Annotated[Text, Option("NAME", "Or make that table in SOURCE, a database.")]
     proof: Annotated[
         File, Option("FILE", "Write plain SQL that proves the result on your own table.")
     ]
     sql: Annotated[File, Option("FILE", "Write one SELECT of the kept columns.")]
     html: Html
-    verbose: Annotated[bool, Option(help="Show every group of values, and the steps and granules.")]
+    verbose: Annotated[bool, Option(help="Show every group of values, and the search's steps.")]
     replace: Replace
 
 
 class ForReducts(ForPreparing, ForComparing, total=False):
     sort: Annotated[
-        Text, Option("KEY", "size, granules or cost. Default: cost with --costs, else size.")
+        Text,
+        Option(
+            "KEY",
+            "size, granules (groups of equal rows) or cost. Default: cost if given, else size.",
+        ),
     ]
     limit: Annotated[
         int | None,
@@ -230,14 +242,14 @@ class ForRank(ForHoldingOut, total=False):
     seed: Seed
     bins: Bins
     method: Annotated[
-        Text, Option("NAME", "One of auto (default), gain, rslrs, quickreduct, entropy.")
+        Text, Option("NAME", "As in reduce: auto (default), gain, rslrs, quickreduct or entropy.")
     ]
     tolerance: Annotated[
         float | str | None,
-        Option("SHARE", "For gain and the like: accuracy that each reduct may give up."),
+        Option("SHARE", "Accuracy on this table that each choice of columns may give up."),
     ]
     sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: about 20,000.")
+        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
     ]
     html: Html
     replace: Replace
@@ -245,7 +257,7 @@ class ForRank(ForHoldingOut, total=False):
 
 class ForSegments(ForHoldingOut, total=False):
     label: RatedLabel
-    lowest: Annotated[bool, Option(help="Find where the label is rarest, or the number lowest.")]
+    lowest: Annotated[bool, Option(help="Find where the rate or the mean is lowest.")]
     limit: Annotated[int, Option("N", "At most N segments.", 5, least=1, most=100)]
     max_conditions: Annotated[int, Option("N", "At most N columns in a rule.", 3, least=1, most=10)]
     min_rows: Annotated[int, Option("N", "At least N rows in a segment.", 0, least=0)]
@@ -271,7 +283,10 @@ class ForCompare(ForPreparing, total=False):
     total: Annotated[
         bool, Option(help="Explain a sum, not a mean. Without --decision, the number of rows.")
     ]
-    label: Annotated[Any, Option("LABEL", "Compare its rate. Default: yes, or the rarest.")]
+    label: Annotated[
+        Any,
+        Option("LABEL", "The outcome's value whose rate is compared. Default: yes, or the rarest."),
+    ]
     limit: Annotated[int, Option("N", "At most N segments.", 6, least=2, most=30)]
     group: Annotated[Column, Option("COLUMN", "Rows with the same value aren't independent.")]
     sample: Annotated[
@@ -283,30 +298,54 @@ class ForCompare(ForPreparing, total=False):
 
 
 class ForCheck(ForPreparing, ForComparing, total=False):
-    regions: Annotated[File, Option("FILE", "Write every row, with its region.")]
-    label: Annotated[Any, Option("LABEL", "Accept, defer or reject each row for this label.")]
+    regions: Annotated[
+        File, Option("FILE", "Write every row, and whether all rows like it share its outcome.")
+    ]
+    label: Annotated[
+        Any,
+        Option(
+            "LABEL", "Accept, defer or reject each row, by this outcome's rate in rows like it."
+        ),
+    ]
     accept: Annotated[
-        float | None, Option("SHARE", "Accept from this share of it. Default: 1.", least=0, most=1)
+        float | None, Option("SHARE", "Accept from this rate. Default: 1.", least=0, most=1)
     ]
     reject: Annotated[
-        float | None, Option("SHARE", "Reject up to this share. Default: 0.", least=0, most=1)
+        float | None, Option("SHARE", "Reject up to this rate. Default: 0.", least=0, most=1)
     ]
     output: Annotated[File, Option("FILE", "Write the conflicting rows.")]
     html: Html
     replace: Replace
     bins: Annotated[
-        Text, Option("RULE", "Compare bins, not raw numbers: mdlp, quantile:K or width:K.")
+        Text,
+        Option("RULE", "Compare bins, not raw numbers: mdlp (by entropy), quantile:K or width:K."),
     ]
-    method: Annotated[Text, Option("MODEL", "Compare neighborhoods: nrs, vpnrs, maxnrs or nmcbrs.")]
+    method: Annotated[
+        Text,
+        Option(
+            "MODEL",
+            "Count close rows as alike. All must agree (nrs), --beta of them (vpnrs), most"
+            " (maxnrs), or a largest group that are all close to each other (nmcbrs).",
+        ),
+    ]
     delta: Delta
     beta: Beta
     time_limit: TimeLimit
 
 
 class ForModelling(ForSearching, total=False):
-    model: Annotated[str, Option("KIND", "tree, scorecard or rules.", "tree")]
-    possible: Annotated[bool, Option(help="For rules: possible ones, not only certain ones.")]
-    full: Annotated[bool, Option(help="Grow the paper's whole tree, one column a level.")]
+    model: Annotated[
+        str,
+        Option(
+            "KIND",
+            "tree, scorecard (points that add up) or rules (that cover the rows exactly).",
+            "tree",
+        ),
+    ]
+    possible: Annotated[
+        bool, Option(help="For --model rules: also cover rows whose equals have another outcome.")
+    ]
+    full: Annotated[bool, Option(help="Grow an unpruned tree, with one column a level.")]
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
     max_conditions: Annotated[int | None, Option("N", "At most N columns in a rule.", least=1)]
     min_rows: Annotated[int | None, Option("N", "At least N training rows in a rule.", least=1)]
@@ -347,7 +386,7 @@ class ForListing(ForRunning, total=False):
 
 
 class ForRules(ForListing, total=False):
-    label: Annotated[Any, Option("LABEL", "Only the rules for this label.")]
+    label: Annotated[Any, Option("LABEL", "Only the rules for this value of the outcome.")]
 
 
 class ForScoring(ForJoining, total=False):
@@ -371,7 +410,9 @@ class ForPredict(ForScoring, total=False):
 class ForMonitor(ForJoining, total=False):
     name: Name
     by: Annotated[Column, Option("COLUMN", "Check each of its values, or each month of a date.")]
-    label: Annotated[Any, Option("LABEL", "The label that rates speak of. Default: the model's.")]
+    label: Annotated[
+        Any, Option("LABEL", "The outcome's value whose rate is checked. Default: the model's.")
+    ]
     weight: Annotated[
         Column, Option("COLUMN", "How many rows each row stands for. Default: as in fit.")
     ]
@@ -393,7 +434,9 @@ class ForExport(ForRunning, total=False):
     table: Annotated[
         Text,
         Option(
-            "TABLE", "The table or dbt model to score, or Jinja. Default: new_rows.", flag="--from"
+            "TABLE",
+            "The table, dbt model or {{ template }} to score. Default: new_rows.",
+            flag="--from",
         ),
     ]
     dbt_name: Annotated[

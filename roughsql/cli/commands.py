@@ -21,14 +21,14 @@ Source = Annotated[
 Store = Annotated[str, Argument(metavar="STORE", help=f"Where the model is: {keywords.STORES}")]
 Decision = Annotated[
     str | None,
-    Option("--decision", "-d", metavar="COLUMN", help="The column to explain. Default: the last."),
+    Option("--decision", "-d", metavar="COLUMN", help="The outcome column. Default: the last."),
 ]
 Name = Annotated[str, Option("--name", metavar="NAME", help="The model's name.")]
 
 
 @command(keywords.ForReduce, "decision exclude max_columns html output")
 def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Find the few columns that matter for the outcome, and how they move it.
+    """Find the few columns that matter, and how they move the outcome.
 
     \b
     Examples:
@@ -41,7 +41,9 @@ def reduce(source: Source, decision: Decision = None, **options: Any) -> object:
 
 @command(keywords.ForReducts, "decision exclude limit sort costs")
 def reducts(source: Source, decision: Decision = None, **options: Any) -> object:
-    """List every reduct, and the core.
+    """List every set of columns that suffices, with none to spare.
+
+    Each tells this table's outcomes apart as well as all columns do.
 
     \b
     Examples:
@@ -54,7 +56,9 @@ def reducts(source: Source, decision: Decision = None, **options: Any) -> object
 
 @command(keywords.ForCheck, "decision exclude columns bins output")
 def check(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Show how far the columns decide the outcome, conflicting rows, and suspect columns.
+    """Find conflicting rows and suspect columns.
+
+    Rows conflict if they agree in every column but the outcome.
 
     \b
     Examples:
@@ -66,7 +70,7 @@ def check(source: Source, decision: Decision = None, **options: Any) -> object:
 
 @command(keywords.ForRank, "decision exclude columns html")
 def rank(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Rank the columns by what each explains, alone and with the others.
+    """Rank the columns by what each explains, alone and with others.
 
     \b
     Examples:
@@ -78,7 +82,7 @@ def rank(source: Source, decision: Decision = None, **options: Any) -> object:
 
 @command(keywords.ForSegments, "decision label exclude limit html")
 def segments(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Find a few short rules where a label is commonest, or a number highest.
+    """Find groups of rows where the outcome's rate or mean is highest.
 
     \b
     Examples:
@@ -91,7 +95,9 @@ def segments(source: Source, decision: Decision = None, **options: Any) -> objec
 
 @command(keywords.ForCompare, "decision by before after html")
 def compare(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Explain why a rate, a mean or a total differs between two periods or groups.
+    """Explain a change in a rate, a mean or a total.
+
+    It compares two periods, or two groups.
 
     \b
     Examples:
@@ -104,7 +110,7 @@ def compare(source: Source, decision: Decision = None, **options: Any) -> object
 
 @command(keywords.ForFit, "decision into model exclude max_rules")
 def fit(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Fit a tree or a scorecard, and store it and its rules as tables.
+    """Fit a decision tree or a scorecard of points, and store it.
 
     \b
     Examples:
@@ -131,7 +137,9 @@ def rules(store: Store, name: Name = "rct", **options: Any) -> object:
 
 @command(keywords.ForPredict, "output output_table label reasons name")
 def predict(store: Store, source: Source, **options: Any) -> object:
-    """Score rows with a stored model: add prediction, rule_id, confidence and status.
+    """Score rows with a stored model.
+
+    It adds the columns prediction, rule_id, confidence and status.
 
     \b
     Examples:
@@ -147,7 +155,7 @@ def predict(store: Store, source: Source, **options: Any) -> object:
 
 @command(keywords.ForMonitor, "by html fail label name")
 def monitor(store: Store, source: Source, **options: Any) -> object:
-    """Say whether a stored model still holds on new rows, and what has moved.
+    """Say whether a stored model still holds, and what has moved.
 
     \b
     Examples:
@@ -159,7 +167,9 @@ def monitor(store: Store, source: Source, **options: Any) -> object:
 
 @command(keywords.ForExport, "output format dialect table name", has_json=False)
 def export(store: Store, name: Name = "rct", **options: Any) -> object:
-    """Write a stored model as one SELECT that scores a table, a dbt model, or an offline page.
+    """Write a stored model as SQL that scores rows, or as a web page.
+
+    The SQL is one SELECT, or the files of a step in dbt, a tool for SQL pipelines.
 
     \b
     Examples:
@@ -173,7 +183,7 @@ def export(store: Store, name: Name = "rct", **options: Any) -> object:
 
 @command(keywords.ForEvaluate, "decision model exclude max_rules html")
 def evaluate(source: Source, decision: Decision = None, **options: Any) -> object:
-    """Estimate how a model does on new rows, with everything chosen inside each fold.
+    """Estimate how a model does on new rows, by cross-validation.
 
     \b
     Examples:

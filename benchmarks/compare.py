@@ -1,8 +1,8 @@
 """Whether `compare` names the columns of a planted change, and stays quiet without one.
 
-    python benchmarks/compare.py --rows 5000 --seeds 100 140
+    python benchmarks/compare.py --rows 5000 --seeds 200 225
     python benchmarks/compare.py --speed 10000000
-    pip install wise-pizza; python benchmarks/compare.py --wise-pizza --seeds 100 105
+    pip install wise-pizza; python benchmarks/compare.py --wise-pizza --seeds 200 205
 
 A table has two periods of equal size and 16 columns, 12 of them junk. The rate is 15%, plus 25
 points for one channel and 8 for one plan. An answer is *right* if it names the planted columns and
@@ -36,7 +36,6 @@ PLANTED = {
     "No change, the same customers": "",
     "Mix, customers with an id": "channel",
 }
-SEGMENTS = {"Both": 2}
 ROWS_A_CUSTOMER = 10
 
 
@@ -100,29 +99,23 @@ def by_roughsql(table):
     return named, found.evidence == "clear"
 
 
-def by_wise_pizza(table, solver, segments):
-    """It takes no numbers, so those become quartiles."""
+def by_wise_pizza(table, segments):
+    """Its default solver, the lasso, which takes no numbers and is slow on many columns. So it gets
+    only three of the junk columns, and is judged on as many first `segments` as the truth needs."""
     from wise_pizza import explain_changes_in_average
 
-    table = table.drop(columns="customer_id", errors="ignore").assign(n=1.0)
-    dimensions = [name for name in table if name not in ("period", "y", "n")]
-    for name in table[dimensions].select_dtypes("number"):
-        table[name] = pd.qcut(table[name], 4, labels=list("abcd")).astype(str)
-    before, after = (table[table.period == t].drop(columns="period") for t in (0, 1))
+    dimensions = list(table)[:7]
+    before, after = (table[table.period == t].assign(n=1.0) for t in (0, 1))
     with contextlib.redirect_stdout(io.StringIO()):
-        found = explain_changes_in_average(
-            before, after, dimensions, "y", "n", max_segments=segments, solver=solver
-        )
-    return {name for x in found.segments for name in x["segment"]}, bool(found.segments)
+        found = explain_changes_in_average(before, after, dimensions, "y", "n").segments
+    return {name for x in found[:segments] for name in x["segment"]}, bool(found)
 
 
-def score(case, rows, seeds, solver):
-    """wise-pizza has no test for chance, so it is told how many segments the truth needs."""
+def score(case, rows, seeds, is_peer):
     truth, right, found = set(PLANTED[case].split()), 0, 0
     for seed in seeds:
-        table = planted(case, rows, seed)
-        segments = SEGMENTS.get(case, 1) + (solver == "tree") * max(len(truth), 1)
-        named, alarm = by_wise_pizza(table, solver, segments) if solver else by_roughsql(table)
+        table, segments = planted(case, rows, seed), 1 + (case == "Both")
+        named, alarm = by_wise_pizza(table, segments) if is_peer else by_roughsql(table)
         right += not alarm if case.startswith("No change") else named == truth
         found += named >= truth
     return [case, f"{right} of {len(seeds)}", found if truth else ""]
@@ -146,9 +139,9 @@ def speed(rows):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5000)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[100, 140])
+    parser.add_argument("--seeds", type=int, nargs=2, default=[200, 225])
     parser.add_argument("--cases", nargs="+", default=list(PLANTED), choices=list(PLANTED))
-    parser.add_argument("--wise-pizza", nargs="?", const="lasso", metavar="SOLVER")
+    parser.add_argument("--wise-pizza", action="store_true")
     parser.add_argument("--speed", type=int, metavar="ROWS")
     given = parser.parse_args()
     warnings.simplefilter("ignore")

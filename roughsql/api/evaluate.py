@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack, overload
 
-from roughsql.api.background import notes_on
+from roughsql.api.background import leak_notes_on, notes_on
 from roughsql.api.dry_run import plan
 from roughsql.api.job import Request
 from roughsql.api.keywords import Column, ForEvaluate, Off, On
@@ -68,6 +68,8 @@ def evaluate(
             is_clear = not found.quality or found.quality.signal
             notes = doubt_notes(design.doubts(found.sample))
             notes += notes_on(found.sample, is_clear, found.quality, found.predictions)
+            used = sorted({name for names in found.columns for name in names})
+            notes += leak_notes_on(found.sample, used, found.quality)
             result = Evaluation.of(method.name, learner.title, found, notes)
         else:
             task = replace(method.task(data, preparing, workspace), assess=False)

@@ -284,3 +284,11 @@ def test_a_whole_score_is_a_number_and_class_codes_are_not():
     assert roughsql.reduce({"x": x, "d": [round(50 + 7 * v + rng.gauss(0, 5)) for v in x]}).mean
     codes = rng.choices(range(26), k=3000)
     assert roughsql.reduce({"x": codes, "d": codes}, method="gain", bins="none").labels == 26
+
+
+def test_a_column_that_gives_one_major_label_away_is_named_by_fit_and_evaluate():
+    rng = random.Random(0)
+    d = rng.choices(["open", "paid", "late"], (6, 3, 1), k=600)
+    rows = {"owed": [0 if y == "paid" else rng.randrange(1, 99) for y in d], "d": d}
+    for report in (roughsql.fit(rows), roughsql.evaluate(rows, folds=3)):
+        assert "Possible leak. owed alone" in str(report)

@@ -103,8 +103,6 @@ CONDITIONS = 4
 """The columns in the longest rule that can still be read, unless the user says otherwise."""
 CONCEPTS, OFFERS = 6, 30
 """A round looks into so many concepts, and weighs so many splits. Twice as many add nothing."""
-OFFERS_A_COLUMN = 4
-"""More would crowd out the weaker columns, and mostly say the same."""
 PATIENCE, MOST_ROUNDS = 2, 40
 """Boosting ends so many rounds after the best. Each round refits all points, so few are needed."""
 UNTESTED_ROUNDS = 12
@@ -120,6 +118,8 @@ SHRINKAGES = (8.0, 2.0, 32.0, 0.5, 100.0)
 """The folds choose how many rows like its parent's a node's rates count. The first wins a tie."""
 LEAF_PRICE = 0.8
 """What each leaf must add to the held-out gain, to be worth reading."""
+READABLE = 25
+"""A tree gets more leaves than this only if the held-out loss asks for them."""
 MOST_NODES = 40_000
 """A tree stops growing here, which bounds the time and what is fetched."""
 

@@ -218,4 +218,4 @@ def test_a_leak_is_named_though_the_budget_buys_nothing_else():
 
 def test_an_outcome_too_large_to_square_is_refused():
     with pytest.raises(InputError, match="too large"):
-        roughsql.reduce({"x": list(range(60)), "y": [(n + 0.5) * 1e155 for n in range(60)]})
+        roughsql.reduce({"x": list("ab" * 30), "y": [(n + 0.5) * 1e155 for n in range(60)]})

@@ -1,7 +1,6 @@
 """One run of boosting: which of a round's offers become rules, and the points of all rules."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from roughsql.constants import (
@@ -10,7 +9,6 @@ from roughsql.constants import (
     FEWEST_IN_A_BIN,
     LEAST_GAIN,
     OFFERS,
-    OFFERS_A_COLUMN,
     RIDGE,
     RIDGE_SHARE,
     SHARE_OF_THE_BEST,
@@ -80,11 +78,7 @@ class Booster:
         offers.sort(key=lambda x: -search.worth(x, x.split.gain))
         # In the first round, each column that the user keeps gets a rule, whatever it gains.
         kept = {x.split.column: x for x in reversed(offers) if self._is_owed(x)}
-        others, taken = [], Counter[tuple[int, int]]()
-        for offer in offers:
-            taken[key := (offer.output, offer.split.column)] += 1
-            is_wanted = offer.split.gain > self._least and taken[key] <= OFFERS_A_COLUMN
-            others += [offer] * (is_wanted and offer not in kept.values())
+        others = [x for x in offers if x.split.gain > self._least and x not in kept.values()]
         self.offers = [*kept.values(), *others[: search.scaled(OFFERS)]]
 
     def concepts(self) -> list[list[Concept]]:

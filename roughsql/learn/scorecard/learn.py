@@ -1,6 +1,7 @@
 """Boosts every run, and lets the folds choose how many of its rules to keep."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 
 from roughsql.constants import FEWEST_ROWS, PRICES, SHORT, SIGNAL
 from roughsql.learn.limits import Limits
@@ -8,7 +9,7 @@ from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.backfitting import at_real_means, on_all_rows
 from roughsql.learn.scorecard.bins import Sheet, sheet_of
 from roughsql.learn.scorecard.boosting import boost
-from roughsql.learn.scorecard.rounds import Entry
+from roughsql.learn.scorecard.rounds import Entries, Entry
 from roughsql.learn.scorecard.scores import predictions
 from roughsql.learn.validation import Learnt, choices, gain_of
 from roughsql.models.metrics.selection import Guess, pooled
@@ -22,10 +23,10 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
         PRICES[:1] + PRICES[2::2],
     )
 
-    def place(entry: Entry) -> int:
-        return 0 if entry.is_owed else next(n for n, x in enumerate(prices) if entry.gain >= x)
-
-    candidates = [boosted.candidates(run, place, len(prices)) for run in numbers]
+    entries = [{**a.entries, **b.entries} for a, b in map(boosted.rounds, numbers)]
+    candidates = [
+        boosted.candidates(run, _place(entries[run], prices), len(prices)) for run in numbers
+    ]
     curves = boosted.judged(candidates)
     chosen = choices(runs, curves, boosted.guess)
     gain = max(gain_of(runs, curves, chosen), 0.0)
@@ -34,7 +35,6 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
     is_short = Guess.of(sample.drawn).loss < 2 * SHORT and curve[whole] > max(curve) - SIGNAL
     if is_short and (any(chosen) or _is_too_short_to_tell(sample)):
         chosen = [whole] * len(runs)
-    entries = [{**a.entries, **b.entries} for a, b in map(boosted.rounds, numbers)]
     cards = at_real_means(sample, [(runs[r], candidates[r][chosen[r]]) for r in numbers], entries)
 
     gains = list(map(boosted.gains, numbers))
@@ -48,6 +48,18 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
         for own, run in zip(points, learnt.models, strict=True)
     ]
     return Learnt(sheets, learnt.predictions, gain)
+
+
+def _place(entries: Entries, prices: Sequence[float]) -> Callable[[Entry], int]:
+    """A rule stays at each price that all its columns' best rules reach. So junk columns go, and
+    the weak cuts that smooth a real effect stay."""
+    best = {c: x.gain for x in sorted(entries.values(), key=lambda x: x.gain) for c in x.columns}
+
+    def place(entry: Entry) -> int:
+        gain = math.inf if entry.is_owed else min(best[column] for column in entry.columns)
+        return next(n for n, price in enumerate(prices) if gain >= price)
+
+    return place
 
 
 def _is_too_short_to_tell(sample: Sample) -> bool:

@@ -14,7 +14,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from roughsql.constants import LEAF_PRICE, PRICES, SHRINKAGES, SIGNAL
+from roughsql.constants import LEAF_PRICE, PRICES, READABLE, SHRINKAGES, SIGNAL
 from roughsql.learn.criteria import Sums
 from roughsql.learn.limits import Limits
 from roughsql.learn.loss import Estimate
@@ -60,13 +60,17 @@ def learn_tree(
             by_shrinkage = {m: [_curve(growth, m, *tree) for tree in trees] for m in SHRINKAGES}
             shrinkage = max(SHRINKAGES, key=lambda m: round(max(pooled(by_shrinkage[m])), 6))
             curves = by_shrinkage[shrinkage]
-            worths = _less_leaves(runs, curves, kept, guess)
             is_capped = all(len(own[-1]) + 1 == limits.max_rules for own in kept)
-            is_past_the_best = max(pooled(worths)) - pooled(worths)[-1] > SIGNAL
+            is_past_the_best = max(pooled(curves)) - pooled(curves)[-1] > SIGNAL
             is_clean = shrinkage < SHRINKAGES[0]  # Held-out rows bear out even small leaves.
             if not growth.frontier or is_capped or (is_past_the_best and not is_clean):
                 break
-        chosen, curve = choices(runs, worths, Guess(guess)), pooled(curves)
+        chosen, curve = (
+            choices(runs, _less_leaves(runs, curves, kept, guess), Guess(guess)),
+            pooled(curves),
+        )
+        if not sample.table.numeric:
+            chosen = list(map(_with_fewer_ties, chosen, kept))
         # The folds can't test a rare rule, so a clean table's tree stays whole unless that hurts.
         if not runs[0].test or (is_clean and growth.is_pure and max(curve) >= SIGNAL):
             shrinkage = min(SHRINKAGES)
@@ -91,6 +95,12 @@ def _less_leaves(
         [gain - price * len(inner) for gain, inner in zip(curve, own, strict=True)]
         for price, curve, own in zip(prices, curves, kept, strict=True)
     ]
+
+
+def _with_fewer_ties(place: int, prunings: Sequence[set[Node]]) -> int:
+    """A tree at down to half the price has about the same log loss, and ranks rows better."""
+    lower = range(place + 1, min(place + 3, len(prunings))) if place else ()
+    return max([place, *(other for other in lower if len(prunings[other]) < READABLE)])
 
 
 def _nat(node: Node) -> float:

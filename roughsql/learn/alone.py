@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from roughsql.constants import LEARNING, SHRINKAGES
-from roughsql.learn.histogram import Bins, Histogram, histograms
+from roughsql.learn.histogram import ColumnBins, Histogram, histograms
 from roughsql.learn.loss import Estimate, Loss
 from roughsql.learn.marginals import members_of
 from roughsql.learn.sample import Sample
@@ -31,8 +31,8 @@ def judge_alone(sample: Sample) -> dict[int, float]:
 
 class _Tree(NamedTuple):
     loss: Loss
-    training: Bins
-    held_out: Bins
+    training: ColumnBins
+    held_out: ColumnBins
 
     def held_out_loss(self, above: Estimate | None, splitting: bool = True) -> float:
         """Once the training rows have been split wherever that beats chance."""

@@ -54,10 +54,10 @@ class Count:
         sums = self.numbers - part.numbers, self.squares - part.squares, self.clipped - part.clipped
         return Count({0: self.weight - part.weight}, *sums)
 
-    def moments(self, evidence: float, clipped: bool = False) -> Moments:
-        """A unit of weight is worth `evidence` rows."""
+    def moments(self, efficiency: float, clipped: bool = False) -> Moments:
+        """A unit of weight is worth `efficiency` rows."""
         sums = (self.clipped, self.clipped_squares) if clipped else (self.numbers, self.squares)
-        return Moments.of(self.weight, _rounded(sums[0]), _rounded(sums[1]), evidence)
+        return Moments.of(self.weight, _rounded(sums[0]), _rounded(sums[1]), efficiency)
 
 
 @dataclass(frozen=True)

@@ -67,10 +67,10 @@ class Entropy:
 
     dispersion, charges_cuts = 1.0, False
 
-    def __init__(self, evidence: float, damping: float = 0.0) -> None:
+    def __init__(self, efficiency: float, damping: float = 0.0) -> None:
         """A side with `damping` units of weight keeps half of its gain, as it will once its rates
         are shrunk. Without that, a few lucky rows at the end of a column outbid a real effect."""
-        self.evidence, self.damping, self._terms = evidence, damping, _Terms()
+        self.efficiency, self.damping, self._terms = efficiency, damping, _Terms()
 
     def gains(self, bins: Sequence[Sums]) -> list[float]:
         """Moves the bins to the left one by one, and updates only the labels that each holds."""
@@ -85,14 +85,14 @@ class Entropy:
                 moved += weight
             gain = change + term[size] - term[moved] - term[size - moved]
             side = moved * (size - moved) / size
-            gains.append(gain * self.evidence * side / (side + self.damping or 1))
+            gains.append(gain * self.efficiency * side / (side + self.damping or 1))
         return gains
 
     def orders(self, bins: Sequence[Sums]) -> list[list[int]]:
         whole, counts = by_label(bins), [dict(sums) for sums in bins]
         size, sizes = sum(whole.values()), [sum(own.values()) for own in counts]
         labels = sorted(whole, key=lambda label: (-whole[label], label))
-        prior, orders = 1 / self.evidence, []
+        prior, orders = 1 / self.efficiency, []
         for label in labels[: 1 if len(labels) == 2 else LABELS_TO_SORT_BY]:
             usual = prior * whole[label] / size
             rates = [

@@ -78,7 +78,7 @@ class Design:
             return None  # It needs several times the rows of the label that rates speak of.
         cells = int(min(LONGER_CELLS, table.engine.memory() / BYTES_A_CELL))
         rows = min(cells // width, LONGER_ROWS)
-        is_worth_it = rows >= 3 * drawn.rows * drawn.evidence_of_weights
+        is_worth_it = rows >= 3 * drawn.rows * drawn.weighting_efficiency
         return replace(self, preparing=preparing, rows=rows) if is_worth_it else None
 
     @property

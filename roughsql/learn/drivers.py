@@ -12,7 +12,7 @@ from roughsql.learn.axes import Axis
 from roughsql.learn.census import Census
 from roughsql.learn.criteria import Criterion, entropy
 from roughsql.learn.extents import Members
-from roughsql.learn.histogram import Bins, histograms
+from roughsql.learn.histogram import ColumnBins, histograms
 from roughsql.learn.marginals import Marginals, members_of
 from roughsql.learn.refinement import can_refine, refine
 from roughsql.learn.sample import Sample
@@ -81,7 +81,7 @@ def _groups(marginals: Marginals, axes: Sequence[Axis]) -> dict[int, list[Condit
     return groups
 
 
-def _parted(bins: Bins, criterion: Criterion | None) -> tuple[list[list[int]], list[Split]]:
+def _parted(bins: ColumnBins, criterion: Criterion | None) -> tuple[list[list[int]], list[Split]]:
     """Split the codes where that gains most, again and again. The user's own bins all show."""
     axis, codes = bins.axis, list(bins.codes)
     if len(codes) <= MOST_GROUPS + (not axis.ordered) or axis.is_given or criterion is None:
@@ -110,7 +110,7 @@ def _sharpened(marginals: Marginals, cuts: dict[int, list[Split]]) -> dict[int, 
     for column, splits in cuts.items():
         ends = [-math.inf, *(split.cut for split in splits), math.inf]
         for place, split in enumerate(splits):
-            if split.sharp and can_refine(split, sample.drawn.rows * sample.outcome.evidence):
+            if split.sharp and can_refine(split, sample.drawn.rows * sample.outcome.efficiency):
                 asked.append(
                     (column, place, sample.axes[column].between(ends[place], ends[place + 2]))
                 )

@@ -12,7 +12,7 @@ from roughsql.learn.sample import Sample
 from roughsql.sql import syntax as q
 
 
-class Bins(NamedTuple):
+class ColumnBins(NamedTuple):
     """One column of a histogram: the codes that have rows, in order."""
 
     axis: Axis
@@ -21,12 +21,12 @@ class Bins(NamedTuple):
     sizes: Sequence[float]
     """In rows."""
 
-    def only(self, codes: Collection[int]) -> "Bins":
+    def only(self, codes: Collection[int]) -> "ColumnBins":
         places = [place for place, code in enumerate(self.codes) if code in codes]
         sums, sizes = ([own[place] for place in places] for own in (self.sums, self.sizes))
-        return Bins(self.axis, [self.codes[place] for place in places], sums, sizes)
+        return ColumnBins(self.axis, [self.codes[place] for place in places], sums, sizes)
 
-    def without_stray(self, fewest: float) -> "Bins":
+    def without_stray(self, fewest: float) -> "ColumnBins":
         """Missing values that are too few for a side of their own get no say in a split."""
         is_stray = self.codes and self.codes[-1] == self.axis.missing and self.sizes[-1] < fewest
         return self.only(set(self.codes[:-1])) if is_stray else self
@@ -38,9 +38,9 @@ class Histogram:
     sums: list[Sums] = field(default_factory=list)
     sizes: list[float] = field(default_factory=list)
 
-    def along(self, axis: Axis, with_special: bool = False) -> Bins:
+    def along(self, axis: Axis, with_special: bool = False) -> ColumnBins:
         own = axis.among(self.codes, with_special)
-        return Bins(axis, self.codes[own], self.sums[own], self.sizes[own])
+        return ColumnBins(axis, self.codes[own], self.sums[own], self.sizes[own])
 
 
 def histograms(

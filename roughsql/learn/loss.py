@@ -88,7 +88,7 @@ class LogLoss:
         self.outcome, self.sums = outcome, dict[str, Expr](weight=q.col("w"))
         counts = [max(label.rows, 1) for label in drawn.labels]
         gini = 1 - sum((rows / sum(counts)) ** 2 for rows in counts) or 0.5
-        self._entropy = Entropy(outcome.evidence, DAMPING / gini / outcome.evidence)
+        self._entropy = Entropy(outcome.efficiency, DAMPING / gini / outcome.efficiency)
         by_size = sorted(range(len(counts)), key=lambda y: (y != outcome.focus, -counts[y], y))
         self._outputs = sorted(by_size[: 1 if len(counts) == 2 else MOST_OUTPUTS])
         """The label of each output. The others share a score of 0."""
@@ -105,7 +105,7 @@ class LogLoss:
 
     def estimate(self, sums: Sums, above: Estimate | None, shrinkage: float) -> Estimate:
         labels = self.outcome.labels
-        prior = (shrinkage if above else 1.0) / self.outcome.evidence
+        prior = (shrinkage if above else 1.0) / self.outcome.efficiency
         rows = sum(weight for _, weight in sums) + prior
         rates = [rate * prior / rows for rate in above or [1 / labels] * labels]
         for label, weight in sums:
@@ -114,7 +114,7 @@ class LogLoss:
 
     def of(self, sums: Sums, estimate: Estimate) -> float:
         losses = (w * -math.log(max(estimate[y], LEAST_PROBABILITY)) for y, w in sums)
-        return float(sum(losses) * self.outcome.evidence)
+        return float(sum(losses) * self.outcome.efficiency)
 
     def predicted(self, estimate: Estimate) -> tuple[float, ...]:
         return self.outcome.chances(estimate)

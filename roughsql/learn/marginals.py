@@ -6,7 +6,7 @@ from typing import Self
 
 from roughsql.learn.criteria import Criterion
 from roughsql.learn.extents import Members
-from roughsql.learn.histogram import Bins, Histogram, histograms
+from roughsql.learn.histogram import ColumnBins, Histogram, histograms
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import best_split
 from roughsql.sql import syntax as q
@@ -35,7 +35,7 @@ class Marginals:
         whole = sample.loss.pooled(found.along(sample.axes[0], with_special=True).sums)
         return cls(sample, found, sample.loss.criterion(whole))
 
-    def along(self, column: int) -> Bins:
+    def along(self, column: int) -> ColumnBins:
         return self.histogram.along(self.sample.axes[column])
 
     def gain(self, column: int) -> float:
@@ -49,7 +49,7 @@ class Marginals:
             return False
         if outcome.numeric:
             return gives_number_away([[x / outcome.unit for x in sums] for sums in bins])
-        return gives_label_away([{y: w * outcome.evidence for y, w in sums} for sums in bins])
+        return gives_label_away([{y: w * outcome.efficiency for y, w in sums} for sums in bins])
 
     def accuracy(self, column: int) -> float | None:
         """The share of the table's rows that have the commonest label of their code."""

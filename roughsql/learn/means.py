@@ -19,10 +19,10 @@ class Moments(NamedTuple):
     variance: float
 
     @classmethod
-    def of(cls, weight: float, total: float, squares: float, evidence: float) -> "Moments":
-        """From weighted sums. A unit of weight is worth `evidence` rows."""
+    def of(cls, weight: float, total: float, squares: float, efficiency: float) -> "Moments":
+        """From weighted sums. A unit of weight is worth `efficiency` rows."""
         mean = total / weight if weight else 0.0
-        return cls(weight * evidence, mean, max(squares / (weight or 1) - mean * mean, 0.0))
+        return cls(weight * efficiency, mean, max(squares / (weight or 1) - mean * mean, 0.0))
 
     def less(self, estimate: float) -> "Moments":
         return self._replace(mean=self.mean - estimate)

@@ -24,7 +24,7 @@ class Outcome:
     """0 for a number."""
     focus: int | None
     """The label that rates speak of."""
-    evidence: float
+    efficiency: float
     """The independent rows that a unit of the sample's weight is worth."""
     unit: int
     """Sums are whole numbers, so that no order of rows changes them. An effective row is worth so
@@ -36,17 +36,17 @@ class Outcome:
 
     @classmethod
     def of(cls, table: DecisionTable, sample: DecisionTable, focus: int | None) -> Self:
-        evidence = sample.evidence
-        unit = 1 << min(24, 56 - math.ceil(math.log2(sample.rows * evidence + 1)))
+        efficiency = sample.efficiency
+        unit = 1 << min(24, 56 - math.ceil(math.log2(sample.rows * efficiency + 1)))
         if not table.numeric:
             pairs = zip(table.labels, sample.labels, strict=True)
             scales = tuple(
                 table.scale * max(whole.rows, 1) / max(part.rows, 1) for whole, part in pairs
             )
-            return cls(len(table.labels), focus, evidence, unit, scales)
+            return cls(len(table.labels), focus, efficiency, unit, scales)
         center = _quantile(sample, q.col("y"), 0.5, spare=0)
         distance = exp.Abs(this=q.col("y") - q.lit(center))
-        beyond = round(2 / sample.evidence_of_weights)  # Two mistyped values can't set the spread.
+        beyond = round(2 / sample.weighting_efficiency)  # Two mistyped values can't set the spread.
         apart = q.case((distance > 0, distance))
         usual = _quantile(sample, apart, USUAL_SHARE, spare=beyond)
         spread = min(usual, WIDEST * _quantile(sample, apart, 0.5, spare=0))
@@ -55,7 +55,7 @@ class Outcome:
                 f"The values of {table.decision!r} are too large to square. Divide them."
             )
         scale = table.scale * table.rows / sample.rows
-        return cls(0, None, evidence, unit, (scale,), center, spread or 1.0)
+        return cls(0, None, efficiency, unit, (scale,), center, spread or 1.0)
 
     @property
     def numeric(self) -> bool:
@@ -102,11 +102,11 @@ class Outcome:
     @property
     def rows_in(self) -> list[float]:
         """The independent rows of the sample in one row of the table: by label, or one for all."""
-        return [self.evidence / rows for rows in self.stands_for]
+        return [self.efficiency / rows for rows in self.stands_for]
 
     def summed(self, number: Term) -> Expr:
         """What a row adds to a sum of this number, in `unit`s."""
-        return q.fixed(q.product([q.col("w"), q.lit(self.evidence * self.unit), number]))
+        return q.fixed(q.product([q.col("w"), q.lit(self.efficiency * self.unit), number]))
 
     def chances(self, odds: Sequence[float]) -> tuple[float, ...]:
         """Each label's probability in the table, from its odds in the sample, where rare labels

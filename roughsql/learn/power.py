@@ -23,7 +23,7 @@ def faintest_effect(sample: Sample, quality: Quality | None) -> tuple[float, flo
     tested = sample.folds.part({fold for run in runs_of(sample.folds) for fold in run.test})
     errors = math.sqrt(2 * (clear_from(len(table.columns)) + LEARNING)) + POWER
     share = quality.rows / (table.rows * table.scale) if quality else tested.rows / drawn.rows
-    rows = (share or 1) * drawn.rows * drawn.evidence
+    rows = (share or 1) * drawn.rows * drawn.efficiency
     if outcome.focus is None:
         census = take_census(replace(sample, table=drawn), [])
         reach = errors * (census.counts(census.of[()]).deviation or 0) / math.sqrt(rows)

@@ -22,7 +22,7 @@ from roughsql.table.patterns import copies_in_row
 from roughsql.table.runs import Run
 
 
-class Reducts:
+class FoldReducts:
     """A forward search in each run. Each gets its own columns, so that its figures are honest."""
 
     def __init__(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> None:
@@ -80,7 +80,7 @@ def _in_plain_classes(sample: Sample) -> DecisionTable:
         drawn,
         labels=drawn.labels or (Label(0, "low", 0), Label(1, "high", 0)),
         fractional=False,
-        evidence_of_weights=1.0,
+        weighting_efficiency=1.0,
         group=None,
         time=None,
     ).recounted(q.subquery(q.select([*items, q.col(FOLD)], drawn.relation)))

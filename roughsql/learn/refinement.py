@@ -7,7 +7,7 @@ from itertools import groupby
 from roughsql.constants import BINS, LEEWAY, LEEWAY_SHARE
 from roughsql.learn.criteria import Criterion
 from roughsql.learn.extents import Members
-from roughsql.learn.histogram import Bins
+from roughsql.learn.histogram import ColumnBins
 from roughsql.learn.round_numbers import cut_between, roundest
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import Split, gains_along
@@ -36,13 +36,13 @@ def refine(
     for n, own in groupby(members.gathered(found, 3), lambda row: row[0][0]):
         keys, sums, sizes = zip(*own, strict=True)
         values = [value for _, zone, value in keys if zone != MISSING]
-        bins = Bins(sample.axes[splits[n].column], range(len(sums)), sums, sizes)
+        bins = ColumnBins(sample.axes[splits[n].column], range(len(sums)), sums, sizes)
         splits[n] = _moved(splits[n], values, bins, asked[n][1], fewest)
     return splits
 
 
 def _moved(
-    split: Split, values: Sequence[float], bins: Bins, criterion: Criterion, fewest: float
+    split: Split, values: Sequence[float], bins: ColumnBins, criterion: Criterion, fewest: float
 ) -> Split:
     """`bins` are those of the `values`, and then of any missing ones."""
     kind, turn = bins.axis.kind, split.missing_first * (len(bins.codes) - len(values))

@@ -136,18 +136,18 @@ class Sample:
     def size(self, in_the_table: bool = False) -> Expr:
         """The effective rows that a row is worth, in ROW_PARTS; or for --min-rows, the real rows
         `in_the_table` that it stands for, whatever their fractional weights."""
-        drawn, rows = self.drawn, q.col("w") * q.lit(self.outcome.evidence)
+        drawn, rows = self.drawn, q.col("w") * q.lit(self.outcome.efficiency)
         if in_the_table:
             rates = map(q.lit, self.real_rows)
             label = q.lit(0) if drawn.numeric else q.col("y")
             rows = q.col(RECORDS if drawn.fractional else "w") * q.switch(label, enumerate(rates))
         return q.named(q.fixed(rows * ROW_PARTS), "size")
 
-    def evidence_of(self, table: DecisionTable) -> float:
+    def efficiency_of(self, table: DecisionTable) -> float:
         """The effective rows in a unit of weight of the sample, or of all rows. Those hold more
         rows of each group, and so more that are alike."""
         alike = 1 + (self.drawn.design_effect - 1) * max(table.rows / self.drawn.rows, 1)
-        return table.evidence_of_weights / alike
+        return table.weighting_efficiency / alike
 
     def guess(self, runs: Sequence[Run]) -> Guess:
         """On the rows that these runs hold out, or on all if they hold out none."""
@@ -218,7 +218,7 @@ def focus_label(table: DecisionTable, label: Any) -> int | None:
         return texts.index(label_named(texts, label))
     # Of two as rare, the later: 1 after 0, true after false, and yes after no.
     by_size = sorted(range(len(table.labels)), key=lambda y: (table.labels[y].rows, -y))
-    enough = min(ENOUGH_FOR_A_RATE / table.evidence, table.rows / (2 * len(by_size)))
+    enough = min(ENOUGH_FOR_A_RATE / table.efficiency, table.rows / (2 * len(by_size)))
     return (
         by_size[0]
         if len(by_size) == 2

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from roughsql.constants import CHARGE, MOST_LISTED, SHARP
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Criterion
-from roughsql.learn.histogram import Bins, Histogram
+from roughsql.learn.histogram import ColumnBins, Histogram
 from roughsql.table.concepts.condition import Condition
 
 
@@ -72,7 +72,11 @@ def ways_to_pick(categories: int) -> list[float]:
 
 
 def best_split(
-    bins: Bins, criterion: Criterion, above: float = 0.0, fewest: float = 0.0, direction: int = 0
+    bins: ColumnBins,
+    criterion: Criterion,
+    above: float = 0.0,
+    fewest: float = 0.0,
+    direction: int = 0,
 ) -> Split | None:
     """None unless it gains `above`, with `fewest` rows on each side.
 
@@ -91,7 +95,7 @@ def best_split(
     )
 
 
-def quartiles(bins: Bins, criterion: Criterion, fewest: float, direction: int) -> list[Split]:
+def quartiles(bins: ColumnBins, criterion: Criterion, fewest: float, direction: int) -> list[Split]:
     """The cuts at an ordered column's quartiles. The outcome didn't choose them, so they pay no
     charge, and where rows are few they follow a trend better than the best cut does."""
     if len(bins.codes) < 3 or not bins.axis.ordered:
@@ -102,7 +106,7 @@ def quartiles(bins: Bins, criterion: Criterion, fewest: float, direction: int) -
     return [split._replace(window=None) for split in cuts]
 
 
-def middle(bins: Bins, fewest: float = 0.0) -> Split | None:
+def middle(bins: ColumnBins, fewest: float = 0.0) -> Split | None:
     """The split into the most even halves, whatever the outcome. Missing values go second."""
     axis = bins.axis
     sizes = {c: size for c, size in zip(bins.codes, bins.sizes, strict=True) if c != axis.missing}
@@ -133,7 +137,7 @@ def _nearest(sizes: Sequence[float], share: float) -> int:
 
 
 def gains_along(
-    bins: Bins, order: Sequence[int], criterion: Criterion, fewest: float
+    bins: ColumnBins, order: Sequence[int], criterion: Criterion, fewest: float
 ) -> list[float]:
     """Of a cut after each bin in this order. −∞ where a side would be too small."""
     gains = criterion.gains([bins.sums[place] for place in order])
@@ -145,7 +149,7 @@ def gains_along(
 
 
 def _cuts(
-    bins: Bins, criterion: Criterion, fewest: float, direction: int
+    bins: ColumnBins, criterion: Criterion, fewest: float, direction: int
 ) -> tuple[list[float], bool]:
     """The gain of a cut after each code, and whether missing values go first.
 
@@ -165,7 +169,9 @@ def _cuts(
     return gains, missing_first
 
 
-def _cut(bins: Bins, gains: Sequence[float], at: int, missing_first: bool, owed: float) -> Split:
+def _cut(
+    bins: ColumnBins, gains: Sequence[float], at: int, missing_first: bool, owed: float
+) -> Split:
     axis, below, beyond, gain = bins.axis, bins.codes[at], bins.codes[at + 1], gains[at]
     if beyond == axis.missing:
         return Split(axis.column, gain - owed, False, lighter=1, charge=owed)
@@ -183,7 +189,9 @@ def _cut(bins: Bins, gains: Sequence[float], at: int, missing_first: bool, owed:
     )
 
 
-def _best_categories(bins: Bins, criterion: Criterion, above: float, fewest: float) -> Split | None:
+def _best_categories(
+    bins: ColumnBins, criterion: Criterion, above: float, fewest: float
+) -> Split | None:
     """Line the categories up and cut the line. The side with fewer of them is listed."""
     axis, count, rows, best = bins.axis, len(bins.codes), sum(bins.sizes), None
     for order in criterion.orders(bins.sums) if count > 2 else [[0, 1]]:

@@ -40,7 +40,7 @@ def describe(
         source_columns=tuple(
             sorted(f.name for f in table.source.fields if f.name != table.decision)
         ),
-        unit_weight=table.scale / table.evidence_of_weights,
+        unit_weight=table.scale / table.weighting_efficiency,
     )
 
 

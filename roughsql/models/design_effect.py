@@ -31,7 +31,7 @@ def of_weights(sample: DecisionTable) -> float:
     if not sample.fractional:
         return 1.0
     [(rows,)] = sample.engine.fetch(q.select([q.total(copies_in_row(sample))], sample.relation))
-    return max(1.0, round(rows / (sample.rows * sample.evidence_of_weights), 3))
+    return max(1.0, round(rows / (sample.rows * sample.weighting_efficiency), 3))
 
 
 def of_outcome(sample: DecisionTable) -> float:
@@ -76,5 +76,5 @@ def _design_effect(sample: DecisionTable, part: Expr) -> float:
     for weight, squared, by_size in found:
         if (p := weight / total) < 1:
             of_units = squared - 2 * p * by_size + p**2 * sizes_squared
-            effect = max(effect, of_units * sample.evidence_of_weights / (weight * (1 - p)))
+            effect = max(effect, of_units * sample.weighting_efficiency / (weight * (1 - p)))
     return round(of_copies * effect, 3)  # The last digits depend on the order of the rows.

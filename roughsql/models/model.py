@@ -125,7 +125,7 @@ class Model(ABC):
     """How the training table was read, as a JSON value."""
     findings: Findings | None = None
     profile: Mapping[str, tuple[Share, ...]] = field(default_factory=dict)
-    """The rows of evidence, in training, in groups that part the values of each needed column."""
+    """The effective rows, in training, in groups that part the values of each needed column."""
     unit_weight: float = 1.0
     """The weight that is worth one independent row: Σw²/Σw for survey weights, 1 for counts."""
     unseen: Mapping[str, Condition] = field(default_factory=dict)
@@ -134,7 +134,7 @@ class Model(ABC):
     weighting_effect: float = 1.0
     """The rows that were worth one row of evidence, under fractional weights."""
     design_effect: float = 1.0
-    """The rows of evidence that tell as much about the outcome as one independent row."""
+    """The effective rows that tell as much about the outcome as one independent row."""
     column_effects: Mapping[str, float] = field(default_factory=dict)
     """The same for the spread of each needed column."""
     related: Definitions | None = None

@@ -81,10 +81,10 @@ def _values(table: DecisionTable, place: int) -> q.Query:
 def _with_missing(
     table: DecisionTable, attribute: Attribute, present: Sequence[Share]
 ) -> tuple[Share, ...]:
-    """From weights to rows of evidence. The last group is that of the missing values."""
+    """From weights to effective rows. The last group is that of the missing values."""
     rest = table.rows - sum(share.rows for share in present)
     shares = [*present, Share(Condition.is_missing(attribute.name, attribute.kind), rest)]
-    return tuple(replace(x, rows=x.rows * table.evidence_of_weights) for x in shares)
+    return tuple(replace(x, rows=x.rows * table.weighting_efficiency) for x in shares)
 
 
 def _of_ranges(table: DecisionTable, sample: DecisionTable, place: int) -> Profiled:
@@ -150,7 +150,7 @@ def _of_categories(
     New rows will have an unseen category about as often as these rows had one that occurs only
     once (Good and Turing's estimate). So those rows are moved to the share of the unseen.
     """
-    attribute, evidence = table.attributes[place], counted_on.evidence_of_weights
+    attribute, evidence = table.attributes[place], counted_on.weighting_efficiency
     learnt, present = _counted(table, place)
     name, counted, has_missing = attribute.name, learnt[:MOST_CATEGORIES], present < table.rows
     if counted_on is not table:

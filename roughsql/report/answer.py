@@ -70,7 +70,7 @@ class AnswerReport(Reduction):
             ],
             "without_leak": None,
             "tolerance": None,
-            "sample": round(drawn.rows * drawn.evidence_of_weights) if sample.is_sampled else None,
+            "sample": round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
             "holdout_rows": held_out and round(held_out.rows),
             "holdout_folds": folds,
             "frontier": None,

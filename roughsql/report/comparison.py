@@ -78,7 +78,7 @@ class Comparison(Report):
             found.rate.value,
             found.evidence.value,
             [_segment(line, sql) for line in lines],
-            round(drawn.rows * drawn.evidence_of_weights) if sample.is_sampled else None,
+            round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
             aside | dict.fromkeys(set_aside, "the periods share few of its values"),
             notes,
             Story(found, lines, decision, label, table.weight, total, periods.names, wording),

@@ -151,7 +151,7 @@ class Evaluation(Report):
             rules=statistics.median(found.rules) if found.rules else None,
             sample=None
             if dealt.rows == table.rows
-            else round(dealt.rows * dealt.evidence_of_weights),
+            else round(dealt.rows * dealt.weighting_efficiency),
             set_aside=dict(table.set_aside),
             rows_without_decision=table.unlabelled,
             quality=quality,

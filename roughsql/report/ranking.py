@@ -100,7 +100,7 @@ class Ranking(Report):
             seed,
             sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
             found.yardstick,
-            round(drawn.rows * drawn.evidence_of_weights) if found.sample.is_sampled else None,
+            round(drawn.rows * drawn.weighting_efficiency) if found.sample.is_sampled else None,
             [*giveaway_notes(table.names(found.giveaways), table.decision), *notes],
             dict(table.set_aside),
             folds_text(folds, len(folds.splits)),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
 from roughsql.learn.segments.covering import FEWEST_HELD_OUT
-from roughsql.learn.segments.find import Found
+from roughsql.learn.segments.find import FoundSegments
 from roughsql.report.base import Record, Report
 from roughsql.report.document import Document, Note, Part, Text
 from roughsql.report.keys import findings_sql, rate_key, segments_list
@@ -47,7 +47,7 @@ class Segmentation(Report):
     """Which rows were held out."""
 
     @classmethod
-    def of(cls, found: Found, wording: Wording, notes: list[str]) -> Self:
+    def of(cls, found: FoundSegments, wording: Wording, notes: list[str]) -> Self:
         sample, everyone = found.sample, found.everyone
         table, drawn, label = sample.table, sample.drawn, sample.label
         findings = Findings(label, everyone.rate(label), None, segments=tuple(found.segments))
@@ -77,7 +77,7 @@ class Segmentation(Report):
             figures(found.others),
             found.held_out_rate,
             found.held_out_rows[0],
-            round(drawn.rows * drawn.evidence_of_weights) if sample.is_sampled else None,
+            round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
             list(found.giveaways),
             [*_own_notes(found), *notes],
             table.unlabelled,
@@ -177,7 +177,7 @@ class Segmentation(Report):
         return [*[untested] * bool(few), *[failure] * bool(failed)]
 
 
-def _held_out(found: Found) -> str:
+def _held_out(found: FoundSegments) -> str:
     table, rows = found.sample.drawn, plural(found.held_out_rows[0], "row")
     if table.time:
         return f"the latest {rows} by {table.time.name}"
@@ -188,7 +188,7 @@ def _held_out(found: Found) -> str:
     )
 
 
-def _own_notes(found: Found) -> list[str]:
+def _own_notes(found: FoundSegments) -> list[str]:
     decision = found.sample.table.decision
     notes = giveaway_notes(found.giveaways, decision)
     if found.wild:

@@ -109,7 +109,7 @@ class DecisionTable:
     """Whether `w` is a fixed-point weight. Otherwise it is a number of equal rows."""
     scale: float = 1.0
     """The user's weight that one unit of `w` stands for."""
-    evidence_of_weights: float = 1.0
+    weighting_efficiency: float = 1.0
     """Kish's effective number of rows, for each unit of `w`."""
     design_effect: float = 1.0
     """How many rows tell as much as one independent row. `folds.deal` measures it."""
@@ -134,9 +134,9 @@ class DecisionTable:
         return self.total.mean
 
     @property
-    def evidence(self) -> float:
+    def efficiency(self) -> float:
         """The independent rows that one unit of `w` is worth."""
-        return self.evidence_of_weights / self.design_effect
+        return self.weighting_efficiency / self.design_effect
 
     @property
     def columns(self) -> range:

@@ -29,7 +29,7 @@ from roughsql.table.decision_table import (
     value_name,
 )
 from roughsql.table.identifiers import ROWS_A_KEY, Identifier, find_identifiers
-from roughsql.table.labels import Outcome, is_finite, read_outcome
+from roughsql.table.labels import Decision, is_finite, read_outcome
 from roughsql.table.patterns import copies_in_row
 from roughsql.table.profile import (
     cell,
@@ -53,7 +53,7 @@ class Draft:
     """Without its rows of weight 0."""
     roles: Roles
     weights: Weights
-    outcome: Outcome
+    outcome: Decision
 
     @classmethod
     def of(cls, source: Source, roles: Roles, row_hash: Expr | None = None) -> Self:
@@ -102,7 +102,7 @@ class Draft:
             weight=roles.weight.name if roles.weight else None,
             fractional=weights.fractional,
             scale=weights.scale,
-            evidence_of_weights=weights.evidence,
+            weighting_efficiency=weights.efficiency,
             group=group,
             time=time,
         )

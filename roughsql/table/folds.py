@@ -20,7 +20,7 @@ ROWS_A_DECK = 1_000_000
 
 
 @dataclass(frozen=True)
-class Split:
+class FoldSplit:
     """Fold numbers to learn from, and to score on."""
 
     train: frozenset[int]
@@ -30,8 +30,8 @@ class Split:
 @dataclass(frozen=True)
 class Folds:
     table: DecisionTable
-    """All rows, with the columns FOLD and `id`. Its `evidence` allows for copies and groups."""
-    splits: tuple[Split, ...]
+    """All rows, with the columns FOLD and `id`. Its `efficiency` allows for copies and groups."""
+    splits: tuple[FoldSplit, ...]
     """Fewer than asked, or none, if there are too few rows, groups or times to fill the folds.
     With --time, the first period is never tested, and a row without a time is in no split."""
     copies: int
@@ -42,8 +42,8 @@ class Folds:
     """The values of the table's group."""
 
     @property
-    def evidence(self) -> float:
-        return self.table.evidence
+    def efficiency(self) -> float:
+        return self.table.efficiency
 
     def part(self, folds: Collection[int]) -> DecisionTable:
         """The rows of these folds. It runs no statement, and may be dealt again."""
@@ -110,19 +110,19 @@ def _by_time(patterns: Patterns, folds: int) -> Query:
     return q.select(share(patterns, q.col("n"), q.case(*branches, default=period)), placed)
 
 
-def _each_against_the_rest(filled: Collection[int]) -> tuple[Split, ...]:
+def _each_against_the_rest(filled: Collection[int]) -> tuple[FoldSplit, ...]:
     every = frozenset(filled)
     return tuple(
-        Split(every - {fold}, frozenset({fold})) for fold in sorted(every) if len(every) > 1
+        FoldSplit(every - {fold}, frozenset({fold})) for fold in sorted(every) if len(every) > 1
     )
 
 
-def _forward(filled: Collection[int], folds: int) -> tuple[Split, ...]:
+def _forward(filled: Collection[int], folds: int) -> tuple[FoldSplit, ...]:
     """Forward chaining, over the fold numbers of `_by_time`."""
     periods = folds + 1
     dated = [fold for fold in filled if fold < 2 * periods]
     splits = (
-        Split(frozenset(fold for fold in dated if fold % periods < period), frozenset({period}))
+        FoldSplit(frozenset(fold for fold in dated if fold % periods < period), frozenset({period}))
         for period in range(periods)
     )
     return tuple(split for split in splits if split.train and split.test <= set(filled))

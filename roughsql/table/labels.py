@@ -45,7 +45,7 @@ class Stratum:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Decision:
     kind: Kind
     labels: tuple[Label, ...]
     """Empty for a number."""
@@ -62,7 +62,7 @@ class Outcome:
 
 def read_outcome(
     source: Source, roles: Roles, weights: Weights, row_hash: Expr | None = None
-) -> Outcome:
+) -> Decision:
     """The labels in order, or the total of a number. Refuses a decision that can't be explained.
 
     `Stratum.clumping` is that of `row_hash`, and means nothing without one.
@@ -126,7 +126,7 @@ def count_values(
 
 def _count(
     source: Source, decision: Field, kind: Kind, weights: Weights, row_hash: Expr | None
-) -> tuple[Outcome, Outcome | None]:
+) -> tuple[Decision, Decision | None]:
     """The decision as classes, and as a number if it can be one."""
     found = source.engine.fetch(count_values(source, decision, kind, weights, row_hash))
     if not found:
@@ -138,7 +138,7 @@ def _count(
         label, stratum = labels.get(value, Label(value, text, 0)), strata.get(value, Stratum(0, 0))
         labels[value] = replace(label, rows=label.rows + rows)
         strata[value] = Stratum(stratum.copies + copies, stratum.squares + squares)
-    classes = Outcome(
+    classes = Decision(
         kind,
         tuple(labels.values()),
         tuple(strata.values()),
@@ -149,10 +149,10 @@ def _count(
         return classes, None
     rows, copies, records, squares, total, everything = found[0][6:]
     stratum, left_out = Stratum(int(copies), squares), int(everything - copies)
-    return classes, Outcome(kind, (), [stratum], left_out, int(records), Total(int(rows), total))
+    return classes, Decision(kind, (), [stratum], left_out, int(records), Total(int(rows), total))
 
 
-def _check_classes(name: str, outcome: Outcome, declared: bool) -> None:
+def _check_classes(name: str, outcome: Decision, declared: bool) -> None:
     """`declared` is true under --nominal."""
     labels = outcome.labels
     if not labels:
@@ -178,7 +178,7 @@ def _check_classes(name: str, outcome: Outcome, declared: bool) -> None:
         )
 
 
-def _looks_continuous(outcome: Outcome) -> bool:
+def _looks_continuous(outcome: Decision) -> bool:
     if len(outcome.labels) > MAX_LABELS:
         return True
     numbers = [float(x.value) for x in outcome.labels if abs(float(x.value)) < WORD_STEP]

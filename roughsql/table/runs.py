@@ -25,19 +25,19 @@ def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
     """The folds that are worth running, then the run on all rows. With --time, the latest folds."""
     table = folds.table
     allowed = tuple(table.columns if columns is None else columns)
-    rows = table.rows * table.evidence
-    rarest = min((x.rows for x in table.labels), default=table.rows // 4) * table.evidence
+    rows = table.rows * table.efficiency
+    rarest = min((x.rows for x in table.labels), default=table.rows // 4) * table.efficiency
     share = min(ENOUGH_ROWS / max(rows, 1), ENOUGH_OF_EACH / max(rarest, 1))
     wanted = (
         max(1, math.ceil(share * FOLDS - 0.1))
-        if table.rows * table.evidence_of_weights >= FEWEST_ROWS
+        if table.rows * table.weighting_efficiency >= FEWEST_ROWS
         else 0
     )
-    work = table.rows * table.evidence_of_weights * len(allowed) * max(len(table.labels) - 1, 1)
+    work = table.rows * table.weighting_efficiency * len(allowed) * max(len(table.labels) - 1, 1)
     wanted = min(wanted, max(2, int(MOST_WORK / (work or 1))))
     splits = folds.splits[max(len(folds.splits) - wanted, 0) :]
     tested = folds.part({fold for split in splits for fold in split.test})
-    if table.time and tested.rows * table.evidence_of_weights < FEWEST_ROWS / 3:
+    if table.time and tested.rows * table.weighting_efficiency < FEWEST_ROWS / 3:
         splits = ()
     return [
         *(Run(s.train, s.test, allowed) for s in splits),

@@ -26,8 +26,8 @@ class Weights:
     """Reads a row of the source."""
     fractional: bool = False
     scale: float = 1.0
-    evidence: float = 1.0
-    """As `DecisionTable.scale` and `evidence_of_weights`."""
+    efficiency: float = 1.0
+    """As `DecisionTable.scale` and `weighting_efficiency`."""
 
     @property
     def copies(self) -> Expr:

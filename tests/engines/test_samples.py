@@ -24,7 +24,7 @@ def facts(found):
     dealt = deal(found.sample, 3, 1)
     table = found.table
     counts = table.labels, table.rows, table.mean, table.attributes, table.scale
-    return counts, weights(dealt.table, *table.carried, "fold"), dealt.splits, dealt.evidence
+    return counts, weights(dealt.table, *table.carried, "fold"), dealt.splits, dealt.efficiency
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from sklearn import metrics
 from roughsql.io.sources.fields import Kind
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Entropy
-from roughsql.learn.histogram import Bins
+from roughsql.learn.histogram import ColumnBins
 from roughsql.learn.round_numbers import cut_between, roundest
 from roughsql.learn.splits import best_split
 from roughsql.models.metrics.predictions import Prediction
@@ -33,7 +33,7 @@ def fall(counts, first):
 
 def split_of(axis, counts):
     bins = [list(enumerate(pair)) for pair in counts]
-    column = Bins(axis, range(len(counts)), bins, list(map(sum, counts)))
+    column = ColumnBins(axis, range(len(counts)), bins, list(map(sum, counts)))
     return best_split(column, Entropy(1), above=-100)
 
 

@@ -85,7 +85,7 @@ def test_the_seed_changes_the_folds():
 def test_equal_rows_are_different_people_where_patterns_are_few():
     with prepared(people(2000, values=4, columns=3)) as table:
         dealt = deal(table, 3, 0)
-        assert (dealt.copies, dealt.evidence) == (0, 1)
+        assert (dealt.copies, dealt.efficiency) == (0, 1)
         assert all(len(reached) == 3 for reached in folds_of(dealt, pattern).values())
 
 
@@ -118,7 +118,7 @@ def test_copies_stay_together_and_are_worth_one_row(times):
     with prepared(people(500) * times) as table:
         dealt = deal(table, 5, 0)
         assert dealt.copies == 500 * (times - 1)
-        assert dealt.evidence == pytest.approx(1 / times)
+        assert dealt.efficiency == pytest.approx(1 / times)
         assert all(len(reached) == 1 for reached in folds_of(dealt, pattern).values())
 
 
@@ -126,7 +126,7 @@ def test_copies_stay_together_and_are_worth_one_row(times):
 def test_copies_are_found_among_few_valued_columns(columns):
     with prepared(people(500, values=3, columns=columns) * 3) as table:
         dealt = deal(table, 5, 0)
-        assert dealt.evidence == pytest.approx(1 / 3, abs=0.04)
+        assert dealt.efficiency == pytest.approx(1 / 3, abs=0.04)
         assert all(w % 3 == 0 for w in weights(dealt.table, "fold").values())
 
 
@@ -154,7 +154,7 @@ def test_a_customers_rows_stay_together(options, alike, evidence):
     with prepared(visits(alike), **options) as table:
         dealt = deal(table, 4, 0)
         assert (dealt.groups, table.names(table.columns)) == (400, ["a0", "a1", "a2"])
-        assert dealt.evidence == pytest.approx(evidence, rel=0.15)
+        assert dealt.efficiency == pytest.approx(evidence, rel=0.15)
         inner = deal(dealt.part(dealt.splits[0].train), 3, 0)
         assert (inner.table.rows, inner.evidence) == (1500, pytest.approx(evidence, rel=0.15))
         for some, count in ((dealt, 400), (inner, 300)):
@@ -209,7 +209,7 @@ def test_a_fractional_weight_is_never_split():
     with prepared(rows, weight="n") as table:
         dealt = deal(table, 3, 0)
         assert weights(dealt.table) == weights(table)
-        assert dealt.evidence == table.evidence
+        assert dealt.efficiency == table.efficiency
         for (*_, w, records), _ in weights(dealt.table, "w", "records").items():
             assert w * table.scale / records in (0.5, 1.5, 2.5)
 

@@ -57,7 +57,7 @@ def test_it_has_the_same_labels_bins_draws_and_folds(rng, bins):
         with prepared(data, **options) as table:
             coded, dealt = code_table(table, Binning.parse(bins)), deal(table, 3, 0)
             drawn = weights(draw(coded, 50).table)
-            dealing = weights(dealt.table, "fold"), dealt.evidence, dealt.copies
+            dealing = weights(dealt.table, "fold"), dealt.efficiency, dealt.copies
             found.append((table.labels, table.attributes, coded.codings, drawn, dealing))
     assert found[0] == found[1]
 
@@ -80,7 +80,7 @@ def test_a_row_of_weight_0_is_not_there():
     with prepared(data, weight="n") as table:
         assert [(label.text, label.rows) for label in table.labels] == [("p", 2), ("q", 5)]
         assert (table.set_aside, table.unlabelled) == ({"b": "constant", "n": "--weight"}, 4)
-        assert (table.fractional, table.scale, table.evidence) == (False, 1, 1)
+        assert (table.fractional, table.scale, table.efficiency) == (False, 1, 1)
 
 
 def test_the_lines_of_a_table_of_counts_may_be_numbered():
@@ -98,8 +98,8 @@ def test_fractional_weights_are_worth_kishs_rows_in_any_unit(unit):
         table, sample = found.table, found.sample
         assert table.labels[1].rows * table.scale == pytest.approx(sum(given[1::2]), rel=1e-4)
         kish = sum(given) ** 2 / sum(x * x for x in given)
-        assert table.rows * table.evidence == pytest.approx(kish, rel=1e-4)
-        assert sample.rows * sample.evidence == pytest.approx(kish / 6, rel=0.25)
+        assert table.rows * table.efficiency == pytest.approx(kish, rel=1e-4)
+        assert sample.rows * sample.efficiency == pytest.approx(kish / 6, rel=0.25)
         each = {(*row, w // records) for *row, w, records in weights(sample, "w", "records")}
         assert each <= set(weights(table, "w"))
 

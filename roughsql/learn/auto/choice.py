@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from roughsql.constants import ALL_BUT_PERFECT, CLEAN, SIGNAL, TIE
 from roughsql.learn.auto.candidates import Candidate, of_a_scorecard, of_a_tree
-from roughsql.learn.reducts import Reducts, has_granules
+from roughsql.learn.reducts import FoldReducts, has_granules
 from roughsql.learn.sample import Sample
 from roughsql.learn.validation import first_as_good
 from roughsql.models.metrics.selection import clear_from
@@ -26,7 +26,7 @@ class Choice:
     kept: Candidate
     best: Candidate
     """With all columns on offer."""
-    reducts: Reducts | None
+    reducts: FoldReducts | None
 
 
 def choose(
@@ -37,7 +37,7 @@ def choose(
         return Choice(*of_a_scorecard(sample, runs, most), None)
     limit = most or len(sample.axes)
     with sample.meanwhile(lambda there: of_a_scorecard(there, runs, most)) as scorecard:
-        reducts = Reducts(sample, runs, binning)
+        reducts = FoldReducts(sample, runs, binning)
         if len(runs) == 1:
             if reducts.reduct is None or len(reducts.reduct) > limit:
                 return Choice(*scorecard(), reducts)
@@ -74,7 +74,7 @@ def is_all_but_perfect(sample: Sample, candidate: Candidate) -> bool:
     return candidate.gain >= SIGNAL and errors <= allowed
 
 
-def _exact(reducts: Reducts, longest: int, most: int | None) -> list[list[Run]]:
+def _exact(reducts: FoldReducts, longest: int, most: int | None) -> list[list[Run]]:
     """Each run on its exact reduct, if one may hold on new rows and isn't too long."""
     may_hold = reducts.errors_left <= CLEAN and len(reducts.reduct or ()) <= longest
     return [runs] if may_hold and (runs := reducts.exact(most)) else []

@@ -16,7 +16,7 @@ from roughsql.table.codings import Bins
 from roughsql.table.decision_table import value
 
 
-class Figures(NamedTuple):
+class RoughFigures(NamedTuple):
     kept: Measures
     """On all rows."""
     full: Measures
@@ -25,7 +25,9 @@ class Figures(NamedTuple):
     exact: bool
 
 
-def figures_of(sample: Sample, coded: CodedTable, columns: Sequence[int], full: Counts) -> Figures:
+def figures_of(
+    sample: Sample, coded: CodedTable, columns: Sequence[int], full: Counts
+) -> RoughFigures:
     """`coded` is the sample, and `full` its counts under all columns."""
     rows = Rows.of(coded, columns)
     steps = count_prefixes(rows, columns)
@@ -41,7 +43,7 @@ def figures_of(sample: Sample, coded: CodedTable, columns: Sequence[int], full: 
         # A conflict in the sample is one in the table, so only enough has to be shown again.
         exact &= kept.positive == sample.table.rows or len(columns) == len(coded.table.columns)
     measures = [*zip(columns, map(Measures.of, steps), strict=True)]
-    return Figures(kept, Measures(full.positive, full.votes), measures, exact)
+    return RoughFigures(kept, Measures(full.positive, full.votes), measures, exact)
 
 
 def _on_all_rows(sample: Sample, coded: CodedTable, columns: Sequence[int]) -> Measures:

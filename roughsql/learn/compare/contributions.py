@@ -112,7 +112,7 @@ def count_change(sample: Sample, partition: Partition, total: bool) -> Change:
         variances = by_unit if units >= FEWEST_ROWS else list(map(max, by_unit, variances))
         fewest = min(fewest, units)
     else:
-        copies = table.evidence_of_weights / sample.evidence_of(table)
+        copies = table.weighting_efficiency / sample.efficiency_of(table)
         variances, fewest = [x * copies for x in variances], fewest / copies
     change, mix, rate, *parts = (
         Estimate(_rounded(x), _rounded(math.sqrt(variance), 5))

@@ -238,7 +238,7 @@ class Search:
         every, outcome = influences(split.shift.figures, cells), self.sample.outcome
         # The sums have divided both w and w² by the design effect.
         factor = q.switch(q.col("label"), enumerate(map(q.lit, self._factors())))
-        w = q.product([q.col("w"), q.lit(outcome.evidence), factor])
+        w = q.product([q.col("w"), q.lit(outcome.efficiency), factor])
         ww = q.product([w, q.col("each_w"), factor, q.lit(1 / drawn.design_effect)])
         items = [q.named(q.col("n") * 2 + q.col("period"), "cell"), q.named(q.col("x"), "y")]
         sides = [narrowed(concept, test) for test in split.side.conditions()]
@@ -290,7 +290,7 @@ class Search:
             x = outcome.scaled() if outcome.numeric else q.case((y.eq(outcome.focus), 1), default=0)
         each = q.double(q.col("w")) / q.col(RECORDS) if drawn.fractional else q.lit(1.0)
         named = {"n": n, "period": period, "label": q.lit(0) if outcome.numeric else y}
-        named |= {"x": q.double(x), "each_w": each * q.lit(drawn.evidence_of_weights)}
+        named |= {"x": q.double(x), "each_w": each * q.lit(drawn.weighting_efficiency)}
         items = [*map(q.named, named.values(), named), self.sample.size()]
         rows = q.select([*items, *q.cols(["id", "w", *drawn.carried])], drawn.relation)
         return q.select([q.star()], rows, where=q.col("n") >= 0)

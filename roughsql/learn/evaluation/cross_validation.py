@@ -104,7 +104,7 @@ def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> V
         rules.append(len(tree.leaves))
     evidence, rows_in = (
         _against_the_commonest(predictions, folds),
-        [folds.evidence] * len(table.labels),
+        [folds.efficiency] * len(table.labels),
     )
     quality = quality_of(predictions, focus, evidence, rows_in)
     return Validation(table, folds, predictions, columns, rules, quality, focus)
@@ -130,7 +130,7 @@ def _against_the_commonest(predictions: Sequence[Prediction], folds: Folds) -> E
     guess = max(range(len(labels)), key=lambda y: labels[y].rows)
     mended = sum(x.weight for x in predictions if x.label == x.actual != guess)
     added = sum(x.weight for x in predictions if x.label != x.actual == guess)
-    if mended - added > 2 * math.sqrt((mended + added) / folds.evidence):
+    if mended - added > 2 * math.sqrt((mended + added) / folds.efficiency):
         return Evidence.CLEAR
     return Evidence.WEAK if mended > added else Evidence.NONE
 

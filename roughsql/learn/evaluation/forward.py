@@ -23,7 +23,7 @@ from roughsql.table.runs import runs_of
 from roughsql.table.survey import Survey
 
 
-class Period(NamedTuple):
+class ScoredPeriod(NamedTuple):
     model: Model
     predictions: Sequence[Prediction]
     """Weighted as in the table."""
@@ -31,7 +31,7 @@ class Period(NamedTuple):
     """Over a guess that is made from the earlier rows too."""
 
 
-def walk_forward(design: Design, sample: Sample, learner: Learner) -> Iterator[Period]:
+def walk_forward(design: Design, sample: Sample, learner: Learner) -> Iterator[ScoredPeriod]:
     for number, split in enumerate(sample.folds.splits):
         # With this scale, --min-rows still speaks of the table's rows.
         scale = sample.table.scale * sample.table.rows / sample.drawn.rows
@@ -41,8 +41,8 @@ def walk_forward(design: Design, sample: Sample, learner: Learner) -> Iterator[P
             Prediction(number, tuple(predicted), y, w)
             for *predicted, y, w in _scored(model, sample.folds.part(split.test))
         ]
-        gain = _gain(found, earlier) * sample.outcome.evidence
-        yield Period(model, [_in_the_table(sample, x) for x in found], gain)
+        gain = _gain(found, earlier) * sample.outcome.efficiency
+        yield ScoredPeriod(model, [_in_the_table(sample, x) for x in found], gain)
 
 
 def _fitted(design: Design, label: str | None, learner: Learner, rows: DecisionTable) -> Model:

@@ -125,5 +125,5 @@ def _in_proportion(sample: Sample) -> DecisionTable:
     return replace(
         drawn,
         relation=q.subquery(q.select(items, drawn.relation)),
-        evidence_of_weights=drawn.evidence_of_weights * kish,
+        weighting_efficiency=drawn.weighting_efficiency * kish,
     ).with_totals(totals)

@@ -44,7 +44,7 @@ def learn_rules(
         for prediction in _predictions(fold, ballot, sample.folds.part(run.test))
     ]
     predictions = [sample.outcome.prediction(*x[:3], int(x.weight)) for x in held_out]
-    return Learnt(ballots, predictions, _information(held_out, sample.outcome.evidence))
+    return Learnt(ballots, predictions, _information(held_out, sample.outcome.efficiency))
 
 
 def _predictions(fold: int, ballot: Ballot, rows: DecisionTable) -> list[Prediction]:
@@ -56,7 +56,7 @@ def _predictions(fold: int, ballot: Ballot, rows: DecisionTable) -> list[Predict
     return [Prediction(fold, tuple(shares), y, w) for *shares, y, w in sorted(found)]
 
 
-def _information(predictions: Sequence[Prediction], evidence: float) -> float:
+def _information(predictions: Sequence[Prediction], efficiency: float) -> float:
     """What the predicted labels tell about the actual ones, in nats, less Akaike's penalty.
 
     Shares of votes are far too sure to be judged by their loss. Predictions that are right less
@@ -72,4 +72,4 @@ def _information(predictions: Sequence[Prediction], evidence: float) -> float:
     if sum(both[y, y] * rows - predicted[y] * actual[y] for y in predicted) <= 0:
         return 0.0
     nats = sum(n * math.log(n * rows / (predicted[p] * actual[a])) for (p, a), n in both.items())
-    return max(nats * evidence - (len(predicted) - 1) * (len(actual) - 1), 0.0)
+    return max(nats * efficiency - (len(predicted) - 1) * (len(actual) - 1), 0.0)

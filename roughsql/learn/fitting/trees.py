@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from roughsql.learn.census import Census, Count
 from roughsql.learn.limits import Limits
-from roughsql.learn.reducts import Reducts, has_granules
+from roughsql.learn.reducts import FoldReducts, has_granules
 from roughsql.learn.sample import Sample
 from roughsql.learn.tree.learn import Pruned, learn_tree
 from roughsql.learn.validation import Learnt, first_as_good
@@ -26,7 +26,7 @@ def best_tree(
     if not sample.table.numeric and all(x.label == x.actual for x in trees[0].predictions):
         return trees[0]
     every = {column for run in runs for column in run.columns}
-    reducts = Reducts(sample, [run.on(every) for run in runs], binning)
+    reducts = FoldReducts(sample, [run.on(every) for run in runs], binning)
     if len(reducts.runs) < len(runs) or not runs[0].test:
         return trees[0]
     options = [reducts.helping() if reducts.gain > trees[0].gain else None]
@@ -65,7 +65,7 @@ def filled(
         for child in node.children:
             sums[node].add(sums[child])
     sample = census.sample
-    prior = shrinkage * sample.drawn.design_effect / sample.table.evidence_of_weights
+    prior = shrinkage * sample.drawn.design_effect / sample.table.weighting_efficiency
     made: dict[Node | None, Node] = {}
     pending = [top]
     for node in pending:
@@ -93,7 +93,7 @@ def _estimated(
         expected = above.estimate or 0.0 if above else 0.0
         mean = (census.clipped_mean(sums) * sums.weight + expected * prior) / weight
         for clipped in (True, False):  # A typo hides a move in the real numbers, but not in these.
-            moments = sums.moments(sample.evidence_of(sample.table), clipped)
+            moments = sums.moments(sample.efficiency_of(sample.table), clipped)
             mean += moments.less(mean - sample.outcome.center).correction
         return Node.of_numbers(node.branch, counts, float(f"{mean:.7g}"))
     usual: Mapping[str, float] = above.rates if above else {}

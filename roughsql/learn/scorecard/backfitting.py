@@ -19,7 +19,7 @@ from roughsql.learn.extents import Members
 from roughsql.learn.means import Moments
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.rounds import Entries
-from roughsql.learn.scorecard.scores import Card, Points, grams, scored
+from roughsql.learn.scorecard.scores import Points, RunPoints, grams, scored
 from roughsql.learn.scorecard.solver import Matrix
 from roughsql.sql import syntax as q
 from roughsql.table.concepts.condition import Concept
@@ -30,19 +30,21 @@ MOST_PASSES, MOST_SWEEPS, CLOSE = 8, 30, 0.3
 side is within CLOSE standard errors."""
 
 
-def at_real_means(sample: Sample, cards: Sequence[Card], entries: Sequence[Entries]) -> list[Card]:
+def at_real_means(
+    sample: Sample, cards: Sequence[RunPoints], entries: Sequence[Entries]
+) -> list[RunPoints]:
     """On each run's training rows. Another pass follows a move that was large for its side, since
     the errors' variance then held little but the misfit."""
     if not sample.table.numeric:
         return list(cards)
-    overlaps, moved, evidence = _overlaps(sample, cards), list(cards), sample.outcome.evidence
+    overlaps, moved, efficiency = _overlaps(sample, cards), list(cards), sample.outcome.efficiency
     shrunk: list[list[Moments]] = []
     for _ in range(MOST_PASSES):
         errors = _errors(sample, moved)
         # What Huber's loss saw of the errors was left on purpose, by the ridge.
-        shrunk = shrunk or [_sides(sums, evidence, clipped=True) for sums in errors]
+        shrunk = shrunk or [_sides(sums, efficiency, clipped=True) for sums in errors]
         sides = [
-            [side.less(left.mean) for side, left in zip(_sides(sums, evidence), own, strict=True)]
+            [side.less(left.mean) for side, left in zip(_sides(sums, efficiency), own, strict=True)]
             for sums, own in zip(errors, shrunk, strict=True)
         ]
         moves = list(map(_moves, sides, overlaps, map(_directions, moved, entries)))
@@ -63,18 +65,18 @@ def on_all_rows(sample: Sample, points: Points, entries: Entries) -> Points:
     pairs = ((meets(x, cells), q.lit(-worth * outcome.spread)) for (x, _), worth in points.items())
     worths = (q.case(pair, default=0) for pair in pairs)
     census = take_census(sample, _concepts(points), error=q.add([outcome.real(), *worths]))
-    sides = _sides([census.of[x] for x in _concepts(points)], sample.evidence_of(sample.table))
+    sides = _sides([census.of[x] for x in _concepts(points)], sample.efficiency_of(sample.table))
     card = (runs_of(sample.folds)[-1], points)
     [overlaps] = _overlaps(sample, [card])
     return _added(sample, points, _moves(sides, overlaps, _directions(card, entries)))
 
 
-def _sides(sums: Sequence[Count], evidence: float, clipped: bool = False) -> list[Moments]:
+def _sides(sums: Sequence[Count], efficiency: float, clipped: bool = False) -> list[Moments]:
     """The errors of each concept's rows, and then of the rest. The first concept is all rows."""
-    return [x.moments(evidence, clipped) for own in sums for x in (own, sums[0].without(own))]
+    return [x.moments(efficiency, clipped) for own in sums for x in (own, sums[0].without(own))]
 
 
-def _directions(card: Card, entries: Entries) -> list[int]:
+def _directions(card: RunPoints, entries: Entries) -> list[int]:
     """The one direction in which each side may move, or else 0."""
     ways = (entries[term].direction if term in entries else 0 for term in card[1])
     return [sign * way for way in ways for sign in (1, -1)]
@@ -123,21 +125,21 @@ def _concepts(points: Points) -> list[Concept]:
     return [concept for concept, _ in points]
 
 
-def _members(rows: q.Query, sums: Sequence[str], cards: Sequence[Card]) -> Members:
+def _members(rows: q.Query, sums: Sequence[str], cards: Sequence[RunPoints]) -> Members:
     """Each run's training rows in each of its concepts."""
     asked = [(r, x) for r, (_, points) in enumerate(cards) for x in _concepts(points)]
     runs, concepts = zip(*asked, strict=True)
     return Members(q.select([q.star()], rows, where=q.col("held").eq(0)), sums, (), concepts, runs)
 
 
-def _overlaps(sample: Sample, cards: Sequence[Card]) -> list[Matrix]:
+def _overlaps(sample: Sample, cards: Sequence[RunPoints]) -> list[Matrix]:
     items = [q.star(), q.named(0, "g"), q.named(sample.outcome.summed(1), "h")]
     rows = q.select(items, sample.each_run([run for run, _ in cards]))
     found = grams(sample, _members(rows, ["g", "h"], cards), [len(points) for _, points in cards])
     return [gram.curvatures for gram in found]
 
 
-def _errors(sample: Sample, cards: Sequence[Card]) -> list[list[Count]]:
+def _errors(sample: Sample, cards: Sequence[RunPoints]) -> list[list[Count]]:
     outcome, score = sample.outcome, q.col("s0")
     spread = q.lit(outcome.spread)
     pull = q.product([q.clamped(outcome.scaled() - score, -1.0, 1.0), spread])

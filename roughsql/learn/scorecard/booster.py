@@ -21,7 +21,7 @@ from roughsql.learn.histogram import Histogram
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.caps import Caps
-from roughsql.learn.scorecard.offers import Offer, Search
+from roughsql.learn.scorecard.offers import ConceptSearch, Offer
 from roughsql.learn.scorecard.rounds import Entry, Round
 from roughsql.learn.scorecard.scores import Gram, Term, Totals
 from roughsql.learn.scorecard.solver import Solver
@@ -35,7 +35,10 @@ class Booster:
 
     def __init__(self, sample: Sample, run: Run, limits: Limits) -> None:
         self.sample, self.run, self.limits = sample, run, limits
-        self.search, self.caps = Search(sample, run.columns, limits), Caps(sample, limits.max_rules)
+        self.search, self.caps = (
+            ConceptSearch(sample, run.columns, limits),
+            Caps(sample, limits.max_rules),
+        )
         self.rounds = [Round({((), k): base for k, base in enumerate(sample.loss.base)})]
         self.totals: list[Totals] = []
         """After each round. The first round is the guess."""

@@ -66,4 +66,4 @@ def _is_too_short_to_tell(sample: Sample) -> bool:
     """With so few rows of a label, the folds often show no gain for a model that has one. The
     first round's small points then do less harm than an empty scorecard, and claim nothing."""
     focus, drawn = sample.outcome.focus, sample.drawn
-    return focus is not None and drawn.labels[focus].rows * drawn.evidence < FEWEST_ROWS * 2 / 3
+    return focus is not None and drawn.labels[focus].rows * drawn.efficiency < FEWEST_ROWS * 2 / 3

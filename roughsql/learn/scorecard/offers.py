@@ -34,7 +34,7 @@ class Offer(NamedTuple):
         return [narrowed(self.concept, x) for x in (sides[::-1] if self.split.lighter else sides)]
 
 
-class Search:
+class ConceptSearch:
     """The sides of each split that is taken become concepts to look into."""
 
     def __init__(self, sample: Sample, columns: Sequence[int], limits: Limits) -> None:

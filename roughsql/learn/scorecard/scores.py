@@ -20,7 +20,7 @@ Term: TypeAlias = tuple[Concept, int]
 """A concept, and the output that it speaks for."""
 Points: TypeAlias = Mapping[Term, float]
 """A scorecard: what each concept adds to each output. The empty concept holds the base."""
-Card: TypeAlias = tuple[Run, Points]
+RunPoints: TypeAlias = tuple[Run, Points]
 POINT_PARTS, SCORE_PARTS = 2**32, 2**12
 """Points are summed in the first parts of 1, and held-out scores are fetched in the second."""
 
@@ -54,7 +54,7 @@ class Gradients:
         self._outputs = len(sample.loss.base)
         self._relation: Relation | None = None
 
-    def update(self, cards: Sequence[Card]) -> list[Totals]:
+    def update(self, cards: Sequence[RunPoints]) -> list[Totals]:
         sample, outputs, summed = self.sample, self._outputs, self.sample.outcome.summed
         found = sample.loss.derivatives(scored(sample, cards, self._in_the_table))
         k = q.col("k")
@@ -130,7 +130,7 @@ def grams(sample: Sample, members: Members, sizes: Sequence[int]) -> list[Gram]:
 
 
 def scored(
-    sample: Sample, cards: Sequence[Card], in_the_table: bool = False, held_out: bool = False
+    sample: Sample, cards: Sequence[RunPoints], in_the_table: bool = False, held_out: bool = False
 ) -> Query:
     """`Sample.each_run` of the cards' runs, with the scores `s0`, `s1`… With `held_out`, only
     those rows."""
@@ -157,7 +157,7 @@ def scored(
     return q.with_tables(joined, runs=rows)
 
 
-def held_out_losses(sample: Sample, cards: Sequence[Card]) -> list[float]:
+def held_out_losses(sample: Sample, cards: Sequence[RunPoints]) -> list[float]:
     """Of each card, on the rows that its run tests."""
     tested = [n for n, (run, _) in enumerate(cards) if run.test]
     if not tested:
@@ -168,7 +168,7 @@ def held_out_losses(sample: Sample, cards: Sequence[Card]) -> list[float]:
     return [losses.get(n, 0.0) for n in range(len(cards))]
 
 
-def predictions(sample: Sample, cards: Sequence[Card]) -> list[Prediction]:
+def predictions(sample: Sample, cards: Sequence[RunPoints]) -> list[Prediction]:
     """Each run's, for its held-out rows. The runs that test rows come first."""
     loss, tested = sample.loss, [card for card in cards if card[0].test]
     if not tested:

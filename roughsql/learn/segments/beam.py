@@ -26,7 +26,7 @@ from roughsql.constants import (
 from roughsql.learn.axes import Axis
 from roughsql.learn.criteria import Sums, added
 from roughsql.learn.extents import Members
-from roughsql.learn.histogram import Bins, Histogram, histograms
+from roughsql.learn.histogram import ColumnBins, Histogram, histograms
 from roughsql.learn.refinement import can_refine, refine
 from roughsql.learn.sample import Sample
 from roughsql.learn.segments.contrast import SUMS, Contrast
@@ -35,7 +35,7 @@ from roughsql.sql.syntax import Relation
 from roughsql.table.concepts.condition import Concept, Condition, conjunction_text, merged, narrowed
 
 
-class Step(NamedTuple):
+class Selector(NamedTuple):
     """One side of a split."""
 
     split: Split
@@ -52,8 +52,8 @@ class Step(NamedTuple):
         return test
 
 
-class Rule(NamedTuple):
-    steps: tuple[Step, ...] = ()
+class Subgroup(NamedTuple):
+    steps: tuple[Selector, ...] = ()
     nats: float = 0.0
 
     @property
@@ -74,25 +74,28 @@ class Beam:
     def best(self, look_ahead: bool) -> tuple[Condition, ...]:
         """Empty if nothing beats chance. With `look_ahead`, halves of each column are tried too."""
         [root] = self._histograms([()], every := self.sample.table.columns)
-        singles = self._ranked(self._extended(Rule(), root, every))
+        singles = self._ranked(self._extended(Subgroup(), root, every))
         # After discounts the rows are below the usual rate, and it may take two steps to pass it.
         level = replace(
             self.contrast, whole=_total(root.along(self.sample.axes[0], with_special=True).sums)
         )
-        hopeful = self._ranked(replace(self, contrast=level)._extended(Rule(), root, every))
+        hopeful = self._ranked(replace(self, contrast=level)._extended(Subgroup(), root, every))
         beam = singles[: BEAM if level.whole == self.contrast.whole else BEAM // 2]
         taken = [self._concept(rule.steps) for rule in beam]
-        beam += [Rule(x.steps) for x in hopeful if self._concept(x.steps) not in taken]
+        beam += [Subgroup(x.steps) for x in hopeful if self._concept(x.steps) not in taken]
         columns = [*dict.fromkeys([*(x.steps[0].split.column for x in hopeful), *every])]
         columns = columns[:MOST_COLUMNS]
         steps = self._needed(self._searched(beam[:BEAM], columns))
         if not steps and look_ahead and self.longest > 1:
-            beam = [Rule((Step(split, 0),)) for _, split in halves(root, self.sample.axes, columns)]
+            beam = [
+                Subgroup((Selector(split, 0),))
+                for _, split in halves(root, self.sample.axes, columns)
+            ]
             steps = self._needed(self._searched(beam, columns))
         return merged(self._conditions(self._rounded(steps)))
 
-    def _searched(self, beam: Sequence[Rule], columns: Collection[int]) -> tuple[Step, ...]:
-        best = max([Rule(), *beam], key=lambda rule: rule.worth)
+    def _searched(self, beam: Sequence[Subgroup], columns: Collection[int]) -> tuple[Selector, ...]:
+        best = max([Subgroup(), *beam], key=lambda rule: rule.worth)
         for _ in range(self.longest):
             if not beam:
                 break
@@ -103,7 +106,9 @@ class Beam:
             best = max([best, *beam], key=lambda rule: rule.worth)
         return best.steps
 
-    def _extended(self, rule: Rule, own: Histogram, columns: Collection[int]) -> Iterator[Rule]:
+    def _extended(
+        self, rule: Subgroup, own: Histogram, columns: Collection[int]
+    ) -> Iterator[Subgroup]:
         """`rule` with the best step on each column, where that adds to its worth."""
         above = rule.nats + max(LEARNING, TIE * rule.nats) if rule.steps else 0.0
         for column in columns:
@@ -115,19 +120,19 @@ class Beam:
                 side = int(sides[0][0] * sides[1][1] <= sides[1][0] * sides[0][1])
                 nats = self.contrast.nats(*sides[side][:2])
                 owed = nats - split.gain + NAME_PRICE * len(split.listed[1:])
-                yield Rule((*rule.steps, Step(split, side, owed)), nats)
+                yield Subgroup((*rule.steps, Selector(split, side, owed)), nats)
 
-    def _ranked(self, rules: Iterator[Rule]) -> list[Rule]:
+    def _ranked(self, rules: Iterator[Subgroup]) -> list[Subgroup]:
         """From the best. Rules with just the same nats have the same rows: the briefest stays."""
         alike = defaultdict(list)
         for rule in sorted(rules, key=lambda rule: -rule.worth):
             alike[rule.nats].append(rule)
         return [min(same, key=self._cost) if same[1:] else same[0] for same in alike.values()]
 
-    def _cost(self, rule: Rule) -> tuple[float, int]:
+    def _cost(self, rule: Subgroup) -> tuple[float, int]:
         return -rule.worth, len(conjunction_text(self._conditions(rule.steps)))
 
-    def _needed(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    def _needed(self, steps: tuple[Selector, ...]) -> tuple[Selector, ...]:
         """Each turn drops a step or raises the worth, so it ends, and on a value reduct."""
         nats = self.contrast.nats
         while steps:
@@ -137,8 +142,8 @@ class Beam:
             inside, *wider = (
                 _total(x.along(axes[0], with_special=True).sums) for x in (own, *seen)
             )
-            rule = Rule(steps, nats(*inside[:2]))
-            shorter = [Rule(rest, nats(*x[:2])) for rest, x in zip(rests, wider, strict=True)]
+            rule = Subgroup(steps, nats(*inside[:2]))
+            shorter = [Subgroup(rest, nats(*x[:2])) for rest, x in zip(rests, wider, strict=True)]
             again = map(self._extended, shorter, seen, ([axis.column] for axis in axes))
             best = max((x for rules in again for x in rules), key=lambda x: x.worth, default=rule)
             if best.worth > rule.worth + 1e-3:
@@ -156,15 +161,15 @@ class Beam:
             steps = max(spare or shorter, key=lambda rest: rest.worth).steps
         return ()
 
-    def _chance(self, step: Step) -> float:
+    def _chance(self, step: Selector) -> float:
         """About the nats that the best of all steps like this one gains on random labels."""
         axis = self.sample.axes[step.split.column]
         tries = len(self.sample.axes) * min(max(axis.missing - axis.first - 1, 1), DISTINCT_CUTS)
         return math.log(tries) + step.owed
 
-    def _rounded(self, steps: Sequence[Step]) -> list[Step]:
+    def _rounded(self, steps: Sequence[Selector]) -> list[Selector]:
         """Each cut is refined on the rows that meet the other steps."""
-        sample, rows = self.sample, self.sample.drawn.rows * self.sample.outcome.evidence
+        sample, rows = self.sample, self.sample.drawn.rows * self.sample.outcome.efficiency
         asked = {
             n: (x.split, self.contrast) for n, x in enumerate(steps) if can_refine(x.split, rows)
         }
@@ -175,27 +180,27 @@ class Beam:
         return [step._replace(split=moved.get(n, step.split)) for n, step in enumerate(steps)]
 
     def _histograms(
-        self, rules: Sequence[Sequence[Step]], columns: Collection[int]
+        self, rules: Sequence[Sequence[Selector]], columns: Collection[int]
     ) -> list[Histogram]:
         found = histograms(self.sample, self._members(rules), set(columns))
         return [found[n] for n in range(len(rules))]
 
-    def _members(self, rules: Sequence[Sequence[Step]]) -> Members:
+    def _members(self, rules: Sequence[Sequence[Selector]]) -> Members:
         return Members(self.rows, SUMS, concepts=list(map(self._concept, rules)))
 
-    def _conditions(self, steps: Sequence[Step]) -> list[Condition]:
+    def _conditions(self, steps: Sequence[Selector]) -> list[Condition]:
         return [step.condition(self.sample.axes[step.split.column]) for step in steps]
 
-    def _concept(self, steps: Sequence[Step]) -> Concept:
+    def _concept(self, steps: Sequence[Selector]) -> Concept:
         nothing: Concept = ()
         return reduce(narrowed, self._conditions(steps), nothing)
 
 
-def _tested(rule: Rule) -> Collection[int]:
+def _tested(rule: Subgroup) -> Collection[int]:
     return sorted({step.split.column for step in rule.steps})
 
 
-def _few_of_many(column: Bins, contrast: Contrast, above: float) -> Split | None:
+def _few_of_many(column: ColumnBins, contrast: Contrast, above: float) -> Split | None:
     """As `best_split`, but it names only the few categories that are furthest from the rest, up or
     down. It is charged the log of the number of ways to pick them."""
     axis, codes, bins, _ = column
@@ -215,7 +220,7 @@ def _few_of_many(column: Bins, contrast: Contrast, above: float) -> Split | None
     return best
 
 
-def _sides(split: Split, bins: Bins) -> list[Sums]:
+def _sides(split: Split, bins: ColumnBins) -> list[Sums]:
     """What each side of a split adds up to."""
     first = split.first_codes(bins.axis)
     return [_total(bins.only(codes).sums) for codes in (first, set(bins.codes) - first)]

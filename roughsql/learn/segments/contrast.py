@@ -25,7 +25,7 @@ SUMS = ("hits", "trials", "squares")
 
 
 @dataclass(frozen=True)
-class Target:
+class Hits:
     """What counts as a hit, and how the sample's hits and misses relate to the table's."""
 
     rows: Query
@@ -43,12 +43,12 @@ class Target:
         if outcome.numeric:
             share, dispersion = _scaled_number(sample, searched, lowest)
             a_hit = a_miss = outcome.stands_for[0]
-            worth = q.lit(outcome.evidence)
+            worth = q.lit(outcome.efficiency)
         else:
             is_hit = [(y == outcome.focus) != lowest for y in range(outcome.labels)]
             a_miss, a_hit = sides = [_stands_for(sample, is_hit, side) for side in (False, True)]
             worths = (x / sides[hit] for x, hit in zip(outcome.stands_for, is_hit, strict=True))
-            worth = q.switch(q.col("y"), enumerate(q.lit(x * outcome.evidence) for x in worths))
+            worth = q.switch(q.col("y"), enumerate(q.lit(x * outcome.efficiency) for x in worths))
             is_focus = q.col("y").eq(outcome.focus)
             share, dispersion = q.case((is_focus, int(not lowest)), default=int(lowest)), 1.0
         exact = q.product([w, worth, sample.outcome.unit])
@@ -58,7 +58,7 @@ class Target:
         sums = [q.fixed(q.product([size, share])), size, q.fixed(q.product([size, of_a_record]))]
         items = [q.col("id"), sample.size(), *map(q.named, sums, SUMS)]
         rows = q.select(items, table.relation, where=searched)
-        scale = outcome.evidence * sample.outcome.unit
+        scale = outcome.efficiency * sample.outcome.unit
         return cls(rows, sample.outcome.unit, a_hit / scale, a_miss / scale, dispersion)
 
     def table_rows(self, hits: float, size: float) -> float:
@@ -77,7 +77,7 @@ class Target:
 class Contrast:
     """The criterion. A cut gains the nats of its side with more hits, against all other rows."""
 
-    target: Target
+    target: Hits
     whole: Sums
     """The rows that a segment is compared with, its own among them."""
     fewest: float
@@ -146,7 +146,7 @@ def _scaled_number(sample: Sample, searched: Expr, lowest: bool) -> tuple[Expr, 
     number = q.clamped(q.product([sample.outcome.scaled(), -1 if lowest else 1]), -1.0, 1.0)
     [(low, high)] = engine.fetch(q.select([q.minimum(number), q.maximum(number)], rows))
     share = exp.Paren(this=q.add([number, q.lit(-low)])) / q.lit(high - low or 1.0)
-    weight = q.product([w, q.lit(sample.outcome.evidence * sample.outcome.unit)])
+    weight = q.product([w, q.lit(sample.outcome.efficiency * sample.outcome.unit)])
     shares = q.select([q.named(weight, "w"), q.named(share, "x")], rows, where=searched)
     powers = [q.total(q.fixed(q.product([w, *[q.col("x")] * power]))) for power in (0, 1, 2, 8)]
     [(size, *sums)] = engine.fetch(q.select(powers, shares))

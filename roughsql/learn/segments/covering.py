@@ -16,7 +16,7 @@ from roughsql.learn.census import Census, take_census
 from roughsql.learn.extents import Members
 from roughsql.learn.sample import Sample
 from roughsql.learn.segments.beam import Beam
-from roughsql.learn.segments.contrast import SUMS, Contrast, Target
+from roughsql.learn.segments.contrast import SUMS, Contrast, Hits
 from roughsql.models.metrics.intervals import Z, rate_interval
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Relation
@@ -74,7 +74,7 @@ class Segments:
         if self.held_out is None:
             return 0
         drawn = self.held_out.sample.drawn
-        return round(self.held_out.of[concept].weight * drawn.evidence_of_weights)
+        return round(self.held_out.of[concept].weight * drawn.weighting_efficiency)
 
     def held_out_rate(self, concept: Concept) -> float | None:
         if self.held_out is None or self.held_out_rows(concept) < FEWEST_HELD_OUT:
@@ -92,9 +92,9 @@ class Segments:
         if self.held_out is None or (rate := self.held_out_rate(concept)) is None:
             return None
         outcome, sums = self.held_out.sample.outcome, self.held_out.of[concept]
-        rows = sums.weight * outcome.evidence
+        rows = sums.weight * outcome.efficiency
         if outcome.focus is None:
-            reach = Z * sums.moments(outcome.evidence).error
+            reach = Z * sums.moments(outcome.efficiency).error
             return (rate - reach, rate + reach) if math.isfinite(reach) else None
         # The interval of the share in the sample, at the odds of the table.
         others = {y: weight for y, weight in sums.by_label.items() if y != outcome.focus}
@@ -107,7 +107,7 @@ class Segments:
 
 def _cover(sample: Sample, folds: frozenset[int], wanted: Wanted) -> list[Concept]:
     engine = sample.engine
-    target = Target.of(sample, folds, wanted.lowest)
+    target = Hits.of(sample, folds, wanted.lowest)
     rows, found = engine.materialize(target.rows), list[Concept]()
     [whole] = engine.fetch(q.select(map(q.total, q.cols(SUMS)), rows))
     hits, size = (part or 0 for part in whole[:2])
@@ -148,7 +148,7 @@ def _discounted(sample: Sample, rows: Relation, segment: Concept, odds: float) -
     return engine.replace(rows, q.select(items, marked, where=left > 0))
 
 
-def _fewest(sample: Sample, target: Target, hits: int, size: int, min_rows: int) -> float:
+def _fewest(sample: Sample, target: Hits, hits: int, size: int, min_rows: int) -> float:
     """The searched part of `min_rows`, and three standard errors more, so that all rows have it."""
     searched = target.table_rows(hits, size) / (sample.table.rows * sample.table.scale)
     a_row = max(target.a_hit, target.a_miss) * target.unit

@@ -14,7 +14,7 @@ from roughsql.table.concepts.findings import Segment
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundSegments:
     sample: Sample
     wanted: Wanted
     segments: Sequence[Segment]
@@ -33,7 +33,7 @@ class Found:
     """The columns in the segments that alone give the outcome away."""
 
 
-def find_segments(sample: Sample, wanted: Wanted) -> Found:
+def find_segments(sample: Sample, wanted: Wanted) -> FoundSegments:
     found, cells = Segments.of(sample, wanted), cells_of(sample.whole)
     tests = [meets(concept, cells) for concept in found.concepts]
     places = range(1, len(tests) + 1)
@@ -42,7 +42,7 @@ def find_segments(sample: Sample, wanted: Wanted) -> Found:
     others, *new = (census.by_key.get(place, Count()) for place in (0, *places))
     names = sorted({test.column for concept in found.concepts for test in concept})
     alone = Marginals.of(sample) if names else None
-    return Found(
+    return FoundSegments(
         sample,
         wanted,
         found.counted(census),

@@ -15,7 +15,7 @@ from roughsql.learn.means import Moments
 from roughsql.learn.refinement import can_refine, refine
 from roughsql.learn.sample import Sample
 from roughsql.learn.splits import Split, best_split, middle
-from roughsql.learn.tree.nodes import Node
+from roughsql.learn.tree.nodes import GrownNode
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Row
 from roughsql.table.runs import Run
@@ -37,8 +37,8 @@ class Growth:
             [limits.of_run(run, len(sample.folds.totals)) for run in runs],
             eager,
         )
-        self.roots = [Node(r, r) for r in range(len(runs))]
-        self.nodes, self.frontier = list(self.roots), list[Node]()
+        self.roots = [GrownNode(r, r) for r in range(len(runs))]
+        self.nodes, self.frontier = list(self.roots), list[GrownNode]()
         self._columns = [set(run.columns) for run in runs]
         self._alone: list[dict[int, float]] = [{} for _ in runs]
         self._sizes = [1] * len(runs)
@@ -58,7 +58,9 @@ class Growth:
                 assert node.split
                 tested = node.tested | {node.split.column}
                 numbers = count(len(self.nodes))
-                node.children = [Node(next(numbers), node.run, node, tested=tested) for _ in "ab"]
+                node.children = [
+                    GrownNode(next(numbers), node.run, node, tested=tested) for _ in "ab"
+                ]
                 self.nodes += node.children
                 self._sizes[node.run] += 2
             self.frontier = [node for node in self.frontier if not node.children]
@@ -77,7 +79,7 @@ class Growth:
             self.engine.fetch(q.grouped(keys, [q.total(q.col("w"))], self.rows, where=held))
         )
 
-    def moments(self) -> dict[Node, Moments]:
+    def moments(self) -> dict[GrownNode, Moments]:
         """Of the real numbers in each node's training rows, less the median."""
         outcome, w = self.sample.outcome, q.col("w")
         powers = [exp.Sum(this=q.product([w, *[outcome.real()] * power])) for power in (1, 2)]
@@ -88,19 +90,19 @@ class Growth:
         for node in reversed(self.nodes):
             if node.parent:
                 sums[node.parent].add(sums[node])
-        return {node: own.moments(outcome.evidence) for node, own in sums.items()}
+        return {node: own.moments(outcome.efficiency) for node, own in sums.items()}
 
     def close(self) -> None:
         self.engine.drop(self.rows)
 
-    def _is_ready(self, node: Node, least: float) -> bool:
+    def _is_ready(self, node: GrownNode, least: float) -> bool:
         assert node.split
         # Eagerness ends with the few values of a column, or with one cut of a column of many.
         is_new = node.split.window is None or node.split.column not in node.tested
         wanted = node.split.gain > least or (self.eager and is_new)
         return wanted and self._sizes[node.run] < MOST_NODES
 
-    def _examine(self, nodes: Sequence[Node]) -> None:
+    def _examine(self, nodes: Sequence[GrownNode]) -> None:
         """Add up the nodes' rows, and find each one's best split."""
         loss = self.loss
         fresh = Members(
@@ -121,7 +123,9 @@ class Growth:
                 node.split = self._best_split(node, criterion, seen[node.id])
             self.frontier += [node for node in mixed if node.split]
 
-    def _best_split(self, node: Node, criterion: Criterion, histogram: Histogram) -> Split | None:
+    def _best_split(
+        self, node: GrownNode, criterion: Criterion, histogram: Histogram
+    ) -> Split | None:
         limits, alone = self.limits[node.run], self._alone[node.run]
         is_long = limits.max_conditions and len(node.tested) >= limits.max_conditions
         allowed = node.tested if is_long else self._columns[node.run]
@@ -149,8 +153,8 @@ class Growth:
             self._columns[node.run] = set(ranked[:MOST_COLUMNS])
         return best
 
-    def _refine(self, wave: Sequence[Node]) -> None:
-        rows = self.sample.drawn.rows * self.sample.outcome.evidence
+    def _refine(self, wave: Sequence[GrownNode]) -> None:
+        rows = self.sample.drawn.rows * self.sample.outcome.efficiency
         asked = {
             x.id: (x.split, x.criterion)
             for x in wave
@@ -162,14 +166,14 @@ class Growth:
             for number, split in refine(self.sample, members, asked, max(fewest)).items():
                 self.nodes[number].split = split
 
-    def _members(self, nodes: Iterable[Node]) -> Members:
+    def _members(self, nodes: Iterable[GrownNode]) -> Members:
         """The training rows of these nodes."""
         some = q.join(self.engine.constants(n=[x.id for x in nodes]), "m", q.same(["n"], "m"))
         items = q.cols(["n", "id", *self._carried[1:]], "t")
         rows = q.select(items, self.rows, some, where=q.col("held").eq(0))
         return Members(rows, [*self.loss.sums], self.loss.by)
 
-    def _descend(self, wave: Sequence[Node]) -> None:
+    def _descend(self, wave: Sequence[GrownNode]) -> None:
         """Move the wave's rows to the children. A second child's id follows the first's.
 
         A row goes first if its value is at most the cut, or if its code is listed.

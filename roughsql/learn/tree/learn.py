@@ -20,7 +20,7 @@ from roughsql.learn.limits import Limits
 from roughsql.learn.loss import Estimate
 from roughsql.learn.sample import Sample
 from roughsql.learn.tree.growth import Growth
-from roughsql.learn.tree.nodes import Node
+from roughsql.learn.tree.nodes import GrownNode
 from roughsql.learn.validation import Learnt, choices, gain_of
 from roughsql.models.metrics.predictions import Prediction
 from roughsql.models.metrics.selection import Curve, Guess, pooled
@@ -32,8 +32,8 @@ FLOORS = PRICES[PRICES.index(8) :: 2]
 
 @dataclass(frozen=True)
 class Pruned:
-    root: Node
-    inner: Collection[Node]
+    root: GrownNode
+    inner: Collection[GrownNode]
     """The nodes whose splits are kept."""
     shrinkage: float
     gains: Mapping[int, float]
@@ -85,7 +85,10 @@ def learn_tree(
 
 
 def _less_leaves(
-    runs: Sequence[Run], curves: Sequence[Curve], kept: Sequence[Sequence[set[Node]]], guess: float
+    runs: Sequence[Run],
+    curves: Sequence[Curve],
+    kept: Sequence[Sequence[set[GrownNode]]],
+    guess: float,
 ) -> list[Curve]:
     """What each candidate is worth, once its fold has paid its part of the price of its leaves.
     Like chance itself, the price falls with the loss that is left."""
@@ -97,25 +100,25 @@ def _less_leaves(
     ]
 
 
-def _with_fewer_ties(place: int, prunings: Sequence[set[Node]]) -> int:
+def _with_fewer_ties(place: int, prunings: Sequence[set[GrownNode]]) -> int:
     """A tree at down to half the price has about the same log loss, and ranks rows better."""
     lower = range(place + 1, min(place + 3, len(prunings))) if place else ()
     return max([place, *(other for other in lower if len(prunings[other]) < READABLE)])
 
 
-def _nat(node: Node) -> float:
+def _nat(node: GrownNode) -> float:
     """The loss that makes one nat among the node's rows."""
     return node.criterion.dispersion if node.criterion else 1.0
 
 
-def _loss(growth: Growth, node: Node, sums: Sums) -> float:
+def _loss(growth: Growth, node: GrownNode, sums: Sums) -> float:
     """Of some rows, if all get the node's own estimate."""
     return growth.loss.of(sums, growth.loss.estimate(node.training, None, 0.0))
 
 
 def _prunings(
-    growth: Growth, root: Node, prices: Sequence[float], most: int | None
-) -> list[set[Node]]:
+    growth: Growth, root: GrownNode, prices: Sequence[float], most: int | None
+) -> list[set[GrownNode]]:
     """For each price, the inner nodes of the subtree that gains most, less its leaves' price."""
     # Nats are those of the noise that is left in the leaves, not of the variance at the root, where
     # a few huge groups would drown all other differences. Nor may a split gain more than its own
@@ -126,11 +129,11 @@ def _prunings(
     gains = {x: split.gain * min(_nat(x) / max(noise, 1e-300), 1) for x, split in inner_nodes}
     prunings = []
     for price in prices:
-        profit: dict[Node, float] = {}
+        profit: dict[GrownNode, float] = {}
         for node in reversed(gains):
             below = sum(profit.get(child, 0.0) for child in node.children)
             profit[node] = max(0.0, gains[node] - price + below)
-        inner: set[Node] = set()
+        inner: set[GrownNode] = set()
         for node in gains:
             if profit[node] > 0 and (node is root or node.parent in inner):
                 inner.add(node)
@@ -138,10 +141,10 @@ def _prunings(
     return prunings
 
 
-def _capped(inner: set[Node], gains: Mapping[Node, float], leaves: int) -> set[Node]:
+def _capped(inner: set[GrownNode], gains: Mapping[GrownNode, float], leaves: int) -> set[GrownNode]:
     """Undo the weakest split into two leaves, again and again."""
 
-    def is_twig(node: Node) -> bool:
+    def is_twig(node: GrownNode) -> bool:
         return inner.isdisjoint(node.children)
 
     twigs = [(gains[node], node.id, node) for node in inner if is_twig(node)]
@@ -154,7 +157,7 @@ def _capped(inner: set[Node], gains: Mapping[Node, float], leaves: int) -> set[N
     return inner
 
 
-def _gains(root: Node, inner: Collection[Node]) -> dict[int, float]:
+def _gains(root: GrownNode, inner: Collection[GrownNode]) -> dict[int, float]:
     """A split keeps two thirds of its gain. The rest is owed to the columns above it."""
     gains: dict[int, float] = defaultdict(float)
     for node in root.walk():
@@ -169,7 +172,9 @@ def _gains(root: Node, inner: Collection[Node]) -> dict[int, float]:
     return dict(gains)
 
 
-def _curve(growth: Growth, shrinkage: float, root: Node, prunings: Sequence[set[Node]]) -> Curve:
+def _curve(
+    growth: Growth, shrinkage: float, root: GrownNode, prunings: Sequence[set[GrownNode]]
+) -> Curve:
     estimates = _estimates(growth, root, set().union(*prunings), shrinkage)
     loss = {
         node: growth.loss.of(node.held_out, rates) / _nat(root) for node, rates in estimates.items()
@@ -183,8 +188,8 @@ def _curve(growth: Growth, shrinkage: float, root: Node, prunings: Sequence[set[
 
 
 def _estimates(
-    growth: Growth, root: Node, inner: Collection[Node], shrinkage: float
-) -> dict[Node, Estimate]:
+    growth: Growth, root: GrownNode, inner: Collection[GrownNode], shrinkage: float
+) -> dict[GrownNode, Estimate]:
     estimates, nodes = {root: growth.loss.estimate(root.training, None, shrinkage)}, [root]
     for node in nodes:
         for child in node.children if node in inner else ():
@@ -194,11 +199,11 @@ def _estimates(
 
 
 def _predictions(growth: Growth, trees: Sequence[Pruned]) -> list[Prediction]:
-    predicted: dict[Node | None, tuple[float, ...]] = {}
+    predicted: dict[GrownNode | None, tuple[float, ...]] = {}
     outcome = growth.sample.outcome
     moments = growth.moments() if outcome.numeric else {}
 
-    def predict(node: Node, estimate: Estimate) -> tuple[float, ...]:
+    def predict(node: GrownNode, estimate: Estimate) -> tuple[float, ...]:
         first, *others = growth.loss.predicted(estimate)
         move = moments[node].less(first - outcome.center).correction if moments else 0.0
         return (first + move, *others)

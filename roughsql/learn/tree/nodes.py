@@ -7,10 +7,10 @@ from roughsql.learn.splits import Split
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class GrownNode:
     id: int
     run: int
-    parent: "Node | None" = None
+    parent: "GrownNode | None" = None
     training: Sums = ()
     held_out: Sums = ()
     size: float = 0.0
@@ -19,12 +19,12 @@ class Node:
     """None if they have nothing left to explain."""
     split: Split | None = None
     """Its best split, taken or not."""
-    children: list["Node"] = field(default_factory=list)
+    children: list["GrownNode"] = field(default_factory=list)
     """The split's first side and its second, once it is taken."""
     tested: frozenset[int] = frozenset()
     """The columns on the way here."""
 
-    def walk(self) -> list["Node"]:
+    def walk(self) -> list["GrownNode"]:
         """This node and all below it, each before its children."""
         nodes = [self]
         for node in nodes:

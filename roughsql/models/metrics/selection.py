@@ -28,7 +28,7 @@ class Guess(NamedTuple):
         """Where this share of the table's rows is held out."""
         shares = [label.rows / table.rows for label in table.labels if label.rows]
         a_row = -sum(p * math.log(p) for p in shares) if shares else 0.5
-        return cls(a_row * table.rows * table.evidence * share, table.numeric)
+        return cls(a_row * table.rows * table.efficiency * share, table.numeric)
 
 
 def smallest(curve: Curve, guess: Guess, strict: bool = False) -> int:

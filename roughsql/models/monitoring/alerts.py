@@ -69,7 +69,7 @@ class Alert:
 
 @dataclass(frozen=True)
 class Figures:
-    """What was counted in one period. Rows are rows of evidence."""
+    """What was counted in one period. Rows are effective rows."""
 
     rows: float
     columns: Sequence[ColumnShift]

@@ -20,7 +20,7 @@ FEWEST_ROWS_OF_A_NODE = 100
 
 
 class Group(NamedTuple):
-    """Rows are rows of evidence."""
+    """Rows are effective rows."""
 
     condition: Condition | None
     """None for the rows that no branch of a tree's node takes."""

@@ -30,7 +30,7 @@ SIGNAL = 2.0
 
 
 class Measured(NamedTuple):
-    """`quality.rows` are rows of evidence."""
+    """`quality.rows` are effective rows."""
 
     quality: Quality
     error_deviation: float = 0.0

@@ -28,7 +28,7 @@ Predicted = Mapping[str | None, float]
 
 @dataclass
 class Seen:
-    """Some new rows, counted as rows of evidence."""
+    """Some new rows, counted as effective rows."""
 
     rows: float = 0.0
     known: float = 0.0

@@ -34,7 +34,7 @@ def verdict_of(model: Model, overall: Figures, alerts: Sequence[Alert], least: f
 
 
 def rows_needed(least: float, design_effect: float) -> float:
-    """The rows of evidence in which a `GROSS` change, in deviations, is beyond chance."""
+    """The effective rows in which a `GROSS` change, in deviations, is beyond chance."""
     return 2 * least / GROSS**2 * design_effect
 
 

@@ -76,7 +76,7 @@ def watch(
         {name: figures[place] for place, name in enumerate(periods.names if periods else ())},
         raised,
         {x: _unseen_values(watched, source, x) for x in model.profile if x in unseen},
-        weights.scale / weights.evidence,
+        weights.scale / weights.efficiency,
         least,
         verdict_of(model, figures[ALL], raised, least),
     )
@@ -103,7 +103,7 @@ def _as_uneven(weights: Weights, effect: float, source: Source) -> Weights:
     """
     totals = q.select([q.count(), exp.Sum(this=q.double(weights.w))], source.relation)
     [(rows, total)] = source.engine.fetch(totals)
-    return replace(weights, evidence=min(weights.evidence, rows / effect / float(total)))
+    return replace(weights, efficiency=min(weights.efficiency, rows / effect / float(total)))
 
 
 def _unseen_values(watched: Watched, source: Source, column: str) -> list[str]:

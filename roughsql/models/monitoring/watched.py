@@ -48,7 +48,7 @@ class Watched:
     ) -> dict[Period, Sums]:
         """SELECT period, keys, SUM(w), SUM(w * value)… GROUP BY period, keys. Adds `ALL`.
 
-        Weights are turned into rows of evidence. A value that is NULL counts as 0.
+        Weights are turned into effective rows. A value that is NULL counts as 0.
         """
         w, periods = q.double(self.weights.w), [] if self.period is None else [self.period]
         totals = [exp.Sum(this=w), *(exp.Sum(this=w * value) for value in values)]
@@ -58,7 +58,7 @@ class Watched:
             some = totals[start : start + MOST_SUMS]
             query = q.grouped([*periods, *keys], some, self.scored.relation, *joins, where=where)
             for row in self.engine.fetch(query):
-                found[row[:size]] += (float(x or 0) * self.weights.evidence for x in row[size:])
+                found[row[:size]] += (float(x or 0) * self.weights.efficiency for x in row[size:])
         by_period: dict[Period, Sums] = defaultdict(dict)
         for key in sorted(found, key=repr):  # A sum of doubles depends on its order.
             own, before = key[len(periods) :], by_period[ALL].get(key[len(periods) :])

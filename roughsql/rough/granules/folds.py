@@ -11,7 +11,7 @@ from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Coding, size
 from roughsql.table.decision_table import DecisionTable, value
 from roughsql.table.deck import FOLD
-from roughsql.table.folds import Folds, Split
+from roughsql.table.folds import Folds, FoldSplit
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,15 @@ class FoldRows:
 
 
 def fold_rows(
-    coded: CodedTable, folds: Folds, splits: Sequence[Split], columns: Sequence[int], rebin: bool
+    coded: CodedTable,
+    folds: Folds,
+    splits: Sequence[FoldSplit],
+    columns: Sequence[int],
+    rebin: bool,
 ) -> FoldRows:
     """A run for each split, with `rebin` on its own bins. `coded` is the folds' table."""
     binned = [column for column in coded.binned() if rebin and column in columns]
-    alike: dict[tuple[Coding, ...], dict[int, Split]] = {}
+    alike: dict[tuple[Coding, ...], dict[int, FoldSplit]] = {}
     for run, split in enumerate(splits):
         own = (
             bin_columns(folds.part(split.train), binned, coded.binning, MEDIUM)
@@ -57,7 +61,9 @@ def fold_rows(
     return FoldRows(both, replace(both, relation=training))
 
 
-def _runs(table: DecisionTable, splits: dict[int, Split], columns: Sequence[int]) -> DecisionTable:
+def _runs(
+    table: DecisionTable, splits: dict[int, FoldSplit], columns: Sequence[int]
+) -> DecisionTable:
     """The rows once for each of these runs, with its number `r` and both weights."""
     uses = [
         (run, fold, int(fold in split.test))

@@ -27,14 +27,14 @@ class Criterion:
 
 
 def gain(splits: Splits, search: Search) -> list[int]:
-    """The largest fall in entropy per added granule."""
+    """The largest reduction in entropy per added granule."""
     rate = max(split.fall / split.granules for split in splits.values())
     slack = EQUAL_ENTROPY * search.full.rows
     return [c for c, s in splits.items() if s.fall >= rate * s.granules - slack]
 
 
 def entropy(splits: Splits, search: Search) -> list[int]:
-    """The largest fall in entropy."""
+    """The largest reduction in entropy."""
     fall = max(split.fall for split in splits.values())
     return [c for c, s in splits.items() if s.fall >= fall - EQUAL_ENTROPY * search.full.rows]
 

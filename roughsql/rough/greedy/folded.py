@@ -14,7 +14,7 @@ from roughsql.rough.greedy.criteria import Criterion
 from roughsql.rough.greedy.forward import Search, forward
 from roughsql.rough.greedy.removal import remove_redundant
 from roughsql.table.coded import CodedTable
-from roughsql.table.folds import Folds, Split
+from roughsql.table.folds import Folds, FoldSplit
 from roughsql.table.runs import Run, distinct
 
 
@@ -45,7 +45,7 @@ class FoldedSearch:
         may share the table's bins, and it leaves late pairs to the scorecard.
         """
         columns = runs[-1].columns
-        splits = [Split(run.train, run.test) for run in distinct(runs)]
+        splits = [FoldSplit(run.train, run.test) for run in distinct(runs)]
         rows = fold_rows(coded, folds, splits, columns, not quick)
 
         guessing = 1 - max(label.rows for label in folds.table.labels) / folds.table.rows
@@ -79,7 +79,7 @@ class FoldedSearch:
     @cached_property
     def gains(self) -> list[float]:
         """On the held-out rows along `curve`, in nats. All 0 unless they show a signal."""
-        gains = [self._guess.loss - score.loss * self.folds.evidence for score in self.curve]
+        gains = [self._guess.loss - score.loss * self.folds.efficiency for score in self.curve]
         return gains if max(gains) >= SIGNAL else [0.0] * len(gains)
 
     def steps_that_help(self, most: int | None = None) -> int:
@@ -88,14 +88,14 @@ class FoldedSearch:
 
     @property
     def _guess(self) -> Guess:
-        return Guess(self.curve[0].loss * self.folds.evidence)
+        return Guess(self.curve[0].loss * self.folds.efficiency)
 
     def useful(self, steps: int) -> list[int]:
         """The last run's first columns, less those that it passed on the way and doesn't need."""
         columns = self.searches[-1].order[:steps]
         idle = [column for column in columns if column not in self.folds.table.keep]
         leeway = (
-            max(tolerance(max(self.gains), self._guess, strict=False), 1.0) / self.folds.evidence
+            max(tolerance(max(self.gains), self._guess, strict=False), 1.0) / self.folds.efficiency
         )
         while idle and len(columns) > 1:
             sets = [columns, *([c for c in columns if c != gone] for gone in idle)]

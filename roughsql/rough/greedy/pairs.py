@@ -23,7 +23,7 @@ FEWEST_COLUMNS, MOST_COLUMNS = 8, 150
 
 
 def beats_chance(fall: float, granules: int, labels: int, tried: int) -> bool:
-    """A G-test of a fall in entropy, the best of `tried`, that cost `granules` added granules.
+    """A G-test of a reduction in entropy, the best of `tried`, that cost `granules` added granules.
 
     By chance, twice the fall is about chi-squared. The threshold is Laurent and Massart's bound on
     that distribution's tail.

@@ -85,7 +85,7 @@ def induce(
         {x: y.rows * table.scale for x, y in zip(texts, table.labels, strict=True)}
     )
     order = labels if isinstance(relation, Dominance) else ()
-    return Ballot(rules, everyone, texts, order, table.scale / table.evidence_of_weights)
+    return Ballot(rules, everyone, texts, order, table.scale / table.weighting_efficiency)
 
 
 class _Induction:

@@ -35,6 +35,7 @@ def plain(value):
 )
 def test_every_key_is_an_attribute(name, options, store, tmp_path):
     needed = {"store": store, "source": ZOO, "columns": FEW, "folds": 2, "reducts": 2}
+    needed |= {"by": "milk", "decision": "legs"} if name == "compare" else {}
     if name == "predict":
         needed["output"] = tmp_path / "scored.csv"
     given = {p.name: needed[p.name] for p in COMMANDS[name].params if p.name in needed}

@@ -156,7 +156,7 @@ def test_a_customers_rows_stay_together(options, alike, evidence):
         assert (dealt.groups, table.names(table.columns)) == (400, ["a0", "a1", "a2"])
         assert dealt.efficiency == pytest.approx(evidence, rel=0.15)
         inner = deal(dealt.part(dealt.splits[0].train), 3, 0)
-        assert (inner.table.rows, inner.evidence) == (1500, pytest.approx(evidence, rel=0.15))
+        assert (inner.table.rows, inner.efficiency) == (1500, pytest.approx(evidence, rel=0.15))
         for some, count in ((dealt, 400), (inner, 300)):
             reached = folds_of(some, lambda row: row[-2], "group_key")
             assert [len(x) for x in reached.values()] == [1] * count

@@ -84,7 +84,7 @@ LABELS_TO_SORT_BY = 4
 """With many labels, categories are lined up by the rate of each of the commonest few."""
 
 # The scorecard.
-RIDGE, RIDGE_SHARE = 100, 0.1
+RIDGE, RIDGE_SHARE = 150, 0.1
 """A rule's points count so many more rows that need none, so a small group gets few. In a short
 table they are this share of its rows, since damping does the rest."""
 TAILS = 3.0
@@ -93,7 +93,7 @@ SHORT, COOLING = 200.0, 0.5
 """Where a guess loses SHORT nats, as on 300 rows at even odds, the first round takes half a step;
 on fewer rows less. Each round's damping is COOLING times the last one's. A short table can't tell
 which of several weak columns is best, and small steps let them share the points."""
-LEAST_GAIN = 0.3
+LEAST_GAIN = 0.2
 """A rule that gains less after its charge and the ridge doesn't move the held-out loss."""
 SHARE_OF_THE_BEST = 0.1
 """A round takes no rule that is much weaker than its best, so the folds can stop before it."""

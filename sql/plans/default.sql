@@ -2893,7 +2893,10 @@ WITH members AS (
           SELECT
             UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
             UNNEST(
-              FROM_JSON('[…]', '["BIGINT"]')
+              FROM_JSON(
+                '[…]',
+                '["BIGINT"]'
+              )
             ) AS word0
         ) AS m
           ON t.r = m.r
@@ -2943,7 +2946,7 @@ WITH members AS (
 )
 SELECT
   (
-    t.n * 78
+    t.n * 105
   ) + m.n,
   CAST(SUM(t.g) AS BIGINT),
   CAST(SUM(t.h) AS BIGINT)
@@ -2956,6 +2959,306 @@ GROUP BY
   1;
 
 -- Adding rules, round 3
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+WITH members AS (
+  WITH failed AS (
+    SELECT
+      id,
+      BIT_OR(CASE WHEN v > cut THEN above0 ELSE below0 END) AS word0
+    FROM roughsql_run_6 AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS code,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["DOUBLE"]'
+          )
+        ) AS cut,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS below0,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS above0
+    ) AS m
+      ON t.code = m.code
+    GROUP BY
+      1
+  ), marked AS (
+    SELECT
+      *,
+      ROW_NUMBER() OVER () AS id
+    FROM (
+      SELECT
+        r,
+        word0,
+        CAST(SUM(g) AS BIGINT) AS g,
+        CAST(SUM(h) AS BIGINT) AS h,
+        CAST(SUM(size) AS BIGINT) AS size
+      FROM (
+        SELECT
+          t.id,
+          t.r,
+          t.g,
+          t.h,
+          t.size,
+          t.word0 & m.word0 AS word0
+        FROM (
+          SELECT
+            t.id,
+            r AS r,
+            g,
+            h,
+            size,
+            word0
+          FROM (
+            SELECT
+              *
+            FROM roughsql_run_8 AS t
+            WHERE
+              held = 0
+          ) AS t
+          JOIN failed AS f
+            ON t.id = f.id
+        ) AS t
+        JOIN (
+          SELECT
+            UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
+            UNNEST(
+              FROM_JSON(
+                '[…]',
+                '["BIGINT"]'
+              )
+            ) AS word0
+        ) AS m
+          ON t.r = m.r
+      ) AS t
+      GROUP BY
+        1,
+        2
+    ) AS t
+  )
+  SELECT
+    *
+  FROM (
+    SELECT
+      n,
+      id,
+      g,
+      h,
+      size
+    FROM marked AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS n,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS r,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS flag
+    ) AS a
+      ON t.r = a.r
+    WHERE
+      (
+        word0 & flag
+      ) = 0
+  ) AS t
+)
+SELECT
+  (
+    t.n * 110
+  ) + m.n,
+  CAST(SUM(t.g) AS BIGINT),
+  CAST(SUM(t.h) AS BIGINT)
+FROM members AS t
+JOIN members AS m
+  ON t.id = m.id
+WHERE
+  t.n <= m.n
+GROUP BY
+  1;
+
+-- Adding rules, round 4
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+WITH members AS (
+  WITH failed AS (
+    SELECT
+      id,
+      BIT_OR(CASE WHEN v > cut THEN above0 ELSE below0 END) AS word0
+    FROM roughsql_run_6 AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS code,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["DOUBLE"]'
+          )
+        ) AS cut,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS below0,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS above0
+    ) AS m
+      ON t.code = m.code
+    GROUP BY
+      1
+  ), marked AS (
+    SELECT
+      *,
+      ROW_NUMBER() OVER () AS id
+    FROM (
+      SELECT
+        r,
+        word0,
+        CAST(SUM(g) AS BIGINT) AS g,
+        CAST(SUM(h) AS BIGINT) AS h,
+        CAST(SUM(size) AS BIGINT) AS size
+      FROM (
+        SELECT
+          t.id,
+          t.r,
+          t.g,
+          t.h,
+          t.size,
+          t.word0 & m.word0 AS word0
+        FROM (
+          SELECT
+            t.id,
+            r AS r,
+            g,
+            h,
+            size,
+            word0
+          FROM (
+            SELECT
+              *
+            FROM roughsql_run_8 AS t
+            WHERE
+              held = 0
+          ) AS t
+          JOIN failed AS f
+            ON t.id = f.id
+        ) AS t
+        JOIN (
+          SELECT
+            UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
+            UNNEST(
+              FROM_JSON(
+                '[…]',
+                '["BIGINT"]'
+              )
+            ) AS word0
+        ) AS m
+          ON t.r = m.r
+      ) AS t
+      GROUP BY
+        1,
+        2
+    ) AS t
+  )
+  SELECT
+    *
+  FROM (
+    SELECT
+      n,
+      id,
+      g,
+      h,
+      size
+    FROM marked AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS n,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS r,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS flag
+    ) AS a
+      ON t.r = a.r
+    WHERE
+      (
+        word0 & flag
+      ) = 0
+  ) AS t
+)
+SELECT
+  (
+    t.n * 102
+  ) + m.n,
+  CAST(SUM(t.g) AS BIGINT),
+  CAST(SUM(t.h) AS BIGINT)
+FROM members AS t
+JOIN members AS m
+  ON t.id = m.id
+WHERE
+  t.n <= m.n
+GROUP BY
+  1;
+
+-- Adding rules, round 5
 
 -- An earlier statement, with other data.
 
@@ -3090,7 +3393,7 @@ WITH members AS (
 )
 SELECT
   (
-    t.n * 80
+    t.n * 87
   ) + m.n,
   CAST(SUM(t.g) AS BIGINT),
   CAST(SUM(t.h) AS BIGINT)
@@ -3102,17 +3405,7 @@ WHERE
 GROUP BY
   1;
 
--- Adding rules, round 4
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- Adding rules, round 5
+-- Adding rules, round 6
 
 -- An earlier statement, with other data.
 
@@ -3196,7 +3489,9 @@ WITH members AS (
         JOIN (
           SELECT
             UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
-            UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS word0
+            UNNEST(
+              FROM_JSON('[…]', '["BIGINT"]')
+            ) AS word0
         ) AS m
           ON t.r = m.r
       ) AS t
@@ -3245,7 +3540,7 @@ WITH members AS (
 )
 SELECT
   (
-    t.n * 82
+    t.n * 91
   ) + m.n,
   CAST(SUM(t.g) AS BIGINT),
   CAST(SUM(t.h) AS BIGINT)
@@ -3257,7 +3552,154 @@ WHERE
 GROUP BY
   1;
 
--- Adding rules, round 6
+-- Adding rules, round 7
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+-- An earlier statement, with other data.
+
+WITH members AS (
+  WITH failed AS (
+    SELECT
+      id,
+      BIT_OR(CASE WHEN v > cut THEN above0 ELSE below0 END) AS word0
+    FROM roughsql_run_6 AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS code,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["DOUBLE"]'
+          )
+        ) AS cut,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS below0,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS above0
+    ) AS m
+      ON t.code = m.code
+    GROUP BY
+      1
+  ), marked AS (
+    SELECT
+      *,
+      ROW_NUMBER() OVER () AS id
+    FROM (
+      SELECT
+        r,
+        word0,
+        CAST(SUM(g) AS BIGINT) AS g,
+        CAST(SUM(h) AS BIGINT) AS h,
+        CAST(SUM(size) AS BIGINT) AS size
+      FROM (
+        SELECT
+          t.id,
+          t.r,
+          t.g,
+          t.h,
+          t.size,
+          t.word0 & m.word0 AS word0
+        FROM (
+          SELECT
+            t.id,
+            r AS r,
+            g,
+            h,
+            size,
+            word0
+          FROM (
+            SELECT
+              *
+            FROM roughsql_run_8 AS t
+            WHERE
+              held = 0
+          ) AS t
+          JOIN failed AS f
+            ON t.id = f.id
+        ) AS t
+        JOIN (
+          SELECT
+            UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
+            UNNEST(
+              FROM_JSON('[…]', '["BIGINT"]')
+            ) AS word0
+        ) AS m
+          ON t.r = m.r
+      ) AS t
+      GROUP BY
+        1,
+        2
+    ) AS t
+  )
+  SELECT
+    *
+  FROM (
+    SELECT
+      n,
+      id,
+      g,
+      h,
+      size
+    FROM marked AS t
+    JOIN (
+      SELECT
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS n,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS r,
+        UNNEST(
+          FROM_JSON(
+            '[…]',
+            '["BIGINT"]'
+          )
+        ) AS flag
+    ) AS a
+      ON t.r = a.r
+    WHERE
+      (
+        word0 & flag
+      ) = 0
+  ) AS t
+)
+SELECT
+  (
+    t.n * 86
+  ) + m.n,
+  CAST(SUM(t.g) AS BIGINT),
+  CAST(SUM(t.h) AS BIGINT)
+FROM members AS t
+JOIN members AS m
+  ON t.id = m.id
+WHERE
+  t.n <= m.n
+GROUP BY
+  1;
+
+-- Adding rules, round 8
 
 -- An earlier statement, with other data.
 
@@ -3535,7 +3977,7 @@ WITH members AS (
 )
 SELECT
   (
-    t.n * 83
+    t.n * 80
   ) + m.n,
   CAST(SUM(t.g) AS BIGINT),
   CAST(SUM(t.h) AS BIGINT)
@@ -3546,163 +3988,6 @@ WHERE
   t.n <= m.n
 GROUP BY
   1;
-
--- Adding rules, round 7
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
-WITH members AS (
-  WITH failed AS (
-    SELECT
-      id,
-      BIT_OR(CASE WHEN v > cut THEN above0 ELSE below0 END) AS word0
-    FROM roughsql_run_6 AS t
-    JOIN (
-      SELECT
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS code,
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["DOUBLE"]'
-          )
-        ) AS cut,
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS below0,
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS above0
-    ) AS m
-      ON t.code = m.code
-    GROUP BY
-      1
-  ), marked AS (
-    SELECT
-      *,
-      ROW_NUMBER() OVER () AS id
-    FROM (
-      SELECT
-        r,
-        word0,
-        CAST(SUM(g) AS BIGINT) AS g,
-        CAST(SUM(h) AS BIGINT) AS h,
-        CAST(SUM(size) AS BIGINT) AS size
-      FROM (
-        SELECT
-          t.id,
-          t.r,
-          t.g,
-          t.h,
-          t.size,
-          t.word0 & m.word0 AS word0
-        FROM (
-          SELECT
-            t.id,
-            r AS r,
-            g,
-            h,
-            size,
-            word0
-          FROM (
-            SELECT
-              *
-            FROM roughsql_run_8 AS t
-            WHERE
-              held = 0
-          ) AS t
-          JOIN failed AS f
-            ON t.id = f.id
-        ) AS t
-        JOIN (
-          SELECT
-            UNNEST(FROM_JSON('[…]', '["BIGINT"]')) AS r,
-            UNNEST(
-              FROM_JSON('[…]', '["BIGINT"]')
-            ) AS word0
-        ) AS m
-          ON t.r = m.r
-      ) AS t
-      GROUP BY
-        1,
-        2
-    ) AS t
-  )
-  SELECT
-    *
-  FROM (
-    SELECT
-      n,
-      id,
-      g,
-      h,
-      size
-    FROM marked AS t
-    JOIN (
-      SELECT
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS n,
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS r,
-        UNNEST(
-          FROM_JSON(
-            '[…]',
-            '["BIGINT"]'
-          )
-        ) AS flag
-    ) AS a
-      ON t.r = a.r
-    WHERE
-      (
-        word0 & flag
-      ) = 0
-  ) AS t
-)
-SELECT
-  (
-    t.n * 86
-  ) + m.n,
-  CAST(SUM(t.g) AS BIGINT),
-  CAST(SUM(t.h) AS BIGINT)
-FROM members AS t
-JOIN members AS m
-  ON t.id = m.id
-WHERE
-  t.n <= m.n
-GROUP BY
-  1;
-
--- Adding rules, round 8
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
-
--- An earlier statement, with other data.
 
 -- Adding rules, round 9
 

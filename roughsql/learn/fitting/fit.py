@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from roughsql.constants import FOLDS
 from roughsql.learn.auto.method import Auto
 from roughsql.learn.auto.reduce import choose_columns
 from roughsql.learn.census import take_census
@@ -70,10 +71,9 @@ def columns_of_runs(
         return [run.on(own[run.test]) for run in runs if run.test in own], None
     # Every fold must be scored. Costs are weighed on held-out rows, so on folds within its own.
     for run in (run for run in runs if run.test not in own):
-        inner = [
-            run._replace(train=run.train - {x}, test=frozenset({x})) for x in sorted(run.train)
-        ]
-        inner = [*(x for x in inner if x.train), run._replace(test=frozenset())]
+        tests = (frozenset(sorted(run.train)[start :: FOLDS - 1]) for start in range(FOLDS - 1))
+        inner = [Run(run.train - x, x, run.columns) for x in tests if x and x != run.train]
+        inner.append(run._replace(test=frozenset()))
         own[run.test] = _rationed(task, method, sample, inner)[-1].columns
     return [run.on(own[run.test]) for run in runs], None
 

@@ -125,9 +125,13 @@ class Booster:
         heavy tails would. Damping only shortens this round's step, and spreads it over rules that
         say the same."""
         (gradients, matrix), criterion = gram, self.criterion
+        apart = {term for term, entry in self.rounds[-1].entries.items() if entry.is_apart}
+        apart |= {term for term, offer in self._offered.items() if offer.alone}
         for n, concept in enumerate(self._concepts[output][1:], 1):
             own, points = matrix[n][n], self.rounds[-1].points.get((concept, output), 0.0)
-            ridge = 1 / (1 / criterion.ridge + points**2 / (TAILS * criterion.dispersion))
+            # A bin that stands apart wasn't chosen for its rate, so it needs far less of a ridge.
+            prior = criterion.ridge * (RIDGE_SHARE if (concept, output) in apart else 1)
+            ridge = 1 / (1 / prior + points**2 / (TAILS * criterion.dispersion))
             matrix[n][n] += ridge + self._damping * own * (1 - own / matrix[0][0])
             gradients[n] -= ridge * points
         return matrix, gradients

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from roughsql.constants import FEWEST_ROWS, PRICES, SHORT, SIGNAL, TIE
+from roughsql.constants import FEWEST_ROWS, PRICES, SHORT, SIGNAL
 from roughsql.learn.limits import Limits
 from roughsql.learn.sample import Sample
 from roughsql.learn.scorecard.backfitting import at_real_means, on_all_rows
@@ -30,10 +30,12 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
     curves = boosted.judged(candidates)
     chosen = choices(runs, curves, boosted.guess)
     gain = max(gain_of(runs, curves, chosen), 0.0)
-    # Folds partly choose by luck, so pruning must show that it helps: most of all in a short table.
+    # Among weak columns, and in a short table, the folds choose partly by luck. There pruning must
+    # show that it helps.
     curve, whole = pooled(curves), 2 * len(prices) - 2
-    luck = SIGNAL if Guess.of(sample.drawn).loss < 2 * SHORT else min(SIGNAL, TIE * max(curve))
-    if curve[whole] > max(curve) - luck and (any(chosen) or _is_too_short_to_tell(sample)):
+    is_luck = prices[chosen[-1] // 2] <= SIGNAL or Guess.of(sample.drawn).loss < 2 * SHORT
+    is_fitted = any(chosen) or _is_too_short_to_tell(sample)
+    if is_luck and is_fitted and curve[whole] > max(curve) - SIGNAL:
         chosen = [whole] * len(runs)
     cards = at_real_means(sample, [(runs[r], candidates[r][chosen[r]]) for r in numbers], entries)
 

@@ -219,3 +219,10 @@ def test_a_leak_is_named_though_the_budget_buys_nothing_else():
 def test_an_outcome_too_large_to_square_is_refused():
     with pytest.raises(InputError, match="too large"):
         roughsql.reduce({"x": list("ab" * 30), "y": [(n + 0.5) * 1e155 for n in range(60)]})
+
+
+@pytest.mark.parametrize("rows", [300, 1500])
+def test_of_two_columns_that_say_the_same_one_is_kept(rows):
+    table = flags(rows, 1, [1.5, 0.9, 0])
+    found = roughsql.reduce({"twin": ["pq"[x] for x in table["c0"]]} | table)
+    assert len(found.columns) == 2 and "c1" in found.columns and found.drivers[0].stand_ins

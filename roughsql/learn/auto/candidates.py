@@ -54,7 +54,7 @@ def of_a_scorecard(
     sample: Sample, runs: Sequence[Run], most: int | None
 ) -> tuple[Candidate, Candidate]:
     """The fewest of a scorecard's columns that do as well as all, but at most `most`; and all."""
-    boosted = boost(sample, runs, Limits(new_column_share=NEW_COLUMN_SHARE), roughly=True)
+    boosted = boost(sample, runs, Limits(new_column_share=NEW_COLUMN_SHARE), for_columns=True)
     subsets, keep = _Subsets(boosted), sample.table.keep
     kept, best = subsets.chosen(strict=True), subsets.chosen(strict=False)
     every = subsets.candidate(best)

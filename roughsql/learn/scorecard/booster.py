@@ -98,6 +98,7 @@ class Booster:
     def step(self, grams: Sequence[Gram]) -> None:
         """Take the offers that still gain after all rules before them, and move all points."""
         last = self.rounds[-1]
+        self._penalties: dict[Term, float] = {}
         systems = [self._system(output, gram) for output, gram in enumerate(grams)]
         solvers = [Solver(*system) for system in systems]
         left, refit = dict[tuple[int, int], Offer](), 0.0
@@ -118,7 +119,8 @@ class Booster:
             curvatures.append(
                 ([terms[n][0] for n in moved], [[matrix[a][b] for b in moved] for a in moved])
             )
-        self.rounds.append(Round(points, {t: entries[t] for t in points if t[0]}, curvatures))
+        entries = {term: entries[term] for term in points if term[0]}
+        self.rounds.append(Round(points, entries, curvatures, self._penalties))
 
     def _system(self, output: int, gram: Gram) -> tuple[list[list[float]], list[float]]:
         """The ridge pulls every rule's points toward 0, but lets go of large ones, as a prior with
@@ -132,7 +134,10 @@ class Booster:
             # A bin that stands apart wasn't chosen for its rate, so it needs far less of a ridge.
             prior = criterion.ridge * (RIDGE_SHARE if (concept, output) in apart else 1)
             ridge = 1 / (1 / prior + points**2 / (TAILS * criterion.dispersion))
-            matrix[n][n] += ridge + self._damping * own * (1 - own / matrix[0][0])
+            self._penalties[concept, output] = ridge + self._damping * own * (
+                1 - own / matrix[0][0]
+            )
+            matrix[n][n] += self._penalties[concept, output]
             gradients[n] -= ridge * points
         return matrix, gradients
 

@@ -32,6 +32,8 @@ class Boosted:
     runs: Sequence[Run]
     boosters: Sequence[Booster]
     """One for each run. The last may be that of the fold before it."""
+    for_columns: bool
+    """Whether only the columns are wanted. They enter early, and one of two equals will do."""
 
     @property
     def guess(self) -> Guess:
@@ -58,30 +60,35 @@ class Boosted:
         """Each run's best round. At least the first, whose weak rules may hide a good one."""
         return [max(place, 1) for place in choices(self.runs, self.curves(), self.guess)]
 
-    def rounds(self, run: int) -> list[Round]:
-        """The run's best round and the next. The next has better points for the same rules."""
-        rounds, best = self.boosters[run].rounds, self._best[run]
-        return [rounds[best], rounds[min(best + 1, len(rounds) - 1)]]
+    @cached_property
+    def rounds(self) -> list[list[Round]]:
+        """Each run's best round and the next. The next has better points for the same rules."""
+        pairs = (
+            x.rounds[best : best + 2] for x, best in zip(self.boosters, self._best, strict=True)
+        )
+        made = ([x.unshared() if self.for_columns else x for x in pair] for pair in pairs)
+        return [[pair[0], pair[-1]] for pair in made]
 
     def candidates(self, run: int, place: Callable[[Entry], int], count: int) -> list[Points]:
         """Both `rounds`, in turn, `pruned` to each size. Without a rule they are the guess."""
         guess = self.boosters[run].rounds[0].points
-        pruned = zip(*(made.pruned(place, count) for made in self.rounds(run)), strict=True)
+        pruned = zip(*(made.pruned(place, count) for made in self.rounds[run]), strict=True)
         return [points if len(points) > len(guess) else guess for pair in pruned for points in pair]
 
     def gains(self, run: int) -> dict[int, float]:
         """What each column has gained on the run's training rows by then, in nats."""
-        own, (best, following) = self.boosters[run], self.rounds(run)
+        own, (best, following) = self.boosters[run], self.rounds[run]
         gains = best.gains() | following.gains()
         whole = (own.totals[0].loss - own.totals[: self._best[run] + 2][-1].loss) / own.nat
         return {c: gain * max(whole, 0.0) / (sum(gains.values()) or 1) for c, gain in gains.items()}
 
 
-def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = False) -> Boosted:
-    """`roughly` ends it once a round adds little. That will do to choose columns."""
+def boost(
+    sample: Sample, runs: Sequence[Run], limits: Limits, for_columns: bool = False
+) -> Boosted:
     folds = len(sample.folds.totals)
     boosters = [Booster(sample, run, limits.of_run(run, folds)) for run in distinct(runs)]
-    boosted = Boosted(sample, runs, [*boosters, boosters[-1]][: len(runs)])
+    boosted = Boosted(sample, runs, [*boosters, boosters[-1]][: len(runs)], for_columns)
     looked_at_pairs = False
     with closing(Gradients(sample, in_the_table=bool(limits.min_rows))) as gradients:
         while True:
@@ -89,7 +96,7 @@ def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = F
             totals = gradients.update([(x.run, x.rounds[-1].points) for x in boosters])
             for booster, own in zip(boosters, totals, strict=True):
                 booster.review(own)
-            if _is_level(boosted, roughly):
+            if _is_level(boosted):
                 return boosted
             searches = [booster.search for booster in boosters]
             _look(gradients, boosters, [(x.terms(), x.columns) for x in searches], 0.0)
@@ -106,12 +113,12 @@ def boost(sample: Sample, runs: Sequence[Run], limits: Limits, roughly: bool = F
             _step(gradients, boosters)
 
 
-def _is_level(boosted: Boosted, roughly: bool) -> bool:
+def _is_level(boosted: Boosted) -> bool:
     rounds = len(boosted.boosters[0].rounds) - 1
     if not any(run.test for run in boosted.runs):
         return rounds == UNTESTED_ROUNDS
     curve = pooled(boosted.curves())
-    if roughly and rounds > 1 and curve[-1] <= (1 + TIE) * curve[-2]:
+    if boosted.for_columns and rounds > 1 and curve[-1] <= (1 + TIE) * curve[-2]:
         return True
     return rounds >= min(smallest(curve, boosted.guess) + PATIENCE, MOST_ROUNDS)
 

@@ -23,7 +23,7 @@ def learn_scorecard(sample: Sample, runs: Sequence[Run], limits: Limits) -> Lear
         PRICES[:1] + PRICES[2::2],
     )
 
-    entries = [{**a.entries, **b.entries} for a, b in map(boosted.rounds, numbers)]
+    entries = [{**a.entries, **b.entries} for a, b in boosted.rounds]
     candidates = [
         boosted.candidates(run, _place(entries[run], prices), len(prices)) for run in numbers
     ]

@@ -39,6 +39,28 @@ class Round:
     """Of each term but the base."""
     curvatures: Sequence[tuple[Sequence[Concept], Matrix]] = ()
     """For each output, its concepts and the loss's second derivatives in their points."""
+    penalties: Mapping[Term, float] = field(default_factory=dict)
+    """What the ridge and the damping added to each term's own curvature."""
+
+    def unshared(self) -> "Round":
+        """The same points, with each rule credited only for what stronger columns can't express.
+
+        Shrinkage lets two columns that say the same share their points. Here the weaker gains
+        nothing, and if it is pruned the stronger takes over all.
+        """
+        gains, entries, curvatures = self.gains(), dict(self.entries), []
+        for output, (concepts, penalised) in enumerate(self.curvatures):
+            terms, matrix = [(x, output) for x in concepts], list(map(list, penalised))
+            for n, term in enumerate(terms):  # A hundredth stays, since rules may be dependent.
+                matrix[n][n] -= 0.99 * self.penalties.get(term, 0.0)
+            solver = self._projection(terms, matrix)
+            solver.take(0)
+            weakest = [min(gains[c] for c in entries[term].columns) for term in terms[1:]]
+            for n in sorted(range(1, len(terms)), key=lambda n: -round(weakest[n - 1], 6)):
+                entries[terms[n]] = entries[terms[n]]._replace(reduction=solver.gain(n))
+                solver.take(n)
+            curvatures.append((concepts, matrix))
+        return Round(self.points, entries, curvatures)
 
     def gains(self) -> dict[int, float]:
         """What each column gained. That of a rule on several is owed half to the one that was
@@ -65,13 +87,17 @@ class Round:
         for output, (concepts, matrix) in enumerate(self.curvatures):
             terms = [(concept, output) for concept in concepts]
             places = [steps.get(term, 0) for term in terms]
-            points = [self.points[term] for term in terms]
-            solver = Solver(matrix, [sum(map(mul, row, points)) for row in matrix])
+            solver = self._projection(terms, matrix)
             for step, card in enumerate(cards):
                 for variable in (n for n, own in enumerate(places) if own == step):
                     solver.take(variable)
                 card |= self._allowed({terms[n]: x for n, x in sorted(solver.solution().items())})
         return cards
+
+    def _projection(self, terms: Sequence[Term], matrix: Matrix) -> Solver:
+        """Fits the terms that it takes to the score of all."""
+        points = [self.points[term] for term in terms]
+        return Solver(matrix, [sum(map(mul, row, points)) for row in matrix])
 
     def _allowed(self, points: Points) -> Iterator[tuple[Term, float]]:
         return ((t, x) for t, x in points.items() if not t[0] or self.entries[t].direction * x >= 0)

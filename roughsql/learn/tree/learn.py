@@ -69,6 +69,7 @@ def learn_tree(
             choices(runs, _less_leaves(runs, curves, kept, guess), Guess(guess)),
             pooled(curves),
         )
+        gain = gain_of(runs, curves, chosen)
         if not sample.table.numeric:
             chosen = list(map(_with_fewer_ties, chosen, kept))
         # The folds can't test a rare rule, so a clean table's tree stays whole unless that hurts.
@@ -79,7 +80,7 @@ def learn_tree(
             Pruned(root, own[place], shrinkage, _gains(root, own[place]))
             for (root, own), place in zip(trees, chosen, strict=True)
         ]
-        gain = gain_of(runs, curves, chosen) if runs[-1].test or models[-1].inner else 0.0
+        gain = max(gain, gain_of(runs, curves, chosen)) * bool(runs[-1].test or models[-1].inner)
         learnt = Learnt(models, _predictions(growth, models), max(gain, 0.0))
         return learnt.checked(runs, [sum(tree.gains.values()) for tree in models])
 

@@ -80,7 +80,8 @@ def learn_tree(
             Pruned(root, own[place], shrinkage, _gains(root, own[place]))
             for (root, own), place in zip(trees, chosen, strict=True)
         ]
-        gain = max(gain, gain_of(runs, curves, chosen)) * bool(runs[-1].test or models[-1].inner)
+        gain = max(gain, gain_of(runs, curves, chosen))
+        gain *= bool(runs[-1].test or models[-1].inner or gain >= SIGNAL)  # A fold may answer.
         learnt = Learnt(models, _predictions(growth, models), max(gain, 0.0))
         return learnt.checked(runs, [sum(tree.gains.values()) for tree in models])
 

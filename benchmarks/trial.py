@@ -1,7 +1,7 @@
 """Sets what roughsql claims about random tables against fresh rows from the same generator.
 
     pip install pandas scikit-learn
-    python benchmarks/trial.py --seeds 7000 7320 --results trial.jsonl
+    python benchmarks/trial.py --seeds 11000 11104 --results trial.jsonl
 
 Each table gets a tree or a scorecard, which is scored on fresh rows and monitored. Some also get
 `reduce`, `segments`, `rank` or `compare`. Tables that `--results` already holds are not run again.
@@ -266,7 +266,7 @@ def _of_seed(seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[7000, 7320])
+    parser.add_argument("--seeds", type=int, nargs=2, default=[11000, 11104])
     parser.add_argument("--results", type=Path, default=Path("trial.jsonl"))
     parser.add_argument("--workers", type=int, default=2)
     given = parser.parse_args()

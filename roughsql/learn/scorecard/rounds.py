@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from operator import mul
 from typing import NamedTuple
 
+from roughsql.constants import NEW_COLUMN_SHARE
 from roughsql.learn.scorecard.scores import Points, Term
 from roughsql.learn.scorecard.solver import Matrix, Solver
 from roughsql.table.concepts.condition import Concept
@@ -43,21 +44,27 @@ class Round:
     """What the ridge and the damping added to each term's own curvature."""
 
     def unshared(self) -> "Round":
-        """The same points, with each rule credited only for what stronger columns can't express.
+        """The same points, with each rule credited only for what stronger ones can't express.
 
         Shrinkage lets two columns that say the same share their points. Here the weaker gains
         nothing, and if it is pruned the stronger takes over all.
         """
-        gains, entries, curvatures = self.gains(), dict(self.entries), []
+        entries, curvatures, used = dict(self.entries), [], frozenset[int]()
         for output, (concepts, penalised) in enumerate(self.curvatures):
             terms, matrix = [(x, output) for x in concepts], list(map(list, penalised))
             for n, term in enumerate(terms):  # A hundredth stays, since rules may be dependent.
                 matrix[n][n] -= 0.99 * self.penalties.get(term, 0.0)
             solver = self._projection(terms, matrix)
             solver.take(0)
-            weakest = [min(gains[c] for c in entries[term].columns) for term in terms[1:]]
-            for n in sorted(range(1, len(terms)), key=lambda n: -round(weakest[n - 1], 6)):
-                entries[terms[n]] = entries[terms[n]]._replace(reduction=solver.gain(n))
+            left = {n: entries[term] for n, term in enumerate(terms) if n}
+            while left:
+                worths = {
+                    n: solver.gain(n) * NEW_COLUMN_SHARE ** len(x.columns - used)
+                    for n, x in left.items()
+                }
+                n = max(worths, key=lambda n: round(worths[n], 6))
+                entries[terms[n]] = left[n]._replace(reduction=solver.gain(n))
+                used |= left.pop(n).columns
                 solver.take(n)
             curvatures.append((concepts, matrix))
         return Round(self.points, entries, curvatures)

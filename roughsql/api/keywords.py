@@ -167,7 +167,7 @@ class ForComparing(TypedDict, total=False):
     consistency: Annotated[
         float | None,
         Option(
-            "SHARE", "For dominance: the share of rows of other outcomes that may contradict one."
+            "SHARE", "For dominance: the share of rows of other outcomes allowed against a row."
         ),
     ]
 
@@ -343,7 +343,7 @@ class ForModelling(ForSearching, total=False):
         ),
     ]
     possible: Annotated[
-        bool, Option(help="For --model rules: also cover rows whose equals have another outcome.")
+        bool, Option(help="For --model rules: also cover equal rows whose outcomes differ.")
     ]
     full: Annotated[bool, Option(help="Grow an unpruned tree, with one column a level.")]
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]

@@ -14,11 +14,19 @@ from roughsql.api.signatures import Option
 from roughsql.progress import Progress
 
 MOST_LISTED_REDUCTS = 100_000
+CLOSE_ROWS = (
+    "A row is settled if all close rows share its outcome (nrs), if the share --beta of them do"
+    " (vpnrs), if no outcome is commoner among them (maxnrs), or if a largest group of them that"
+    " are all close to each other does (nmcbrs)."
+)
 METHOD_HELP = (
-    "How to choose columns. auto (default): those that help on new rows. The others tell this"
-    " table's outcomes apart as well as all columns do. Adding one column at a time: gain, entropy,"
-    " rslrs, quickreduct. Proven best: shortest, cheapest, astar (fewest groups of equal rows)."
-    " By distances between rows, without bins: nrs, vpnrs, maxnrs, nmcbrs, test-cost, fuzzy."
+    "How to choose columns. auto (default) keeps those that help on new rows. The others tell this"
+    " table's outcomes apart as well as all columns do. entropy adds the most informative column"
+    " at each step, and quickreduct the one that settles most rows' outcomes; gain and rslrs do"
+    " the same, but distrust columns of many values. shortest proves which columns are fewest,"
+    " cheapest which cost least, and astar which need the fewest rules, at one rule for each"
+    " combination of values. The rest compare close rows, without bins. "
+    f"{CLOSE_ROWS} test-cost is nrs with prices, and fuzzy counts closeness by degrees."
 )
 STORES = "a DuckDB or SQLite file, or a database's address"
 
@@ -149,9 +157,11 @@ class ForComparing(TypedDict, total=False):
         Text,
         Option(
             "NAME",
-            "When rows can't be told apart: equal (default), tolerance (a missing value matches"
-            " anything), characteristic (only its own row ignores it, and * matches anything) or"
-            " dominance (a row that is no worse in any column should have no worse an outcome).",
+            "Which rows count as alike. Under equal (default), those with the same values. Under"
+            " tolerance, a missing value matches anything. Under characteristic, a row skips the"
+            " columns that it lacks, but its known values match no missing one; a cell of * matches"
+            " anything. Under dominance, a row that is no worse in any column should have no worse"
+            " an outcome.",
         ),
     ]
     monotone: Annotated[
@@ -320,14 +330,7 @@ class ForCheck(ForPreparing, ForComparing, total=False):
         Text,
         Option("RULE", "Compare bins, not raw numbers: mdlp (by entropy), quantile:K or width:K."),
     ]
-    method: Annotated[
-        Text,
-        Option(
-            "MODEL",
-            "Count close rows as alike. All must agree (nrs), --beta of them (vpnrs), most"
-            " (maxnrs), or a largest group that are all close to each other (nmcbrs).",
-        ),
-    ]
+    method: Annotated[Text, Option("MODEL", f"Count close rows as alike. {CLOSE_ROWS}")]
     delta: Delta
     beta: Beta
     time_limit: TimeLimit
@@ -338,12 +341,14 @@ class ForModelling(ForSearching, total=False):
         str,
         Option(
             "KIND",
-            "tree, scorecard (points that add up) or rules (that cover the rows exactly).",
+            "tree, scorecard (points that add up) or rules (if-then rules with no exception in"
+            " this table).",
             "tree",
         ),
     ]
     possible: Annotated[
-        bool, Option(help="For --model rules: also cover equal rows whose outcomes differ.")
+        bool,
+        Option(help="For --model rules: also make rules for equal rows whose outcomes differ."),
     ]
     full: Annotated[bool, Option(help="Grow an unpruned tree, with one column a level.")]
     max_rules: Annotated[int | None, Option("N", "At most N rules.", least=1)]
@@ -351,7 +356,11 @@ class ForModelling(ForSearching, total=False):
     min_rows: Annotated[int | None, Option("N", "At least N training rows in a rule.", least=1)]
     special: Annotated[
         str | Sequence[str] | Mapping[str, Any] | None,
-        Option("A=-9,999", "For a scorecard: codes that each keep a bin, outside any order."),
+        Option(
+            "A=-9,999",
+            "For a scorecard: numbers that are codes and not amounts, such as -9 for no record."
+            " Each gets points of its own.",
+        ),
     ]
     points: Annotated[
         str | tuple[float, float, float] | None,

@@ -3,6 +3,7 @@
 import datetime as dt
 import functools
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pytest
@@ -81,6 +82,18 @@ def check_engine(backend, kind):
     names = ["number", *list(local[0])[base.num_columns :]]
     assert len(planned[0]) == len(local[0])
     assert in_order(planned, names) == [*map(about, in_order(local, names))]
+
+
+def test_dates_at_a_zones_midnight_wait_for_the_end_of_their_day(backend):
+    winter = dt.datetime(2023, 1, 10, tzinfo=ZoneInfo("Europe/Berlin"))
+    summer = winter.replace(month=7)
+    days = [x.astimezone(dt.UTC) for x in (winter, summer)]
+    times = [(summer + dt.timedelta(hours=n)).astimezone(dt.UTC) for n in (12, 24)]
+    table = backend.load(pa.table({"number": [0, 1], "k": [1, 1], "snapshot": times}))
+    dated = backend.load(pa.table({"k": [1, 1], "happened": days}))
+    options = {"related": "e on k at happened", "as_of": "snapshot", "tables": {"e": dated}}
+    found = in_order(columns_of(backend.reader, table=table, **options), ["e so far"])
+    assert found == [{"e so far": 1}, {"e so far": 2}]
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+from zoneinfo import ZoneInfo
 
 import duckdb
 import pyarrow as pa
@@ -79,7 +80,7 @@ def made(style, base, orders):
 def prepared(style, base, orders):
     """An old event shows, whatever the others are, whether the times have a time of day."""
     base = [(key, stamped(when, style, False)) for key, when in [(9, NOON), *base]]
-    orders = [(9, NOON - 999 * DAY, 1.0, "a"), *orders]
+    orders = [(9, NOON - 999 * DAY + TICK, 1.0, "a"), *orders]
     return base, [(key, stamped(when, style, True), *rest) for key, when, *rest in orders]
 
 
@@ -120,6 +121,42 @@ def test_events_at_or_after_the_as_of_time_change_nothing(style, base, orders, o
     changed = past + [x for x in others if is_late(x)]
     assert len(changed) > len(past)
     assert made(style, base, past) == made(style, base, orders) == made(style, base, changed)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize(
+    "zone", ["UTC", "Europe/Berlin", "Europe/London", "America/New_York", "Australia/Lord_Howe"]
+)
+def test_a_date_at_a_zones_midnight_counts_once_its_day_has_ended(zone, as_text):
+    """There is an event on each day of a year, so the clocks change twice."""
+    days = [dt.datetime(2023, 1, 1, tzinfo=ZoneInfo(zone)) + n * DAY for n in range(365)]
+    ends = [(n, days[n] + x) for n in (20, 200, 350) for x in (0 * DAY, DAY / 2, DAY - TICK)]
+    cell = dt.datetime.isoformat if as_text else lambda moment: moment
+    base = {"id": [1] * 9, "now": [cell(when) for _, when in ends], "y": [0] * 9}
+    dated = {"id": [1] * 365, "at": [*map(cell, days)]}
+    found = columns_of(base, related="e on id at at", as_of="now", tables={"e": dated})
+    assert [row["e so far"] for row in found] == [n for n, _ in ends]
+    assert [row["e in the last day"] for row in found] == [1] * 9
+
+
+@pytest.mark.parametrize("minutes", [(0, 120), (7, 7), (0, 60, 1380)])
+def test_zoned_times_that_no_midnight_explains_count_at_once(minutes):
+    midnight = dt.datetime(2024, 3, 10, tzinfo=dt.UTC)
+    timed = {"id": [1] * len(minutes), "at": [midnight + n * DAY / 1440 for n in minutes]}
+    options = {"related": "e on id at at", "as_of": midnight + DAY - TICK, "tables": {"e": timed}}
+    assert columns_of({"id": [1], "y": [0]}, **options)[0]["e so far"] == len(minutes)
+
+
+@pytest.mark.filterwarnings("ignore:These rows look unlike")
+def test_a_model_of_plain_dates_scores_zoned_ones_by_their_own_days():
+    base = {"id": [*range(40)], "y": ["yes", "no"] * 20}
+    dated = {"id": [*range(0, 40, 2)], "at": [NOON.date() - DAY] * 20}
+    options = {"related": "e on id at at", "as_of": NOON, "tables": {"e": dated}}
+    fitted = roughsql.fit(base, columns="e so far", **options)
+    midnight = dt.datetime(2024, 6, 1, tzinfo=ZoneInfo("America/New_York"))
+    zoned = {"id": [1, 1], "at": [midnight - DAY, midnight]}
+    scored = fitted.predict({"id": [1]}, as_of=midnight + DAY - TICK, tables={"e": zoned})
+    assert scored["e so far"].to_pylist() == [1]
 
 
 @pytest.fixture(scope="module")

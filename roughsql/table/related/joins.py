@@ -18,7 +18,7 @@ from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.column import Column
 from roughsql.table.related.definitions import Aggregate, Definitions, Feature, Input
 from roughsql.table.related.links import Link
-from roughsql.table.related.tables import Table, is_written
+from roughsql.table.related.tables import Table, is_written, is_zoned
 
 Rows = Query | Relation
 DAY = 86_400
@@ -186,8 +186,19 @@ class Joins:
 
 
 def cut_off(link: Link) -> Expr:
-    """Only the events before this count, for the moment m."""
-    return exp.Floor(this=MOMENT[1] / DAY) * DAY if link.by_day else MOMENT[1]
+    """Only the events before this count, for the moment m.
+
+    A date with a zone may start at any time in UTC, so it counts from 24 hours after its start.
+    """
+    if not link.by_day:
+        return MOMENT[1]
+    if has_zone(link):
+        return exp.Floor(this=MOMENT[1]) - (DAY - 1)
+    return exp.Floor(this=MOMENT[1] / DAY) * DAY
+
+
+def has_zone(link: Link) -> bool:
+    return link.time is not None and is_zoned(link.columns[link.time])
 
 
 def history(link: Link, items: Iterable[Expr], events: Rows, moments: Rows) -> exp.Select:

@@ -13,11 +13,11 @@ from roughsql.sql.workspace import Workspace
 from roughsql.table.concepts.column import Column
 from roughsql.table.related import checks
 from roughsql.table.related.definitions import Definitions
-from roughsql.table.related.joins import Joins
+from roughsql.table.related.joins import Joins, has_zone
 from roughsql.table.related.links import Link
 from roughsql.table.related.opening import open_related
 from roughsql.table.related.source import joined
-from roughsql.table.related.tables import Table, described_key
+from roughsql.table.related.tables import Table, described_key, is_zoned
 
 
 def rejoined(
@@ -49,6 +49,8 @@ def rejoined(
             source, time = checks.time_column(source, link.time, "The model")
             checks.check_zones(link, time, moment)
             links[name] = replace(link, by_day=link.by_day or time.kind is Kind.DATE)
+            if is_zoned(time) and not has_zone(link):  # Its days may no longer be those of UTC.
+                links[name] = replace(links[name], columns={**link.columns, link.time: time})
         root = next(x for x in definitions.roots if link in definitions.family(x))
         sources[name] = _with_numbers(source, link, usual) if root.time else source
     definitions = replace(definitions, links=links, as_of=moment)

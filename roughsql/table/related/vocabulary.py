@@ -35,9 +35,12 @@ from roughsql.table.related.joins import (
     Joins,
     by_moment,
     cut_off,
+    has_zone,
     history,
 )
 from roughsql.table.related.links import Link
+
+QUARTER_HOUR, HOUR = 900, 3600
 
 WINDOWS = (1, 7, 30, 90, 365, 1095, 1825)
 """In days: the periods that people plan and report by."""
@@ -70,10 +73,27 @@ class Category(NamedTuple):
 
 
 def has_only_dates(joins: Joins, engine: Engine, link: Link) -> bool:
-    """Data frames and many loaders store a date as a timestamp at midnight."""
-    timed = history(link, [HAPPENED], joins.rows(link), joins.last_moments(link))
-    timed = timed.where(HAPPENED.neq(exp.Floor(this=HAPPENED / DAY) * DAY)).limit(1)
-    return not engine.fetch(timed)
+    """Data frames and many loaders store a date as a timestamp at midnight.
+
+    Engines forget which zone that was. But in UTC, a zone's midnights are on a quarter of an hour,
+    and daylight saving moves them by an hour at most.
+    """
+
+    def past(item: Expr) -> exp.Select:
+        return history(link, [item], joins.rows(link), joins.last_moments(link))
+
+    step = QUARTER_HOUR if has_zone(link) else DAY
+    if engine.fetch(past(HAPPENED).where(HAPPENED.neq(_rounded_down(step))).limit(1)):
+        return False
+    if not has_zone(link):
+        return True
+    clock = past(q.named(HAPPENED - _rounded_down(DAY), TIME))
+    times = [time for (time,) in engine.fetch(q.grouped([q.col(TIME)], [], clock))]
+    return all(min((a - b) % DAY, (b - a) % DAY) <= HOUR for a in times for b in times)
+
+
+def _rounded_down(seconds: int) -> Expr:
+    return exp.Floor(this=HAPPENED / seconds) * seconds
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,11 @@ import tempfile
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from roughsql.atomic import DISK_FAULTS, Draft
 from roughsql.errors import EngineError
 from roughsql.progress import Progress
-from roughsql.sql.engines.base import Engine
 from roughsql.sql.engines.duckdb import DuckDB
-
-E = TypeVar("E", bound=Engine)
 
 
 class Workspace(ExitStack):
@@ -35,15 +31,10 @@ class Workspace(ExitStack):
         """For what should be closed before the run ends."""
         return Workspace(self.progress, self.memory_limit, self.dialect)
 
-    def adopt(self, engine: E) -> E:
-        """Close `engine` with the workspace."""
-        self.callback(engine.close)
-        return engine
-
     @cached_property
     def local(self) -> DuckDB:
         """A private DuckDB, for files and for small tables fetched from another engine."""
-        return self.adopt(DuckDB(self.progress, memory_limit=self.memory_limit))
+        return self.enter_context(DuckDB(self.progress, memory_limit=self.memory_limit))
 
     @cached_property
     def folder(self) -> Path:

@@ -99,7 +99,7 @@ def loans():
 def plan(dialect):
     searching, preparing = Searching("gain", sample=60), Preparing()
     with Workspace() as workspace:
-        engine = workspace.adopt(Recorder(dialect))
+        engine = workspace.enter_context(Recorder(dialect))
         engine.connection.from_arrow(loans()).create("loans")
         source = Source(engine, q.table("loans"), describe(engine, q.table("loans")), "loans")
         method = method_for(searching, preparing)
@@ -110,7 +110,7 @@ def plan(dialect):
 
 def default_plan():
     with Workspace() as workspace:
-        engine = workspace.adopt(Recorder("duckdb"))
+        engine = workspace.enter_context(Recorder("duckdb"))
         engine.is_private = False  # So that no statement goes to a second thread.
         engine.connection.from_arrow(loans()).create("loans")
         source = Source(engine, q.table("loans"), describe(engine, q.table("loans")), "loans")

@@ -12,10 +12,10 @@ import duckdb
 from roughsql.errors import InputError, RoughSQLError, listed
 from roughsql.io.sources.fields import Source, describe
 from roughsql.io.sources.text.columns import TEXT_OPTIONS, judged
-from roughsql.io.sources.warehouses import open_warehouse
 from roughsql.options import Reading
 from roughsql.sql.engines.base import Engine
 from roughsql.sql.engines.duckdb import DuckDB
+from roughsql.sql.engines.opening import Opener, first_bytes
 from roughsql.sql.workspace import Workspace
 
 SECONDS_TO_OPEN = 5.0
@@ -55,16 +55,19 @@ def open_database(
 ) -> Database | None:
     """Open a database that exists, or return None if `location` is something else."""
     if isinstance(location, duckdb.DuckDBPyConnection):
-        return Database(workspace.adopt(DuckDB(workspace.progress, location)), "the connection")
+        engine = workspace.enter_context(DuckDB(workspace.progress, location))
+        return Database(engine, "the connection")
     if isinstance(location, str | os.PathLike) and is_duckdb_file(Path(location)):
         return attach_file(Path(location), workspace, write=write, patience=patience)
-    warehouse = open_warehouse(location, workspace, write)
+    warehouse = Opener(workspace).open(location, write)
     return Database(*warehouse) if warehouse else None
 
 
 def attach_file(path: Path, workspace: Workspace, *, write: bool, patience: float = 0) -> Database:
     """DuckDB lets one program write a file, or several read it. `patience` lengthens the wait."""
-    engine = workspace.adopt(DuckDB(workspace.progress, memory_limit=workspace.memory_limit))
+    engine = workspace.enter_context(
+        DuckDB(workspace.progress, memory_limit=workspace.memory_limit)
+    )
     end = time.monotonic() + max(patience, SECONDS_TO_OPEN)
     while True:
         try:
@@ -97,7 +100,4 @@ def same_database(one: Any, other: Any) -> bool:
 
 
 def is_duckdb_file(path: Path) -> bool:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
+    return first_bytes(path, 12)[8:] == b"DUCK"

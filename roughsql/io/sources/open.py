@@ -5,16 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from roughsql.io.sources.database import open_database
-from roughsql.io.sources.fields import Source
+from roughsql.io.sources.fields import Source, describe
 from roughsql.io.sources.files import open_files
 from roughsql.io.sources.frames import open_frame
 from roughsql.io.sources.lake.tables import is_table, open_table
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.columns import TEXT_OPTIONS, judged
 from roughsql.io.sources.text.field import TextField
-from roughsql.io.sources.warehouses import open_spark_frame
 from roughsql.options import Reading
-from roughsql.sql.engines.opening import is_spark_frame
+from roughsql.sql.engines.opening import Opener, is_spark_frame
 from roughsql.sql.workspace import Workspace
 
 
@@ -42,5 +41,8 @@ def _open_object(source: Any, workspace: Workspace) -> Source:
     if is_table(source):
         return open_table(source, workspace)
     if is_spark_frame(source):
-        return open_spark_frame(source, workspace)
+        engine = Opener(workspace).spark(source.sparkSession)
+        relation = engine.register(source)
+        fields = describe(engine, relation)
+        return Source(engine, engine.snapshot(relation), fields, "the table")
     return open_frame(source, workspace.local)

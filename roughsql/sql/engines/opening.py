@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from roughsql.errors import InputError
 from roughsql.imported import is_instance
-from roughsql.progress import Progress
 from roughsql.sql.engines.base import Engine
-from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.engines.registry import ALIASES, DIALECTS, DRIVERS, catalog_of, dialect_named
+from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     from roughsql.sql.engines.portable.link import Link
@@ -36,19 +35,15 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True)
 class Opener:
-    stack: ExitStack
+    workspace: Workspace
     """Closes the engines, and the connections that were made for them."""
-    progress: Progress
-    local: Callable[[], DuckDB]
-    dialect: str | None = None
-    """That of a DB-API connection whose driver doesn't tell."""
 
     def open(self, location: Any, write: bool) -> Opened | None:
         """None for anything but a warehouse or a SQLite file."""
         if isinstance(location, str) and (scheme := SCHEME.match(location)):
             return self._address(location, scheme[1].lower(), write)
         if isinstance(location, str | os.PathLike):
-            if _is_sqlite_file(Path(location)):
+            if first_bytes(Path(location), 16) == b"SQLite format 3\0":
                 return self._sqlite(Path(location), write)
             if re.search(r"(^|\s)password\s*=|://.*@", str(location)):
                 raise _no_such_address()
@@ -62,7 +57,7 @@ class Opener:
         if is_instance(location, "Connection", "sqlalchemy"):
             return self._connection(location.connection.dbapi_connection, location.dialect.name)
         if all(callable(getattr(type(location), name, None)) for name in ("cursor", "close")):
-            return self._connection(location, driver_of(location) or self.dialect)
+            return self._connection(location, driver_of(location) or self.workspace.dialect)
         return None
 
     def spark(self, location: Any) -> "Spark":
@@ -71,8 +66,8 @@ class Opener:
             from roughsql.sql.engines.spark.session import connect
 
             if isinstance(location, str):
-                location = self.stack.enter_context(connect(location))
-        return self.stack.enter_context(Spark(self.progress, self.local, location))
+                location = self.workspace.enter_context(connect(location))
+        return self.workspace.enter_context(Spark(self.workspace, location))
 
     def _address(self, address: str, scheme: str, write: bool) -> Opened | None:
         from roughsql.sql.engines.portable.connect import open_url
@@ -88,15 +83,15 @@ class Opener:
             return self._sqlite(Path(address.partition(":///")[2]), write)
         if name not in DIALECTS or name in NATIVE:
             raise _no_such_address()
-        return self._portable(open_url(address, dialect_named(name), self.stack))
+        return self._portable(open_url(address, dialect_named(name), self.workspace))
 
     def _postgres(self, location: Any) -> Opened:
         with _extra("postgres", "PostgreSQL"):
             from roughsql.sql.engines.postgres.engine import Postgres
             from roughsql.sql.engines.postgres.session import connect
         if isinstance(location, str):
-            location = self.stack.enter_context(closing(connect(location)))
-        engine = self.stack.enter_context(Postgres(self.progress, self.local, location))
+            location = self.workspace.enter_context(closing(connect(location)))
+        engine = self.workspace.enter_context(Postgres(self.workspace, location))
         return Opened(engine, f"the database {location.info.dbname}")
 
     def _sqlite(self, path: Path, write: bool) -> Opened:
@@ -104,7 +99,9 @@ class Opener:
 
         if not path.is_file():
             raise InputError(f"There is no SQLite file {path}.")
-        return Opened(self._portable(open_file(path, write, self.stack)).engine, str(path), (path,))
+        return Opened(
+            self._portable(open_file(path, write, self.workspace)).engine, str(path), (path,)
+        )
 
     def _pool(self, engine: Any) -> Opened:
         from roughsql.sql.engines.portable.connect import open_pool
@@ -112,7 +109,7 @@ class Opener:
         dialect = dialect_named(engine.dialect.name)
         if dialect.name == "postgres" and engine.driver != "psycopg":
             return self._postgres(engine.url.render_as_string(hide_password=False))
-        link = open_pool(engine, dialect, self.stack)
+        link = open_pool(engine, dialect, self.workspace)
         if dialect.name in NATIVE:
             return self._connection(link.connection, dialect.name)
         return self._portable(link)
@@ -136,8 +133,8 @@ class Opener:
     def _portable(self, link: "Link") -> Opened:
         from roughsql.sql.engines.portable.engine import Portable
 
-        engine = Portable(self.progress, self.local, catalog_of(link.dialect)(link))
-        return Opened(self.stack.enter_context(engine), link.dialect.title)
+        engine = Portable(self.workspace, catalog_of(link.dialect)(link))
+        return Opened(self.workspace.enter_context(engine), link.dialect.title)
 
 
 def driver_of(connection: Any) -> str | None:
@@ -151,11 +148,12 @@ def is_spark_frame(source: Any) -> bool:
     return is_instance(source, "DataFrame", *SPARK_MODULES)
 
 
-def _is_sqlite_file(path: Path) -> bool:
+def first_bytes(path: Path, count: int) -> bytes:
+    """Empty for anything but an ordinary file that may be read."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
+        return b""
     with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
+        return file.read(count)
 
 
 def _no_such_address() -> InputError:

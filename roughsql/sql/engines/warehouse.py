@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
@@ -13,14 +13,13 @@ from sqlglot import TokenType, exp, parse, tokenize
 from sqlglot.errors import SqlglotError, TokenError
 
 from roughsql.errors import InputError
-from roughsql.progress import Progress
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine, Held
 from roughsql.sql.engines.clauses import Clauses
 from roughsql.sql.engines.dialect import Dialect
-from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.engines.rules import constant_type
 from roughsql.sql.syntax import Constant, Expr, Query, Relation
+from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,9 +37,9 @@ class Warehouse(Engine):
     most_held_rows = 100_000
     """A working table with more rows than this stays in the warehouse."""
 
-    def __init__(self, progress: Progress, local: Callable[[], DuckDB]) -> None:
-        super().__init__(progress)
-        self._local = local
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.progress)
+        self._workspace = workspace
         self._clauses = Clauses()
         self._scanned: set[str] = set()  # the table's name or the query's text, for each source
 
@@ -92,7 +91,7 @@ class Warehouse(Engine):
         self, table: "pa.Table", instead: Mapping[exp.DType, exp.DType] = MappingProxyType({})
     ) -> tuple[list[exp.DataType], "pa.Table"]:
         """For each column a type that every engine has, and the table in those types."""
-        local, places = self._local(), [f"c{place}" for place in range(table.num_columns)]
+        local, places = self._workspace.local, [f"c{place}" for place in range(table.num_columns)]
         relation = local.register(table.rename_columns(places))
         types = [_portable(type_) for _, type_ in local.describe(relation)]
         types = [exp.DataType(this=instead[t.this]) if t.this in instead else t for t in types]
@@ -139,7 +138,7 @@ class Warehouse(Engine):
         )
 
     def _held_locally(self, rows: "pa.Table") -> Held:
-        local = self._local()
+        local = self._workspace.local
         return local.hold(q.select([q.star()], local.register(rows)))
 
 

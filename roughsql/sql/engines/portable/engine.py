@@ -1,6 +1,6 @@
 """The portable engine."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import pyarrow as pa
@@ -8,10 +8,8 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
 from roughsql.errors import CatalogError, InputError, RoughSQLError, unknown
-from roughsql.progress import Progress
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Held, Row, public_table
-from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.engines.portable.catalog import Catalog, Columns, Computed, Listed, Upload
 from roughsql.sql.engines.portable.cells import Scope, columns_of, to_array
 from roughsql.sql.engines.portable.link import Result
@@ -27,6 +25,7 @@ from roughsql.sql.engines.warehouse import (
     whole,
 )
 from roughsql.sql.syntax import Constant, Expr, Query, Relation
+from roughsql.sql.workspace import Workspace
 
 UNREPEATABLE = (exp.Rand, exp.Uuid, exp.TableSample)
 
@@ -34,8 +33,8 @@ UNREPEATABLE = (exp.Rand, exp.Uuid, exp.TableSample)
 class Portable(Warehouse):
     """Scratch is WITH clauses, and a working table is always fetched."""
 
-    def __init__(self, progress: Progress, local: Callable[[], DuckDB], catalog: Catalog) -> None:
-        super().__init__(progress, local)
+    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
+        super().__init__(workspace)
         self.dialect, self._catalog = catalog.link.dialect, catalog
         self._sources: list[str] = []
         self._described: dict[str, Columns] = {}

@@ -1,7 +1,7 @@
 """The PostgreSQL engine."""
 
 import random
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,8 @@ from psycopg import errors
 from sqlglot import exp
 
 from roughsql.errors import EngineError, InputError, listed, unknown
-from roughsql.progress import Progress
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Held, Row, public_table
-from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.engines.postgres.cells import array_text, data_type, from_csv
 from roughsql.sql.engines.postgres.dialect import POSTGRES
 from roughsql.sql.engines.postgres.lineage import kin
@@ -23,6 +21,7 @@ from roughsql.sql.engines.rules import constant_type
 from roughsql.sql.engines.trial import try_out
 from roughsql.sql.engines.warehouse import Warehouse, tables_named, whole
 from roughsql.sql.syntax import Constant, Query, Relation
+from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -48,10 +47,8 @@ class Postgres(Warehouse):
 
     dialect = POSTGRES
 
-    def __init__(
-        self, progress: Progress, local: Callable[[], DuckDB], connection: Connection
-    ) -> None:
-        super().__init__(progress, local)
+    def __init__(self, workspace: Workspace, connection: Connection) -> None:
+        super().__init__(workspace)
         self._session = Session(connection)
         self._tables: dict[str, int] = {}  # the rows in each temporary table
         self._to_copy: list[str] = []  # clauses that become tables before the first scan

@@ -1,6 +1,6 @@
 """The Spark engine."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -8,10 +8,8 @@ import pyarrow as pa
 from sqlglot import exp
 
 from roughsql.errors import InputError, unknown
-from roughsql.progress import Progress
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Held, Row, public_table
-from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.engines.rules import constant_type
 from roughsql.sql.engines.spark.dialect import SPARK
 from roughsql.sql.engines.spark.publish import switch
@@ -20,6 +18,7 @@ from roughsql.sql.engines.spark.windows import in_ranges, running_total
 from roughsql.sql.engines.trial import try_out
 from roughsql.sql.engines.warehouse import Warehouse, numbers_rows, reads_it
 from roughsql.sql.syntax import Constant, Query, Relation
+from roughsql.sql.workspace import Workspace
 
 TYPES = {
     "boolean": exp.DType.BOOLEAN,
@@ -56,8 +55,8 @@ class Spark(Warehouse):
 
     dialect = SPARK
 
-    def __init__(self, progress: Progress, local: Callable[[], DuckDB], spark: Any) -> None:
-        super().__init__(progress, local)
+    def __init__(self, workspace: Workspace, spark: Any) -> None:
+        super().__init__(workspace)
         self._spark, self._session = spark, Session(spark, f"roughsql_{self._run}")
         self._views: dict[str, Any] = {}  # the checkpoint under each view, if it has one
         self._used: dict[str, set[str]] = {}  # the columns of each source that its copy has

@@ -1,14 +1,13 @@
 """`Fitted`, which `fit` and `load` return."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from roughsql.api.job import workspace_for
 from roughsql.api.keywords import (
+    ForExporting,
     ForListing,
     ForMonitor,
     ForPredict,
@@ -19,7 +18,7 @@ from roughsql.api.keywords import (
 )
 from roughsql.api.monitor import monitor
 from roughsql.api.predict import Frame, predict
-from roughsql.api.signatures import public
+from roughsql.api.signatures import keywords_of, public
 from roughsql.api.stores import ModelDestination
 from roughsql.errors import InputError, unknown
 from roughsql.io.outputs.destinations import Destinations
@@ -30,12 +29,16 @@ from roughsql.report.monitoring import Monitoring
 from roughsql.report.prediction import Prediction
 from roughsql.report.rules import Rules
 from roughsql.sql.engines.registry import dialect_named
-from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMATS = ("sql", "dbt", "html")
+MISPLACED = {
+    "sql": ("dbt_name",),
+    "dbt": (),
+    "html": ("table", "label", "prefix", "reasons", "reason_text", "dbt_name", "as_of", "tables"),
+}
+"""Each format of `export`, and the keywords that don't apply to it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,49 +87,30 @@ class Fitted(ModelReport):
         with workspace_for(options) as workspace:
             ModelDestination(store, name, replace, workspace).save(self.model, self.extents)
 
-    def export(
-        self,
-        format: str | None = None,
-        *,
-        dialect: str | None = None,
-        table: str | None = None,
-        dbt_name: str | None = None,
-        as_of: str | date | None = None,
-        tables: str | Sequence[str] | Mapping[str, Any] | None = None,
-        prefix: str = "",
-        label: Any = None,
-        reasons: int = 0,
-        reason_text: bool = False,
-        output: str | PathLike[str] | None = None,
-        replace: bool = False,
-    ) -> str:
+    @public
+    def export(self, format: str | None = None, **options: Unpack[ForExporting]) -> str:
         """One SELECT that scores `table`, a dbt model, or a page. See `roughsql.export`."""
         from roughsql.models import dbt
         from roughsql.models.export import related_tables, scoring_sql
 
+        output, table, prefix = options["output"], options["table"], options["prefix"]
         is_page = output is not None and Path(output).suffix.lower() in (".html", ".htm")
         format = format or ("html" if is_page else "sql")
-        if format not in FORMATS:
-            raise unknown("format", format, FORMATS)
-        given = {"--from": table, "--label": label, "--prefix": prefix or None}
-        given |= {
-            "--reasons": reasons or None,
-            "--reason-text": reason_text or None,
-            "--as": dbt_name,
-        }
-        given |= {"--as-of": as_of, "--tables": tables}
-        for option, value in given.items():
-            if value is not None and (format == "html" or (option == "--as" and format != "dbt")):
-                raise InputError(f"{option} doesn't apply to --format {format}. Leave it out.")
-        model, engine = self.model, dialect_named(dialect or self.dialect)
-        relating = Relating.of({"as_of": as_of, "tables": tables})
-        with Workspace() as workspace:
-            destinations = Destinations(workspace, replace)
-            ask = model.ask(label, reasons, reason_text=reason_text)
+        if format not in MISPLACED:
+            raise unknown("format", format, MISPLACED)
+        _refuse_misplaced(format, options)
+        model, engine = self.model, dialect_named(options["dialect"] or self.dialect)
+        relating = Relating.of(options)
+        with workspace_for(options) as workspace:
+            destinations = Destinations(workspace, options["replace"])
+            ask = model.ask(
+                options["label"], options["reasons"], reason_text=options["reason_text"]
+            )
             if format == "dbt":
                 if output is None:
                     raise InputError("--format dbt writes two files. Name a folder with --output.")
-                texts = dbt.dbt_files(model, table, dbt_name, engine, ask, prefix, relating)
+                name = options["dbt_name"]
+                texts = dbt.dbt_files(model, table, name, engine, ask, prefix, relating)
                 files = destinations.folder(output, list(texts))
                 for each, text in zip(files, texts.values(), strict=True):
                     each.write(f"{text}\n")
@@ -142,3 +126,10 @@ class Fitted(ModelReport):
             if file is not None:
                 file.write(f"{text}\n")
             return text
+
+
+def _refuse_misplaced(format: str, options: Mapping[str, object]) -> None:
+    for name in MISPLACED[format]:
+        keyword = keywords_of(ForExporting)[name]
+        if options[name] != keyword.default:
+            raise InputError(f"{keyword.flag} doesn't apply to --format {format}. Leave it out.")

@@ -430,8 +430,9 @@ class ForMonitor(ForJoining, total=False):
     replace: Replace
 
 
-class ForExport(ForRunning, total=False):
-    format: Annotated[Text, Option("sql|dbt|html", "Default: sql, or html for --output X.html.")]
+class ForExporting(ForRunning, total=False):
+    """`export` as a method of a model, which takes the format first."""
+
     dialect: Annotated[
         Text,
         Option(
@@ -459,6 +460,10 @@ class ForExport(ForRunning, total=False):
     prefix: Prefix
     output: Annotated[File, Option("FILE", "Write it here, not the screen. For dbt, a folder.")]
     replace: Replace
+
+
+class ForExport(ForExporting, total=False):
+    format: Annotated[Text, Option("sql|dbt|html", "Default: sql, or html for --output X.html.")]
 
 
 class ForNeighbors(ForPreparing, total=False):

@@ -35,21 +35,7 @@ def export(store: Any, name: str = "rct", **options: Unpack[ForExport]) -> str:
     `format` is `sql` unless `output` ends in .html. `dialect` names an engine, and defaults to
     the store's own. For `dbt`, `table` is a dbt model, `output` a folder, and the SQL is returned.
     """
-    output, replace = options["output"], options["replace"]
-    return _load(store, name, options, output).export(
-        options["format"],
-        dialect=options["dialect"],
-        table=options["table"],
-        dbt_name=options["dbt_name"],
-        as_of=options["as_of"],
-        tables=options["tables"],
-        prefix=options["prefix"],
-        label=options["label"],
-        reasons=options["reasons"],
-        reason_text=options["reason_text"],
-        output=output,
-        replace=replace,
-    )
+    return _load(store, name, options, options["output"]).export(**options)
 
 
 def _load(store: Any, name: str, options: ForRunning, output: File = None) -> Fitted:

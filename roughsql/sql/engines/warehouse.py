@@ -28,7 +28,7 @@ LONGEST_VALUES = 200
 """A longer constant table is not written as VALUES."""
 FEW_ROWS = 10_000
 """Taking no more than this many of a table's first rows reads a block or two, and is no scan."""
-ONE_SELECT = "--query takes one SELECT statement."
+ENCODE = "In a user name or password, write @ as %40, / as %2F, ? as %3F and % as %25."
 
 
 class Warehouse(Engine):
@@ -181,7 +181,7 @@ def one_statement(sql: str, dialect: Dialect) -> str:
     while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
         sql = sql[: tokens.pop().start]
     if not sql.strip() or any(token.token_type is TokenType.SEMICOLON for token in tokens):
-        raise InputError(ONE_SELECT)
+        raise InputError("--query takes one SELECT statement.")
     return sql
 
 

@@ -118,8 +118,8 @@ class Catalog:
         """Ctrl-C in the block stops its statement, where cancelling the cursor doesn't."""
         yield
 
-    def tables(self, catalog: str = "", schema: str = "") -> list[Listed]:
-        """The tables and views of a schema, under their whole names. By default, the current."""
+    def tables(self, catalog: str, schema: str) -> list[Listed]:
+        """A schema's tables and views, under their whole names. An empty name means the current."""
         found = self.link.run(self._about(self.tables_sql, catalog, schema)).rows
         return [*map(Listed.of, found)]
 

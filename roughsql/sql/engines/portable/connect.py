@@ -11,6 +11,7 @@ from roughsql.errors import InputError
 from roughsql.sql.engines.dialect import Dialect
 from roughsql.sql.engines.portable.link import Link, brief
 from roughsql.sql.engines.registry import dialect_named
+from roughsql.sql.engines.warehouse import ENCODE
 
 DEFAULT_DRIVERS = {
     "mysql": "mysql+pymysql",
@@ -24,7 +25,6 @@ DRIVER_PACKAGES = {
     "athena": "'pyathena[sqlalchemy]'",
 }
 SECRET_WORDS = ("password", "token", "secret", "key", "credential")
-ENCODE = "In a user name or password, write @ as %40, / as %2F, ? as %3F and % as %25."
 
 
 def open_file(path: Path, write: bool, stack: ExitStack) -> Link:

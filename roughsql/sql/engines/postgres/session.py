@@ -12,6 +12,7 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from roughsql.errors import EngineError, InputError, RoughSQLError
+from roughsql.sql.engines.warehouse import ENCODE
 
 Connection: TypeAlias = psycopg.Connection[Any]
 Cursor: TypeAlias = psycopg.Cursor[tuple[Any, ...]]
@@ -25,7 +26,6 @@ SETTINGS = {
     "jit": "off",  # compiling hundreds of expressions takes longer than it saves
 }
 LEAST_WORK_MEM_KB = 65_536
-ENCODE = "In a user name or password, write @ as %40, / as %2F, ? as %3F and % as %25."
 
 
 def connect(address: str) -> Connection:

@@ -28,7 +28,7 @@ class Redshift(Catalog):
         """Only the leader node has CURRENT_SCHEMA, so a query of a system view can't use it."""
         [self._current] = self.link.run("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()").rows
 
-    def tables(self, catalog: str = "", schema: str = "") -> list[Listed]:
+    def tables(self, catalog: str, schema: str) -> list[Listed]:
         """information_schema lacks external tables, and those of other databases."""
         place = (catalog or self._current[0], schema or self._current[1] or "")
         database, home = (self.sql(q.lit(name.lower())) for name in place)

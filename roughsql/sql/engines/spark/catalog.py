@@ -24,7 +24,7 @@ class Databricks(Catalog):
     def begin(self) -> None:
         [self._current] = self.link.run("SELECT CURRENT_CATALOG(), CURRENT_SCHEMA()").rows
 
-    def tables(self, catalog: str = "", schema: str = "") -> list[Listed]:
+    def tables(self, catalog: str, schema: str) -> list[Listed]:
         catalog, schema = catalog or self._current[0], schema or self._current[1]
         if catalog.lower() not in HIVE_CATALOGS:
             return super().tables(catalog, schema)

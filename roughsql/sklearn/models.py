@@ -97,7 +97,7 @@ class _Regressor(RegressorMixin, _Model):  # type: ignore[misc]
         return "numeric"
 
 
-class _Tree(_Model):
+class _TreeModel(_Model):
     _kind = "tree"
 
     @property
@@ -117,7 +117,7 @@ class _Scorecard(_Model):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class RoughTreeClassifier(_Classifier, _Tree):
+class RoughTreeClassifier(_Classifier, _TreeModel):
     """A small tree for classes. The parameters are the options of `roughsql.fit`.
 
     After `fit`, `model_` is the tree, with its `rules`, `export` and `save`.
@@ -126,7 +126,7 @@ class RoughTreeClassifier(_Classifier, _Tree):
     full: bool = False
 
 
-class RoughTreeRegressor(_Regressor, _Tree):
+class RoughTreeRegressor(_Regressor, _TreeModel):
     """A small tree for a number. Otherwise as `RoughTreeClassifier`."""
 
 

@@ -12,7 +12,7 @@ from models.random_models import random_model
 
 import roughsql
 from roughsql.sql import syntax as q
-from roughsql.sql.engines.portable.link import Link, brief
+from roughsql.sql.engines.portable.link import DriverLink, brief
 from roughsql.sql.engines.registry import catalog_of, dialect_named
 from roughsql.sql.engines.trial import try_out
 
@@ -99,7 +99,7 @@ def test_redshifts_catalog_tells_scales_apart_and_finds_a_views_table(postgres):
             " SELECT table_catalog, table_schema, table_name, table_type"
             " FROM information_schema.tables"
         )
-        catalog = catalog_of(redshift)(Link(redshift, connection))
+        catalog = catalog_of(redshift)(DriverLink(redshift, connection))
         catalog.begin()
         listed = {found.table.name: found for found in catalog.tables("", "PUBLIC")}
         assert [listed[name].is_view for name in (wide, view)] == [False, True]

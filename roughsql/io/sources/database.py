@@ -65,9 +65,8 @@ def open_database(
 
 def attach_file(path: Path, workspace: Workspace, *, write: bool, patience: float = 0) -> Database:
     """DuckDB lets one program write a file, or several read it. `patience` lengthens the wait."""
-    engine = workspace.enter_context(
-        DuckDB(workspace.progress, memory_limit=workspace.memory_limit)
-    )
+    engine = DuckDB(workspace.progress, memory_limit=workspace.memory_limit)
+    workspace.enter_context(engine)
     end = time.monotonic() + max(patience, SECONDS_TO_OPEN)
     while True:
         try:

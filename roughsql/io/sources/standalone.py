@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from roughsql.errors import RoughSQLError
 from roughsql.io.sources.fields import Field, Source
-from roughsql.io.sources.files.inputs import Format, Input, find_inputs, path_literal
+from roughsql.io.sources.files.inputs import Format, InputFile, find_inputs, path_literal
 from roughsql.io.sources.files.records import PADDING
 from roughsql.io.sources.files.staging import is_utf8, read_csv, reader, text_columns
 from roughsql.io.sources.text.field import TextField
@@ -84,7 +84,9 @@ def standalone(source: Source, decision: str, reading: Reading, workspace: Works
     return Standalone(rows, fields | loaded, needs_loading=True)
 
 
-def _reread(source: Source, first: Input, fields: Mapping[str, Field], spare: Names) -> Relation:
+def _reread(
+    source: Source, first: InputFile, fields: Mapping[str, Field], spare: Names
+) -> Relation:
     """The files through DuckDB's own reader, laid out as the source's record says."""
     files, style = exp.Array(expressions=list(map(path_literal, source.files))), source.layout
     if first.format is Format.JSON:

@@ -15,7 +15,7 @@ from roughsql.sql.engines.registry import ALIASES, DIALECTS, DRIVERS, catalog_of
 from roughsql.sql.workspace import Workspace
 
 if TYPE_CHECKING:
-    from roughsql.sql.engines.portable.link import Link
+    from roughsql.sql.engines.portable.link import DriverLink
     from roughsql.sql.engines.spark.engine import Spark
 
 SCHEME = re.compile(r"(\w+)(\+\w+)?://")
@@ -99,9 +99,8 @@ class Opener:
 
         if not path.is_file():
             raise InputError(f"There is no SQLite file {path}.")
-        return Opened(
-            self._portable(open_file(path, write, self.workspace)).engine, str(path), (path,)
-        )
+        link = open_file(path, write, self.workspace)
+        return Opened(self._portable(link).engine, str(path), (path,))
 
     def _pool(self, engine: Any) -> Opened:
         from roughsql.sql.engines.portable.connect import open_pool
@@ -115,7 +114,7 @@ class Opener:
         return self._portable(link)
 
     def _connection(self, connection: Any, name: str | None) -> Opened:
-        from roughsql.sql.engines.portable.link import Link
+        from roughsql.sql.engines.portable.link import DriverLink
 
         if name is None:
             others = ", ".join(name for name in DIALECTS if name not in NATIVE)
@@ -128,9 +127,9 @@ class Opener:
                 f"For {dialect.title}, pass its address, or a connection of duckdb or psycopg 3, or"
                 " a SparkSession."
             )
-        return self._portable(Link(dialect, connection))
+        return self._portable(DriverLink(dialect, connection))
 
-    def _portable(self, link: "Link") -> Opened:
+    def _portable(self, link: "DriverLink") -> Opened:
         from roughsql.sql.engines.portable.engine import Portable
 
         engine = Portable(self.workspace, catalog_of(link.dialect)(link))

@@ -19,7 +19,7 @@ from roughsql.table.related.joins import Joins
 from roughsql.table.related.links import as_moment
 from roughsql.table.related.scoring import as_of_now
 from roughsql.table.related.source import Joined
-from roughsql.table.related.tables import Table, own
+from roughsql.table.related.tables import JoinSide, own
 
 
 def with_related(
@@ -32,8 +32,10 @@ def with_related(
     """Every column of `rows`, and then the related ones. None of the tables can be looked at."""
     if definitions.has_events:
         definitions = replace(definitions, as_of=_unseen_time(definitions, as_of))
-    unseen = {name: Table.unseen(table, dialect) for name, table in tables.items()}
-    joins = Joins(definitions, Table.unseen(rows, dialect), unseen, dialect, keys_are_checked=False)
+    unseen = {name: JoinSide.unseen(table, dialect) for name, table in tables.items()}
+    joins = Joins(
+        definitions, JoinSide.unseen(rows, dialect), unseen, dialect, keys_are_checked=False
+    )
     values, clauses = joins.columns()
     items = [q.named(value, name, quote=True) for name, value in values.items()]
     every = exp.Column(this=q.star(), table=exp.to_identifier("t"))
@@ -75,14 +77,14 @@ def _unseen_time(definitions: Definitions, given: object) -> Column | datetime:
     return moment
 
 
-def _table(part: Source, name: str, workspace: Workspace, notes: list[str]) -> Table:
+def _table(part: Source, name: str, workspace: Workspace, notes: list[str]) -> JoinSide:
     """A database's table by its name, a file by DuckDB's reader, and anything else as `name`."""
     found = standalone(part, part.fields[0].name, part.reading, workspace)
     if part.reading.table or part.reading.query:
-        return Table.unseen(found.relation, part.engine.dialect.as_spelled())
+        return JoinSide.unseen(found.relation, part.engine.dialect.as_spelled())
     relation = found.relation.copy()
     if found.needs_loading:
         notes.append(f"First load {part.name} as the table {name}.")
         for table in relation.find_all(exp.Table):
             table.set("this", exp.to_identifier(name, quoted=True))
-    return Table(relation, lambda column: found.fields[column.name])
+    return JoinSide(relation, lambda column: found.fields[column.name])

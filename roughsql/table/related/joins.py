@@ -18,7 +18,7 @@ from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.column import Column
 from roughsql.table.related.definitions import Aggregate, Definitions, Feature, Input
 from roughsql.table.related.links import Link
-from roughsql.table.related.tables import Table, is_written, is_zoned
+from roughsql.table.related.tables import JoinSide, is_written, is_zoned
 
 Rows = Query | Relation
 DAY = 86_400
@@ -30,8 +30,8 @@ HAPPENED = q.col(TIME, "t")
 @dataclass(frozen=True)
 class Joins:
     definitions: Definitions
-    base: Table
-    tables: Mapping[str, Table]
+    base: JoinSide
+    tables: Mapping[str, JoinSide]
     dialect: Dialect
     keep: Callable[[Query], Relation] = q.subquery
     """Computes a step ahead. Not knowing that it is small, DuckDB would hash all the events."""

@@ -20,7 +20,7 @@ from roughsql.table.related.joins import Joins
 from roughsql.table.related.links import Link, located, locations, parse_links
 from roughsql.table.related.opening import open_related
 from roughsql.table.related.source import Joined, joined, made
-from roughsql.table.related.tables import Table, described, described_key
+from roughsql.table.related.tables import JoinSide, described, described_key
 from roughsql.table.related.vocabulary import Vocabulary, has_only_dates
 
 
@@ -57,8 +57,8 @@ class Plan:
         links = {
             x.name: located(_described(x, base, sources, moment), places[x.name]) for x in given
         }
-        tables = {name: Table.of(source) for name, source in sources.items()}
-        joins = Joins(Definitions(links, {}, moment), Table.of(base), tables, engine.dialect)
+        tables = {name: JoinSide.of(source) for name, source in sources.items()}
+        joins = Joins(Definitions(links, {}, moment), JoinSide.of(base), tables, engine.dialect)
         rows, keys = _count_keys(joins, base)
         checks.check_unique(joins, engine)
 

@@ -17,7 +17,7 @@ from roughsql.table.related.joins import Joins, has_zone
 from roughsql.table.related.links import Link
 from roughsql.table.related.opening import open_related
 from roughsql.table.related.source import joined
-from roughsql.table.related.tables import Table, described_key, is_zoned
+from roughsql.table.related.tables import JoinSide, described_key, is_zoned
 
 
 def rejoined(
@@ -54,8 +54,8 @@ def rejoined(
         root = next(x for x in definitions.roots if link in definitions.family(x))
         sources[name] = _with_numbers(source, link, usual) if root.time else source
     definitions = replace(definitions, links=links, as_of=moment)
-    tables = {name: Table.of(source) for name, source in sources.items()}
-    joins = Joins(definitions, Table.of(timed if moment else base), tables, engine.dialect)
+    tables = {name: JoinSide.of(source) for name, source in sources.items()}
+    joins = Joins(definitions, JoinSide.of(timed if moment else base), tables, engine.dialect)
     checks.check_unique(joins, engine)
     for link in links.values():
         if link.time and isinstance(moment, Column):  # With one time, no event is joined twice.

@@ -22,7 +22,7 @@ TIMES = (Kind.DATE, Kind.TIMESTAMP)
 
 
 @dataclass(frozen=True)
-class Table:
+class JoinSide:
     """Its cells are those of `relation` under the alias t."""
 
     relation: Relation

@@ -16,7 +16,7 @@ from roughsql.io.sources.files.declared.load import PARSERS, load_declared
 from roughsql.io.sources.files.delimited import load_delimited
 from roughsql.io.sources.files.excel import load_excel
 from roughsql.io.sources.files.formats import STATISTICAL, Format, scannable_format
-from roughsql.io.sources.files.inputs import Input, fetch_inputs, find_inputs
+from roughsql.io.sources.files.inputs import InputFile, fetch_inputs, find_inputs
 from roughsql.io.sources.files.jsonl import load_jsonl, with_quoted_codes
 from roughsql.io.sources.files.locations import find_files, locate
 from roughsql.io.sources.files.parquet import open_parquet
@@ -29,7 +29,7 @@ from roughsql.io.sources.text.columns import TEXT_OPTIONS
 from roughsql.options import Reading
 from roughsql.sql.workspace import Workspace
 
-LOADERS: dict[Format, Callable[[Input, Staging], None]] = {
+LOADERS: dict[Format, Callable[[InputFile, Staging], None]] = {
     Format.DELIMITED: load_delimited,
     Format.EXCEL: load_excel,
     Format.JSON: load_jsonl,
@@ -79,7 +79,7 @@ def open_files(
 
 def _open_inputs(
     location: str,
-    inputs: Sequence[Input],
+    inputs: Sequence[InputFile],
     reading: Reading,
     workspace: Workspace,
     usual: Style | None,
@@ -107,7 +107,7 @@ def _open_inputs(
 
 
 def _open_typed(
-    name: str, inputs: Sequence[Input], reading: Reading, workspace: Workspace
+    name: str, inputs: Sequence[InputFile], reading: Reading, workspace: Workspace
 ) -> Source:
     if inputs[0].format is Format.PARQUET:
         return Source(workspace.local, *open_parquet(inputs, workspace.local), name)
@@ -121,6 +121,6 @@ def _open_typed(
     return open_stats(name, inputs, reading.encoding, workspace)
 
 
-def _origins(inputs: Sequence[Input]) -> tuple[Path, ...]:
+def _origins(inputs: Sequence[InputFile]) -> tuple[Path, ...]:
     every = [*inputs, *(file.companion for file in inputs if file.companion)]
     return tuple(dict.fromkeys(file.origin for file in every if file.origin))

@@ -11,7 +11,7 @@ from pathlib import Path
 from duckdb import NotImplementedException
 
 from roughsql.errors import InputError, RoughSQLError
-from roughsql.io.sources.files.inputs import Input, path_literal
+from roughsql.io.sources.files.inputs import InputFile, path_literal
 from roughsql.io.sources.files.layout import SAMPLE_RECORDS, FileLayout, find_layout
 from roughsql.io.sources.files.margins import LAST_RECORDS, footer_length
 from roughsql.io.sources.files.records import PADDING, SPACES, TEXT_FORMULA, Splitter, TextRecord
@@ -23,7 +23,7 @@ from roughsql.sql.syntax import Expr
 BLOCK = 1 << 20
 
 
-def load_delimited(file: Input, staging: Staging) -> None:
+def load_delimited(file: InputFile, staging: Staging) -> None:
     """The first lines decide the layout. DuckDB loads the rows, or if it can't, Python does."""
     file = staging.in_utf8(file)
     with file.open() as text:
@@ -56,7 +56,7 @@ def load_delimited(file: Input, staging: Staging) -> None:
     staging.adopt(replace(layout.style, untidy=is_untidy), layout.notes)
 
 
-def _stream(file: Input, layout: FileLayout, staging: Staging) -> bool:
+def _stream(file: InputFile, layout: FileLayout, staging: Staging) -> bool:
     """Load the rows as they lie, and say if they had padding. Fails where `Splitter` is needed."""
     style, padding = layout.style, PADDING.replace(layout.style.separator, "")
     with file.open() as text:

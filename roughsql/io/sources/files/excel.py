@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from roughsql.errors import InputError, listed, unknown
-from roughsql.io.sources.files.inputs import Input
+from roughsql.io.sources.files.inputs import InputFile
 from roughsql.io.sources.files.layout import find_layout
 from roughsql.io.sources.files.packing import CONTENT_TYPES
 from roughsql.io.sources.files.records import PADDING, TextRecord
@@ -28,7 +28,7 @@ Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of the first and the last of some merged cells, from 0."""
 
 
-def load_excel(file: Input, staging: Staging) -> None:
+def load_excel(file: InputFile, staging: Staging) -> None:
     grid, merges = _read_sheet(file, staging)
     _fill_merged(grid, merges, across=False)
     margin = min(
@@ -64,7 +64,7 @@ def _fill_merged(grid: list[list[Any]], merges: Iterable[Merge], across: bool) -
                 row[left:end] = [rows[0][left]] * (end - left)
 
 
-def _read_sheet(file: Input, staging: Staging) -> tuple[list[list[Any]], list[Merge]]:
+def _read_sheet(file: InputFile, staging: Staging) -> tuple[list[list[Any]], list[Merge]]:
     """The rows of the sheet to read, and its merged cells."""
     from python_calamine import CalamineWorkbook
 
@@ -87,14 +87,14 @@ def _read_sheet(file: Input, staging: Staging) -> tuple[list[list[Any]], list[Me
         raise _unreadable(file, error) from error
 
 
-def _unreadable(file: Input, cause: object) -> InputError:
+def _unreadable(file: InputFile, cause: object) -> InputError:
     return InputError(
         f"{file.name} is not a spreadsheet that can be read ({cause}). Open it in Excel, and save"
         " it again as xlsx, without a password."
     )
 
 
-def _outline(file: Input, staging: Staging) -> tuple[bool, bool]:
+def _outline(file: InputFile, staging: Staging) -> tuple[bool, bool]:
     """Whether a book is an ods file, and whether it is an xlsx file with a percent format."""
     with file.path.open("rb") as stream:
         if stream.read(2) != b"PK":
@@ -141,7 +141,7 @@ def _chosen_sheet(book: Any, with_merges: bool, file: str, staging: Staging) -> 
     return filled[0] if filled else None
 
 
-def _percent_cells(file: Input, sheet: str) -> Iterable[tuple[int, int]]:
+def _percent_cells(file: InputFile, sheet: str) -> Iterable[tuple[int, int]]:
     """The row and column of each cell of an xlsx file that shows its number as a percentage.
 
     calamine gives no formats, and openpyxl is slow, so it reads only a book that has such a format.

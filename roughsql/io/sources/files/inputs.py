@@ -14,7 +14,7 @@ from roughsql.errors import InputError
 from roughsql.io.sources.files.declared.c45 import is_c45
 from roughsql.io.sources.files.declared.rseslib import is_rseslib_header
 from roughsql.io.sources.files.formats import Format, first_lines, format_of
-from roughsql.io.sources.files.locations import Listing, find_files, locate
+from roughsql.io.sources.files.locations import FoundFile, find_files, locate
 from roughsql.io.sources.files.packing import CODECS, codec_of, is_workbook, members, plain_name
 from roughsql.io.sources.lake.folders import Place
 from roughsql.io.sources.lake.secrecy import reading
@@ -33,7 +33,7 @@ COMPANIONS = {
 
 
 @dataclass(frozen=True)
-class Input:
+class InputFile:
     name: str
     """What messages call it."""
     path: Path
@@ -41,10 +41,10 @@ class Input:
     origin: Path | None
     """The user's own file. None for standard input and for a file on a server."""
     format: Format
-    companion: "Input | None" = None
+    companion: "InputFile | None" = None
     """The file beside it that declares its columns or labels its values."""
 
-    def undeclared(self) -> "Input":
+    def undeclared(self) -> "InputFile":
         """As plain delimited text, if only a file beside it makes it anything else."""
         is_declared = self.companion and self.format is not Format.SAS
         return replace(self, format=Format.DELIMITED, companion=None) if is_declared else self
@@ -53,7 +53,7 @@ class Input:
         """A UTF-8 file as text, with its line ends as they are."""
         return self.path.open(encoding="utf-8-sig", newline="")
 
-    def in_utf8(self, encoding: str | None, workspace: Workspace) -> "Input":
+    def in_utf8(self, encoding: str | None, workspace: Workspace) -> "InputFile":
         """A copy in UTF-8. Without `encoding`, the file may be Unicode or Windows-1252."""
         from bs4.dammit import UnicodeDammit
 
@@ -88,7 +88,7 @@ def path_literal(path: Path) -> Expr:
     return q.lit(glob.escape(str(path.absolute())))
 
 
-def find_inputs(location: str, workspace: Workspace) -> list[Input]:
+def find_inputs(location: str, workspace: Workspace) -> list[InputFile]:
     if location != "-":
         return fetch_inputs(find_files(locate(location)), workspace)
     if sys.stdin.isatty():
@@ -98,7 +98,7 @@ def find_inputs(location: str, workspace: Workspace) -> list[Input]:
     return _inputs(_File(piped, "standard input", None), workspace)
 
 
-def fetch_inputs(found: Sequence[Listing], workspace: Workspace) -> list[Input]:
+def fetch_inputs(found: Sequence[FoundFile], workspace: Workspace) -> list[InputFile]:
     inputs = []
     for place, member in found:
         origin = place if isinstance(place, Path) and place.is_file() else None
@@ -129,7 +129,7 @@ class _File(NamedTuple):
         return None
 
 
-def _inputs(file: _File, workspace: Workspace, member: str | None = None) -> list[Input]:
+def _inputs(file: _File, workspace: Workspace, member: str | None = None) -> list[InputFile]:
     if file.suffix in COMPANIONS:
         return [_declared_by(file, workspace)]
     path = _unpacked(file, workspace)
@@ -144,11 +144,11 @@ def _inputs(file: _File, workspace: Workspace, member: str | None = None) -> lis
                 return [found for inner in inside for found in _inputs(inner, workspace)]
     elif file.suffix == ".zip" and head.startswith(b"PK"):
         raise InputError(f"{file.name} is a damaged zip archive.")
-    found = Input(file.name, path, file.origin, format_of(file.name, file.suffix, head))
+    found = InputFile(file.name, path, file.origin, format_of(file.name, file.suffix, head))
     return [_with_companion(found, file, workspace)]
 
 
-def _with_companion(found: Input, file: _File, workspace: Workspace) -> Input:
+def _with_companion(found: InputFile, file: _File, workspace: Workspace) -> InputFile:
     if found.format is Format.SAS and (catalog := file.beside("*.sas7bcat", "formats.sas7bcat")):
         return replace(found, companion=_as(Format.SAS, catalog, workspace))
     for suffix, (format_, declared) in COMPANIONS.items():
@@ -161,7 +161,7 @@ def _with_companion(found: Input, file: _File, workspace: Workspace) -> Input:
     return found
 
 
-def _declared_by(file: _File, workspace: Workspace) -> Input:
+def _declared_by(file: _File, workspace: Workspace) -> InputFile:
     """The rows of a .names or .hdr file that the user named."""
     format_, suffixes = COMPANIONS[file.suffix]
     rows = file.beside(*(f"*{suffix}" for suffix in suffixes))
@@ -175,8 +175,8 @@ def _declared_by(file: _File, workspace: Workspace) -> Input:
     return replace(found, companion=_as(format_, file, workspace))
 
 
-def _as(format_: Format, file: _File, workspace: Workspace) -> Input:
-    return Input(file.name, _unpacked(file, workspace), file.origin, format_)
+def _as(format_: Format, file: _File, workspace: Workspace) -> InputFile:
+    return InputFile(file.name, _unpacked(file, workspace), file.origin, format_)
 
 
 def _unpacked(file: _File, workspace: Workspace) -> Path:

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind, Source
-from roughsql.io.sources.files.inputs import Input, path_literal, scratch_path
+from roughsql.io.sources.files.inputs import InputFile, path_literal, scratch_path
 from roughsql.io.sources.files.records import TextRecord, too_long
 from roughsql.io.sources.files.staging import Staging, find, reader
 from roughsql.io.sources.style import Form
@@ -23,7 +23,7 @@ LONGEST_OBJECT = 16 << 20
 """Bytes, as in DuckDB's reader."""
 
 
-def load_jsonl(file: Input, staging: Staging) -> None:
+def load_jsonl(file: InputFile, staging: Staging) -> None:
     """DuckDB loads regular UTF-8 as it lies. Any other file is first rewritten, or refused."""
     if staging.reading.encoding is None:
         with suppress(InputError):
@@ -52,7 +52,7 @@ def with_quoted_codes(source: Source) -> Source:
     return replace(source, fields=tuple(fields))
 
 
-def _load(file: Input, staging: Staging) -> None:
+def _load(file: InputFile, staging: Staging) -> None:
     objects = reader(
         "read_json_objects",
         path_literal(file.path),
@@ -106,7 +106,7 @@ def _key_types(objects: Relation, staging: Staging) -> dict[str, set[str]]:
     return found
 
 
-def _rows(file: Input) -> Iterator[tuple[int, dict[str, Any]]]:
+def _rows(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object, and its line."""
     with file.open() as stream:
         text = stream.read()

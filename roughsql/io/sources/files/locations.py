@@ -14,7 +14,7 @@ DATA_SUFFIXES = (".parquet", ".orc", ".avro")
 """The files in which the tables of a lake keep rows."""
 
 
-class Listing(NamedTuple):
+class FoundFile(NamedTuple):
     file: Place
     member: str | None = None
     """The name or pattern to read, if the file is a zip archive."""
@@ -32,20 +32,20 @@ def locate(location: str) -> Place:
     return Path(os.path.expanduser(location))
 
 
-def find_files(place: Place) -> list[Listing]:
+def find_files(place: Place) -> list[FoundFile]:
     """The files in the order of their names."""
     if isinstance(place, Remote) and not isinstance(place, Bucket):
         file, mark, member = place.path.partition(".zip/")
-        return [Listing(place.at(f"{file}.zip"), member) if mark and member else Listing(place)]
+        return [FoundFile(place.at(f"{file}.zip"), member) if mark and member else FoundFile(place)]
     if place.is_dir():
         raise _is_a_folder(place)
     if place.exists():
-        return [Listing(place)]
+        return [FoundFile(place)]
     for archive in place.parents:
         if archive.name.lower().endswith(".zip") and archive.is_file():
-            return [Listing(archive, str(place).removeprefix(f"{archive}{os.sep}"))]
+            return [FoundFile(archive, str(place).removeprefix(f"{archive}{os.sep}"))]
     if any(mark in str(place) for mark in "*?["):
-        return [Listing(file) for file in _matches(place)]
+        return [FoundFile(file) for file in _matches(place)]
     if isinstance(place, Bucket):
         raise InputError(f"There is no file {str(place)!r}.")
     if not place.parent.is_dir():

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from roughsql.errors import InputError, RoughSQLError
 from roughsql.io.sources.fields import Field, describe
-from roughsql.io.sources.files.inputs import Input, path_literal
+from roughsql.io.sources.files.inputs import InputFile, path_literal
 from roughsql.io.sources.files.names import refuse_repeats
 from roughsql.io.sources.files.staging import different_columns, reader
 from roughsql.sql import syntax as q
@@ -16,7 +16,7 @@ from roughsql.sql.engines.duckdb import DuckDB
 from roughsql.sql.syntax import Expr, Relation
 
 
-def open_parquet(inputs: Sequence[Input], engine: DuckDB) -> tuple[Relation, tuple[Field, ...]]:
+def open_parquet(inputs: Sequence[InputFile], engine: DuckDB) -> tuple[Relation, tuple[Field, ...]]:
     paths = exp.Array(expressions=[path_literal(file.path) for file in inputs])
     # Without union_by_name, later files would be cast to the first one's types.
     option = {"hive_partitioning": False} if len(inputs) == 1 else {"union_by_name": True}

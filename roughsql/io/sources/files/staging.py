@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from roughsql.errors import InputError, listed
 from roughsql.io.sources.fields import Field, Kind, Source
-from roughsql.io.sources.files.inputs import Input, path_literal, scratch_path
+from roughsql.io.sources.files.inputs import InputFile, path_literal, scratch_path
 from roughsql.io.sources.files.margins import TOTAL
 from roughsql.io.sources.files.records import LONGEST_RECORD, TextRecord, too_long
 from roughsql.io.sources.style import Style
@@ -68,7 +68,7 @@ class Staging:
         self._held: set[str] = set()
         self._first_file = ""
 
-    def in_utf8(self, file: Input) -> Input:
+    def in_utf8(self, file: InputFile) -> InputFile:
         """The file itself, or a copy if it has another encoding."""
         if self.reading.encoding is None and is_utf8(file.path):
             return file

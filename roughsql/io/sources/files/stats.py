@@ -14,7 +14,7 @@ from roughsql.errors import InputError
 from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.io.sources.files.arrow import shared_schema
 from roughsql.io.sources.files.formats import Format
-from roughsql.io.sources.files.inputs import Input
+from roughsql.io.sources.files.inputs import InputFile
 from roughsql.io.sources.frames import open_frame
 from roughsql.io.sources.lake.secrecy import library, reading
 from roughsql.sql import syntax as q
@@ -92,7 +92,7 @@ class LabelledField(Field):
 
 
 def open_stats(
-    name: str, inputs: Sequence[Input], encoding: str | None, workspace: Workspace
+    name: str, inputs: Sequence[InputFile], encoding: str | None, workspace: Workspace
 ) -> Source:
     parts = {file.name: _read(file, encoding) for file in inputs}
     _, labels, nominal = parts[inputs[0].name]
@@ -110,7 +110,7 @@ def open_stats(
     return replace(source, fields=tuple(fields), name=name)
 
 
-def _read(file: Input, encoding: str | None) -> tuple[pa.Table, dict[str, Labels], set[str]]:
+def _read(file: InputFile, encoding: str | None) -> tuple[pa.Table, dict[str, Labels], set[str]]:
     """The table of codes, the labels of each column, and the columns declared to be nominal."""
     pyreadstat = library("pyreadstat", "stats", file.format)
     reader, calendar = READERS[file.format]

@@ -11,7 +11,7 @@ from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.io.sources.style import BLANKS, Form, Style
 from roughsql.io.sources.text.census import Head, heads, settle
 from roughsql.io.sources.text.field import TextField
-from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.judgement import CellNote, Hints, Judgement
 from roughsql.io.sources.text.kinds import judge, judge_as
 from roughsql.io.sources.text.numbers import shown_mark
 
@@ -189,7 +189,7 @@ def _warn(source: Source, verdicts: Mapping[TextField, Judgement]) -> None:
     for field, verdict in verdicts.items():
         if verdict.rival and verdict.doubt:
             cell, text = verdict.doubt
-            notes[field] = Note(cell, f"{text} Until then, that column is text.")
+            notes[field] = CellNote(cell, f"{text} Until then, that column is text.")
         elif verdict.note and (field.loaded or verdict.kind is not Kind.NOMINAL):
             notes[field] = verdict.note
     for field in list(notes)[:MOST_WARNINGS]:
@@ -198,7 +198,7 @@ def _warn(source: Source, verdicts: Mapping[TextField, Judgement]) -> None:
         source.engine.progress.warn(f"{source.name}: there are such cells in {listed(more)} too.")
 
 
-def _said(note: Note, field: TextField, source: Source) -> str:
+def _said(note: CellNote, field: TextField, source: Source) -> str:
     text = note.text.format(cell=repr(note.cell[:60]), name=repr(field.name))
     return f"{field.place(note.cell) or source.name}: {text}"
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text import shapes
-from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.judgement import CellNote, Hints, Judgement
 from roughsql.io.sources.text.shapes import whole_cell
 
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
@@ -55,7 +55,7 @@ def judge_dates(cells: Collection[str], hints: Hints) -> Judgement:
     rival = Form(dates=tuple(set(others[0].values())))
     choices = " or ".join(f"--date-format {one.dates[0]}" for one in (form, rival))
     text = "no date in {name} shows whether {cell} has its day or its month first."
-    doubt = Note(min(best), f"{text} Pass {choices}.")
+    doubt = CellNote(min(best), f"{text} Pass {choices}.")
     return Judgement(kind, form, strays, settled, doubt=doubt, rival=rival)
 
 

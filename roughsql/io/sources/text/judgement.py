@@ -25,7 +25,7 @@ class Hints:
     """Whether numbers are read for a model that has no record, as its release read them."""
 
 
-class Note(NamedTuple):
+class CellNote(NamedTuple):
     """Something to tell the user, after the place where `cell` first stands."""
 
     cell: str
@@ -41,8 +41,8 @@ class Judgement:
     """The cells that `form` doesn't read as `kind`."""
     settled: str | None = None
     """A pattern for cells that can't change this verdict. None if no cell can."""
-    note: Note | None = None
-    doubt: Note | None = None
+    note: CellNote | None = None
+    doubt: CellNote | None = None
     """Why the cells can't be read as values until the user says how."""
     by_custom: bool = False
     """Whether something other than the cells settled their decimal mark."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import judge_dates, judge_times
-from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.judgement import CellNote, Hints, Judgement
 from roughsql.io.sources.text.months import judge_months
 from roughsql.io.sources.text.numbers import judge_numbers
 from roughsql.io.sources.text.shapes import NOT_AVAILABLE, ORDERED, either, whole_cell
@@ -45,11 +45,11 @@ def judge(cells: Collection[str], hints: Hints) -> Judgement:
     if words and found.kind is Kind.NUMBER:
         form = replace(form, words=found.strays)
         text = "{cell} is not a number like the rest of {name}, so it counts as a value of its own."
-        note = note or Note(found.strays[0], text)
+        note = note or CellNote(found.strays[0], text)
     elif words:
         form = replace(form, missing=(*gaps, *found.strays))
         text = f"{{cell}} is not a {found.kind} like the rest of {{name}}, so it counts as missing."
-        note = Note(found.strays[0], text)
+        note = CellNote(found.strays[0], text)
     return replace(found, form=form, note=note)
 
 
@@ -96,7 +96,7 @@ def _as_text(cells: Collection[str], found: Judgement, fitting: int) -> Judgemen
     if fitting > words and found.kind is not Kind.NOMINAL:
         text = f"{{cell}} is not a {found.kind} like most of {{name}}, so that column is text."
         is_stray = fitting > MANY_VALUES or not re.search("[0-9]", found.strays[0])
-        note = Note(found.strays[0], text) if is_stray else None
+        note = CellNote(found.strays[0], text) if is_stray else None
     return Judgement(
         Kind.NOMINAL,
         Form(truths=next(truths, ())),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import formats_of
-from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.judgement import CellNote, Hints, Judgement
 from roughsql.io.sources.text.shapes import MONTH, either, whole_cell
 
 FORMATS = (
@@ -42,7 +42,7 @@ def judge_months(cells: Collection[str], hints: Hints, other: Judgement) -> Judg
     if may_be_numbers or any("%y" in one for one in form.dates):
         option = "--numeric" if may_be_numbers else "--nominal"
         text = "{cell} in {name} is read as a month and its year. If it isn't one, pass "
-        note = Note(months[0], text + option)
+        note = CellNote(months[0], text + option)
     return Judgement(Kind.DATE, form, tuple(sorted(set(cells) - set(months))), settled, note)
 
 

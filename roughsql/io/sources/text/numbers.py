@@ -13,7 +13,7 @@ from typing import NamedTuple
 from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text import shapes
-from roughsql.io.sources.text.judgement import Hints, Judgement, Note
+from roughsql.io.sources.text.judgement import CellNote, Hints, Judgement
 from roughsql.io.sources.text.shapes import CODE, FIGURES, IN_DOUBT, WHOLE, Numeral, either
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -97,7 +97,7 @@ def judge_numbers(cells: Collection[str], hints: Hints) -> Judgement:
     settled = either(plain, *sorted({found.pattern for found in kinds}))
     if code := min((c for c, found in amounts.items() if found.figure is CODE), default=None):
         text = "digits such as {cell} are read as codes in {name}. For amounts, pass --numeric."
-        return Judgement(Kind.NOMINAL, form, strays, settled, Note(code, text), doubt)
+        return Judgement(Kind.NOMINAL, form, strays, settled, CellNote(code, text), doubt)
     is_shown = any(found.figure.decimal for found in kinds)
     by_custom = not is_shown and not signs.isdisjoint(".,")
     return Judgement(Kind.NUMBER, form, strays, settled, note, doubt, by_custom)
@@ -128,7 +128,9 @@ def _unit(amounts: Collection[Amount], hints: Hints) -> str:
     return unit if 2 * units[unit] > len(amounts) and is_measured else ""
 
 
-def _decimal(amounts: Mapping[str, Amount], hints: Hints) -> tuple[str, Note | None, Note | None]:
+def _decimal(
+    amounts: Mapping[str, Amount], hints: Hints
+) -> tuple[str, CellNote | None, CellNote | None]:
     """The decimal mark, a note if it is only the likelier one, and a doubt if neither is."""
     if hints.decimal:
         return hints.decimal, None, None
@@ -145,10 +147,10 @@ def _decimal(amounts: Mapping[str, Amount], hints: Hints) -> tuple[str, Note | N
     subject = f"the {'point' if open_[cell] == '.' else 'comma'} in {{cell}}, in {{name}},"
     if not mark:
         advice = "Pass --decimal , or --decimal . to say which mark decimals take."
-        return "", None, Note(cell, f"{subject} may mark decimals or thousands. {advice}")
+        return "", None, CellNote(cell, f"{subject} may mark decimals or thousands. {advice}")
     taken = "decimals" if mark == open_[cell] else "thousands"
     text = f"{subject} is taken to mark {taken}. If it doesn't, pass --decimal {OTHER_MARK[mark]}"
-    return mark, None if is_sure else Note(cell, text), None
+    return mark, None if is_sure else CellNote(cell, text), None
 
 
 def _likelier(

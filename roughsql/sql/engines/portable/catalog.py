@@ -12,7 +12,7 @@ import pyarrow as pa
 from sqlglot import exp
 
 from roughsql.sql import syntax as q
-from roughsql.sql.engines.portable.link import Link
+from roughsql.sql.engines.portable.link import DriverLink
 from roughsql.sql.syntax import Expr
 
 T = exp.DType
@@ -106,7 +106,7 @@ class Catalog:
     is_local: ClassVar[bool] = False
     """Whether its rows are on this machine already."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: DriverLink) -> None:
         self.link = link
         self.sql = link.dialect.render
 

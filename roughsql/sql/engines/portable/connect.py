@@ -1,7 +1,7 @@
-"""Opens a URL, a SQLite file, a SQLAlchemy engine or a DB-API connection as a `Link`."""
+"""Opens a URL, a SQLite file, a SQLAlchemy engine or a DB-API connection as a `DriverLink`."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from roughsql.errors import InputError
 from roughsql.sql.engines.dialect import Dialect
-from roughsql.sql.engines.portable.link import Link, brief
+from roughsql.sql.engines.portable.link import DriverLink, brief
 from roughsql.sql.engines.registry import dialect_named
 from roughsql.sql.engines.warehouse import ENCODE
 
@@ -27,7 +27,7 @@ DRIVER_PACKAGES = {
 SECRET_WORDS = ("password", "token", "secret", "key", "credential")
 
 
-def open_file(path: Path, write: bool, stack: ExitStack) -> Link:
+def open_file(path: Path, write: bool, stack: ExitStack) -> DriverLink:
     """A SQLite file. One transaction gives the run one snapshot."""
 
     def connect() -> sqlite3.Connection:
@@ -40,7 +40,7 @@ def open_file(path: Path, write: bool, stack: ExitStack) -> Link:
     return _link(dialect_named("sqlite"), connect)
 
 
-def open_url(address: str, dialect: Dialect, stack: ExitStack) -> Link:
+def open_url(address: str, dialect: Dialect, stack: ExitStack) -> DriverLink:
     """Errors are raised without their causes, since those may quote the address."""
     package = DRIVER_PACKAGES.get(dialect.name, f"'roughsql[{dialect.name}]'")
     absent = InputError(
@@ -66,7 +66,7 @@ def open_url(address: str, dialect: Dialect, stack: ExitStack) -> Link:
     return open_pool(engine, dialect, stack)
 
 
-def open_pool(engine: Any, dialect: Dialect, stack: ExitStack) -> Link:
+def open_pool(engine: Any, dialect: Dialect, stack: ExitStack) -> DriverLink:
     """A connection from a SQLAlchemy engine, which gets it back at the end."""
 
     def release(pooled: Any) -> None:
@@ -83,9 +83,9 @@ def open_pool(engine: Any, dialect: Dialect, stack: ExitStack) -> Link:
     return _link(dialect, connect, [f(word) for word in words for f in (str, quote, quote_plus)])
 
 
-def _link(dialect: Dialect, connect: Callable[[], Any], secrets: list[str] | None = None) -> Link:
+def _link(dialect: Dialect, connect: Callable[[], Any], secrets: Sequence[str] = ()) -> DriverLink:
     try:
-        return Link(dialect, connect(), connect, secrets or ())
+        return DriverLink(dialect, connect(), connect, secrets)
     except Exception as error:
-        cause = brief(error, secrets or ())
+        cause = brief(error, secrets)
         raise InputError(f"Can't connect to {dialect.title}. {cause}.") from None

@@ -29,7 +29,7 @@ class Result(NamedTuple):
 
 
 @dataclass
-class Link:
+class DriverLink:
     dialect: Dialect
     connection: Any
     reconnect: Callable[[], Any] | None = None

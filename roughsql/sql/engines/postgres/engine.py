@@ -14,9 +14,9 @@ from roughsql.sql.engines.base import Held, Row, public_table
 from roughsql.sql.engines.postgres.cells import array_text, data_type, from_csv
 from roughsql.sql.engines.postgres.dialect import POSTGRES
 from roughsql.sql.engines.postgres.lineage import kin
-from roughsql.sql.engines.postgres.plans import Plan
-from roughsql.sql.engines.postgres.publish import Content, Publisher, refuse_long
-from roughsql.sql.engines.postgres.session import Connection, Session
+from roughsql.sql.engines.postgres.plans import QueryPlan
+from roughsql.sql.engines.postgres.publish import Content, PostgresPublisher, refuse_long
+from roughsql.sql.engines.postgres.session import Connection, PostgresSession
 from roughsql.sql.engines.rules import constant_type
 from roughsql.sql.engines.trial import try_out
 from roughsql.sql.engines.warehouse import Warehouse, tables_named, whole
@@ -49,7 +49,7 @@ class Postgres(Warehouse):
 
     def __init__(self, workspace: Workspace, connection: Connection) -> None:
         super().__init__(workspace)
-        self._session = Session(connection)
+        self._session = PostgresSession(connection)
         self._tables: dict[str, int] = {}  # the rows in each temporary table
         self._to_copy: list[str] = []  # clauses that become tables before the first scan
         self._tables_read: set[tuple[str, str]] = set()
@@ -199,7 +199,7 @@ class Postgres(Warehouse):
                     for column, type_ in zip(names, types, strict=True)
                 )
                 contents[name] = Content(self.sql(exp.select(*blank).limit(0)), rows)
-        Publisher(self._session, self.running, self._tables_read).publish(contents, drop)
+        PostgresPublisher(self._session, self.running, self._tables_read).publish(contents, drop)
 
     def close(self) -> None:
         if self._seed is not None:  # a seed outlasts its transaction
@@ -220,7 +220,7 @@ class Postgres(Warehouse):
         items = [q.named(q.call("UNNEST", a), n) for n, a in zip(columns, arrays, strict=True)]
         return exp.Subquery(this=exp.Select(expressions=items))
 
-    def _make_repeatable(self, plan: Plan, volatile: Mapping[str, bool]) -> None:
+    def _make_repeatable(self, plan: QueryPlan, volatile: Mapping[str, bool]) -> None:
         """See to it that a source that can't be copied has the same rows in every statement."""
         no_copy = "and this connection may not copy them to a temporary table"
         if not self._session.has_snapshot:
@@ -267,11 +267,11 @@ class Postgres(Warehouse):
         self._tables[name] = rows
         return q.table(name)
 
-    def _plan(self, sql: str) -> Plan:
+    def _plan(self, sql: str) -> QueryPlan:
         [(explained,)] = self._catalog(f"EXPLAIN (VERBOSE, FORMAT JSON) {sql}")
-        return Plan.of(explained[0]["Plan"])
+        return QueryPlan.of(explained[0]["Plan"])
 
-    def _kin(self, sql: str, plan: Plan) -> set[tuple[str, str]]:
+    def _kin(self, sql: str, plan: QueryPlan) -> set[tuple[str, str]]:
         """The plan sees through inlined functions; the text names views and pruned parts."""
         planned = (exp.table_(table, db=schema, quoted=True) for schema, table in plan.tables)
         named = (t for t in tables_named(sql, self.dialect) if not t.catalog)

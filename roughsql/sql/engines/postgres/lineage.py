@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from roughsql.sql.engines.postgres.session import Session
+from roughsql.sql.engines.postgres.session import PostgresSession
 
 KIN = r"""
 WITH RECURSIVE mentioned(word) AS (
@@ -33,7 +33,9 @@ JOIN pg_class AS c ON c.oid = id JOIN pg_namespace AS n ON n.oid = relnamespace
 """
 
 
-def kin(session: Session, names: Iterable[str], functions: Iterable[str]) -> set[tuple[str, str]]:
+def kin(
+    session: PostgresSession, names: Iterable[str], functions: Iterable[str]
+) -> set[tuple[str, str]]:
     """These relations, what their views read, their partitions and heirs, and all their parents.
 
     Names are written as in SQL. A partition's siblings hold none of its rows, and are left out.

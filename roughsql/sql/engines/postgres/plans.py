@@ -9,7 +9,7 @@ PLAIN_NODES = {"Seq Scan", "Append", "Gather", "Result", "Subquery Scan"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class QueryPlan:
     rows: float
     """The planner's estimate."""
     is_plain: bool

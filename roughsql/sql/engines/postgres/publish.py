@@ -9,7 +9,7 @@ from roughsql.errors import InputError
 from roughsql.sql.engines.base import public_table
 from roughsql.sql.engines.postgres.cells import to_csv
 from roughsql.sql.engines.postgres.dialect import POSTGRES
-from roughsql.sql.engines.postgres.session import Session
+from roughsql.sql.engines.postgres.session import PostgresSession
 from roughsql.sql.engines.warehouse import reads_it
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Publisher:
-    session: Session
+class PostgresPublisher:
+    session: PostgresSession
     running: Callable[[str], AbstractContextManager[None]]
     sources: Collection[tuple[str, str]]
 

@@ -47,7 +47,7 @@ def connect(address: str) -> Connection:
         raise InputError(f"Can't connect to PostgreSQL. {cause}") from None
 
 
-class Session:
+class PostgresSession:
     """Everything is rolled back at the end, unless `keep` was called.
 
     A savepoint follows each change, so that the run can go on after a failed or cancelled

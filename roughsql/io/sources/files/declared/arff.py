@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine, filled
 from roughsql.io.sources.files.names import refuse_repeats
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -23,13 +23,13 @@ DATE_PARTS = {
 """Java's date letters, and Python's."""
 
 
-def parse_arff(header: Iterator[Line], body: Iterator[Line]) -> Declared:
+def parse_arff(header: Iterator[TextLine], body: Iterator[TextLine]) -> Declared:
     attributes = _header(filled(header, "%"))
     rows = ((line, _row(line.text, attributes, line.place)) for line in filled(body, "%"))
     return Declared(attributes, rows)
 
 
-def _header(lines: Iterator[Line]) -> list[Declaration]:
+def _header(lines: Iterator[TextLine]) -> list[Declaration]:
     """Read through @data. KEEL's outputs are decisions."""
     attributes: list[Declaration] = []
     names: set[str] = set()

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine, filled
 
 COMMENT = re.compile(r"(?<!\\)\|.*")
 PERIOD = re.compile(r"(?<!\\)\.(?:\s+|$)")
 COLON, COMMA = re.compile(r"(?<!\\):"), re.compile(r"(?<!\\),")
 
 
-def parse_c45(header: Iterator[Line], body: Iterator[Line]) -> Declared:
+def parse_c45(header: Iterator[TextLine], body: Iterator[TextLine]) -> Declared:
     """The first entry lists the classes, which end each row. In C5.0 it may name an attribute."""
     entries = _entries(header)
     classes = next(entries, None)
@@ -37,18 +37,20 @@ def parse_c45(header: Iterator[Line], body: Iterator[Line]) -> Declared:
 def is_c45(names: list[str], rows: list[str]) -> bool:
     """Whether the lines of a .names file declare these rows. Most such files at UCI are prose."""
     try:
-        declared = parse_c45(*((Line("", 0, text) for text in lines) for lines in (names, rows)))
+        declared = parse_c45(
+            *((TextLine("", 0, text) for text in lines) for lines in (names, rows))
+        )
     except InputError:
         return False
     width = len(declared.attributes)
     return any(len(values) >= width and not any(values[width:]) for _, values in declared.rows)
 
 
-def _uncommented(lines: Iterator[Line]) -> Iterator[Line]:
+def _uncommented(lines: Iterator[TextLine]) -> Iterator[TextLine]:
     return filled(line._replace(text=COMMENT.sub("", line.text)) for line in lines)
 
 
-def _entries(lines: Iterator[Line]) -> Iterator[Line]:
+def _entries(lines: Iterator[TextLine]) -> Iterator[TextLine]:
     """An entry ends at a period before a space, or with a line that ends in no comma or colon."""
     lines = _uncommented(lines)
     for line in lines:
@@ -58,7 +60,7 @@ def _entries(lines: Iterator[Line]) -> Iterator[Line]:
         yield from filled(line._replace(text=entry) for entry in PERIOD.split(text))
 
 
-def _attribute(entry: Line) -> Declaration:
+def _attribute(entry: TextLine) -> Declaration:
     name, *rest = map(_plain, COLON.split(entry.text, maxsplit=1))
     type_ = "".join(rest).lower()
     if type_ == "continuous":

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from roughsql.errors import unknown
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine, filled
 from roughsql.io.sources.text.shapes import NUMBER
 
 ENTRY = re.compile(r"([-+]?)\s*([^:]+?)\s*:\s*(.+)")
@@ -18,7 +18,7 @@ def is_jmaf(lines: list[str]) -> bool:
     return any(line.strip().upper() == "**ATTRIBUTES" for line in lines[:100])
 
 
-def parse_jmaf(header: Iterator[Line], _: Iterator[Line]) -> Declared:
+def parse_jmaf(header: Iterator[TextLine], _: Iterator[TextLine]) -> Declared:
     lines, section = filled(header), ""
     types: list[tuple[str, str]] = []
     roles: dict[str, Role] = {}
@@ -49,7 +49,7 @@ def parse_jmaf(header: Iterator[Line], _: Iterator[Line]) -> Declared:
     return Declared(attributes, ((line, re.split(r"\s*,\s*|\s+", line.text)) for line in examples))
 
 
-def _entry(line: Line, lines: Iterator[Line]) -> tuple[str, ...]:
+def _entry(line: TextLine, lines: Iterator[TextLine]) -> tuple[str, ...]:
     text = line.text
     while "[" in text and "]" not in text and (more := next(lines, None)):
         text += more.text

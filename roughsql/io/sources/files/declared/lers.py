@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine, filled
 
 HEADER = re.compile(r"<([A-Za-z\s]*)>\s*\[([^\]]*)\]")
 ROLES = {"d": Role.DECISION, "x": Role.IGNORED}
@@ -17,7 +17,7 @@ def is_lers(lines: list[str]) -> bool:
     return bool(re.match(r"\s*<[A-Za-z\s]*>\s*\[", " ".join(x.partition("!")[0] for x in lines)))
 
 
-def parse_lers(header: Iterator[Line], _: Iterator[Line]) -> Declared:
+def parse_lers(header: Iterator[TextLine], _: Iterator[TextLine]) -> Declared:
     lines = filled(line._replace(text=line.text.partition("!")[0]) for line in header)
     line = next(lines)
     while "]" not in line.text and (more := next(lines, None)):
@@ -38,7 +38,7 @@ def parse_lers(header: Iterator[Line], _: Iterator[Line]) -> Declared:
     return Declared(attributes, _rows(lines, len(names)))
 
 
-def _rows(lines: Iterator[Line], width: int) -> Iterator[tuple[Line, list[str]]]:
+def _rows(lines: Iterator[TextLine], width: int) -> Iterator[tuple[TextLine, list[str]]]:
     """A row may take several lines, but must end with one, so that a lost value is noticed."""
     for line in lines:
         own = line.text.split()

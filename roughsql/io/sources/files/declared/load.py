@@ -9,9 +9,9 @@ from roughsql.io.sources.files.declared.jmaf import parse_jmaf
 from roughsql.io.sources.files.declared.lers import parse_lers
 from roughsql.io.sources.files.declared.orange import parse_orange
 from roughsql.io.sources.files.declared.rseslib import parse_rseslib
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Parser, Role
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Parser, Role, TextLine
 from roughsql.io.sources.files.formats import Format
-from roughsql.io.sources.files.inputs import Input
+from roughsql.io.sources.files.inputs import InputFile
 from roughsql.io.sources.files.names import refuse_repeats
 from roughsql.io.sources.files.records import TextRecord
 from roughsql.io.sources.files.staging import Staging
@@ -26,7 +26,7 @@ PARSERS: dict[Format, Parser] = {
 }
 
 
-def load_declared(file: Input, staging: Staging) -> None:
+def load_declared(file: InputFile, staging: Staging) -> None:
     copy, parse = staging.in_utf8(file), PARSERS[file.format]
     companion = staging.in_utf8(file.companion) if file.companion else None
 
@@ -49,10 +49,10 @@ def load_declared(file: Input, staging: Staging) -> None:
     staging.append_records(file.name, names, records)
 
 
-def _lines(file: Input) -> Iterator[Line]:
+def _lines(file: InputFile) -> Iterator[TextLine]:
     with file.open() as text:
         for number, line in enumerate(text, 1):
-            yield Line(file.name, number, line)
+            yield TextLine(file.name, number, line)
 
 
 def _declare(attributes: Sequence[Declaration], staging: Staging) -> None:
@@ -69,7 +69,7 @@ def _declare(attributes: Sequence[Declaration], staging: Staging) -> None:
 
 
 def _row(
-    line: Line, values: list[str], attributes: Sequence[Declaration], missing: Collection[str]
+    line: TextLine, values: list[str], attributes: Sequence[Declaration], missing: Collection[str]
 ) -> list[str]:
     if len(values) < len(attributes) or any(values[len(attributes) :]):
         raise InputError(

@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, islice, zip_longest
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine
 
 KINDS = {
     **dict.fromkeys(["c", "continuous", "n", "numeric"], Kind.NUMBER),
@@ -24,12 +24,12 @@ PREFIXED = re.compile(r"(?=[^#])([cimw]?)([CDST]?)#(.+)")
 HEAD_ROWS = 12
 """The header may follow a title, as in any delimited file."""
 
-Row = tuple[Line, list[str]]
+Row = tuple[TextLine, list[str]]
 
 
 def is_orange(lines: Sequence[str], is_tab: bool) -> bool:
     try:
-        head = list(islice(_split(Line("", 0, line) for line in lines), HEAD_ROWS))
+        head = list(islice(_split(TextLine("", 0, line) for line in lines), HEAD_ROWS))
     except InputError:
         return False
     prefixes = (PREFIXED.fullmatch(name) for _, names in head[:1] for name in names)
@@ -38,7 +38,7 @@ def is_orange(lines: Sequence[str], is_tab: bool) -> bool:
     return _find_header(head, is_tab) is not None
 
 
-def parse_orange(header: Iterator[Line], _: Iterator[Line]) -> Declared:
+def parse_orange(header: Iterator[TextLine], _: Iterator[TextLine]) -> Declared:
     rows = _split(header)
     head = list(islice(rows, HEAD_ROWS))
     if places := _find_header(head, is_tab=True):
@@ -52,7 +52,7 @@ def parse_orange(header: Iterator[Line], _: Iterator[Line]) -> Declared:
     return Declared(attributes, (row for row in body if any(row[1])))
 
 
-def _split(lines: Iterator[Line]) -> Iterator[Row]:
+def _split(lines: Iterator[TextLine]) -> Iterator[Row]:
     """Empty lines stay after the first, since the row of flags may be one."""
     head = list(islice(dropwhile(lambda line: not line.text.strip(), lines), HEAD_ROWS))
     if not head:
@@ -106,7 +106,7 @@ def _unprefixed(name: str) -> tuple[str, str, str]:
     return (match[3], match[2].lower(), match[1]) if match else (name, "", "")
 
 
-def _attribute(line: Line, name: str, type_: str, flags: str) -> Declaration:
+def _attribute(line: TextLine, name: str, type_: str, flags: str) -> Declaration:
     if not all(word in ROLES or "=" in word for word in _words([flags])):
         raise line._replace(text=flags).unexpected("class, meta, ignore or weight")
     usual = Role.IGNORED if type_ in ("s", "string", "text") else Role.CONDITION

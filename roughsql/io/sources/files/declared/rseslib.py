@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Line, Role, filled
+from roughsql.io.sources.files.declared.syntax import Declaration, Declared, Role, TextLine, filled
 
 KEYWORDS: dict[str, Role | Kind] = {
     "conditional": Role.CONDITION,
@@ -21,19 +21,19 @@ WORD = re.compile(r'"([^"]*)"|([^\s,]+)')
 
 
 def has_rseslib_header(lines: list[str]) -> bool:
-    first = next(filled((Line("", 0, text) for text in lines), "#"), None)
+    first = next(filled((TextLine("", 0, text) for text in lines), "#"), None)
     return first is not None and first.text.lower() == r"\beginheader"
 
 
 def is_rseslib_header(lines: list[str]) -> bool:
     """Whether a .hdr file is Rseslib's. Images have such files too."""
     try:
-        return bool(parse_rseslib((Line("", 0, text) for text in lines), iter(())).attributes)
+        return bool(parse_rseslib((TextLine("", 0, text) for text in lines), iter(())).attributes)
     except InputError:
         return False
 
 
-def parse_rseslib(header: Iterator[Line], body: Iterator[Line]) -> Declared:
+def parse_rseslib(header: Iterator[TextLine], body: Iterator[TextLine]) -> Declared:
     attributes, missing = [], []
     for line in filled(header, "#"):
         name, *words = _words(line.text.partition("{")[0]) or [""]
@@ -47,7 +47,7 @@ def parse_rseslib(header: Iterator[Line], body: Iterator[Line]) -> Declared:
     return Declared([replace(a, missing=missing) for a in attributes], rows)
 
 
-def _attribute(name: str, words: list[str], line: Line) -> Declaration:
+def _attribute(name: str, words: list[str], line: TextLine) -> Declaration:
     found = [[v for key, v in KEYWORDS.items() if key.startswith(word.lower())] for word in words]
     if not found or any(len(meanings) != 1 for meanings in found):
         raise line.unexpected(r"a name with its role and kind, or \endheader")

@@ -11,7 +11,7 @@ from roughsql.io.sources.fields import Kind
 from roughsql.io.sources.text.shapes import NOT_AVAILABLE, NUMBER
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     file: str
     number: int
     text: str
@@ -61,14 +61,14 @@ class Declaration:
 
 class Declared(NamedTuple):
     attributes: Sequence[Declaration]
-    rows: Iterable[tuple[Line, list[str]]]
+    rows: Iterable[tuple[TextLine, list[str]]]
 
 
-Parser = Callable[[Iterator[Line], Iterator[Line]], Declared]
+Parser = Callable[[Iterator[TextLine], Iterator[TextLine]], Declared]
 """Takes the lines that declare and those that hold rows: one iterator, unless two files."""
 
 
-def filled(lines: Iterable[Line], comment: str | None = None) -> Iterator[Line]:
+def filled(lines: Iterable[TextLine], comment: str | None = None) -> Iterator[TextLine]:
     """The lines without their padding, but for the empty ones and those that are a comment."""
     for line in lines:
         text = line.text.strip(" \t\r\n\xa0\x1a")

@@ -13,13 +13,14 @@ from roughsql.models.tree.model import Tree
 from roughsql.report.base import Report
 from roughsql.report.document import Document, Note, Part, Text
 from roughsql.report.keys import drivers_list, quality_dict, segments_list
-from roughsql.report.notes import model_leak_notes, set_aside_notes
+from roughsql.report.notes import POSSIBLE_LEAK, giveaway_notes, model_leak_notes, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.phrases import Outcome, Wording
 from roughsql.report.sections import findings, quality
 from roughsql.report.sections.rules import mailable, rule_sections
 from roughsql.sql.engines.registry import dialect_named
-from roughsql.table.concepts.findings import Findings
+from roughsql.table.concepts.findings import Driver, Findings
+from roughsql.table.leaks import gives_label_away
 
 FEW_ROWS = 5
 """Of two even labels, fewer rows than this all agree by chance at least once in eight."""
@@ -90,7 +91,7 @@ class ModelReport(Report):
             self._summary(found, outcome, wording),
             [*sections, *rule_sections(model, outcome, dialect)],
             [
-                *_leak(found, outcome),
+                *self._leak(found, outcome),
                 *_memorized(model),
                 *self._advice(),
                 *set_aside_notes(self.set_aside),
@@ -114,6 +115,16 @@ class ModelReport(Report):
             )
             parts.append(Text(own))
         return parts
+
+    def _leak(self, found: Findings, outcome: Outcome) -> list[str]:
+        """From the stored figures alone, unless `fit` has already named a leak in the notes."""
+        is_named = any(note.startswith(POSSIBLE_LEAK) for note in self.notes)
+        if is_named or not (found.quality and found.quality.signal):
+            return []
+        rests_on = [x.column for x in found.drivers if x.importance >= NEARLY_ALL]
+        giveaways = [x.column for x in found.drivers if _gives_away(x, self.model)]
+        notes = model_leak_notes(rests_on, found.quality, outcome)
+        return notes or giveaway_notes(giveaways, outcome.decision)
 
     def _advice(self) -> list[str]:
         model = self.model
@@ -156,6 +167,9 @@ def _lending(model: Scorecard) -> dict[str, Any]:
     }
 
 
-def _leak(found: Findings, outcome: Outcome) -> list[str]:
-    names = [driver.column for driver in found.drivers if driver.importance >= NEARLY_ALL]
-    return model_leak_notes(names, found.quality, outcome)
+def _gives_away(driver: Driver, model: Model) -> bool:
+    """A group stores one rate, which gives the rows of every label only if there are two."""
+    one_row = model.unit_weight * model.design_effect
+    groups = [(x.rows / one_row, x.rate) for x in driver.groups]
+    by_label = [{0: rows * (1 - rate), 1: rows * rate} for rows, rate in groups]
+    return len(model.labels) == 2 and gives_label_away(by_label)

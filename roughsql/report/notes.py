@@ -24,7 +24,9 @@ MOST_GIVEAWAYS = 3
 EXACT = 0.02
 """A leak is a record of the outcome, and leaves no more of a guess's errors. A measurement does."""
 NEARLY_PERFECT = 0.99
-"""A model with this AUC or R², from one column, may rest on a leak."""
+"""A model with this AUC or R², from one column, may rest on a leak. This stands in for the test in
+`table/leaks.py` where only a model's figures are at hand, and its drivers' groups are too few."""
+POSSIBLE_LEAK = "Possible leak."
 MANY_COPIES = 0.02
 """A smaller share of copied rows changes no figure that is shown."""
 NOTICEABLE = 0.05
@@ -61,9 +63,7 @@ def model_leak_notes(names: Sequence[str], quality: Quality | None, outcome: Out
 def giveaway_notes(names: Sequence[str], decision: str) -> list[str]:
     """For a report that hasn't tried to do without these columns."""
     then = "Ask whoever keeps the table before you act on this."
-    return leak_notes(
-        names if len(names) <= MOST_GIVEAWAYS else [], decision, "Possible leak.", then
-    )
+    return leak_notes(names if len(names) <= MOST_GIVEAWAYS else [], decision, POSSIBLE_LEAK, then)
 
 
 def doubt_notes(doubts: Doubts) -> list[str]:

@@ -253,3 +253,14 @@ def test_rank_says_where_the_outcome_is_highest(result):
 def test_monitor_does_not_vouch_for_a_model_that_never_beat_a_guess(result, people):
     warnings = read(result("no_signal").monitor(people)).select("header .warning")
     assert text(warnings[-1]).startswith("Don't rely on its scores.")
+
+
+@pytest.mark.parametrize(("wrong", "is_leak"), [(2, True), (8, False)])
+def test_a_stored_model_names_the_leak_that_reduce_and_fit_do(tmp_path, wrong, is_leak):
+    flipped = f"(i % 2 = 0) <> (i // 2 % 100 < {wrong})"
+    rows = duckdb.sql(f"SELECT i % 2 AS flag, i % 7 AS other, {flipped} AS d FROM range(6000) r(i)")
+    fitted = roughsql.fit(rows, into=tmp_path / "models.duckdb")
+    assert fitted.quality.auc < 0.99
+    assert bool(roughsql.reduce(rows).suspects) == is_leak
+    for report in (fitted, roughsql.load(tmp_path / "models.duckdb")):
+        assert text(read(report)).count("flag alone gives d away") == is_leak

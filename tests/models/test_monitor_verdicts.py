@@ -237,3 +237,18 @@ def test_the_report_and_the_page_open_with_the_verdict(fitted):
         assert opening.startswith(f"Verdict: {verdict}.") and result.advice in opening
         page = result.to_html()
         assert page.index(f"Verdict: {verdict}.") < page.index("<section")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_period_of_harder_rows_asks_for_no_refit(kind):
+    def months(hard_rates):
+        parts = {"jan": book(rates, (8, 1, 1)), "feb": book(hard_rates, (1, 1, 8), size=6000)}
+        return pa.concat_tables(x.append_column("month", [[m] * len(x)]) for m, x in parts.items())
+
+    rates = (0.02, 0.1, 0.45)
+    model = roughsql.fit(months(rates), "bad", weight="n", exclude="month", model=kind)
+    for by in ("month", "grade"):
+        same = model.monitor(months(rates), by=by)
+        assert same.verdict != "refit"
+        assert min(x.quality.accuracy for x in same.periods) < model.quality.accuracy - 0.2
+    assert model.monitor(months((0.02, 0.1, 0.6)), by="month").verdict == "refit"

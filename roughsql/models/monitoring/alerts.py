@@ -46,6 +46,9 @@ class What(StrEnum):
     R2 = "r2"
 
 
+QUALITY = (What.AUC, What.ACCURACY, What.ERROR, What.R2)
+
+
 @dataclass(frozen=True)
 class Alert:
     what: What
@@ -63,7 +66,7 @@ class Alert:
     @property
     def subject(self) -> tuple[object, ...]:
         """A period has at most one alert for each."""
-        what = What.AUC if self.what in (What.ACCURACY, What.ERROR, What.R2) else self.what
+        what = What.AUC if self.what in QUALITY else self.what
         return what, self.column, self.rule and self.rule.id
 
 
@@ -86,7 +89,8 @@ def alerts(
     What follows from another alert is left out:
 
     - of a rule's share, where one of its columns has an alert, or is the column `by`;
-    - of all periods together, where one of them has that alert, or one for the column.
+    - of all periods together, where one of them has that alert, or one for the column;
+    - of a period's quality, where it merely has rows that are harder to predict.
     """
     compared = [
         replace(alert, period=period)
@@ -96,6 +100,8 @@ def alerts(
     ]
     least = least_surprise(len(compared))
     raised = [x for x in compared if x.matters and x.change.surprise >= least]
+    harder = _merely_shifted(raised, set(periods) if by in model.tests else set())
+    raised = [x for x in raised if not (x.what in QUALITY and x.period in harder)]
     raised.sort(key=lambda alert: (alert.rule is not None, -alert.change.surprise))
     moved = {(x.column, x.period) for x in raised} | {(by, x) for x in periods if x is not ALL}
     in_a_period = {x.subject for x in raised if x.period is not ALL}
@@ -106,6 +112,19 @@ def alerts(
         if not follows and not (x.period is ALL and x.subject in in_a_period):
             kept.setdefault((x.period, *x.subject), x)
     return list(kept.values()), least
+
+
+def _merely_shifted(raised: Sequence[Alert], split: set[Period]) -> set[Period]:
+    """The periods whose columns have shifted, while every rate in them is as predicted. Those that
+    were `split` by one of the model's columns have shifted by that alone.
+
+    The held-out figures are of all kinds of rows together. A period with more of the hard kinds
+    falls short of them under any model, so that counts only if all periods together do too.
+    """
+    if any(x.what in QUALITY and x.period is ALL for x in raised):
+        return set()
+    shifted = split | {x.period for x in raised if x.what is What.SPREAD}
+    return shifted - {x.period for x in raised if x.what in (What.RATE, What.UNSEEN)}
 
 
 def _comparisons(model: Model, figures: Figures) -> Iterator[Alert]:

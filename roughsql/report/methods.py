@@ -100,6 +100,14 @@ def explain(task: Task, selection: Selection) -> Explanation:
     return said
 
 
+def better_than(objective: Objective, bound: float) -> str:
+    """`has fewer than 3 columns`, or `costs less than 7`. Empty if any reduct meets the bound."""
+    if objective == "cost":
+        return f"costs less than {bound:,.12g}" * (bound > 0)
+    things = "columns" if objective == "size" else "granules"
+    return f"has fewer than {bound:,.0f} {things}" * (bound > 1)
+
+
 def describe_relation(
     relation: RowRelation, comparing: Comparing
 ) -> tuple[list[str], dict[str, Any]]:
@@ -177,13 +185,13 @@ def _add_neighborhoods(
 def _add_bound(said: Explanation, bound: Bound, costs: Costs | None, where: str) -> None:
     lower = costs.amount(bound.lower) if costs else bound.lower
     said.optimal, said.figures["lower_bound"] = bound.optimal, lower
-    better = BETTER[bound.objective]
     if bound.optimal:
-        said.stopped = f"Proven{where}: no reduct {better}."
+        said.stopped = f"Proven{where}: no reduct {BETTER[bound.objective]}."
     else:
+        better = better_than(bound.objective, lower)
         said.stopped = (
-            f"Not proven: {bound.stopped_by} ended the search. This is the best reduct found;"
-            f" none{where} {better} than {lower:,.12g}."
+            f"Not proven: {bound.stopped_by} ended the search. This is the best reduct found"
+            + (f"; none{where} {better}." if better else ".")
         )
         said.advice = SEARCH_LONGER
     if bound.optimal and bound.stopped_by:

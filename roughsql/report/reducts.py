@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from roughsql.errors import listed
 from roughsql.report.document import Document, Note, Row, Section, Table, Text, Words
-from roughsql.report.methods import BETTER, RELATIONS, SEARCH_LONGER
+from roughsql.report.methods import RELATIONS, SEARCH_LONGER, better_than
 from roughsql.report.numbers import MOST_NAMES, percent, plural
 from roughsql.report.table_report import TableReport, table_fields
 from roughsql.rough.selection import Objective
@@ -105,8 +105,9 @@ class Reducts(TableReport):
         notes = ["--json gives every reduct."] * (len(self.reducts) > MOST_LINES)
         notes += [Note.of(RELATIONS[self.relation])] if self.relation in RELATIONS else []
         if self.lower_bound:
-            bound = f"{BETTER[self.sort]} than {self.lower_bound:,.12g}"
-            notes.append(Note.of(f"No missing reduct{self._on_bins} {bound}.", SEARCH_LONGER))
+            better = better_than(self.sort, self.lower_bound)
+            bound = f"No missing reduct{self._on_bins} {better}."
+            notes.append(Note.of(bound, SEARCH_LONGER) if better else SEARCH_LONGER)
         if self.complete and (unused := sorted(set(self.columns).difference(*self.reducts))):
             notes.append(Note.of(f"In no reduct{self._on_bins}: {listed(unused, MOST_NAMES)}"))
         return notes

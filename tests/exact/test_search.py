@@ -234,3 +234,18 @@ def test_no_positive_row_points_to_gain():
         roughsql.reduce(table, method="shortest")
     with pytest.raises(InputError, match="--method gain"):
         roughsql.reducts(table)
+
+
+@pytest.mark.parametrize(
+    ("lower", "ending"), [(1, "the best reduct found."), (2, "; none has fewer than 2 columns.")]
+)
+def test_a_lower_bound_is_stated_only_if_it_rules_something_out(monkeypatch, lower, ending):
+    def interrupted(known, leaders, deadline):
+        with deadline.attempt():
+            raise KeyboardInterrupt
+        return lower
+
+    monkeypatch.setattr("roughsql.rough.exact.reducts.cheapest_first", interrupted)
+    rows = [{"a": i & 1, "b": i >> 1 & 1, "c": i >> 2, "d": i.bit_count() % 2} for i in range(8)]
+    table = {name: [row[name] for row in rows] for name in "abcd"}
+    assert roughsql.reduce(table, method="shortest").stopped.caution.text.endswith(ending)

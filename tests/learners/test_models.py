@@ -292,3 +292,12 @@ def test_a_column_that_gives_one_major_label_away_is_named_by_fit_and_evaluate()
     rows = {"owed": [0 if y == "paid" else rng.randrange(1, 99) for y in d], "d": d}
     for report in (roughsql.fit(rows), roughsql.evaluate(rows, folds=3)):
         assert "Possible leak. owed alone" in str(report)
+
+
+def test_costs_in_time_blame_a_short_first_period():
+    rng = random.Random(0)
+    rows = {"day": list(range(200)), "a": rng.choices([0, 1], k=200)}
+    rows["d"] = [a ^ (rng.random() < 0.1) for a in rows["a"]]
+    with pytest.raises(InputError, match=r"first period is too short.*fewer --folds"):
+        roughsql.evaluate(rows, time="day", costs={"a": 1})
+    assert roughsql.evaluate(rows, time="day", costs={"a": 1}, folds=2).auc > 0.8

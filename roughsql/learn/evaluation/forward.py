@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from roughsql.constants import FEWEST_ROWS
+from roughsql.errors import InputError
+from roughsql.learn.auto.method import Auto
 from roughsql.learn.census import cells_of, take_census
 from roughsql.learn.design import Design
 from roughsql.learn.fitting.fit import columns_of_runs
@@ -47,8 +50,14 @@ def walk_forward(design: Design, sample: Sample, learner: Learner) -> Iterator[S
 
 def _fitted(design: Design, label: str | None, learner: Learner, rows: DecisionTable) -> Model:
     sample = Sample.of(Survey(rows, rows), label, Binning(), seed=design.seed)
-    task = design.task(rows)
-    runs, _ = columns_of_runs(task, sample, runs_of(sample.folds))
+    task, runs = design.task(rows), runs_of(sample.folds)
+    if isinstance(task.method, Auto) and task.method.costs is not None and not runs[0].test:
+        raise InputError(
+            "With --time, --costs are weighed on the rows before each period, which needs"
+            f" {FEWEST_ROWS} rows that can be held out. The first period is too short for that."
+            " Make it longer with fewer --folds, or leave out --costs."
+        )
+    runs = list(columns_of_runs(task, sample, runs)[0])
     draft = learner.learn(sample, runs, task.binning)
     columns = sample.described(rows.names(rows.columns))
     census = take_census(sample, draft.concepts, draft.key)

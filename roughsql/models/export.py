@@ -17,17 +17,11 @@ from roughsql.table.related.export import with_related
 from roughsql.table.related.links import is_path
 
 KEY = "roughsql_key"
-UNRELATED = Relating()
 Step = dict[str, Expr]
 
 
 def scoring_sql(
-    model: Model,
-    table: str,
-    dialect: Dialect,
-    ask: Ask,
-    prefix: str = "",
-    relating: Relating = UNRELATED,
+    model: Model, table: str, dialect: Dialect, ask: Ask, prefix: str, relating: Relating
 ) -> str:
     """Every column of `table`, any related ones that the model needs, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")

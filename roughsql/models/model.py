@@ -263,7 +263,7 @@ class Model(ABC):
         links = list(self.related.links.values()) if self.related else []
         return locations(links, relating.tables, self.options.get("related", ()))
 
-    def table_cells(self, dialect: Dialect, table: str | None = None) -> dict[str, Cell]:
+    def table_cells(self, dialect: Dialect, table: str) -> dict[str, Cell]:
         """Cells for a table that can't be looked at."""
         dialect, marks, cells = self.spelling(dialect), self.missing_marks, {}
         for column in self.needed:
@@ -274,10 +274,8 @@ class Model(ABC):
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:
         """Writes the model's own conditions."""
-        tests, dialect = (
-            (x for name in self.tests for x in self.watched(name)),
-            self.spelling(dialect),
-        )
+        tests = (x for name in self.tests for x in self.watched(name))
+        dialect = self.spelling(dialect)
         return ConditionSQL(self.needed, tests, self.missing_marks, dialect, self.unseen)
 
     def spelling(self, dialect: Dialect) -> Dialect:

@@ -6,7 +6,7 @@ from typing import Any, Self
 from roughsql.errors import listed
 from roughsql.learn.auto.answer import Answer
 from roughsql.report.document import Document, Row, Section, Table, Text, Words
-from roughsql.report.keys import drivers_list, findings_sql, quality_dict, rate_key
+from roughsql.report.keys import drivers_list, quality_dict, rate_key, sample_rows, source_sql
 from roughsql.report.notes import folds_text, leak_head, leak_notes, rows_note, set_aside_notes
 from roughsql.report.numbers import MOST_NAMES, series
 from roughsql.report.phrases import Outcome, Wording
@@ -58,19 +58,20 @@ class AnswerReport(Reduction):
         own["stopped"] = _why_stopped(found)
         own["notes"] = notes
         own["useful"] = own["columns"] if held_out else None
+        sql = source_sql(sample, found.findings.conditions())
         own["details"] = {
             "exact": found.exact,
             "label": sample.label,
             rate_key(sample.label): found.findings.rate,
             "quality": _quality(held_out, found.best),
-            "drivers": drivers_list(found.findings, findings_sql(sample, found.findings)),
+            "drivers": drivers_list(found.findings, sql),
             "suspects": [
                 {"kind": "giveaway", "columns": table.names([column]), "accuracy": accuracy}
                 for column, accuracy in found.giveaways.items()
             ],
             "without_leak": None,
             "tolerance": None,
-            "sample": round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
+            "sample": sample_rows(sample),
             "holdout_rows": held_out and round(held_out.rows),
             "holdout_folds": folds,
             "frontier": None,

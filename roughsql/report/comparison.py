@@ -6,17 +6,19 @@ from typing import Any, Self
 
 from roughsql.errors import listed
 from roughsql.learn.compare.contributions import Change, Line
-from roughsql.learn.compare.periods import DATED, Periods
+from roughsql.learn.compare.periods import Periods
 from roughsql.learn.compare.question import PERIOD
 from roughsql.learn.sample import Sample
 from roughsql.report.base import Record, Report
 from roughsql.report.document import Document, Note
+from roughsql.report.keys import sample_rows, source_sql
 from roughsql.report.notes import MANY_COPIES, rows_note, set_aside_notes
 from roughsql.report.numbers import plural, round_percent, series
 from roughsql.report.phrases import Wording
 from roughsql.report.sections.change import Story
 from roughsql.table.concepts.column import Column
 from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.periods import DATED
 
 UNMEASURED = 0.01
 """Where the periods' shares of rows without the metric differ by more, a reader is told."""
@@ -56,10 +58,9 @@ class Comparison(Report):
         wording: Wording,
         notes: list[str],
     ) -> Self:
-        table, drawn, sql = sample.table, sample.drawn, _sql(found, sample, periods)
-        decision, label = (
-            (None, None) if table.decision == PERIOD else (table.decision, sample.label)
-        )
+        table, sql = sample.table, _sql(found, sample, periods)
+        decision = None if table.decision == PERIOD else table.decision
+        label = None if decision is None else sample.label
         lines = sorted(found.lines, key=lambda x: (not x.is_apart, -abs(x.contribution.value)))
         before, after = (
             Record(name=x.name, conditions_sql=sql(x.condition), **level._asdict())
@@ -78,7 +79,7 @@ class Comparison(Report):
             found.rate.value,
             found.evidence.value,
             [_segment(line, sql) for line in lines],
-            round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
+            sample_rows(sample),
             aside | dict.fromkeys(set_aside, "the periods share few of its values"),
             notes,
             Story(found, lines, decision, label, table.weight, total, periods.names, wording),
@@ -157,15 +158,14 @@ def comparison_notes(
 
 
 def _segment(line: Line, sql: ConditionSQL) -> Record:
-    texts, tests = [], []
-    for some in [*line.outside, *([x] for x in line.conditions)]:
-        text, test = " or ".join(x.text for x in some), " OR ".join(map(sql, some))
+    alternatives, texts = [*line.outside, *([x] for x in line.conditions)], []
+    for some in alternatives:
+        text = " or ".join(x.text for x in some)
         texts.append(f"({text})" if some[1:] else text)
-        tests.append(f"({test})" if some[1:] else test)
     return Record(
         conditions=" and ".join(texts) or conjunction_text([]),
-        conditions_sql=" AND ".join(tests),
-        columns=sorted({x.column for some in [*line.outside, line.conditions] for x in some}),
+        conditions_sql=" AND ".join(sql.any_of(*some) for some in alternatives),
+        columns=sorted({x.column for some in alternatives for x in some}),
         one_period=line.is_apart,
         contribution=line.contribution.value,
         error=line.contribution.error,
@@ -180,6 +180,4 @@ def _sql(found: Change, sample: Sample, periods: Periods) -> ConditionSQL:
     tests = [x for line in found.lines for some in [line.conditions, *line.outside] for x in some]
     ends = [x.condition for x in periods.pair]
     by = Column.of(periods.field, periods.kind, [name for x in ends for name in x.values])
-    columns, table = [*sample.described(x.column for x in tests), by], sample.table
-    marks = [*table.source.style.missing, *filter(None, [table.source.style.bare_missing])]
-    return ConditionSQL(columns, [*tests, *ends], marks, table.engine.dialect.as_spelled())
+    return source_sql(sample, [*tests, *ends], by)

@@ -118,10 +118,8 @@ class Evaluation(Report):
         for prediction in found.predictions:
             by_fold[prediction.fold].append(prediction)
         if table.numeric:
-            pairs, scores = (
-                {},
-                [quality_of(own, None, Evidence.NONE).value for own in by_fold.values()],
-            )
+            pairs = {}
+            scores = [quality_of(own, None, Evidence.NONE).value for own in by_fold.values()]
         else:
             pairs, scores = _pairs(found.predictions), [_accuracy(own) for own in by_fold.values()]
         confusion: dict[str, dict[str, float]] = {label: {} for label in labels}

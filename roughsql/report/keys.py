@@ -1,10 +1,12 @@
 """Held-out quality, drivers and segments, as the JSON has them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from roughsql.learn.sample import Sample
-from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.column import Column
+from roughsql.table.concepts.condition import Condition, ConditionSQL, conjunction_text
 from roughsql.table.concepts.findings import Findings, Quality
 
 
@@ -57,9 +59,16 @@ def rate_key(label: str | None) -> str:
     return "mean" if label is None else "rate"
 
 
-def findings_sql(sample: Sample, findings: Findings) -> ConditionSQL:
-    """Writes their conditions for the table that was studied."""
-    table, tests = sample.table, findings.conditions()
-    style, columns = table.source.style, sample.described(test.column for test in tests)
+def sample_rows(sample: Sample) -> int | None:
+    """The rows that were searched on, unless all were."""
+    drawn = sample.drawn
+    return round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None
+
+
+def source_sql(sample: Sample, tests: Sequence[Condition], *others: Column) -> ConditionSQL:
+    """Writes conditions for the table that was studied. `others` are columns that weren't drawn."""
+    table, style = sample.table, sample.table.source.style
+    names = {test.column for test in tests} - {column.name for column in others}
+    columns = [*sample.described(names), *others]
     marks = [*style.missing, *filter(None, [style.bare_missing])]
     return ConditionSQL(columns, tests, marks, table.engine.dialect.as_spelled())

@@ -19,6 +19,7 @@ from roughsql.report.document import (
     When,
     Words,
 )
+from roughsql.report.keys import sample_rows
 from roughsql.report.notes import folds_text, giveaway_notes, rows_note, set_aside_notes
 from roughsql.report.numbers import percent, plural
 from roughsql.report.phrases import Outcome, Wording
@@ -79,7 +80,7 @@ class Ranking(Report):
         wording: Wording,
     ) -> Self:
         table, folds = task.table, found.sample.folds
-        names, drawn = table.names(table.columns), folds.table
+        names = table.names(table.columns)
         ranking = [
             RankedColumn(
                 name,
@@ -100,7 +101,7 @@ class Ranking(Report):
             seed,
             sorted(ranking, key=lambda x: (-x.importance, -x.frequency)),
             found.yardstick,
-            round(drawn.rows * drawn.weighting_efficiency) if found.sample.is_sampled else None,
+            sample_rows(found.sample),
             [*giveaway_notes(table.names(found.giveaways), table.decision), *notes],
             dict(table.set_aside),
             folds_text(folds, len(folds.splits)),

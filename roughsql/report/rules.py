@@ -64,15 +64,11 @@ class Rules(Report):
         cls,
         model: Model,
         dialect: Dialect,
-        label: Any = None,
-        min_support: float = 0,
-        min_confidence: float = 0.0,
-        limit: int | None = None,
+        label: Any,
+        min_support: float,
+        min_confidence: float,
+        limit: int | None,
     ) -> Self:
-        if not 0 <= min_confidence <= 1:
-            raise InputError(f"--min-confidence takes a share from 0 to 1, not {min_confidence:g}.")
-        if min_support < 0 or (limit or 0) < 0:
-            raise InputError("--min-support and --limit take a number of 0 or more.")
         if min_confidence and model.is_numeric:
             raise InputError(f"--min-confidence doesn't apply: {model.decision!r} is a number.")
         label = None if label is None else model.label_named(label)

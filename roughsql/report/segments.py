@@ -8,7 +8,7 @@ from roughsql.learn.segments.covering import FEWEST_HELD_OUT
 from roughsql.learn.segments.find import FoundSegments
 from roughsql.report.base import Record, Report
 from roughsql.report.document import Document, Note, Part, Text
-from roughsql.report.keys import findings_sql, rate_key, segments_list
+from roughsql.report.keys import rate_key, sample_rows, segments_list, source_sql
 from roughsql.report.notes import giveaway_notes, rows_note, set_aside_notes
 from roughsql.report.numbers import amount, plural, round_percent, rows_text
 from roughsql.report.phrases import Outcome, Wording
@@ -49,9 +49,9 @@ class Segmentation(Report):
     @classmethod
     def of(cls, found: FoundSegments, wording: Wording, notes: list[str]) -> Self:
         sample, everyone = found.sample, found.everyone
-        table, drawn, label = sample.table, sample.drawn, sample.label
+        table, label = sample.table, sample.label
         findings = Findings(label, everyone.rate(label), None, segments=tuple(found.segments))
-        sql, key = findings_sql(sample, findings), rate_key(label)
+        sql, key = source_sql(sample, findings.conditions()), rate_key(label)
 
         def figures(counts: Counts) -> Record:
             caught = None
@@ -77,7 +77,7 @@ class Segmentation(Report):
             figures(found.others),
             found.held_out_rate,
             found.held_out_rows[0],
-            round(drawn.rows * drawn.weighting_efficiency) if sample.is_sampled else None,
+            sample_rows(sample),
             list(found.giveaways),
             [*_own_notes(found), *notes],
             table.unlabelled,

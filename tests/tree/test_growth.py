@@ -13,6 +13,7 @@ import roughsql
 from roughsql import InputError
 from roughsql.learn.tree import growth
 from roughsql.rough.concept_tree import grow
+from roughsql.table.concepts.condition import conjunction_text
 
 
 def said(tree):
@@ -27,7 +28,7 @@ def accuracy(tree, rows):
 def test_table_3_of_the_paper():
     rows = pa.csv.read_csv(DATASETS / "rslrs_table_3.csv").add_column(0, "row", [range(1, 15)])
     tree = roughsql.fit(rows, method="rslrs", full=True, key="row")
-    nodes = {node.conditions: node for node in tree.model.nodes}
+    nodes = {conjunction_text(node.intent): node for node in tree.model.nodes}
 
     def extent(node):
         below = {other.id for other in node.walk()}

@@ -6,6 +6,7 @@ from tables import DATASETS, ROOT
 from tree.walker import records
 
 import roughsql
+from roughsql.table.concepts.condition import conjunction_text
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def test_node_path(store):
     for node in roughsql.load(store).model.nodes[1:]:
         root, *steps = recipe(store, "node_path", node.id)
         assert root["support"] == 101
-        assert " and ".join(step["condition"] for step in steps) == node.conditions
+        assert " and ".join(step["condition"] for step in steps) == conjunction_text(node.intent)
 
 
 def test_node_rows(store):

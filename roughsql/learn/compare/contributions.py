@@ -23,6 +23,7 @@ from roughsql.learn.compare.question import PERIOD
 from roughsql.learn.compare.search import Partition
 from roughsql.learn.compare.sums import Sums, added, clustered, independent, influences
 from roughsql.learn.sample import Sample
+from roughsql.models.metrics.intervals import Z
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.concepts.cell import Cell
@@ -30,9 +31,6 @@ from roughsql.table.concepts.condition import Concept, Condition
 from roughsql.table.concepts.findings import Evidence
 from roughsql.table.labels import is_finite
 from roughsql.table.profile import cell
-
-Z = 1.96
-"""The standard errors on each side of a 95% interval."""
 
 
 class Level(NamedTuple):

@@ -5,22 +5,19 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
-
-from sqlglot import exp
 
 from roughsql.errors import InputError, listed
 from roughsql.io.sources.fields import Field, Kind, Source
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.concepts.condition import Condition
+from roughsql.table.concepts.periods import DATED, date_of, value_or_day
 from roughsql.table.concepts.values import (
     DAY,
     EPOCH,
-    FIRST_SECOND,
-    LAST_SECOND,
     as_number,
     label_named,
     shown,
@@ -28,7 +25,6 @@ from roughsql.table.concepts.values import (
 
 MOST_VALUES = 20_000
 """The days of fifty years. Each value is fetched."""
-DATED = (Kind.DATE, Kind.TIMESTAMP)
 CALENDAR = re.compile(r"(\d{4})(?:-?[Qq]([1-4])|-(\d\d?)(?:-(\d\d?))?)?")
 BARE = re.compile(r"(?!(19|20)\d\d)[-.\d]+( to .*)?|true|false|yes|no", re.IGNORECASE)
 EARLIER = ("before", "pre", "old", "prior", "previous", "last", "control", "baseline")
@@ -64,12 +60,8 @@ class Periods:
 
 def count_periods(source: Source, by: Field, kind: Kind, measured: Expr, is_flag: Expr) -> Query:
     """For each value or day: its rows, those that are `measured`, and those with `is_flag`."""
-    cell = by.read(kind)
-    if kind in DATED:
-        on_calendar = exp.Between(this=cell, low=q.lit(FIRST_SECOND), high=q.lit(LAST_SECOND))
-        cell = q.case((on_calendar, exp.Floor(this=q.double(cell) / q.lit(float(DAY)))))
     counts = [q.count(), *(q.count(q.case((test, 1))) for test in (measured, is_flag))]
-    return q.grouped([cell], counts, source.relation).limit(MOST_VALUES + 2)
+    return q.grouped([value_or_day(by, kind)], counts, source.relation).limit(MOST_VALUES + 2)
 
 
 def find_periods(
@@ -117,7 +109,7 @@ class _Values:
         if self.kind is Kind.NOMINAL:
             return list(map(str, self.values))
         if self.kind in DATED:
-            return [_date(float(day)).isoformat() for day in self.values]
+            return [date_of(float(day)).isoformat() for day in self.values]
         return [shown(float(x), self.kind) for x in self.values]
 
     def defaults(self, before: str | None, after: str | None) -> tuple[Sequence[str], str | None]:
@@ -215,10 +207,6 @@ def _days(
     days = (1, calendar.monthrange(year, last)[1]) if day is None else (day, day)
     start, end = date(year, first, days[0]), date(year, last, days[1])
     return (start - EPOCH.date()).days, (end - EPOCH.date()).days
-
-
-def _date(day: float) -> date:
-    return EPOCH.date() + timedelta(int(day))
 
 
 def _in_order(name: str) -> tuple[object, ...]:

@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Field, Kind, Source
-from roughsql.io.sources.text.columns import judged_field
 from roughsql.learn.census import meets
 from roughsql.learn.compare.periods import Periods, count_periods
 from roughsql.options import Preparing
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Query
 from roughsql.table.concepts.cell import Cell
+from roughsql.table.concepts.periods import by_field
 from roughsql.table.labels import is_finite
 from roughsql.table.roles import Roles, assign_roles, match
 
@@ -36,9 +36,7 @@ class Question:
 
     @classmethod
     def of(cls, source: Source, preparing: Preparing, by: str, label: Any, total: bool) -> Self:
-        field = judged_field(source, by)
-        if field.kind is None:
-            raise InputError(f"--by can't group by {by!r}, whose type is {field.type.sql()}.")
+        field, _ = by_field(source, by)
         others = {"--weight": preparing.weight, "--group": preparing.group}
         taken = {source.spelled(str(x)): flag for flag, x in others.items() if x is not None}
         if preparing.decision is not None:

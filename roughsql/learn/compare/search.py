@@ -17,7 +17,6 @@ from sqlglot import exp
 from roughsql import constants as c
 from roughsql.learn.axes import Axis
 from roughsql.learn.census import cells_of, meets
-from roughsql.learn.compare.periods import DATED
 from roughsql.learn.compare.question import PERIOD
 from roughsql.learn.compare.shifts import Leaf, Pair, Shift
 from roughsql.learn.compare.sums import Sums, added, clustered, independent, influences
@@ -28,6 +27,7 @@ from roughsql.learn.sample import Sample
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.concepts.condition import Concept, Condition, narrowed
+from roughsql.table.concepts.periods import DATED
 from roughsql.table.decision_table import GROUP, RECORDS, value
 
 Counted = dict[int, Pair]

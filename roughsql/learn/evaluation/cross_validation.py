@@ -63,10 +63,8 @@ def cross_validate(design: Design, learner: Learner) -> Validation:
 
 
 def _in_time(design: Design, sample: Sample, learner: Learner) -> Validation:
-    folds, periods = (
-        _enough(sample.folds, design.folds),
-        list(walk_forward(design, sample, learner)),
-    )
+    folds = _enough(sample.folds, design.folds)
+    periods = list(walk_forward(design, sample, learner))
     predictions = [x for period in periods for x in period.predictions]
     gain = sum(period.gain for period in periods)
     return Validation(
@@ -102,10 +100,8 @@ def cross_validate_full_tree(task: Task, count: int, seed: int, label: Any) -> V
         predictions += [Prediction(number, rates[end], y, rows) for end, y, rows in sorted(found)]
         columns.append([column.name for column in tree.needed])
         rules.append(len(tree.leaves))
-    evidence, rows_in = (
-        _against_the_commonest(predictions, folds),
-        [folds.efficiency] * len(table.labels),
-    )
+    evidence = _against_the_commonest(predictions, folds)
+    rows_in = [folds.efficiency] * len(table.labels)
     quality = quality_of(predictions, focus, evidence, rows_in)
     return Validation(table, folds, predictions, columns, rules, quality, focus)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import fmean
 
+from roughsql.models.metrics.intervals import Z
 from roughsql.models.model import Model, Rule
 from roughsql.models.monitoring.columns import ColumnShift, Group, Spread
 from roughsql.models.monitoring.outcome import NEW_LABEL
@@ -31,8 +32,6 @@ LEAST_FALL_IN_AUC = 0.03
 """Held-out AUC differs by a point or two between folds of one table."""
 LEAST_FALL_IN_R2 = 0.06
 """R² runs from a guess to perfection over twice the range of AUC."""
-INTERVAL_WIDTH = 3.92
-"""Of a 95% interval, in standard errors."""
 
 
 class What(StrEnum):
@@ -188,7 +187,7 @@ def _of_quality(model: Model, measured: Measured, everyone: RuleShift) -> Iterat
     if before.auc is not None and after.auc is not None:
         old_error = _auc_error(before.auc, model.counts.by_label.values(), rows)
         if before.interval:
-            old_error = max(old_error, (before.interval[1] - before.interval[0]) / INTERVAL_WIDTH)
+            old_error = max(old_error, (before.interval[1] - before.interval[0]) / (2 * Z))
         error = math.hypot(old_error, _auc_error(after.auc, everyone.seen.by_label.values(), new))
         fall = before.auc - after.auc
         change = Change(before.auc, after.auc, fall, (fall / error) ** 2 / 2)

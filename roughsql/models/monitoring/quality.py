@@ -72,10 +72,8 @@ def _of_labels(watched: Watched, y: Expr, focus: int) -> dict[Period, Measured]:
     ranked = every if every and len(labels) > 2 else {focus: added["probability"]}
     each = q.small(q.join(watched.engine.constants(roughsql_label=list(ranked)), "l"))
     k = q.col("roughsql_label")
-    p, steps = (
-        q.switch(k, ranked.items()),
-        STEPS_OF_MORE if len(labels) > 2 else STEPS_OF_TWO_LABELS,
-    )
+    p = q.switch(k, ranked.items())
+    steps = STEPS_OF_MORE if len(labels) > 2 else STEPS_OF_TWO_LABELS
     log_odds = exp.Ln(this=p + q.lit(TINY)) - exp.Ln(this=q.lit(1) - p + q.lit(TINY))
     keys = [k, exp.Floor(this=log_odds * steps + q.lit(0.5)), where(y.eq(k))]
     found = {}

@@ -69,10 +69,8 @@ class RuleShift:
     def share(self) -> Change:
         """A rule loses the rows whose category is new, and some of those may be expected."""
         model, effect = self.model, self._effect_of_columns
-        share, rows = (
-            self.rule.counts.rows / model.counts.rows,
-            model.counts.rows / model.unit_weight,
-        )
+        share = self.rule.counts.rows / model.counts.rows
+        rows = model.counts.rows / model.unit_weight
         observed = self.seen.rows / self.all_rows if self.all_rows else 0.0
         lost = sum(_expected_unseen(model, test.column) for test in self.rule.conditions)
         nearest = sorted([share - lost, share, observed])[1]

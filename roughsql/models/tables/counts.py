@@ -1,9 +1,23 @@
-"""The training rows of a node or a rule, as cells of its own row and rows of `counts`."""
+"""A rule or a node and its training rows, as cells of its own row and rows of `counts`."""
 
 from collections.abc import Iterable
 
-from roughsql.models.tables.records import Record
-from roughsql.table.concepts.counts import Counts
+from roughsql.models.model import Rule
+from roughsql.models.tables.records import Record, Schema
+from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.counts import Counts, whole
+
+RULE_COUNTS: Schema = {"rule_id": int, "label": str, "row_count": whole}
+
+
+def rule_cells(rule: Rule, sql: ConditionSQL) -> Record:
+    """What the table `rules` says of a rule in every kind of model."""
+    return counts_cells(rule.counts) | {
+        "rule_id": rule.id,
+        "conditions": conjunction_text(rule.conditions),
+        "conditions_sql": sql(*rule.conditions),
+        "length": len(rule.conditions),
+    }
 
 
 def counts_cells(counts: Counts) -> Record:

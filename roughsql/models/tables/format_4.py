@@ -100,7 +100,7 @@ def schemas(kind: str, has_related: bool = False) -> dict[str, Schema]:
     return {"columns": COLUMNS, **shared, **LAYOUTS[kind].SCHEMAS, "model": SUMMARY}
 
 
-def rules_table(model: Model, dialect: Dialect, label: str | None = None) -> list[Record]:
+def rules_table(model: Model, dialect: Dialect, label: str | None) -> list[Record]:
     layout = LAYOUTS[model.kind]
     records = layout.rule_records(model, model.condition_sql(dialect), label)
     return conformed(records, layout.SCHEMAS["rules"])

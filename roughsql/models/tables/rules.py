@@ -7,14 +7,19 @@ from typing import Any
 from roughsql.models.rules.model import RuleSet
 from roughsql.models.rules.rule import DecisionRule
 from roughsql.models.tables.conditions import Conjunctions, grouped
-from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
+from roughsql.models.tables.counts import (
+    RULE_COUNTS,
+    counts_records,
+    read_counts,
+    rule_cells,
+)
 from roughsql.models.tables.records import Record, Records, Schema
-from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.condition import ConditionSQL
 from roughsql.table.concepts.counts import Counts, whole
 
 SCHEMAS: dict[str, Schema] = {
     "labels": {"label": str, "row_count": whole, "place": int},
-    "counts": {"rule_id": int, "label": str, "row_count": whole},
+    "counts": RULE_COUNTS,
     "rules": {
         "rule_id": int,
         "conditions": str,
@@ -31,15 +36,11 @@ SCHEMAS: dict[str, Schema] = {
 
 def rule_records(model: RuleSet, sql: ConditionSQL, only: str | None = None) -> list[Record]:
     return [
-        counts_cells(rule.counts)
+        rule_cells(rule, sql)
         | {
-            "rule_id": rule.id,
-            "conditions": conjunction_text(rule.conditions),
-            "conditions_sql": sql(*rule.conditions),
             "label": rule.label,
             "direction": rule.direction,
             "confidence": rule.right(model.order) / rule.counts.rows,
-            "length": len(rule.conditions),
             "region": "boundary" if rule.has_exceptions(model.order) else "positive",
         }
         for rule in model.rules

@@ -8,13 +8,18 @@ from roughsql.models.scorecard.card import Card, ScoreRule
 from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tables.conditions import Conjunctions, grouped
-from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
+from roughsql.models.tables.counts import (
+    RULE_COUNTS,
+    counts_records,
+    read_counts,
+    rule_cells,
+)
 from roughsql.models.tables.records import Record, Records, Schema, as_json
-from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.condition import ConditionSQL
 from roughsql.table.concepts.counts import whole
 
 SCHEMAS: dict[str, Schema] = {
-    "counts": {"rule_id": int, "label": str, "row_count": whole},
+    "counts": RULE_COUNTS,
     "rules": {
         "rule_id": int,
         "conditions": str,
@@ -42,14 +47,10 @@ def rule_records(model: Scorecard, sql: ConditionSQL, only: str | None = None) -
             given = [pair for pair in given if pair[1]] or given[: only is None]
         records += [
             {
-                "rule_id": rule.id,
-                "conditions": conjunction_text(rule.conditions),
-                "conditions_sql": sql(*rule.conditions),
                 "label": label,
                 "points": points,
                 "confidence": None if label is None else rule.counts.share(label),
-                "length": len(rule.conditions),
-                **counts_cells(rule.counts),
+                **rule_cells(rule, sql),
             }
             for label, points in given
         ]

@@ -14,11 +14,16 @@ from roughsql.models.tables.conditions import (
     grouped,
     read_condition,
 )
-from roughsql.models.tables.counts import counts_cells, counts_records, read_counts
+from roughsql.models.tables.counts import (
+    counts_cells,
+    counts_records,
+    read_counts,
+    rule_cells,
+)
 from roughsql.models.tables.records import Record, Records, Schema
 from roughsql.models.tree.model import Level, Tree
 from roughsql.models.tree.node import Node
-from roughsql.table.concepts.condition import ConditionSQL, conjunction_text
+from roughsql.table.concepts.condition import ConditionSQL
 from roughsql.table.concepts.counts import whole
 from roughsql.table.concepts.values import shown
 
@@ -66,13 +71,7 @@ MEASURES = ("dependency", "accuracy", "granules")
 
 def rule_records(tree: Tree, sql: ConditionSQL, only: str | None = None) -> list[Record]:
     return [
-        {
-            "rule_id": rule.id,
-            "conditions": conjunction_text(rule.conditions),
-            "conditions_sql": sql(*rule.conditions),
-            "length": len(rule.conditions),
-            **_outcome(leaf),
-        }
+        rule_cells(rule, sql) | _outcome(leaf)
         for rule, leaf in zip(tree.rules, tree.leaves, strict=True)
         if only in (None, leaf.label)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from roughsql.table.concepts.condition import Condition, conjunction_text, merged
+from roughsql.table.concepts.condition import Condition, merged
 from roughsql.table.concepts.counts import Counts
 
 
@@ -88,10 +88,6 @@ class Node:
     def intent(self) -> tuple[Condition, ...]:
         """The path, with one condition a column."""
         return merged(self.path)
-
-    @property
-    def conditions(self) -> str:
-        return conjunction_text(self.intent)
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, each before its children."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from roughsql.learn.compare.contributions import Change, Estimate, Level, Line, Z
+from roughsql.learn.compare.contributions import Change, Estimate, Level, Line
+from roughsql.models.metrics.intervals import Z
 from roughsql.report.document import (
     Bar,
     Cell,

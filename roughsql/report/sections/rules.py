@@ -183,10 +183,8 @@ def _searched(
         named = [*wording.categories.get(x.name, ()), *sorted(model.categories[x.name])]
         columns[x.name] = [*dict.fromkeys(named)] if x.kind is Kind.NOMINAL else x.kind.value
     labels = sorted({row.data["label"] for row in rows} - {None})
-    brief, search = (
-        RULES_ON_A_SCREEN if is_brief else None,
-        document.Search(orders, labels, columns),
-    )
+    brief = RULES_ON_A_SCREEN if is_brief else None
+    search = document.Search(orders, labels, columns)
     return Table(headers, rows, brief, search if rows[1:] else None)
 
 

@@ -38,15 +38,20 @@ class Listing:
     greedy: GreedySelection | None
     """The search that gave a first reduct, unless a short listing did without one."""
 
+    @property
+    def bound(self) -> Bound:
+        """Of a search for one reduct."""
+        [(columns, granules)] = self.reducts.items()
+        found = self.costs.total(columns) if self.costs else len(columns)
+        found = granules if self.order == "granules" else found
+        return Bound(self.order, found, min(found, self.lower_bound), self.stopped_by)
+
 
 def best_reduct(task: Task, method: Exact) -> ExactSelection:
     """The reduct with its steps: first the columns that the greedy search added, in its order."""
     best = best_reducts(task, method, 1)
-    [(columns, granules)], greedy, coded = best.reducts.items(), best.greedy, best.coded
+    [columns], greedy, coded = best.reducts, best.greedy, best.coded
     assert greedy is not None
-    found = best.costs.total(columns) if best.costs else len(columns)
-    found = granules if best.order == "granules" else found
-    bound = Bound(best.order, found, min(found, best.lower_bound), best.stopped_by)
     order, steps, kept = greedy.columns, greedy.steps, greedy.kept
     # On a large table, steps that it later undid are not worth measuring everything again.
     if set(order) != set(columns) or (len(steps) > len(order) and not best.relation.sample):
@@ -54,7 +59,7 @@ def best_reduct(task: Task, method: Exact) -> ExactSelection:
         order = [column for column, _ in steps if column in columns]
         order += [column for column in columns if column not in order]
         steps, kept = measure_steps(Rows.of(coded, order), order, columns)
-    return ExactSelection(order, kept, greedy.full, steps, coded, bound, best.costs)
+    return ExactSelection(order, kept, greedy.full, steps, coded, best.bound, best.costs)
 
 
 def list_reducts(

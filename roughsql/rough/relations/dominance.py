@@ -38,7 +38,7 @@ class Dominance(RowRelation):
         coded: CodedTable,
         directions: Mapping[int, int],
         order: Sequence[int],
-        consistency: Fraction = Fraction(0),
+        consistency: Fraction,
     ) -> None:
         """`directions` is +1 for a gain and −1 for a cost. `order` has the labels, worst first.
 

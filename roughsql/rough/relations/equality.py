@@ -1,5 +1,7 @@
 """Pawlak's relation, row by row. Searches use `granules` instead, which only counts."""
 
+from collections.abc import Callable
+
 from roughsql.rough.granules.rows import same
 from roughsql.rough.relation import ColumnSets
 from roughsql.rough.relations.base import RowRelation, Target
@@ -17,16 +19,20 @@ class Equality(RowRelation):
         return self.nonzero(q.bit_xor(q.col(f"k{word}", "t"), q.col(f"k{word}", "m")), word)
 
     def approximations(self, possible: bool) -> tuple[list[Target], Query]:
-        targets, end = self.label_targets(), q.maximum if possible else q.minimum
-        has = [q.case((q.col("label").eq(target.label), 1), default=0) for target in targets]
-        flags = [q.named(end(flag), f"t{place}") for place, flag in enumerate(has)]
-        return targets, q.grouped(q.cols([*self.words, "y"]), flags, self.around)
+        return self.by_label(self.around, q.maximum if possible else q.minimum)
 
     def work(self) -> int:
         return self.size
 
-    def label_targets(self) -> list[Target]:
-        return [Target(y, None, frozenset([y])) for y in range(len(self.table.labels))]
+    def by_label(
+        self, related: Relation | Query, end: Callable[[Expr], Expr]
+    ) -> tuple[list[Target], Query]:
+        """`approximations`. A row is in a label's if any of its `related` rows has the label, where
+        `end` is the maximum, or if all do, where it is the minimum."""
+        targets = [Target(y, None, frozenset([y])) for y in range(len(self.table.labels))]
+        has = [q.case((q.col("label").eq(target.label), 1), default=0) for target in targets]
+        flags = [q.named(end(flag), f"t{place}") for place, flag in enumerate(has)]
+        return targets, q.grouped(q.cols([*self.words, "y"]), flags, related)
 
     def nonzero(self, fields: Expr, word: int) -> Expr:
         """The guards of the fields that aren't 0: adding all ones to those carries into them."""

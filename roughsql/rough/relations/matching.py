@@ -130,7 +130,7 @@ class Tolerance(Equality):
 
     def approximations(self, possible: bool) -> tuple[list[Target], Query]:
         """Concept approximations: the union of K(x) over a label's rows, or its positive ones."""
-        own, targets = [q.named(0, "s"), *q.cols([*self.words, "y", "w"])], self.label_targets()
+        own = [q.named(0, "s"), *q.cols([*self.words, "y", "w"])]
         rows, seeds = (
             q.subquery(q.select(own, x))
             for x in (self.rows, self.rows if possible else self.positive_rows)
@@ -139,9 +139,7 @@ class Tolerance(Equality):
         met = self._meet(
             self._linked(rows, links, "matched"), self._linked(seeds, links, "matches")
         )
-        has = [q.case((q.col("label").eq(target.label), 1), default=0) for target in targets]
-        flags = [q.named(q.maximum(flag), f"t{place}") for place, flag in enumerate(has)]
-        return targets, q.grouped(q.cols([*self.words, "y"]), flags, met)
+        return self.by_label(met, q.maximum)
 
     def _links(self, rows: Relation) -> Relation:
         """A pattern once for each other that it `matches` or is `matched` by, itself included.

@@ -16,7 +16,7 @@ from roughsql.rough.greedy.search import Reduct, announcer, find_reduct, forward
 from roughsql.rough.method import Task
 from roughsql.rough.relations.base import RowRelation
 from roughsql.rough.relations.method import Related, relate
-from roughsql.rough.selection import Bound, Measures, RelationSelection
+from roughsql.rough.selection import Measures, RelationSelection
 from roughsql.table.coded import code_table
 
 SAMPLE_WORK = 250_000
@@ -28,10 +28,8 @@ def select(task: Task, method: Related) -> RelationSelection:
     bound = costs = None
     if isinstance(method.plain, Exact):
         best = best_reducts(task, method, 1)
-        [columns], relation, costs = best.reducts, best.relation, best.costs
+        [columns], relation, bound, costs = best.reducts, best.relation, best.bound, best.costs
         assert isinstance(relation, RowRelation)
-        found = costs.total(columns) if costs else len(columns)
-        bound = Bound(best.order, found, min(found, best.lower_bound), best.stopped_by)
         order = kept = [*task.table.keep, *(c for c in columns if c not in task.table.keep)]
     else:
         relation = relate(code_table(task.table, task.binning), method.comparing)

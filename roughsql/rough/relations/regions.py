@@ -99,7 +99,7 @@ class RegionRows(NamedTuple):
 
 
 def region_rows(
-    relation: RowRelation, decision: ThreeWay | None, only_boundary: bool = False
+    relation: RowRelation, decision: ThreeWay | None, only_boundary: bool
 ) -> RegionRows:
     """The source's own rows with their regions. A file's or a frame's keep their order."""
     table, source = relation.table, relation.table.source

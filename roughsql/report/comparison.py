@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from roughsql.errors import listed
-from roughsql.learn.compare.contributions import Change, Line
+from roughsql.learn.compare.contributions import Change, WaterfallLine
 from roughsql.learn.compare.periods import Periods
 from roughsql.learn.compare.question import PERIOD
 from roughsql.learn.sample import Sample
@@ -157,7 +157,7 @@ def comparison_notes(
     return notes
 
 
-def _segment(line: Line, sql: ConditionSQL) -> Record:
+def _segment(line: WaterfallLine, sql: ConditionSQL) -> Record:
     alternatives, texts = [*line.outside, *([x] for x in line.conditions)], []
     for some in alternatives:
         text = " or ".join(x.text for x in some)

@@ -128,7 +128,7 @@ class Row(NamedTuple):
     """What the page's script searches, sorts or adds up."""
 
 
-class Search(NamedTuple):
+class RuleFinder(NamedTuple):
     """How a page lets its reader find a rule."""
 
     orders: Mapping[str, str]
@@ -146,7 +146,7 @@ class Table:
     rows: Sequence[Row]
     brief: int | None = None
     """The rows that a screen or a notebook shows, unless those are all."""
-    search: Search | None = None
+    search: RuleFinder | None = None
 
     @cached_property
     def columns(self) -> dict[int, str]:
@@ -176,7 +176,7 @@ class Panels(NamedTuple):
     """What a panel's size measures."""
 
 
-class Total(NamedTuple):
+class Tally(NamedTuple):
     """On a page, adds up the points of the rows that the reader ticks in these parts."""
 
     parts: Sequence["Part"]
@@ -197,13 +197,13 @@ class Branch(NamedTuple):
     rule: Row | None = None
 
 
-class Tree(NamedTuple):
+class TreeDiagram(NamedTuple):
     table: Table
     """Its headers, and the root's row."""
     root: Branch
 
 
-class Axis(NamedTuple):
+class PlotAxis(NamedTuple):
     title: str
     ticks: Sequence[tuple[float, str]]
 
@@ -213,8 +213,8 @@ class Plot(NamedTuple):
 
     title: str
     caption: str
-    x: Axis
-    y: Axis
+    x: PlotAxis
+    y: PlotAxis
     points: Sequence[tuple[float, float]]
     reference: tuple[float, float] = (0, 1)
     """The dashed line's height at the left and at the right."""
@@ -225,7 +225,9 @@ class Plots(NamedTuple):
     plots: Sequence[Plot]
 
 
-Part: TypeAlias = Text | Points | Code | Detail | Figures | Table | Panels | Total | Tree | Plots
+Part: TypeAlias = (
+    Text | Points | Code | Detail | Figures | Table | Panels | Tally | TreeDiagram | Plots
+)
 
 
 class Section(NamedTuple):

@@ -81,7 +81,7 @@ class Monitoring(Report):
             "alerts": list(map(self._alert, self.watch.alerts)),
         }
 
-    def _figures(self, figures: alerts.Figures) -> dict[str, Any]:
+    def _figures(self, figures: alerts.PeriodFigures) -> dict[str, Any]:
         quality = self._quality(figures)
         return {
             "rows": self._rows(figures.rows),
@@ -147,7 +147,7 @@ class Monitoring(Report):
     def _quiet_range(self) -> tuple[float, float] | None:
         return quiet_range(self.watch.overall.rules[0], self.label, self.watch.least)
 
-    def _quality(self, figures: alerts.Figures) -> Quality | None:
+    def _quality(self, figures: alerts.PeriodFigures) -> Quality | None:
         quality = figures.measured and figures.measured.quality
         return quality and replace(quality, rows=self._rows(quality.rows))
 

@@ -11,7 +11,7 @@ from roughsql.report.table_report import TableReport, table_fields
 from roughsql.rough.selection import Objective
 
 if TYPE_CHECKING:
-    from roughsql.rough.exact.reducts import Listing
+    from roughsql.rough.exact.reducts import ReductListing
 
 USE = "Choose the reduct whose columns are easiest to collect, and test it on new rows."
 MOST_LINES = 1000
@@ -39,7 +39,7 @@ class Reducts(TableReport):
     relation: str = field(repr=False)
 
     @classmethod
-    def of(cls, listing: "Listing", core: list[int], complete: bool, relation: str) -> Self:
+    def of(cls, listing: "ReductListing", core: list[int], complete: bool, relation: str) -> Self:
         coded, table, costs = listing.coded, listing.coded.table, listing.costs
         lower_bound: float = listing.lower_bound
         if costs and listing.order == "cost":

@@ -27,7 +27,7 @@ CLASSIC = ("column", "events", "rate", "woe", "information_value")
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleRow:
     """A row of the stored table of rules. What doesn't apply to the model is None."""
 
     rule_id: int
@@ -52,8 +52,8 @@ class Rules(Report):
     """A list of rules, in the order of their ids."""
 
     model: Model = field(repr=False, compare=False)
-    rules: list[Rule]
-    base: list[Rule]
+    rules: list[RuleRow]
+    base: list[RuleRow]
     """A scorecard's base score, as rule 0."""
     label: str | None = None
     """The label that was asked for."""
@@ -72,7 +72,7 @@ class Rules(Report):
         if min_confidence and model.is_numeric:
             raise InputError(f"--min-confidence doesn't apply: {model.decision!r} is a number.")
         label = None if label is None else model.label_named(label)
-        every = [Rule(**cells) for cells in rules_table(model, dialect, label)]
+        every = [RuleRow(**cells) for cells in rules_table(model, dialect, label)]
         base = [rule for rule in every if rule.rule_id == 0]
         kept = [
             rule
@@ -98,10 +98,10 @@ class Rules(Report):
     def __len__(self) -> int:
         return len(self.rules)
 
-    def __iter__(self) -> Iterator[Rule]:
+    def __iter__(self) -> Iterator[RuleRow]:
         return iter(self.rules)
 
-    def __getitem__(self, place: int) -> Rule:
+    def __getitem__(self, place: int) -> RuleRow:
         return self.rules[place]
 
     def to_arrow(self) -> "pa.Table":
@@ -117,7 +117,7 @@ class Rules(Report):
             shared = {"label": rows[0]["label"], "length": 1}
             lines = [shared | x | {"support": x["rows"], "confidence": x["rate"]} for x in bins]
             rows = [rows[0], *lines, *(x for x in rows[1:] if x["rule_id"] not in binned)]
-        names = [*(x.name for x in fields(Rule)), *CLASSIC]
+        names = [*(x.name for x in fields(RuleRow)), *CLASSIC]
         columns = {name: [row.get(name) for row in rows] for name in names}
         if isinstance(self.model, Scorecard) and self.model.card.scale:
             columns["points"] = [round(row["points"]) for row in rows]

@@ -33,7 +33,7 @@ from roughsql.table.labels import is_finite
 from roughsql.table.profile import cell
 
 
-class Level(NamedTuple):
+class Subtotal(NamedTuple):
     """Some rows of one period."""
 
     rows: float
@@ -50,25 +50,25 @@ class Estimate(NamedTuple):
         return abs(self.value) > errors * self.error
 
 
-class Line(NamedTuple):
+class WaterfallLine(NamedTuple):
     conditions: Concept
     outside: Sequence[Sequence[Condition]]
     """Its rows also meet one condition of each of these, which keeps them out of earlier lines."""
     is_apart: bool
     """Whether it holds values that only one period has."""
-    levels: Sequence[Level]
+    levels: Sequence[Subtotal]
     contribution: Estimate
     rate: float
 
 
 @dataclass(frozen=True)
 class Change:
-    levels: Sequence[Level]
+    levels: Sequence[Subtotal]
     change: Estimate
     mix: Estimate
     """Like for like: without the values that only one period has."""
     rate: Estimate
-    lines: Sequence[Line]
+    lines: Sequence[WaterfallLine]
     """Empty if nothing parts the rows."""
     rates_differ: bool
     is_few: bool
@@ -117,18 +117,18 @@ def count_change(sample: Sample, partition: Partition, total: bool) -> Change:
         for x, variance in zip(shares.figures(cells), variances, strict=True)
     )
 
-    def level(own: Sums, among: Sequence[Sums]) -> Level:
+    def level(own: Sums, among: Sequence[Sums]) -> Subtotal:
         mean = _rounded(center + own.mean) if own.w else None
         share = _rounded(own.w / added(among).w)
         weight = _rounded(own.w)
-        return Level(
+        return Subtotal(
             int(weight) if weight.is_integer() else weight,
             share,
             mean,
             _rounded(own.wy + center * own.w),
         )
 
-    def line(k: int) -> Line:
+    def line(k: int) -> WaterfallLine:
         """A condition speaks of missing values only where there are some."""
 
         def exact(tests: Sequence[Condition]) -> Concept:
@@ -138,7 +138,7 @@ def count_change(sample: Sample, partition: Partition, total: bool) -> Change:
         levels = [level(cells[2 * k + t], cells[first + t :: 2]) for t in (0, 1)]
         outside = [exact(others) for _, *others in partition.apart[:k]]
         own_rate = _rounded(shares.rates(cells)[k])
-        return Line(exact(concepts[k]), outside, k < apart, levels, parts[k], own_rate)
+        return WaterfallLine(exact(concepts[k]), outside, k < apart, levels, parts[k], own_rate)
 
     return Change(
         [level(added(cells[t::2]), cells[t::2]) for t in (0, 1)],

@@ -54,7 +54,7 @@ class Side(NamedTuple):
         return [axis.between(low, high), *(axis.between(*ends, True) for ends in others)]
 
 
-class Candidate(NamedTuple):
+class CandidateSplit(NamedTuple):
     shift: Shift
     side: Side
     sums: Pair
@@ -171,7 +171,7 @@ class Search:
             for codes in runs if axis.ordered or not runs else [[code for (code,) in runs]]:
                 yield _sum(counted, codes)[t].w / whole[t].w, Side(axis, codes)
 
-    def _splits(self, concept: Concept, histogram: dict[int, Counted]) -> list[Candidate]:
+    def _splits(self, concept: Concept, histogram: dict[int, Counted]) -> list[CandidateSplit]:
         """Each column's surest shift in mix, and in rate, where those are beyond chance."""
         whole, outcome = _sum(histogram[self.axes[0].column]), self.sample.outcome
         if min(x.rows for x in whole) < c.ENOUGH_FOR_A_RATE:
@@ -186,7 +186,7 @@ class Search:
 
     def _candidates(
         self, leaf: Leaf, concept: Concept, histogram: dict[int, Counted], before: float = 1.0
-    ) -> list[Candidate]:
+    ) -> list[CandidateSplit]:
         """`concept` is the leaf's, or that of a part of it, which was one of so many `before`."""
         used, best = self.sample.columns_of(concept), []
         for axis in self.axes:
@@ -198,7 +198,7 @@ class Search:
                 part = _sum(histogram[axis.column])
                 sides += [(x, (part[0].less(a), part[1].less(b)), n) for x, (a, b), n in sides]
             own = [
-                Candidate(shift, side, sums, before * columns * tries)
+                CandidateSplit(shift, side, sums, before * columns * tries)
                 for side, sums, tries in sides
                 for shift in leaf.shifts(sums)
             ]
@@ -208,8 +208,8 @@ class Search:
         return best
 
     def _looking_ahead(
-        self, leaf: Leaf, concept: Concept, failed: Sequence[Candidate]
-    ) -> list[Candidate]:
+        self, leaf: Leaf, concept: Concept, failed: Sequence[CandidateSplit]
+    ) -> list[CandidateSplit]:
         """A shift in rate where two conditions meet is diluted under either. So the nearest miss is
         taken after all, if a part of one of its sides stands out from the rest of the leaf."""
         rates = [x for x in failed if x.shift.is_rate]
@@ -228,7 +228,7 @@ class Search:
         self.proven.add(max(parts, key=lambda x: x.margin).side.axis.column)
         return [first]
 
-    def _holds_for_units(self, concept: Concept, whole: Pair, split: Candidate) -> bool:
+    def _holds_for_units(self, concept: Concept, whole: Pair, split: CandidateSplit) -> bool:
         """The sums allow for how alike a customer's outcomes are. A column that is the customer's
         own makes their rows more alike still, so a split that passes is tested by customer too."""
         drawn = self.sample.drawn

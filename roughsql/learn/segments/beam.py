@@ -66,7 +66,7 @@ class Subgroup(NamedTuple):
 class Beam:
     sample: Sample
     rows: Relation
-    """As `Target.rows`, after any discounts."""
+    """As `Hits.rows`, after any discounts."""
     contrast: Contrast
     longest: int
     """The most columns in a rule. Both ends of an interval make one condition, and two steps."""

@@ -8,12 +8,12 @@ from statistics import fmean
 
 from roughsql.models.metrics.intervals import Z
 from roughsql.models.model import Model, Rule
-from roughsql.models.monitoring.columns import ColumnShift, Group, Spread
+from roughsql.models.monitoring.columns import Bucket, ColumnShift, Distribution
 from roughsql.models.monitoring.outcome import NEW_LABEL
 from roughsql.models.monitoring.quality import Measured, auc_error
 from roughsql.models.monitoring.rules import RuleShift
 from roughsql.models.monitoring.surprise import (
-    Change,
+    Difference,
     least_surprise,
     mean_change,
     share_change,
@@ -26,7 +26,7 @@ LEAST_PSI = 0.1
 LEAST_UNSEEN = 0.01
 """The share of rows, above the expected, from which unseen values or labels matter."""
 OF_A_RULE, OF_ALL_ROWS = 0.2, 0.1
-"""The least `Change.size`. Cohen calls 0.2 small: it takes 50% to 60%, 5% to 10%, or 1% to 4%.
+"""The least `Difference.size`. Cohen calls 0.2 small: it takes 50% to 60%, 5% to 10%, or 1% to 4%.
 What moves all the rows matters at half that, which for a rare label is a fifth of its rate."""
 LEAST_FALL_IN_AUC = 0.03
 """Held-out AUC differs by a point or two between folds of one table."""
@@ -51,15 +51,15 @@ QUALITY = (What.AUC, What.ACCURACY, What.ERROR, What.R2)
 @dataclass(frozen=True)
 class Alert:
     what: What
-    change: Change
+    change: Difference
     matters: bool
     column: str | None = None
     rule: Rule | None = None
     period: Period = ALL
     label: str | None = None
     """Of a rate."""
-    group: Group | None = None
-    spread: Spread | None = None
+    group: Bucket | None = None
+    spread: Distribution | None = None
     """Which has that group."""
 
     @property
@@ -70,7 +70,7 @@ class Alert:
 
 
 @dataclass(frozen=True)
-class Figures:
+class PeriodFigures:
     """What was counted in one period. Rows are effective rows."""
 
     rows: float
@@ -80,7 +80,7 @@ class Figures:
 
 
 def alerts(
-    model: Model, periods: Mapping[Period, Figures], by: str | None = None
+    model: Model, periods: Mapping[Period, PeriodFigures], by: str | None = None
 ) -> tuple[list[Alert], float]:
     """The alerts, and the surprise that one takes. Those of rules come last, lest they crowd out
     their cause, and otherwise the most surprising first.
@@ -126,7 +126,7 @@ def _merely_shifted(raised: Sequence[Alert], split: set[Period]) -> set[Period]:
     return shifted - {x.period for x in raised if x.what in (What.RATE, What.UNSEEN)}
 
 
-def _comparisons(model: Model, figures: Figures) -> Iterator[Alert]:
+def _comparisons(model: Model, figures: PeriodFigures) -> Iterator[Alert]:
     for shift in figures.columns:
         for spread in [*shift.spreads, *filter(None, (x.minority for x in shift.spreads))]:
             psi = spread.psi
@@ -179,7 +179,9 @@ def _of_quality(model: Model, measured: Measured, everyone: RuleShift) -> Iterat
         (excess, deviation), fall = measured.excess, before.r2 - after.r2
         surprise = mean_change(0.0, rows, excess, new, deviation).surprise
         is_worse = excess > 0 and fall >= LEAST_FALL_IN_R2
-        yield Alert(What.R2, Change(before.r2, after.r2, fall, surprise), is_worse, model.decision)
+        yield Alert(
+            What.R2, Difference(before.r2, after.r2, fall, surprise), is_worse, model.decision
+        )
     if before.accuracy is not None and after.accuracy is not None:
         change = share_change(before.accuracy * rows, rows, after.accuracy * new, new)
         is_worse = after.accuracy < before.accuracy and change.size >= OF_ALL_ROWS
@@ -190,7 +192,7 @@ def _of_quality(model: Model, measured: Measured, everyone: RuleShift) -> Iterat
             old_error = max(old_error, (before.interval[1] - before.interval[0]) / (2 * Z))
         error = math.hypot(old_error, _auc_error(after.auc, everyone.seen.by_label.values(), new))
         fall = before.auc - after.auc
-        change = Change(before.auc, after.auc, fall, (fall / error) ** 2 / 2)
+        change = Difference(before.auc, after.auc, fall, (fall / error) ** 2 / 2)
         yield Alert(What.AUC, change, fall >= LEAST_FALL_IN_AUC, model.decision)
 
 

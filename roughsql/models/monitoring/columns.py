@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from roughsql.models.model import Model, Share
-from roughsql.models.monitoring.surprise import Change, share_change
+from roughsql.models.monitoring.surprise import Difference, share_change
 from roughsql.models.monitoring.watched import Period, Watched, where
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.node import Node
@@ -19,7 +19,7 @@ FEWEST_ROWS_OF_A_NODE = 100
 """The shares of a smaller node's branches are mostly noise."""
 
 
-class Group(NamedTuple):
+class Bucket(NamedTuple):
     """Rows are effective rows."""
 
     condition: Condition | None
@@ -30,10 +30,10 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
     """Groups that part some rows."""
 
-    groups: list[Group]
+    groups: list[Bucket]
     within: tuple[Condition, ...] = ()
     """The conditions of those rows, unless they are all rows."""
     outside: Condition | None = None
@@ -44,14 +44,14 @@ class Spread:
     def rows(self) -> float:
         return sum(group.observed for group in self.groups)
 
-    def changes(self) -> list[tuple[Group, Change]]:
+    def changes(self) -> list[tuple[Bucket, Difference]]:
         before, after = sum(group.expected for group in self.groups), self.rows
         counts = ((x.expected, before, x.observed, after) for x in self.groups)
         changes = (share_change(*(x / self.design_effect for x in some)) for some in counts)
         return list(zip(self.groups, changes, strict=True))
 
     @property
-    def minority(self) -> "Spread | None":
+    def minority(self) -> "Distribution | None":
         """The other rows among themselves, if most training rows are in one group.
 
         Amounts that are nearly all 0 can grow a hundredfold, and hardly move the index of all rows.
@@ -61,7 +61,7 @@ class Spread:
         is_majority = 2 * most.expected > sum(x.expected for x in self.groups)
         if self.within or not is_majority or sum(x.expected > 0 for x in others) < 2:
             return None
-        return Spread(others, outside=most.condition, design_effect=self.design_effect)
+        return Distribution(others, outside=most.condition, design_effect=self.design_effect)
 
     @property
     def psi(self) -> float:
@@ -77,10 +77,10 @@ class ColumnShift:
     """A model with a profile has one spread a column. A tree without has one for each split."""
 
     column: str
-    spreads: list[Spread]
+    spreads: list[Distribution]
     rows: float
 
-    def groups(self) -> list[tuple[Spread, Group, Change]]:
+    def groups(self) -> list[tuple[Distribution, Bucket, Difference]]:
         """Those that hold any row, now or in training."""
         every = ((x, *pair) for x in self.spreads if x.rows for pair in x.changes())
         return [
@@ -122,17 +122,17 @@ def column_shifts(watched: Watched) -> dict[Period, Shifts]:
         observed, columns = dict(zip(tests, met, strict=True)), []
         for column, shares in model.profile.items():
             groups = [_group(model, x, observed[x.condition]) for x in shares]
-            spread = Spread(groups, design_effect=model.column_effects.get(column, 1.0))
+            spread = Distribution(groups, design_effect=model.column_effects.get(column, 1.0))
             columns.append(ColumnShift(column, [spread], rows))
         found[period] = Shifts(rows, columns)
     return found
 
 
-def _group(model: Model, share: Share, observed: float) -> Group:
+def _group(model: Model, share: Share, observed: float) -> Bucket:
     test = share.condition
     unseen = model.unseen.get(test.column)
     is_unseen = test.negated or bool(test.missing and unseen and unseen.missing)
-    return Group(test, share.rows, observed, is_unseen)
+    return Bucket(test, share.rows, observed, is_unseen)
 
 
 def _by_splits(tree: Tree, stops: Mapping[int, float]) -> Shifts:
@@ -141,16 +141,16 @@ def _by_splits(tree: Tree, stops: Mapping[int, float]) -> Shifts:
     for node in reversed(tree.nodes):
         reached[node] = stops.get(node.id, 0.0) + sum(reached[child] for child in node.children)
 
-    def groups(node: Node) -> Iterator[Group]:
+    def groups(node: Node) -> Iterator[Bucket]:
         for child, branch in node.branches.items():
-            yield Group(branch, child.support / tree.unit_weight, reached[child], False)
+            yield Bucket(branch, child.support / tree.unit_weight, reached[child], False)
         untaken = max(node.support - sum(x.support for x in node.children), 0) / tree.unit_weight
-        yield Group(None, untaken, stops.get(node.id, 0.0), True)
+        yield Bucket(None, untaken, stops.get(node.id, 0.0), True)
 
     spreads = defaultdict(list)
     for node in tree.nodes:
         is_large = node.support >= FEWEST_ROWS_OF_A_NODE * tree.unit_weight or node is tree.root
         if is_large and (branches := list(node.branches.values())):
-            spreads[branches[0].column].append(Spread(list(groups(node)), node.intent))
+            spreads[branches[0].column].append(Distribution(list(groups(node)), node.intent))
     rows = reached[tree.root]
     return Shifts(rows, [ColumnShift(x.name, spreads[x.name], rows) for x in tree.needed])

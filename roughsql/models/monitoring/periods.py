@@ -16,14 +16,14 @@ MISSING = "(missing)"
 
 
 @dataclass(frozen=True)
-class Periods:
+class PeriodIndex:
     names: list[str]
     """In order."""
     index: Expr
     """A row's place in `names`."""
 
 
-def periods_of(source: Source, column: str) -> Periods:
+def periods_of(source: Source, column: str) -> PeriodIndex:
     """The months of a date or timestamp, in UTC, or the values of any other column."""
     field, kind = by_field(source, column)
     cell, is_dated = value_or_day(field, kind), kind in DATED
@@ -46,4 +46,4 @@ def periods_of(source: Source, column: str) -> Periods:
     else:
         ends = list(last_days.values()) if is_dated else list(map(float, values))
         index = q.case((q.not_null(cell), q.bisect(cell, ends[:-1], places)), default=missing)
-    return Periods(names + [MISSING] * (None in found), index)
+    return PeriodIndex(names + [MISSING] * (None in found), index)

@@ -12,7 +12,7 @@ from roughsql.constants import BINS
 from roughsql.io.sources.fields import Kind
 from roughsql.models.model import Model, Rule
 from roughsql.models.monitoring.surprise import (
-    Change,
+    Difference,
     least_surprise,
     mean_change,
     share_change,
@@ -66,7 +66,7 @@ class RuleShift:
     all_rows: float
 
     @property
-    def share(self) -> Change:
+    def share(self) -> Difference:
         """A rule loses the rows whose category is new, and some of those may be expected."""
         model, effect = self.model, self._effect_of_columns
         share = self.rule.counts.rows / model.counts.rows
@@ -93,12 +93,12 @@ class RuleShift:
             return model.counts.rate(None) + seen.moments[0] / seen.known
         return seen.by_label.get(model.labels.index(label), 0.0) / seen.known
 
-    def rate(self, label: str | None) -> Change | None:
+    def rate(self, label: str | None) -> Difference | None:
         """The observed rate against the predicted. None if no new row has the decision."""
         observed = self.observed(label)
         return None if observed is None else self.rate_if(label, observed)
 
-    def rate_if(self, label: str | None, observed: float) -> Change:
+    def rate_if(self, label: str | None, observed: float) -> Difference:
         """The prediction was learnt from a limited number of rows, so this compares two samples.
 
         A rule's prediction is shrunk on purpose. A rate between that and the rate of its training
@@ -115,7 +115,7 @@ class RuleShift:
             change = share_change(nearest * rows, rows, observed * new, new)
         gap, scale = abs(observed - nearest), self.scale(label, nearest)
         size = gap / scale if scale else math.inf if gap else 0.0
-        return Change(predicted, observed, size, change.surprise)
+        return Difference(predicted, observed, size, change.surprise)
 
     def deviation(self, label: str | None, rate: float) -> float:
         """Of one row's outcome. A number's is that of the old or the new rows, whichever is more,

@@ -12,7 +12,7 @@ FALSE_ALARMS = 0.05
 must also be large, which leaves room for design effects that are only estimates."""
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     expected: float
     observed: float
     size: float
@@ -26,27 +26,27 @@ def least_surprise(comparisons: int) -> float:
     return math.log(2 * max(comparisons, 1) / FALSE_ALARMS)
 
 
-def share_change(hits: float, rows: float, new_hits: float, new_rows: float) -> Change:
+def share_change(hits: float, rows: float, new_hits: float, new_rows: float) -> Difference:
     """The training's share was measured on few rows too, so this compares two samples."""
     if rows <= 0 or new_rows <= 0:
-        return Change(0.0, 0.0, 0.0, 0.0)
+        return Difference(0.0, 0.0, 0.0, 0.0)
     before, after = min(hits / rows, 1.0), min(new_hits / new_rows, 1.0)
     apart = rows * _entropy(before) + new_rows * _entropy(after)
     pooled = (rows + new_rows) * _entropy((hits + new_hits) / (rows + new_rows))
     size = 2 * abs(math.asin(math.sqrt(after)) - math.asin(math.sqrt(before)))
-    return Change(before, after, size, pooled - apart)
+    return Difference(before, after, size, pooled - apart)
 
 
 def mean_change(
     mean: float, rows: float, new_mean: float, new_rows: float, deviation: float
-) -> Change:
+) -> Difference:
     """Student's t, as a likelihood ratio on the smaller sample, where the deviation is unsure."""
     fewest = min(rows, new_rows)
     if fewest <= 1 or deviation <= 0:
-        return Change(mean, new_mean, 0.0, 0.0)
+        return Difference(mean, new_mean, 0.0, 0.0)
     size = abs(new_mean - mean) / deviation
     t_squared = size**2 / (1 / rows + 1 / new_rows)
-    return Change(mean, new_mean, size, (fewest - 1) / 2 * math.log1p(t_squared / (fewest - 1)))
+    return Difference(mean, new_mean, size, (fewest - 1) / 2 * math.log1p(t_squared / (fewest - 1)))
 
 
 def _entropy(share: float) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from roughsql.models.model import Model
-from roughsql.models.monitoring.alerts import OF_ALL_ROWS, Alert, Figures
+from roughsql.models.monitoring.alerts import OF_ALL_ROWS, Alert, PeriodFigures
 from roughsql.models.monitoring.rules import RuleShift
 
 GROSS = 0.5
@@ -23,7 +23,9 @@ class Verdict(StrEnum):
     """Nothing is known to have moved, but the outcome couldn't be checked."""
 
 
-def verdict_of(model: Model, overall: Figures, alerts: Sequence[Alert], least: float) -> Verdict:
+def verdict_of(
+    model: Model, overall: PeriodFigures, alerts: Sequence[Alert], least: float
+) -> Verdict:
     """`least` is the surprise that an alert takes."""
     if alerts:
         is_off = any(alert.column == model.decision for alert in alerts)

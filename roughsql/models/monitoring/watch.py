@@ -8,7 +8,7 @@ from sqlglot import exp
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Source
 from roughsql.models.model import Ask, Model
-from roughsql.models.monitoring.alerts import Alert, Figures, What, alerts
+from roughsql.models.monitoring.alerts import Alert, PeriodFigures, What, alerts
 from roughsql.models.monitoring.columns import column_shifts
 from roughsql.models.monitoring.outcome import outcome_of
 from roughsql.models.monitoring.periods import periods_of
@@ -29,8 +29,8 @@ EXAMPLES = 3
 
 @dataclass(frozen=True)
 class Watch:
-    overall: Figures
-    periods: Mapping[str, Figures]
+    overall: PeriodFigures
+    periods: Mapping[str, PeriodFigures]
     """In order. Empty without --by."""
     alerts: list[Alert]
     """Their periods are places in `periods`."""
@@ -67,7 +67,7 @@ def watch(
         raise InputError(f"{source.name} has no rows.")
     engine.progress.stage("Counting the rules")
     rules, qualities = rule_shifts(watched), measured(watched, label)
-    figures = {x: Figures(*columns[x], rules[x], qualities.get(x)) for x in columns}
+    figures = {x: PeriodFigures(*columns[x], rules[x], qualities.get(x)) for x in columns}
     raised, least = alerts(model, figures, by)
     tests = (x.group.condition for x in raised if x.what is What.UNSEEN and x.group)
     unseen = {test.column for test in tests if test and not test.missing}
@@ -89,7 +89,7 @@ def glance(
     scored = Scored.of(model, source.engine, source.relation, cells, Ask(), with_profile=True)
     shifts = column_shifts(Watched(model, source.engine, scored, scored.added["status"]))
     every = shifts.pop(ALL, None)
-    raised = alerts(model, {ALL: Figures(*every)})[0] if every else []
+    raised = alerts(model, {ALL: PeriodFigures(*every)})[0] if every else []
     if source.has(model.options.get("weight")):
         # The profile is of weights, and these counts are of rows, so only new values compare.
         raised = [alert for alert in raised if alert.what is What.UNSEEN]

@@ -44,7 +44,7 @@ class _Screen:
                     yield from map(inert, sql.splitlines())
                 case d.Detail() if not self.is_verbose:
                     yield from _wrapped(part.title, self.width)
-                case d.Detail() | d.Total():
+                case d.Detail() | d.Tally():
                     yield from self.parts(part.parts)
                 case d.Figures(figures):
                     yield from self._grid(figures, "<><")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from roughsql.learn.compare.contributions import Change, Estimate, Level, Line
+from roughsql.learn.compare.contributions import Change, Estimate, Subtotal, WaterfallLine
 from roughsql.models.metrics.intervals import Z
 from roughsql.report.document import (
     Bar,
@@ -44,7 +44,7 @@ UNSPLIT = {
 @dataclass(frozen=True)
 class Story:
     found: Change
-    lines: Sequence[Line]
+    lines: Sequence[WaterfallLine]
     """In the order that they are shown."""
     decision: str | None
     label: str | None
@@ -87,7 +87,7 @@ class Story:
         said += self._causes(leaves) if leaves[1:] else [] if leaves else [UNSPLIT[found.evidence]]
         return [Text(text, "lead", head) for head, text in said]
 
-    def _apart(self, line: Line) -> tuple[str, str]:
+    def _apart(self, line: WaterfallLine) -> tuple[str, str]:
         t = int(line.levels[1].share > line.levels[0].share)
         text = (
             f"Rows where {self._where(line).text()}. They are {round_percent(line.levels[t].share)}"
@@ -95,7 +95,7 @@ class Story:
         )
         return f"{'Almost only' if line.levels[1 - t].rows else 'Only'} in {self.names[t]}:", text
 
-    def _causes(self, leaves: Sequence[Line]) -> list[tuple[str, str]]:
+    def _causes(self, leaves: Sequence[WaterfallLine]) -> list[tuple[str, str]]:
         """Mix and rate, the larger first."""
         causes = [(self.found.mix.value, "volume" if self.total else "mix", self._mix(leaves))]
         causes += [(self.found.rate.value, "rate", self._rate(leaves))] * bool(self.decision)
@@ -106,7 +106,7 @@ class Story:
             said.append((f"{head}, {self._points(size)}:", text))
         return said
 
-    def _mix(self, leaves: Sequence[Line]) -> str:
+    def _mix(self, leaves: Sequence[WaterfallLine]) -> str:
         mix = self.found.mix
         if self.found.rates_differ and not mix.exceeds(Z):
             return "Within chance."
@@ -130,7 +130,7 @@ class Story:
         share = f"their share {_way(after.share - before.share)} from {sizes}"
         return f"Rows where {where} have a {level} {self._noun}, and {share}."
 
-    def _rate(self, leaves: Sequence[Line]) -> str:
+    def _rate(self, leaves: Sequence[WaterfallLine]) -> str:
         rate, noun = self.found.rate, self._noun
         if not (self.found.rates_differ and any(line.rate for line in leaves)):
             if rate.exceeds(Z):
@@ -156,7 +156,9 @@ class Story:
         ends = list(accumulate((x.contribution.value for x in self.lines), initial=0.0))
         scale, found = Scale.of(ends), self.found
 
-        def figures(start: float, x: Estimate, rate: float, levels: Sequence[Level]) -> list[Cell]:
+        def figures(
+            start: float, x: Estimate, rate: float, levels: Sequence[Subtotal]
+        ) -> list[Cell]:
             left, right = sorted(map(scale.place, (start, start + x.value)))
             has_sizes, has_means = self.total or levels is not found.levels, bool(self.decision)
             return [
@@ -190,7 +192,7 @@ class Story:
         parts: list[Part] = [table, Detail([Text(how, "note")])]
         return Section("waterfall", "Where the change lies", parts if self.lines else [])
 
-    def _where(self, line: Line) -> When:
+    def _where(self, line: WaterfallLine) -> When:
         """It doesn't list the categories that an earlier line has taken."""
         if not line.conditions:
             return When([Phrase("All other rows", "")])
@@ -221,13 +223,13 @@ class Story:
     def _points(self, number: float) -> str:
         return self._signed(number) + " points" * self._in_points
 
-    def _level(self, level: Level) -> str:
+    def _level(self, level: Subtotal) -> str:
         return f"{level.total:z,.{self._decimals(1)}f}" if self.total else self._mean(level)
 
-    def _size(self, level: Level) -> str:
+    def _size(self, level: Subtotal) -> str:
         return rows_figure(level.rows) if self.total else round_percent(level.share)
 
-    def _mean(self, level: Level) -> str:
+    def _mean(self, level: Subtotal) -> str:
         a_row = 1 / self.found.levels[0].rows if self.total else 1
         if level.mean is None:
             return "none"
@@ -236,10 +238,10 @@ class Story:
         return f"{level.mean:.{max(1, self._decimals(100 * a_row))}%}"
 
 
-def _halves(leaves: Sequence[Line]) -> Iterator[list[Line]]:
+def _halves(leaves: Sequence[WaterfallLine]) -> Iterator[list[WaterfallLine]]:
     """The leaves merged into two, by each column that parts all of them at the same place."""
     for column in dict.fromkeys(test.column for test in leaves[0].conditions):
-        sides = defaultdict[object, list[Line]](list)
+        sides = defaultdict[object, list[WaterfallLine]](list)
         for leaf in leaves:
             own = leaf._replace(conditions=tuple(x for x in leaf.conditions if x.column == column))
             sides[tuple((x.interval, x.values, x.negated) for x in own.conditions)].append(own)
@@ -247,22 +249,24 @@ def _halves(leaves: Sequence[Line]) -> Iterator[list[Line]]:
             yield [_merged(some) for some in sides.values()]
 
 
-def _merged(lines: Sequence[Line]) -> Line:
+def _merged(lines: Sequence[WaterfallLine]) -> WaterfallLine:
     """Its conditions, levels and rate are those of all the lines."""
     levels = []
     for own in zip(*(x.levels for x in lines), strict=True):
         rows, total = sum(x.rows for x in own), sum(x.total for x in own)
-        levels.append(Level(rows, sum(x.share for x in own), total / rows if rows else None, total))
+        levels.append(
+            Subtotal(rows, sum(x.share for x in own), total / rows if rows else None, total)
+        )
     widest = max(lines, key=lambda x: x.conditions[0].missing)
     return widest._replace(levels=levels, rate=sum(x.rate for x in lines))
 
 
-def _moved(line: Line) -> float:
+def _moved(line: WaterfallLine) -> float:
     before, after = (x.mean or 0.0 for x in line.levels)
     return after - before
 
 
-def _pooled(line: Line) -> float:
+def _pooled(line: WaterfallLine) -> float:
     return sum(x.total for x in line.levels) / sum(x.rows for x in line.levels)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 
-from roughsql.report.document import Axis, Plot, Scale
+from roughsql.report.document import Plot, PlotAxis, Scale
 from roughsql.report.numbers import amount, round_percent
 from roughsql.report.phrases import Outcome
 from roughsql.table.concepts.findings import Decile
@@ -70,7 +70,7 @@ def trend(
     return Plot(
         title,
         caption,
-        Axis(by, [(places[k], names[k][:LONGEST_TICK]) for k in named]),
+        PlotAxis(by, [(places[k], names[k][:LONGEST_TICK]) for k in named]),
         y,
         list(zip(places, map(scale.place, values.values()), strict=True)),
         (scale.place(then),) * 2,
@@ -86,7 +86,9 @@ def mean(tenths: Sequence[Decile]) -> float:
     return sum(x.share * x.observed for x in tenths)
 
 
-def _axis(title: str, values: Sequence[float], text: Callable[[float], str]) -> tuple[Axis, Scale]:
+def _axis(
+    title: str, values: Sequence[float], text: Callable[[float], str]
+) -> tuple[PlotAxis, Scale]:
     """From a round number to a round number, in about four steps of 1, 2 or 5."""
     low, high = min(values), max(values)
     rough = (high - low or abs(high) or 1) / 5
@@ -96,10 +98,10 @@ def _axis(title: str, values: Sequence[float], text: Callable[[float], str]) -> 
     last = max(math.ceil(high / step - 1e-9), first + 1)
     scale = Scale(first * step, last * step)
     ticks = [(scale.place(k * step), text(k * step)) for k in range(first, last + 1)]
-    return Axis(title, ticks), scale
+    return PlotAxis(title, ticks), scale
 
 
-def _rate_axis(title: str, rates: Sequence[float], is_share: bool) -> tuple[Axis, Scale]:
+def _rate_axis(title: str, rates: Sequence[float], is_share: bool) -> tuple[PlotAxis, Scale]:
     return _axis(title, [0, *rates], _share_tick) if is_share else _axis(title, rates, _number_tick)
 
 

@@ -184,7 +184,7 @@ def _searched(
         columns[x.name] = [*dict.fromkeys(named)] if x.kind is Kind.NOMINAL else x.kind.value
     labels = sorted({row.data["label"] for row in rows} - {None})
     brief = RULES_ON_A_SCREEN if is_brief else None
-    search = document.Search(orders, labels, columns)
+    search = document.RuleFinder(orders, labels, columns)
     return Table(headers, rows, brief, search if rows[1:] else None)
 
 
@@ -210,4 +210,4 @@ def _tree(tree: Tree, cells: _NodeCells, wording: Wording, rules: Mapping[int, R
     )
     if drawn < len(tree.nodes):
         text += f" Only {drawn:,} of its {len(tree.nodes):,} lines are drawn, from the top."
-    return [Text(text), document.Tree(Table(["Where", *cells.headers], [root.row]), root)]
+    return [Text(text), document.TreeDiagram(Table(["Where", *cells.headers], [root.row]), root)]

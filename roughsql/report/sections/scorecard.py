@@ -19,8 +19,8 @@ from roughsql.report.document import (
     Scale,
     Section,
     Table,
+    Tally,
     Text,
-    Total,
     When,
     Words,
 )
@@ -101,7 +101,7 @@ def card_parts(
     if has_total and len(ids) == len(card.rules) > 0:
         result = f"Predicted {model.decision}" if model.is_numeric else f"Chance that {card_event}"
         even = (card.scale.offset, -card.scale.factor) if card.scale else (0.0, 1.0)
-        tables = [Total(tables, points(card.base), result, not model.is_numeric, *even)]
+        tables = [Tally(tables, points(card.base), result, not model.is_numeric, *even)]
     unseen = Text("A value that training never saw gets the average row's points.", "note")
     columns = _columns(model, binned, outcome)
     if is_brief and not card.scale:

@@ -6,7 +6,7 @@ from roughsql.errors import listed
 from roughsql.models.monitoring.alerts import LEAST_PSI
 from roughsql.models.monitoring.columns import ColumnShift
 from roughsql.models.monitoring.rules import RuleShift
-from roughsql.models.monitoring.surprise import Change
+from roughsql.models.monitoring.surprise import Difference
 from roughsql.report.document import (
     Cell,
     Detail,
@@ -79,10 +79,10 @@ def rules_section(
     return Section("rules", "The rules that moved most", [table] if rows[1:] else [])
 
 
-def _scale(changes: Sequence[Change]) -> Scale:
+def _scale(changes: Sequence[Difference]) -> Scale:
     return Scale.of([share for x in changes for share in (x.expected, x.observed)])
 
 
-def _shares(change: Change, scale: Scale) -> list[Cell]:
+def _shares(change: Difference, scale: Scale) -> list[Cell]:
     now, then = change.observed, change.expected
     return [scale.bar(now, round_percent(now), then), round_percent(then)]

@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Iterator
 
 from roughsql.deadline import Deadline
-from roughsql.rough.exact.hitting import Hypergraph, Node, members
+from roughsql.rough.exact.hitting import Hypergraph, SearchNode, members
 from roughsql.rough.exact.implicit import MOST_SETS, Discernibility, Leaders, exhaust
 from roughsql.rough.granules.clauses import count_cells
 from roughsql.rough.granules.relation import ConsistentGranules
@@ -54,7 +54,7 @@ class AStar:
             if not stack:
                 self.lower = max(self.lower, min(heap[0][0], lowest_goal) // self.unit)
             granules = self._granules()
-            children: list[Node] = []
+            children: list[SearchNode] = []
             while (heap or stack) and len(children) < min(granules.sets_a_batch, MOST_SETS):
                 self.deadline.check()
                 rank, chosen, allowed = stack.pop() if stack else heapq.heappop(heap)
@@ -73,7 +73,7 @@ class AStar:
                     heapq.heappush(heap, entry)
             yield None
 
-    def _expand(self, graph: Hypergraph, node: Node, rank: int) -> list[Node]:
+    def _expand(self, graph: Hypergraph, node: SearchNode, rank: int) -> list[SearchNode]:
         """Branch on one open clause. Columns that leave no choice, such as the core, come free."""
         room = self.leaders.ceiling - rank // self.unit * self.unit
         children = graph.branches(node, room)
@@ -81,7 +81,7 @@ class AStar:
             children = graph.branches(children[0], room)
         return children
 
-    def _ranked(self, graph: Hypergraph, rows: Rows, nodes: list[Node]) -> list[Open]:
+    def _ranked(self, graph: Hypergraph, rows: Rows, nodes: list[SearchNode]) -> list[Open]:
         """The nodes that could lead to a leader. Ranks go by f, then by size, then by name."""
         bounds = ((node, node.price + graph.still_to_pay(node, self.unit)) for node in nodes)
         alive = [(node, price) for node, price in bounds if price < self.unit]

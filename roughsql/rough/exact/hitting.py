@@ -66,7 +66,7 @@ class Prices:
         return self.costs.bound(columns) * self.unit + sum(self.ties[c] for c in columns)
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     chosen: int
     allowed: int
     """The columns that may still be added."""
@@ -105,14 +105,14 @@ class Hypergraph:
         flags = f"{implied:0{len(self.clauses)}b}"
         return [c for c, flag in zip(self.clauses[::-1], flags, strict=False) if flag == "0"]
 
-    def node(self, forced: int, added: int = 0, allowed: int | None = None) -> Node:
+    def node(self, forced: int, added: int = 0, allowed: int | None = None) -> SearchNode:
         chosen, unhit, hit_once = forced | added, self.every, 0
         for column in (columns := members(chosen)):
             hit_once = hit_once & self.misses[column] | unhit & self.hits[column]
             unhit &= self.misses[column]
         allowed = (1 << self.width) - 1 & ~chosen if allowed is None else allowed
         price = self.prices.bound(columns)
-        return Node(chosen, allowed, unhit, hit_once, members(added & ~forced), price)
+        return SearchNode(chosen, allowed, unhit, hit_once, members(added & ~forced), price)
 
     def minimal_sets(
         self, forced: int, ceiling: Callable[[], int], check: Callable[[], None], below: Below
@@ -139,7 +139,7 @@ class Hypergraph:
             if not step % NODES_BETWEEN_PAUSES:
                 yield None
 
-    def branches(self, node: Node, ceiling: int) -> list[Node]:
+    def branches(self, node: SearchNode, ceiling: int) -> list[SearchNode]:
         """One child for each column that can hit one open clause, the most promising last.
 
         A child may use the columns of those before it in the list, so no set is reached twice.
@@ -170,19 +170,23 @@ class Hypergraph:
         children = []
         for _, negated, rest, alone, price in sorted(viable):
             bit = 1 << -negated
-            children.append(Node(chosen | bit, allowed, rest, alone, (*added, -negated), price))
+            children.append(
+                SearchNode(chosen | bit, allowed, rest, alone, (*added, -negated), price)
+            )
             allowed |= bit
         return children
 
-    def _branches_below(self, node: Node, clauses: Sequence[int], ceiling: int) -> list[Node]:
+    def _branches_below(
+        self, node: SearchNode, clauses: Sequence[int], ceiling: int
+    ) -> list[SearchNode]:
         """By clauses that hold below this node alone, and so can't show a column redundant."""
         if not all(clauses):
             return []
         local = Hypergraph(clauses[::-1], self.prices)
-        fresh = Node(node.chosen, node.allowed, local.every, 0, (), node.price)
+        fresh = SearchNode(node.chosen, node.allowed, local.every, 0, (), node.price)
         return [x._replace(unhit=0, hit_once=0, added=()) for x in local.branches(fresh, ceiling)]
 
-    def still_to_pay(self, node: Node, enough: int) -> int:
+    def still_to_pay(self, node: SearchNode, enough: int) -> int:
         """A lower bound on what hitting the open clauses adds. It stops rising at `enough`.
 
         Each clause charges all its columns the least price that one of them has left. The clauses

@@ -24,7 +24,7 @@ from roughsql.table.coded import CodedTable, code_table
 
 
 @dataclass(frozen=True)
-class Listing:
+class ReductListing:
     coded: CodedTable
     relation: Indiscernibility
     positive: int
@@ -64,7 +64,7 @@ def best_reduct(task: Task, method: Exact) -> ExactSelection:
 
 def list_reducts(
     task: Task, method: Exact | Related, most: int, capped: bool
-) -> tuple[Listing, list[int], bool]:
+) -> tuple[ReductListing, list[int], bool]:
     """The first `most` reducts, the core, and whether they are all. `capped` expects them to be."""
     # A* counts the granules of every node, which pays only if most reducts aren't wanted.
     resort = isinstance(method, Exact) and method.objective == "granules" and capped
@@ -89,7 +89,7 @@ def list_reducts(
     return replace(found, reducts=dict(first)), sorted(core), complete
 
 
-def best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
+def best_reducts(task: Task, method: Exact, wanted: int) -> ReductListing:
     """The first `wanted` reducts, or the best found before the deadline or Ctrl-C.
 
     Ties go to the smaller reduct, then to the first by name. `gain` supplies a first reduct, and
@@ -123,7 +123,7 @@ def best_reducts(task: Task, method: Exact, wanted: int) -> Listing:
             lower_bound = search(known, leaders, deadline)
     reducts = {members(reduct): leaders.granules[reduct] for reduct in leaders.in_order()}
     ended = lower_bound, deadline.stopped_by
-    return Listing(relation.coded, relation, positive, order, costs, reducts, *ended, greedy)
+    return ReductListing(relation.coded, relation, positive, order, costs, reducts, *ended, greedy)
 
 
 def _shorter_on_noise(task: Task, greedy: GreedySelection) -> GreedySelection:

@@ -10,7 +10,7 @@ from roughsql.rough.exact.cheapest import cheapest_first
 from roughsql.rough.exact.hitting import Prices
 from roughsql.rough.exact.implicit import Discernibility, Leaders
 from roughsql.rough.exact.method import Exact
-from roughsql.rough.exact.reducts import Listing
+from roughsql.rough.exact.reducts import ReductListing
 from roughsql.rough.greedy.criteria import GAIN, Criterion
 from roughsql.rough.greedy.search import Reduct, announcer, find_reduct, forward_order
 from roughsql.rough.method import Task
@@ -41,7 +41,7 @@ def select(task: Task, method: Related) -> RelationSelection:
     return RelationSelection(kept, full, full, steps, relation.coded, relation, bound, costs)
 
 
-def best_reducts(task: Task, method: Related, wanted: int) -> Listing:
+def best_reducts(task: Task, method: Related, wanted: int) -> ReductListing:
     """As the function of this name on granules. `gain` supplies a first reduct."""
     table, exact = task.table, method.plain
     assert isinstance(exact, Exact)
@@ -55,7 +55,7 @@ def best_reducts(task: Task, method: Related, wanted: int) -> Listing:
     ended = cheapest_first(known, leaders, deadline), deadline.stopped_by
     reducts = dict.fromkeys(map(members, leaders.in_order()), 0)
     positive = relation.full.positive
-    return Listing(
+    return ReductListing(
         relation.coded, relation, positive, exact.objective, costs, reducts, *ended, None
     )
 

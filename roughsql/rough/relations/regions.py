@@ -20,7 +20,7 @@ from roughsql.table.source_rows import carried, with_cells
 ACTIONS = ("accept", "defer", "reject")
 
 
-class Approximation(NamedTuple):
+class ApproximationSizes(NamedTuple):
     label: int
     direction: str | None
     """Under dominance, which of the label's two unions this is."""
@@ -64,7 +64,7 @@ class ThreeWay:
         return dict.fromkeys(ACTIONS, 0) | dict(relation.engine.fetch(by_action))
 
 
-def approximate(relation: RowRelation) -> list[Approximation]:
+def approximate(relation: RowRelation) -> list[ApproximationSizes]:
     """A row is in a label's lower approximation if all its related rows have the label, and in the
     upper if any does. Under dominance it is each union that is approximated."""
     if isinstance(relation, Dominance):
@@ -73,12 +73,12 @@ def approximate(relation: RowRelation) -> list[Approximation]:
     lower: dict[int, int] = dict(fetch(q.grouped([q.col("y")], [w], relation.positive_rows)))
     upper: dict[int, int] = dict(fetch(q.grouped([q.col("label")], [w], relation.around)))
     return [
-        Approximation(y, None, label.rows, lower.get(y, 0), upper.get(y, 0))
+        ApproximationSizes(y, None, label.rows, lower.get(y, 0), upper.get(y, 0))
         for y, label in enumerate(relation.table.labels)
     ]
 
 
-def _approximate_unions(relation: Dominance) -> list[Approximation]:
+def _approximate_unions(relation: Dominance) -> list[ApproximationSizes]:
     unions, table = relation.unions(), relation.table
     flags = [q.case((relation.in_lower(union), q.col("w")), default=0) for union in unions]
     names = [f"t{place}" for place in range(len(unions))]
@@ -86,7 +86,9 @@ def _approximate_unions(relation: Dominance) -> list[Approximation]:
     [lower] = relation.engine.fetch(q.select(map(q.total, q.cols(names)), judged))
     sizes = [sum(table.labels[relation.order[rank]].rows for rank in x.labels) for x in unions]
     return [
-        Approximation(relation.order[union.label], union.direction, rows, own, table.rows - other)
+        ApproximationSizes(
+            relation.order[union.label], union.direction, rows, own, table.rows - other
+        )
         for union, rows, own, other in zip(unions, sizes, lower, reversed(lower), strict=True)
     ]
 

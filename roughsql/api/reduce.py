@@ -71,7 +71,7 @@ def reduce(
         select = files.text(options["sql"], "SQL")
         page = files.text(options["html"], "HTML")
         if dry_run:
-            then = ["Count the drivers", "Count the granules"]
+            then = ["Count the kept columns"]
             return plan(request, data, workspace, then if method.surveys else None)
         task, selection, result = _reduced(data, request, method, workspace, options["verbose"])
         if page is not None:

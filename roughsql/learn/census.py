@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -66,6 +67,8 @@ class Census:
     of: Mapping[Concept, Count]
     """Each concept's. The empty concept is there too."""
     by_key: Mapping[int, Count]
+    further: Sequence[int]
+    """The totals of `Merged.further`."""
 
     def counts(self, sums: Count) -> Counts:
         """In the user's labels and weights."""
@@ -84,6 +87,14 @@ class Census:
         return _rounded(self.sample.outcome.center + sums.clipped / (sums.weight or 1))
 
 
+class Merged(NamedTuple):
+    """All rows, merged where no concept of a census tells them apart."""
+
+    table: DecisionTable
+    further: Sequence[str]
+    """Other columns of its relation, which hold whole numbers to add up."""
+
+
 def cells_of(table: DecisionTable) -> dict[str, Cell]:
     """For testing conditions on a decision table's rows."""
     return {a.name: Cell(value(column)) for column, a in enumerate(table.attributes)}
@@ -94,14 +105,19 @@ def meets(concept: Concept, cells: Mapping[str, Cell]) -> Expr:
 
 
 def take_census(
-    sample: Sample, concepts: Iterable[Concept], key: Expr | None = None, error: Expr | None = None
+    sample: Sample,
+    concepts: Iterable[Concept],
+    key: Expr | None = None,
+    error: Expr | None = None,
+    merged: Merged | None = None,
 ) -> Census:
     """`key` is a whole number that parts the rows, such as the leaf of a tree. `error` is a number
     to add up in place of the outcome.
 
     SELECT key, y, SUM(w), SUM(CASE WHEN age > 40 THEN w ELSE 0 END), … GROUP BY key, y
     """
-    table, cells = sample.whole, cells_of(sample.whole)
+    table, names = merged or Merged(sample.whole, ())
+    cells, further = cells_of(table), [0] * len(names)
     table.engine.progress.stage(f"Counting on all {round(table.rows * table.scale):,} rows")
     parts = _parts(sample.outcome, error is not None)
     every: list[Concept] = list(dict.fromkeys([(), *concepts]))
@@ -115,6 +131,7 @@ def take_census(
         label = q.lit(0) if table.numeric else q.col("y")
         keys = [q.named(key if key and is_first else 0, "node"), q.named(label, "label")]
         items = [*keys, *flags, *q.cols(["y", "w"]), *[q.named(error or 0, "e")] * bool(error)]
+        items += (others := q.cols(names if is_first else ()))
         each_part = [q.star(), *(q.named(part, name) for name, part in parts.items())]
         rows = q.select(each_part, q.select(items, table.select(items)))
         sums = [
@@ -124,14 +141,16 @@ def take_census(
             for n, concept in enumerate(some)
             for name in parts
         ]
-        query = q.grouped(q.cols(["node", "label"]), sums, rows)
+        query = q.grouped(q.cols(["node", "label"]), [*sums, *map(q.total, others)], rows)
         for node, y, *totals in sorted(table.engine.fetch(query)):
+            for place in reversed(range(len(others))):
+                further[place] += totals.pop()
             for concept, (weight, *numbers) in zip(some, batches(totals, len(parts)), strict=True):
                 if weight:
                     of[concept].add(own := Count({y: weight}, *numbers))
                     if not concept:
                         by_key[node].add(own)
-    return Census(sample, of, dict(by_key))
+    return Census(sample, of, dict(by_key), further)
 
 
 def _parts(outcome: Outcome, of_errors: bool) -> dict[str, Expr]:

@@ -128,6 +128,7 @@ class _Rows:
 
     def __init__(self, sample: DecisionTable, columns: Sequence[int], thinning: float) -> None:
         self.engine, self.thinning, y = sample.engine, thinning, q.col("y")
+        self.attributes = sample.attributes
         commonest = max(range(len(sample.labels)), key=lambda k: sample.labels[k].rows, default=0)
         hit = _flag(y > q.lit(sample.mean) if sample.numeric else y.eq(commonest))
         cells = [value(column) for column in columns]
@@ -162,16 +163,13 @@ class _Rows:
         """The columns in which the best matches agree. A rarer agreement counts for more."""
         if len(self.agreeing) < 2:
             return []
-        agrees = {
-            column: _flag(_same(q.col(value_name(column), "t"), q.col(value_name(column), "m")))
-            for column in self.agreeing
-        }
+        agrees = {column: self._agrees(column) for column in self.agreeing}
         weights = {column: round(-10 * math.log(self.agreeing[column])) for column in agrees}
         matched = q.select([q.star()], self.relation, where=q.col("place") <= MATCHED_ROWS)
         # One number orders the matches by their score, and still says in which columns they agree.
         score = q.add(
-            flag * q.bigint((weights[c] << len(agrees)) + (1 << bit))
-            for bit, (c, flag) in enumerate(agrees.items())
+            q.case((test, q.bigint((weights[c] << len(agrees)) + (1 << bit))), default=0)
+            for bit, (c, test) in enumerate(agrees.items())
         )
         own, other = q.col("place", "m"), q.col("place", "t")
         best = q.grouped(
@@ -207,14 +205,15 @@ class _Rows:
         is_real = own > SIGMAS * variance * math.sqrt(2 * pairs)
         return bool(is_real and own / pairs > 2 * near / self.rows)
 
+    def _agrees(self, column: int) -> Expr:
+        one, other = (q.col(value_name(column), alias) for alias in "tm")
+        neither = q.all_of([q.is_null(one), q.is_null(other)])
+        return q.any_of([one.eq(other), *[neither] * self.attributes[column].missing])
+
     def _granules(self, key: Sequence[int]) -> Query:
         sums = [q.named(q.total(q.col(name)), name) for name in ("n", "hits")]
         different = q.named(q.count(), "different")
         return q.grouped([value(column) for column in key], [different, *sums], self.relation)
-
-
-def _same(one: Expr, other: Expr) -> Expr:
-    return q.any_of([one.eq(other), q.all_of([q.is_null(one), q.is_null(other)])])
 
 
 def _flag(test: Expr) -> Expr:

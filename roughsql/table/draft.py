@@ -84,13 +84,11 @@ class Draft:
         """All labelled rows, with these attributes, which are sorted by name."""
         roles, outcome, weights = self.roles, self.outcome, self.weights
         time = unmeasured(roles.time, roles) if roles.time else None
-        columns = {value_name(column): a for column, a in enumerate(attributes)}
-        columns |= {name: a for name, a in ((GROUP, group), (TIME, time)) if a}
         index = {attribute.name: column for column, attribute in enumerate(attributes)}
         return DecisionTable(
             source=self.source,
             engine=self.source.engine,
-            relation=self._relation(columns),
+            relation=self._relation(attributes, group, time),
             attributes=tuple(attributes),
             decision=roles.decision.name,
             decision_kind=outcome.kind,
@@ -106,6 +104,10 @@ class Draft:
             group=group,
             time=time,
         )
+
+    def rows_with(self, **others: Expr) -> Relation:
+        """`table.relation`, with further columns that are computed from a row of the source."""
+        return self._relation(self.table.attributes, self.table.group, self.table.time, **others)
 
     def judged_on(self, seen: DecisionTable) -> DecisionTable:
         """All labelled rows, without the columns that can't explain the decision.
@@ -179,7 +181,13 @@ class Draft:
             found |= lines if len(found | lines) < len(columns) else {}
         return found
 
-    def _relation(self, columns: Mapping[str, Attribute]) -> Relation:
+    def _relation(
+        self,
+        attributes: Sequence[Attribute],
+        group: Attribute | None,
+        time: Attribute | None,
+        **others: Expr,
+    ) -> Relation:
         """SELECT code of d AS y, v0, …, w FROM (SELECT age AS v0, …, churn AS d FROM source)"""
         source, outcome = self.source, self.outcome
         decision = self.roles.decision
@@ -187,7 +195,9 @@ class Draft:
         if outcome.unlabelled:
             test = q.not_null if outcome.labels else is_finite
             rows = q.subquery(q.select([q.star()], rows, where=test(decision.read(outcome.kind))))
-        cells = {**cells_of(source, columns), "w": self.weights.w}
+        columns = {value_name(column): a for column, a in enumerate(attributes)}
+        columns |= {name: a for name, a in ((GROUP, group), (TIME, time)) if a}
+        cells = {**cells_of(source, columns), "w": self.weights.w, **others}
         if self.weights.fractional:
             cells[RECORDS] = q.bigint(1)
         items = [q.named(item, name) for name, item in cells.items()]

@@ -30,7 +30,7 @@ def first_statements(source: Source, roles: Roles, surveys: bool = False) -> dic
     if roles.weight:
         weights = summarise_weights(source, roles.weight, roles.labelled)
         return {"Check the weights": source.engine.sql(weights)}
-    row_hash = filter_hash(telling_fields(roles), roles, seed=0) if surveys else None
+    row_hash = filter_hash(roles, seed=0) if surveys else None
     decision = roles.decision
     counts = count_values(source, decision, roles.kind(decision), Weights(), row_hash)
     statements = {"Count the labels": counts}

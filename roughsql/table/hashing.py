@@ -60,12 +60,18 @@ def _hash_of_sum(cells: Cells, rng: random.Random) -> Expr:
 
 
 def _term(cell: Expr, rng: random.Random) -> Expr:
-    """A DOUBLE below 1e16 in size. Small numbers are magnified, to keep their decimals."""
+    """A DOUBLE below 1e16 in size. Small numbers are magnified, to keep their decimals.
+
+    A NaN counts as missing. The first test is on the cell itself, so that an engine which knows a
+    column's range can skip it.
+    """
     factor, otherwise = 0.5 + rng.random() / 2, q.lit(rng.random() * 1e15)
-    number = q.double(cell)
-    size = exp.Abs(this=number)
+    number, is_small = (
+        q.double(cell),
+        exp.Between(this=cell, low=q.lit(-(10**6)), high=q.lit(10**6)),
+    )
     return q.case(
-        (size < 10**6, number * q.lit(factor * 1e10)),
-        (size < 10**16, number * q.lit(factor)),
+        (is_small, number * q.lit(factor * 1e10)),
+        (exp.Abs(this=number) < 10**16, number * q.lit(factor)),
         default=otherwise,
     )

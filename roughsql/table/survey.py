@@ -21,7 +21,6 @@ from roughsql.table.draft import Draft, read_as
 from roughsql.table.hashing import chance, hash_cells
 from roughsql.table.identifier_clues import Clue, name_clue
 from roughsql.table.identifiers import is_category
-from roughsql.table.labels import Stratum
 from roughsql.table.patterns import ROW_WEIGHT, as_table_row, distinct_rows
 from roughsql.table.profile import cell, is_integer
 from roughsql.table.roles import Roles, assign_roles
@@ -56,12 +55,11 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
     """`sample` has about `rows` rows, and all if there are no more or `rows` is None."""
     source.engine.progress.stage("Counting the labels")
     roles = assign_roles(source, preparing)
-    telling = telling_fields(roles)
-    draft = Draft.of(source, roles, None if rows is None else filter_hash(telling, roles, seed))
+    row_hash = None if rows is None else filter_hash(roles, seed)
+    draft = Draft.of(source, roles, row_hash)
 
     source.engine.progress.stage("Drawing a sample")
-    names = {field.name for field in telling}
-    held = source.engine.hold(_drawn(draft.table, draft.outcome.strata, names, rows, seed))
+    held = source.engine.hold(_drawn(draft, row_hash, rows, seed))
     if not held.size:
         raise InputError(f"--sample {rows} drew no rows. Ask for more, or leave it out.")
     drawn = draft.table.recounted(held.relation, held.engine)
@@ -130,9 +128,14 @@ def sample_rows(source: Source, cells: int) -> int:
     return min(max(cells // columns, usual), MOST_ROWS) // 1000 * 1000
 
 
-def filter_hash(telling: Sequence[Field], roles: Roles, seed: int) -> Expr | None:
-    """The hash of these columns in a row of the source."""
-    cells = [(cell(field, roles.kind(field)), roles.kind(field)) for field in telling]
+def filter_hash(roles: Roles, seed: int) -> Expr | None:
+    """The hash of the `telling_fields` in a row of the source."""
+
+    def hashed(field: Field, kind: Kind) -> tuple[Expr, Kind]:
+        is_float = kind is Kind.NUMBER and field.type.is_type(exp.DType.DOUBLE)
+        return field.raw if is_float else cell(field, kind), kind  # The hash allows for a NaN.
+
+    cells = [hashed(field, roles.kind(field)) for field in telling_fields(roles)]
     return hash_cells(cells, seed) if cells else None
 
 
@@ -147,33 +150,20 @@ def sampling_rates(sizes: Sequence[int], wanted: int) -> list[float]:
     return [min(1.0, share / size) for size in sizes]
 
 
-def _drawn(
-    table: DecisionTable,
-    strata: Sequence[Stratum],
-    telling: Collection[str],
-    wanted: int | None,
-    seed: int,
-) -> Query:
-    """The sample, with the columns of `table.relation`."""
+def _drawn(draft: Draft, row_hash: Expr | None, wanted: int | None, seed: int) -> Query:
+    """The sample, with the columns of `draft.table.relation`."""
+    table, strata = draft.table, draft.outcome.strata
     sizes = [stratum.copies for stratum in strata]
     if wanted is None or sum(sizes) <= wanted:
         return q.select([q.star()], table.relation)
     rates = sampling_rates(sizes, wanted)
     rate = _of_label(rates)
     thinned = (stratum for stratum, share in zip(strata, rates, strict=True) if share < 1)
-    is_fair = telling and all(stratum.clumping <= MOST_CLUMPING for stratum in thinned)
-    if is_fair and sum(sizes) >= FILTER_FROM * wanted:
-        return _filtered(table, telling, rate, seed)
-    return _grouped_and_thinned(table, rate, seed)
-
-
-def _filtered(table: DecisionTable, telling: Collection[str], rate: Expr, seed: int) -> Query:
-    """SELECT v0, …, y, w FROM (SELECT *, hash(telling) AS h …) WHERE chance(h) < rate"""
-    cells = [(value(c), a.kind) for c, a in enumerate(table.attributes) if a.name in telling]
-    h = hash_cells(cells, seed)
-    hashed = q.select([q.star(), q.named(h, "h")], table.relation)
+    is_fair = all(stratum.clumping <= MOST_CLUMPING for stratum in thinned)
+    if row_hash is None or not is_fair or sum(sizes) < FILTER_FROM * wanted:
+        return _grouped_and_thinned(table, rate, seed)
     columns = [*map(value, table.columns), *q.cols(["y", "w", *table.carried])]
-    return q.select(columns, hashed, where=chance(q.col("h"), seed) < rate)
+    return q.select(columns, draft.rows_with(h=row_hash), where=chance(q.col("h"), seed) < rate)
 
 
 def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:

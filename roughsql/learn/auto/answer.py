@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from roughsql.learn.auto.candidates import Candidate
 from roughsql.learn.auto.choice import Choice
-from roughsql.learn.auto.figures import figures_of
+from roughsql.learn.auto.figures import figures_of, in_granules
 from roughsql.learn.auto.frontier import Frontier
 from roughsql.learn.census import take_census
 from roughsql.learn.drivers import Drivers
@@ -53,19 +53,21 @@ def answer(
 ) -> Answer:
     marginals = Marginals.of(sample)
     drivers = Drivers.of(marginals, choice.kept.gains)
-    census = take_census(sample, drivers.concepts)
+    coded = choice.reducts.coded if choice.reducts else None
+    has_more = drivers.groups and sample.is_sampled
+    merged = in_granules(sample.table, coded, drivers.groups) if coded and has_more else None
+    census = take_census(sample, drivers.concepts, merged=merged)
     rate = census.counts(census.of[()]).rate(sample.label)
     findings = Findings(sample.label, rate, quality(sample, choice.kept), drivers.counted(census))
     columns = [sample.axis(driver.column).column for driver in findings.drivers]
 
     kept, full, steps, exact = Measures(0), Measures(0), list[tuple[int, Measures]](), False
-    coded = choice.reducts.coded if choice.reducts else None
     if coded and choice.reducts:
         counts = choice.reducts.search.searches[-1].full
         is_screened = len(choice.reducts.runs[-1].columns) < len(coded.codings)
         if counts.rows < coded.table.rows or (is_screened and counts.positive < counts.rows):
             [counts] = count(Rows.of(coded, coded.table.columns), [coded.table.columns])
-        kept, full, steps, exact = figures_of(sample, coded, columns, counts)
+        kept, full, steps, exact = figures_of(census, coded, columns, counts)
 
     giveaways = {c: marginals.accuracy(c) for c in sample.table.columns if marginals.gives_away(c)}
     return Answer(

@@ -1,19 +1,24 @@
 """The rough set figures of columns that were chosen for how they do on new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from roughsql.learn.sample import Sample
+from sqlglot import exp
+
+from roughsql.learn.census import Census, Merged
 from roughsql.rough.granules.counts import Counts, count
 from roughsql.rough.granules.prefixes import count_prefixes
 from roughsql.rough.granules.rows import Rows, weight
 from roughsql.rough.greedy.criteria import GAIN
 from roughsql.rough.selection import Measures
 from roughsql.sql import syntax as q
+from roughsql.sql.lookup import among
 from roughsql.sql.syntax import Expr
 from roughsql.table.coded import CodedTable
 from roughsql.table.codings import Bins
-from roughsql.table.decision_table import value
+from roughsql.table.concepts.condition import Condition
+from roughsql.table.decision_table import DecisionTable, value, value_name
 
 
 class RoughFigures(NamedTuple):
@@ -26,10 +31,11 @@ class RoughFigures(NamedTuple):
 
 
 def figures_of(
-    sample: Sample, coded: CodedTable, columns: Sequence[int], full: Counts
+    census: Census, coded: CodedTable, columns: Sequence[int], full: Counts
 ) -> RoughFigures:
-    """`coded` is the sample, and `full` its counts under all columns."""
-    rows = Rows.of(coded, columns)
+    """`coded` is the sample, and `full` its counts under all columns. Where the table is longer,
+    the `census` was taken `in_granules`."""
+    sample, rows = census.sample, Rows.of(coded, columns)
     steps = count_prefixes(rows, columns)
     own = steps[-1] if steps else count(rows, [()])[0]
     goal, doubtful = GAIN.goal(full, None), set(columns).difference(coded.table.keep)
@@ -39,30 +45,58 @@ def figures_of(
     rows.drop()
     kept = Measures(own.positive, own.votes, own.granules if columns else 0)
     if sample.is_sampled:
-        kept = _on_all_rows(sample, coded, columns)
+        commonest = max(label.rows for label in sample.table.labels)
+        kept = Measures(*census.further) if columns else Measures(0, commonest, 0)
         # A conflict in the sample is one in the table, so only enough has to be shown again.
         exact &= kept.positive == sample.table.rows or len(columns) == len(coded.table.columns)
     measures = [*zip(columns, map(Measures.of, steps), strict=True)]
     return RoughFigures(kept, Measures(full.positive, full.votes), measures, exact)
 
 
-def _on_all_rows(sample: Sample, coded: CodedTable, columns: Sequence[int]) -> Measures:
-    """One scan: rows → cells → granules → totals. Numbers keep the bins of the sample."""
-    table = sample.table
-    if not columns:
-        return Measures(0, max(label.rows for label in table.labels), 0)
+def in_granules(
+    table: DecisionTable, coded: CodedTable, tests: Mapping[int, Sequence[Condition]]
+) -> Merged:
+    """All rows, merged so that one scan can count both these tests and the granules of their
+    columns. The further columns add up to the fields of `Measures`.
 
-    def key(column: int) -> Expr:
+    Granules keep the bins of the sample, `coded`. Numbers are merged between all the cuts that
+    matter, where the least of them stands for the others.
+    """
+    keys, least, granule = list[Expr](), list[Expr](), list[Expr]()
+    for column, own in tests.items():
         coding, cell = coded.codings[column], value(column)
         if not isinstance(coding, Bins):
-            return cell
-        codes = [q.lit(code) for code in range(coding.count)]
-        return q.case((q.not_null(cell), q.bisect(cell, coding.cuts, codes)))
+            keys.append(cell)
+            granule.append(cell)
+            continue
+        ends = {end for test in own for end in (test.low, test.high) if end is not None}
+        keys.append(q.named(_bin(cell, sorted({*coding.cuts, *ends})), f"bin{column}"))
+        if special := table.attributes[column].special:
+            keys.append(q.named(q.case((among(cell, special), cell)), f"special{column}"))
+        least.append(q.named(q.minimum(cell), value_name(column)))
+        granule.append(_bin(cell, coding.cuts))
+    y, w, votes, first = q.cols(["y", "w", "votes", "first_in_granule"])
+    rows = q.grouped([*keys, y], [*least, weight("w")], table.select([*keys, y, w]))
 
-    items = [*(q.named(key(column), f"g{column}") for column in columns), *q.cols(["y", "w"])]
-    keys, n = q.cols(f"g{column}" for column in columns), q.col("n")
-    cells = q.grouped([*keys, q.col("y")], [weight("n")], q.select(items, table.select(items)))
-    sizes = [q.named(q.total(n), "size"), q.named(q.maximum(n), "votes")]
-    size, votes = q.cols(["size", "votes"])
-    totals = [q.total(q.case((size.eq(votes), size), default=0)), q.total(votes), q.count()]
-    return Measures(*table.engine.fetch(q.select(totals, q.grouped(keys, sizes, cells)))[0])
+    numbered = [q.named(key, f"g{place}") for place, key in enumerate(granule)]
+    granule = q.cols(key.alias for key in numbered)
+    rows = q.select([*map(value, tests), *numbered, y, w], rows)
+    rows = q.select([q.star(), q.named(q.total_over(w, [*granule, y]), "of_label")], rows)
+    of_granule = {
+        "size": q.total_over(w, granule),
+        "votes": q.over(q.maximum(q.col("of_label")), granule),
+        "first_in_granule": q.over(exp.RowNumber(), granule, [y]),
+    }
+    rows = q.select([q.star(), *map(q.named, of_granule.values(), of_granule)], rows)
+    parts = {
+        "positive": q.case((q.col("size").eq(votes), w), default=0),
+        "most": q.case((first.eq(1), votes), default=0),
+        "granules": q.case((first.eq(1), 1), default=0),
+    }
+    items = [*map(value, tests), y, w, *map(q.named, parts.values(), parts)]
+    return Merged(replace(table, relation=q.subquery(q.select(items, rows))), [*parts])
+
+
+def _bin(cell: Expr, cuts: Sequence[float]) -> Expr:
+    codes = [q.lit(code) for code in range(len(cuts) + 1)]
+    return q.case((q.not_null(cell), q.bisect(cell, cuts, codes)))

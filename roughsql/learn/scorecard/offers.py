@@ -1,5 +1,6 @@
 """Which concepts one run of boosting looks into, and which splits it finds there."""
 
+import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -104,12 +105,18 @@ class ConceptSearch:
         return round(share * gain - LEAST_GAIN * (len(offer.columns) - 1), 6)
 
     def note(self, offer: Offer, gain: float) -> None:
-        """It was taken. A monotone column can't stand above a split, whose points go both ways."""
+        """It was taken. A monotone column can't stand above a split, whose points go both ways.
+
+        A weak split may be the trace of a strong one inside it. So the first rule of a column is
+        looked into in the next round, however little it gained.
+        """
+        is_first = gain >= CLEAR_GAIN and offer.split.column not in self._clear
         self.used |= offer.columns
         self._clear |= offer.columns if gain >= CLEAR_GAIN else set()
         if offer.split.column not in self.limits.monotone and not offer.alone:
-            for side in offer.sides(self.sample):
-                self._promise.setdefault((side, offer.output), gain)
+            for place, side in enumerate(offer.sides(self.sample)):
+                promise = math.inf if is_first and not place else gain
+                self._promise.setdefault((side, offer.output), promise)
 
     def screen(self, offers: Iterable[Offer]) -> None:
         """Go on with the columns that offer most."""

@@ -2,22 +2,27 @@
 
 pip install lightgbm
 python benchmarks/speed.py [reduce] [fit] [small] [growth] [limits] [billion] [--data FOLDER]
+    [--peer PYTHON] [--before PYTHON]
+
+The peer has `scikit-rough 'scikit-learn<1.6' 'pyarrow<21'`, and the other an earlier roughsql.
 """
 
 import argparse
 import json
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
+import each_engine
 import mixed
-from common import CACHE, ROUGHSQL, group_by_all, markdown, run, synthetic
+from common import CACHE, ROUGHSQL, TRUE_COLUMNS, group_by_all, markdown, run, synthetic
 from sklearn.metrics import roc_auc_score
 
 import roughsql
 
-MILLION = 1_000_000
+MILLION, REPEATS = 1_000_000, 3
 LIGHTGBM = """
 import sys, lightgbm, pandas as pd
 def load(path):
@@ -42,8 +47,8 @@ def mixed_table(rows, seed=0):
     return path
 
 
-def ours(*arguments):
-    done = run([*ROUGHSQL, *arguments, "--json"])
+def ours(*arguments, repeats=1):
+    done = run([*ROUGHSQL, *arguments, "--json"], repeats)
     return done, json.loads(done.output)
 
 
@@ -52,37 +57,43 @@ def figures(done):
 
 
 def reduce(arguments):
-    def lines():
-        for rows in (MILLION, 10 * MILLION):
-            path = mixed_table(rows)
-            done, result = ours("reduce", path)
-            if rows == MILLION:
-                name, other = "LightGBM", run([sys.executable, "-c", LIGHTGBM, path])
-            else:
-                name, other = "One GROUP BY", group_by_all(path)
-            is_right = set(result["columns"]) == set(mixed.TRUE_COLUMNS)
-            ratio = f"{done.seconds / other.seconds:.2f}"
-            yield (
-                f"{rows:,}",
-                "yes" if is_right else "no",
-                *figures(done),
-                name,
-                *figures(other),
-                ratio,
-            )
+    def lightgbm(path):
+        return run([sys.executable, "-c", LIGHTGBM, path], REPEATS)
 
-    markdown(["Rows", "The seven columns", "s", "MB", "Beside", "s", "MB", "Ratio"], lines())
+    def scikit_rough(path):
+        return run([arguments.peer, Path(__file__).with_name("peer.py"), path, 0, 16], REPEATS)
+
+    def group_by(path):
+        return group_by_all(path, REPEATS)
+
+    def line(name, path, planted, rival):
+        (done, result), other = ours("reduce", path, repeats=REPEATS), rival(path)
+        is_right = "yes" if set(result["columns"]) == set(planted) else "no"
+        ratio = f"{done.seconds / other.seconds:.2f}"
+        return name, is_right, *figures(done), rival.__name__, *figures(other), ratio
+
+    cases = [
+        ("Mixed, 10M rows", mixed_table(10 * MILLION), mixed.TRUE_COLUMNS, group_by),
+        ("Clean, 10M rows", synthetic(10 * MILLION), TRUE_COLUMNS, group_by),
+        ("Mixed, 1M rows", mixed_table(MILLION), mixed.TRUE_COLUMNS, lightgbm),
+    ]
+    if arguments.peer:
+        cases.append(("Clean, 1M rows", synthetic(MILLION), TRUE_COLUMNS, scikit_rough))
+    headers = ["Table", "The planted columns", "s", "MB", "Beside", "s", "MB", "Ratio"]
+    markdown(headers, (line(*case) for case in cases))
 
 
 def fit(arguments):
     path, new = mixed_table(MILLION), mixed_table(200_000, seed=1)
-    theirs = run([sys.executable, "-c", LIGHTGBM, path])
+    theirs = run([sys.executable, "-c", LIGHTGBM, path], REPEATS)
 
     def lines(store):
         area = float(run([sys.executable, "-c", LIGHTGBM, path, new]).output)
         yield "LightGBM", *figures(theirs), "", "", f"{100 * area:.2f}", ""
         for model in ("tree", "scorecard"):
-            done, result = ours("fit", path, "--model", model, "--into", store, "--replace")
+            done, result = ours(
+                "fit", path, "--model", model, "--into", store, "--replace", repeats=REPEATS
+            )
             scored = roughsql.predict(store, new, label="yes").to_pandas()
             area = roc_auc_score(scored["outcome"] == "yes", scored["probability"])
             evaluated, _ = ours("evaluate", path, "--model", model)
@@ -103,31 +114,68 @@ def fit(arguments):
 
 def small(arguments):
     def line(path):
-        auto, gain = (ours("reduce", path, "--method", x)[0].seconds for x in ("auto", "gain"))
+        auto, gain = (
+            ours("reduce", path, "--method", x, repeats=REPEATS)[0].seconds
+            for x in ("auto", "gain")
+        )
         return path.stem, f"{auto:.1f}", f"{gain:.1f}", f"{auto / gain:.1f}"
 
-    paths = [Path(__file__).parent.parent / "datasets/churn.csv", synthetic(MILLION)]
+    paths = [Path(__file__).parent.parent / f"datasets/{x}.csv" for x in ("iris", "churn")]
     paths += [arguments.data / "tables/adult.parquet"] if arguments.data else []
     markdown(["Table", "`auto`, s", "`gain`, s", "Ratio"], map(line, paths))
 
 
 def growth(arguments):
-    def categories(count):
-        path = CACHE / f"categories_{count}.parquet"
-        cells = f"'k' || i % {count} AS kind, hash(i) % 3 AS junk, hash(i % {count}) % 2 AS class"
-        duckdb.sql(f"SELECT {cells} FROM range(80000) AS t(i)").write_parquet(str(path))
-        return path
+    """Each case at a tenth of its size, and at all of it."""
 
-    def line(name, *paths):
-        one, ten = (ours("reduce", path)[0] for path in paths)
-        ratios = ten.seconds / one.seconds, ten.megabytes / one.megabytes
-        return name, *figures(ten), *(f"{x:.1f}" for x in ratios)
+    @contextmanager
+    def categories(count):
+        cells = f"'k' || i % {count} AS kind, hash(i) % 3 AS junk, hash(i % {count}) % 2 AS class"
+        with written(f"SELECT {cells} FROM range({10 * count}) AS t(i)") as path:
+            yield [path]
+
+    @contextmanager
+    def noise(rows):
+        with written(uniform_rows(rows, 20, 200)) as path:
+            yield [path]
+
+    @contextmanager
+    def wide(columns, *options):
+        yield [synthetic(1000, columns=columns), *options]
+
+    @contextmanager
+    def in_postgres(rows):
+        loaded = contextmanager(each_engine.postgres)
+        with tempfile.TemporaryDirectory() as folder, loaded(mixed_table(rows), Path(folder)) as x:
+            yield [x.reader, "--table", "mixed", "--sample", "all"]
+
+    def measured(source, size, *options):
+        with source(size, *options) as given:
+            return ours("reduce", *given)
+
+    def line(name, source, size, *options):
+        (one, _), (ten, result) = (measured(source, n, *options) for n in (size // 10, size))
+        times = f"{one.seconds:.1f}", *figures(ten), f"{ten.seconds / one.seconds:.1f}"
+        return name, len(result["columns"]), *times
 
     cases = [
-        ("500 to 5,000 columns of 1,000 rows", *(synthetic(1000, columns=n) for n in (500, 5000))),
-        ("2,000 to 20,000 categories in 80,000 rows", *map(categories, (2000, 20_000))),
+        ("200,000 categories of ten rows each", categories, 200_000),
+        ("5M rows of noise, in 20 columns", noise, 5 * MILLION),
+        ("5,000 columns of 1,000 rows", wide, 5000),
+        ("The same under `gain`", wide, 5000, "--method", "gain"),
+        ("100,000 mixed rows in PostgreSQL, under `--sample all`", in_postgres, 100_000),
     ]
-    markdown(["Growth", "s", "MB", "Times the time", "Times the memory"], (line(*x) for x in cases))
+    headers = ["Table", "Kept", "A tenth, s", "s", "MB", "Times the time"]
+    markdown(headers, (line(*case) for case in cases))
+
+
+@contextmanager
+def written(rows, file="t.parquet"):
+    with tempfile.TemporaryDirectory() as folder:
+        with duckdb.connect() as connection:
+            connection.execute("SET enable_progress_bar = false")
+            connection.execute(f"COPY ({rows}) TO ?", [str(path := Path(folder, file))])
+        yield path
 
 
 def uniform_rows(count, columns, per_thousand):
@@ -136,15 +184,10 @@ def uniform_rows(count, columns, per_thousand):
     return f"SELECT {cells}, hash(-i) % 1000 < {per_thousand} AS class FROM range({count}) AS t(i)"
 
 
-def hard(name, rows, file, limit, planted):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, file)
-        with duckdb.connect() as connection:
-            connection.execute("SET enable_progress_bar = false")
-            connection.execute(f"COPY ({rows}) TO ?", [str(path)])
-        done, result = ours("reduce", path, "--memory-limit", limit)
-        size = f"{path.stat().st_size / 2**20:,.0f}"
-    return name, size, limit, "yes" if set(result["columns"]) == planted else "no", *figures(done)
+def hard(name, path, limit, planted, command=ROUGHSQL):
+    done = run([*command, "reduce", path, "--memory-limit", limit, "--json"])
+    is_right = "yes" if set(json.loads(done.output)["columns"]) == planted else "no"
+    return name, f"{path.stat().st_size / 2**20:,.0f}", limit, is_right, *figures(done)
 
 
 HARD = ["Table", "File, MB", "`--memory-limit`", "The planted columns", "s", "MB"]
@@ -152,19 +195,26 @@ CLEAR = "100 + 300 * (x1 > 700)::INT + 200 * (x4 < 200 AND x6 > 500)::INT"
 
 
 def limits(arguments):
-    faint = uniform_rows(5 * MILLION, 20, "200 + 10 * (x1 > 500)::INT")
-    clear = uniform_rows(6 * MILLION, 20, CLEAR)
-    cases = [
-        ("A rate of 21% against 20%, in 5M rows of 20 columns", faint, "t.parquet", "2GB", {"x1"}),
-        ("A CSV of 6M rows of 20 columns", clear, "t.csv", "256MB", {"x1", "x4", "x6"}),
-    ]
-    markdown(HARD, (hard(*case) for case in cases))
+    def lines():
+        with written(uniform_rows(5 * MILLION, 20, "200 + 10 * (x1 > 500)::INT")) as path:
+            yield hard("A rate of 21% against 20%, in 5M rows of 20 columns", path, "2GB", {"x1"})
+        with written(uniform_rows(6 * MILLION, 20, CLEAR), "t.csv") as path:
+            yield hard("A CSV of 6M rows of 20 columns", path, "256MB", {"x1", "x4", "x6"})
+
+    markdown(HARD, lines())
 
 
 def billion(arguments):
     """It needs 15 GB of disk."""
-    name, rows = "A billion rows of 8 columns, as Parquet", uniform_rows(10**9, 8, CLEAR)
-    markdown(HARD, [hard(name, rows, "t.parquet", "2GB", {"x1", "x4", "x6"})])
+
+    def lines(path):
+        yield hard("A billion rows of 8 columns", path, "2GB", {"x1", "x4", "x6"})
+        if arguments.before:
+            command = [arguments.before, "-P", "-m", "roughsql"]
+            yield hard("The same, by the earlier release", path, "2GB", {"x1", "x4", "x6"}, command)
+
+    with written(uniform_rows(10**9, 8, CLEAR)) as path:
+        markdown(HARD, lines(path))
 
 
 if __name__ == "__main__":
@@ -172,6 +222,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--data", type=Path, help="a folder with the public tables in tables/")
+    parser.add_argument("--peer")
+    parser.add_argument("--before")
     given = parser.parse_args()
     for part in given.parts:
         parts[part](given)

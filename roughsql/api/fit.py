@@ -60,11 +60,11 @@ def fit(
     request = Request.of(source, options, decision, dry_run)
     preparing, searching = request.preparing, request.searching
     into, full, key, replace = options["into"], options["full"], options["key"], options["replace"]
-    reading, name = request.reading, table_name(options["name"], "--name")
+    name = table_name(options["name"], "--name")
     comparing = Comparing.of(options)
     learner = learner_for(Modelling.of(options), comparing, preparing.bins)
     method = method_for(searching, preparing, tree=True, full=full, comparing=comparing)
-    recorded = _recorded(preparing, searching, reading, learner.options, comparing) | {
+    recorded = _recorded(preparing, searching, request.reading, learner.options, comparing) | {
         "full": full,
         "key": key,
     }
@@ -74,7 +74,7 @@ def fit(
         data = request.read(database, workspace, shows_rows=key is not None)
         store = ModelDestination(into, name, replace, workspace, database if is_shared else None)
         if into is not None:
-            store.check(key is not None, data, reading)
+            store.check(key is not None, data)
         if key is not None:
             key = data.spelled(key)
             check_key(data, key, preparing, scan=not dry_run)

@@ -20,7 +20,6 @@ from roughsql.models.monitoring.watch import glance
 from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
-from roughsql.options import Reading
 from roughsql.report.alerts import unlike_text
 from roughsql.report.phrases import Wording
 from roughsql.report.prediction import Prediction
@@ -79,7 +78,7 @@ def _score(
     if output is not None and output_table is not None:
         raise InputError("Pass --output or --output-table, not both.")
     target = None if output_table is None else table_name(output_table, "--output-table")
-    reading, name = Reading.of(options), table_name(options["name"], "--name")
+    name = table_name(options["name"], "--name")
     with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
@@ -97,7 +96,7 @@ def _score(
         if target is not None:
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
-            destination = TableDestination.checked(home, target, replace, data, reading)
+            destination = TableDestination.checked(home, target, replace, data)
         as_text = output is not None and _is_delimited(Path(output))
         ask = model.ask(options["label"], options["reasons"], as_text, options["reason_text"])
         names = added_names(

@@ -66,7 +66,7 @@ def reduce(
         database = open_database(source, workspace, write=table is not None and not dry_run)
         data = request.read(database, workspace)
         files = Destinations(workspace, replace, data, searching.files)
-        output = files.rows(options["output"]) or _table(table, replace, database, data, request)
+        output = files.rows(options["output"]) or _table(table, replace, database, data)
         proof = files.text(options["proof"], "SQL")
         select = files.text(options["sql"], "SQL")
         page = files.text(options["html"], "HTML")
@@ -79,7 +79,7 @@ def reduce(
         if proof is not None:
             from roughsql.api.proof import write_proof
 
-            write_proof(proof, data, task, selection, request.reading)
+            write_proof(proof, data, task, selection)
         special = filter(None, (preparing.weight, preparing.group, preparing.time))
         names = {*result.columns, *map(data.spelled, special), *data.set_aside}
         kept = [field for field in data.fields if field.name in names - {result.decision}]
@@ -112,7 +112,7 @@ def _reduced(
 
 
 def _table(
-    name: str | None, replace: bool, database: Database | None, data: Source, request: Request
+    name: str | None, replace: bool, database: Database | None, data: Source
 ) -> "TableDestination | None":
     if name is None:
         return None
@@ -122,4 +122,4 @@ def _table(
     if database is None:
         raise InputError("--output-table needs a database as the source. Use --output FILE.")
     name = table_name(name, "--output-table")
-    return TableDestination.checked(Store(database), name, replace, data, request.reading)
+    return TableDestination.checked(Store(database), name, replace, data)

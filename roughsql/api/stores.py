@@ -21,7 +21,6 @@ from roughsql.io.sources.database import (
 from roughsql.io.sources.fields import Field, Source
 from roughsql.io.sources.lineage import tables_read
 from roughsql.models.store import Extents, Model, Store, table_name
-from roughsql.options import Reading
 from roughsql.sql import syntax as q
 from roughsql.sql.workspace import Workspace
 
@@ -65,10 +64,8 @@ class TableDestination:
     replace: bool
 
     @classmethod
-    def checked(
-        cls, store: Store, name: str, replace: bool, data: Source, reading: Reading
-    ) -> Self:
-        store.check_table(name, replace, tables_read(data, reading, store.engine))
+    def checked(cls, store: Store, name: str, replace: bool, data: Source) -> Self:
+        store.check_table(name, replace, tables_read(data, store.engine))
         return cls(store, name, replace)
 
     def __str__(self) -> str:
@@ -105,7 +102,7 @@ class ModelDestination:
     workspace: Workspace
     shared: Database | None = None
 
-    def check(self, has_extents: bool, data: Source, reading: Reading) -> None:
+    def check(self, has_extents: bool, data: Source) -> None:
         """Refuse, before the work, what `save` would refuse after it."""
         with self.workspace.nested() as workspace:
             database = self.shared or open_database(self.location, workspace)
@@ -116,7 +113,7 @@ class ModelDestination:
             for file in database.files:
                 if not os.access(file, os.W_OK):
                     raise InputError(f"Can't write {file}: it is read-only.")
-            sources = tables_read(data, reading, database.engine)
+            sources = tables_read(data, database.engine)
             Store(database).check_room(
                 self.name, has_extents, self.replace, sources, bool(data.parts)
             )

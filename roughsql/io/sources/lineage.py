@@ -10,21 +10,21 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Source
-from roughsql.options import Reading
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
 
 
-def tables_read(source: Source, reading: Reading, engine: Engine) -> list[exp.Table]:
+def tables_read(source: Source, engine: Engine) -> list[exp.Table]:
     """The tables of `engine` that the source reads, by name or through views and macros.
 
     The source may have reached the same database another way, as a relation or by another address.
     So on an engine of the same kind, a table of the same name is taken to be the same table.
     """
     if source.parts:
-        return [table for x in source.parts for table in tables_read(x, x.reading, engine)]
+        return [table for x in source.parts for table in tables_read(x, engine)]
     if not engine.may_be(source.engine):
         return []
+    reading = source.reading
     sql = source.sql or reading.query or ""
     names = {reading.table} if reading.table else set()
     for schema, statement in _statements(sql, source):

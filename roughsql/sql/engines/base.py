@@ -20,23 +20,27 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 
 
-class Querying(ABC):
-    """Finds a user's tables, and runs queries. It changes nothing."""
+class Engine(ABC):
+    """One run's connection to a database. Closing it drops the run's scratch.
+
+    Only `publish` makes a lasting change.
+    """
 
     dialect: Dialect
     is_local = False
     """Whether it runs in this process. Then fetching is free, and a file keeps its order."""
+    copy_note: str | None = None
+    """What a dry run says about a copy of the source that is made first."""
 
     def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+        self.progress = progress
         self.statements = 0
         self.rows_fetched = 0
         self.scans = 0
         """How often a warehouse has read a source. It stays 0 on a local engine."""
-
-    @property
-    def progress(self) -> Progress:
-        return self._progress
+        self._may_fetch_rows = True
+        self._run = secrets.token_hex(4)
+        self._names = 0
 
     @abstractmethod
     def describe(self, relation: Relation) -> list[tuple[str, exp.DataType]]:
@@ -74,7 +78,7 @@ class Querying(ABC):
         """The schema, name and SQL of each view and macro, where `tables_behind` can't tell."""
         return []
 
-    def may_be(self, other: "Querying") -> bool:
+    def may_be(self, other: "Engine") -> bool:
         """Whether the two might have reached one database, by different ways."""
         return self.dialect is other.dialect
 
@@ -91,11 +95,11 @@ class Querying(ABC):
     @contextmanager
     def reporting_to(self, progress: Progress) -> Iterator[None]:
         """Tell `progress`, and not the run's own, what happens in the block."""
-        before, self._progress = self._progress, progress
+        before, self.progress = self.progress, progress
         try:
             yield
         finally:
-            self._progress = before
+            self.progress = before
 
     @contextmanager
     def running(self, sql: str) -> Iterator[None]:
@@ -104,10 +108,6 @@ class Querying(ABC):
         self.statements += 1
         yield
         self.progress.statement(sql, time.perf_counter() - started)
-
-
-class Scratch(ABC):
-    """Relations that last no longer than the run."""
 
     @abstractmethod
     def materialize(self, query: Query) -> Relation:
@@ -129,10 +129,6 @@ class Scratch(ABC):
     def close(self) -> None:
         """Drop all scratch, and leave a caller's connection as it was."""
 
-
-class Publishing(ABC):
-    """The only way to a lasting change."""
-
     @abstractmethod
     def publish(self, tables: Mapping[str, "pa.Table | Query"], drop: Collection[str] = ()) -> None:
         """Create lasting tables, and drop those in `drop` if they exist: all of it, or nothing.
@@ -140,19 +136,6 @@ class Publishing(ABC):
         A name is `table` or `schema.table`, in lower case. A table that exists is replaced only if
         `drop` names it, so one that another run has made since the caller looked is never lost.
         """
-
-
-class Engine(Querying, Scratch, Publishing):
-    """One run's connection to a database. Closing it drops the run's scratch."""
-
-    copy_note: str | None = None
-    """What a dry run says about a copy of the source that is made first."""
-
-    def __init__(self, progress: Progress) -> None:
-        super().__init__(progress)
-        self._may_fetch_rows = True
-        self._run = secrets.token_hex(4)
-        self._names = 0
 
     @property
     def may_fetch_rows(self) -> bool:
@@ -162,7 +145,7 @@ class Engine(Querying, Scratch, Publishing):
         """From now on, `hold` moves no working table to another engine."""
         self._may_fetch_rows = False
 
-    def will_read(self, source: Relation, columns: Collection[str]) -> None:
+    def will_read(self, source: Relation, columns: Collection[str]) -> None:  # noqa: B027
         """These columns of a `snapshot` are about to be scanned several times."""
 
     def hold(self, query: Query) -> "Held":

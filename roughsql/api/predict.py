@@ -13,7 +13,7 @@ from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
 from roughsql.imported import is_instance
 from roughsql.io.outputs.destinations import Destinations, RowsFile
-from roughsql.io.outputs.files import SEPARATORS, to_arrow
+from roughsql.io.outputs.files import SEPARATORS, table_suffix, to_arrow
 from roughsql.io.outputs.frames import with_columns
 from roughsql.io.sources.database import open_database
 from roughsql.models.monitoring.watch import glance
@@ -97,7 +97,7 @@ def _score(
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
             destination = TableDestination.checked(home, target, replace, data)
-        as_text = output is not None and _is_delimited(Path(output))
+        as_text = output is not None and table_suffix(Path(output)) in SEPARATORS
         ask = model.ask(options["label"], options["reasons"], as_text, options["reason_text"])
         names = added_names(
             ask, options["prefix"], (field.name for field in data.fields), data.name
@@ -117,7 +117,3 @@ def _score(
         workspace.progress.stage("Writing the scored rows")
         destination.write(data, data.fields, extra=extra, relation=relation)
         return summary, None
-
-
-def _is_delimited(output: Path) -> bool:
-    return output.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))

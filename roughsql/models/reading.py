@@ -7,11 +7,11 @@ from dataclasses import replace
 from sqlglot import exp
 
 from roughsql.errors import InputError, listed
-from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.fields import Field, Kind, Source, try_cast
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.census import aggregated
 from roughsql.io.sources.text.columns import read_as_trained, text_field
-from roughsql.io.sources.text.field import TextField, try_cast
+from roughsql.io.sources.text.field import TextField
 from roughsql.models.model import Model
 from roughsql.sql import syntax as q
 from roughsql.table.concepts.cell import Cell, read_cell

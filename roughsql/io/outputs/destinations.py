@@ -108,7 +108,7 @@ class Destinations:
             return None
         path = local_path(name)
         if path.suffix.lower() in NOT_TEXT:
-            self._refuse_source(Draft(path, False))
+            refuse_source(Draft(path, False), self._sources)
             raise InputError(
                 f"{path} would hold {what}, which its name doesn't say. End it with"
                 f" .{what.lower()}.{f' {advice}' if advice else ''}"
@@ -127,16 +127,13 @@ class Destinations:
         draft = Draft(path, self._replace)
         with draft.explained():
             check_place(draft, makes_folder)
-            self._refuse_source(draft)
+            refuse_source(draft, self._sources)
         if draft.target in self._taken:
             raise InputError(f"Two outputs both name {path}. Give each a file of its own.")
         if draft.target.exists() and not self._replace:
             raise InputError(f"{path} exists. Choose another name, or pass --replace.")
         self._taken.add(draft.target)
         return draft
-
-    def _refuse_source(self, draft: Draft) -> None:
-        refuse_source(draft, self._sources)
 
     @cached_property
     def _sources(self) -> list[Path]:

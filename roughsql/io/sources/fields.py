@@ -191,13 +191,17 @@ def kind_of(type_: exp.DataType) -> Kind | None:
     return Kind.NOMINAL if type_.is_type(exp.DType.NULL) else None
 
 
+def try_cast(cell: Expr, type_: exp.DType) -> Expr:
+    return exp.TryCast(this=cell, to=exp.DataType(this=type_))
+
+
 def parsed(cell: Expr, kind: Kind) -> Expr:
     """Text as the DOUBLE of an ordered kind, or NULL."""
     if kind is Kind.NUMBER:
-        return not_nan(exp.TryCast(this=cell, to=exp.DataType(this=exp.DType.DOUBLE)))
+        return not_nan(try_cast(cell, exp.DType.DOUBLE))
 
     def seconds(type_: exp.DType) -> Expr:
-        return exp.TimeToUnix(this=exp.TryCast(this=cell, to=exp.DataType(this=type_)))
+        return exp.TimeToUnix(this=try_cast(cell, type_))
 
     if kind is Kind.TIME:
         return seconds(exp.DType.TIME)

@@ -14,6 +14,7 @@ from roughsql.io.sources.files.records import PADDING
 from roughsql.io.sources.files.staging import is_utf8, read_csv, reader, text_columns
 from roughsql.io.sources.text.field import TextField
 from roughsql.sql import syntax as q
+from roughsql.sql.engines.opening import first_bytes
 from roughsql.sql.engines.warehouse import one_statement
 from roughsql.sql.syntax import Constant, Expr, Relation
 from roughsql.sql.workspace import Workspace
@@ -95,8 +96,7 @@ def _reread(
     names = [held.get(position) or spare.fresh("unnamed") for position in range(max(held) + 1)]
     options: dict[str, Constant] = {"skip": style.skipped}
     if not is_utf8(first.path):
-        with first.path.open("rb") as file:
-            options["encoding"] = "utf-16" if file.read(2) == b"\xff\xfe" else "latin-1"
+        options["encoding"] = "utf-16" if first_bytes(first.path, 2) == b"\xff\xfe" else "latin-1"
     if style.untidy:
         options |= {"null_padding": True, "strict_mode": False, "parallel": False}
     rows = read_csv(files, names, style, **options)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from roughsql.errors import InputError, listed
 from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.text.shapes import MONTHS
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.concepts.condition import Condition
@@ -28,7 +29,6 @@ MOST_VALUES = 20_000
 CALENDAR = re.compile(r"(\d{4})(?:-?[Qq]([1-4])|-(\d\d?)(?:-(\d\d?))?)?")
 BARE = re.compile(r"(?!(19|20)\d\d)[-.\d]+( to .*)?|true|false|yes|no", re.IGNORECASE)
 EARLIER = ("before", "pre", "old", "prior", "previous", "last", "control", "baseline")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class Period(NamedTuple):

@@ -16,6 +16,7 @@ from roughsql.io.sources.files.layout import find_layout
 from roughsql.io.sources.files.packing import CONTENT_TYPES
 from roughsql.io.sources.files.records import PADDING, TextRecord
 from roughsql.io.sources.files.staging import Staging
+from roughsql.sql.engines.opening import first_bytes
 
 PERCENT_FORMAT = re.compile(rb'<xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%')
 LITERAL = re.compile(r'"[^"]*"|\\.')
@@ -96,9 +97,8 @@ def _unreadable(file: InputFile, cause: object) -> InputError:
 
 def _outline(file: InputFile, staging: Staging) -> tuple[bool, bool]:
     """Whether a book is an ods file, and whether it is an xlsx file with a percent format."""
-    with file.path.open("rb") as stream:
-        if stream.read(2) != b"PK":
-            return False, False
+    if first_bytes(file.path, 2) != b"PK":
+        return False, False
     with zipfile.ZipFile(file.path) as book:
         names = book.namelist()
         if "content.xml" in names:

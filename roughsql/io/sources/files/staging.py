@@ -13,13 +13,13 @@ from types import SimpleNamespace
 from sqlglot import exp
 
 from roughsql.errors import InputError, listed
-from roughsql.io.sources.fields import Field, Kind, Source
+from roughsql.io.sources.fields import Field, Kind, Source, try_cast
 from roughsql.io.sources.files.inputs import InputFile, path_literal, scratch_path
 from roughsql.io.sources.files.margins import TOTAL
 from roughsql.io.sources.files.records import LONGEST_RECORD, TextRecord, too_long
 from roughsql.io.sources.style import Style
 from roughsql.io.sources.text.columns import judged
-from roughsql.io.sources.text.field import TextField, try_cast
+from roughsql.io.sources.text.field import TextField
 from roughsql.io.sources.text.shapes import NUMBER
 from roughsql.options import Reading
 from roughsql.sql import syntax as q

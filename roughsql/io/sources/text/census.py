@@ -98,7 +98,7 @@ def settle(
         cells = columns[field][0].cells if has_news else set()
         for _ in range(MOST_ROUNDS if has_news else 0):
             new = _is_new(field, verdicts[field])
-            query = q.grouped([_text(field)], [], source.relation, where=new).limit(MOST_NEWS)
+            query = q.grouped([field.text], [], source.relation, where=new).limit(MOST_NEWS)
             news = {cell for (cell,) in source.engine.fetch(query)}
             cells |= news
             before, verdicts[field] = verdicts[field], judge(field, cells)
@@ -110,7 +110,7 @@ def settle(
 
 def _is_new(field: TextField, verdict: Judgement) -> Expr:
     """Whether a cell might change the verdict. The quickest tests come first."""
-    text, form = _text(field), verdict.form
+    text, form = field.text, verdict.form
     known = [q.is_null(text)]
     takes_plain = verdict.kind is Kind.NUMBER and re.fullmatch(verdict.settled or "", "1")
     if field.number and takes_plain and form.decimal != ",":
@@ -129,15 +129,11 @@ def _is_new(field: TextField, verdict: Judgement) -> Expr:
     return q.case(*((test, 0) for test in known), default=1).eq(1)
 
 
-def _text(field: TextField) -> Expr:
-    return field.raw if field.loaded else q.exact(q.text(field.raw))
-
-
 def _first_rows(rows: Relation, fields: Sequence[TextField]) -> tuple[Query, list[Expr]]:
     """The head of the table, and its columns."""
     names = [f"c{place}" for place in range(len(fields))]
     starts = (
-        exp.Substring(this=_text(f), start=q.lit(1), length=q.lit(LONGEST_CELL)) for f in fields
+        exp.Substring(this=f.text, start=q.lit(1), length=q.lit(LONGEST_CELL)) for f in fields
     )
     cells = map(q.named, starts, names)
     return q.select(cells, rows, limit=FIRST_ROWS), q.cols(names)

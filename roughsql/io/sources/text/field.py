@@ -9,7 +9,7 @@ from typing import Self
 from sqlglot import exp
 
 from roughsql.errors import InputError
-from roughsql.io.sources.fields import Field, Kind, parsed
+from roughsql.io.sources.fields import Field, Kind, parsed, try_cast
 from roughsql.io.sources.style import Form
 from roughsql.io.sources.text.dates import is_month, with_clocks
 from roughsql.io.sources.text.shapes import MINUS_SIGNS, MONTHS, NUMBER, whole_cell
@@ -58,8 +58,13 @@ class TextField(Field):
         fitting = (name for name, types in NATIVE.items() if self.types and self.types <= types)
         return next(fitting, None)
 
+    @property
+    def text(self) -> Expr:
+        """The cell as it is written, whatever its column's collation."""
+        return self.raw if self.loaded else q.exact(q.text(self.raw))
+
     def read(self, kind: Kind) -> Expr:
-        text = self.raw if self.loaded else q.exact(q.text(self.raw))
+        text = self.text
         if kind is Kind.NOMINAL:
             gaps = self.form.missing if self.kind is Kind.NOMINAL else ()
             return unless(text, [*self.marks, *gaps])
@@ -90,10 +95,6 @@ class TextField(Field):
         assert self.kind is not None
         microseconds = q.bigint(self.read(self.kind) * 1_000_000)
         return q.cast(q.call("make_timestamp", microseconds), TYPES[self.kind])
-
-
-def try_cast(cell: Expr, type_: exp.DType) -> Expr:
-    return exp.TryCast(this=cell, to=exp.DataType(this=type_))
 
 
 def with_words(text: Expr, marks: Sequence[str], form: Form, number: Expr) -> Expr:

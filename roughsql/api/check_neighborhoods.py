@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from roughsql.api.inspection import Regions, by_label
+from roughsql.api.inspection import Regions, by_label, wrote
 from roughsql.deadline import Deadline
 from roughsql.io.outputs.destinations import RowsFile
 from roughsql.report.methods import describe_neighborhoods
-from roughsql.report.numbers import plural
 from roughsql.rough.neighborhood_search.method import Nrs
 from roughsql.rough.neighborhood_search.reduct import load, model_of, no_positive_rows
 from roughsql.rough.neighborhoods.blocks import exact_or_nothing
@@ -40,8 +39,7 @@ def neighborhood_regions(
     if output is not None:
         workspace.progress.stage("Writing the boundary rows")
         _write_rows(table, boundary, output)
-        by_weight = ", by weight," if table.weight else ""
-        notes.append(f"Wrote {plural(boundary.rows, 'boundary row')}{by_weight} to {output}.")
+        notes.append(wrote(table, boundary.rows, "boundary row", output))
     elif len(boundary):
         notes.append("To get the boundary rows, pass --output FILE.")
     lower = np.bincount(space.labels, space.weights * positive).astype(int).tolist()

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from roughsql.api.inspection import Regions, free_name
+from roughsql.api.inspection import Regions, wrote
 from roughsql.io.outputs.destinations import RowsFile
+from roughsql.io.sources.files.names import free_name
 from roughsql.options import Comparing
 from roughsql.report.check import Approximation, Union
 from roughsql.report.methods import describe_relation
-from roughsql.report.numbers import plural
 from roughsql.rough.relations.base import RowRelation
 from roughsql.rough.relations.regions import ThreeWay, approximate, region_rows
 from roughsql.sql import syntax as q
@@ -34,8 +34,7 @@ def relation_regions(
     if output is not None:
         progress.stage("Writing the boundary rows")
         _write(relation, None, output, only_boundary=True)
-        rows = plural(table.rows - positive, "boundary row")
-        notes.append(f"Wrote {rows}{', by weight,' if table.weight else ''} to {output}.")
+        notes.append(wrote(table, table.rows - positive, "boundary row", output))
     return Regions(approximations, positive, core, notes=notes, details=details)
 
 
@@ -60,5 +59,6 @@ def _write(
     relation: RowRelation, decision: ThreeWay | None, file: RowsFile, only_boundary: bool = False
 ) -> None:
     source, rows = relation.table.source, region_rows(relation, decision, only_boundary)
-    added = {free_name(name, source): cell for name, cell in rows.added.items()}
+    taken = [field.name for field in source.fields]
+    added = {free_name(name, taken): cell for name, cell in rows.added.items()}
     file.write(source, rows.fields, extra=added, relation=q.subquery(rows.query))

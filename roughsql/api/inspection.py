@@ -6,7 +6,8 @@ from typing import Any
 
 from roughsql.errors import listed
 from roughsql.io.outputs.destinations import RowsFile
-from roughsql.io.sources.fields import Kind, Source
+from roughsql.io.sources.fields import Kind
+from roughsql.io.sources.files.names import free_name
 from roughsql.report.check import REMARKS, Approximation, Check, Suspect
 from roughsql.report.document import Note
 from roughsql.report.numbers import plural
@@ -49,11 +50,8 @@ def by_label(
     return [Approximation(label.text, label.rows, *own) for label, *own in sizes]
 
 
-def free_name(name: str, source: Source) -> str:
-    """The name for an added column, with underscores if the source has it already."""
-    while any(field.name.lower() == name for field in source.fields):
-        name += "_"
-    return name
+def wrote(table: DecisionTable, rows: int, what: str, output: RowsFile) -> str:
+    return f"Wrote {plural(rows, what)}{', by weight,' if table.weight else ''} to {output}."
 
 
 def classical_regions(
@@ -76,8 +74,7 @@ def classical_regions(
     if output is not None:
         workspace.progress.stage("Writing the conflicting rows")
         _write_conflicts(coded, boundary, output)
-        written = plural(table.rows - found.positive, "conflicting row")
-        notes.append(f"Wrote {written}{', by weight,' if table.weight else ''} to {output}.")
+        notes.append(wrote(table, table.rows - found.positive, "conflicting row", output))
     elif found.conflicts:
         notes.append("To get the conflicting rows, pass --output FILE.")
     sizes = by_label(table, found.lower, found.upper)
@@ -90,7 +87,8 @@ def _write_conflicts(coded: CodedTable, boundary: Rows, output: RowsFile) -> Non
     number = q.col(NUMBER)
     cells = [field.read(field.kind) for field in rows.fields if field.kind is not None]
     in_order = q.subquery(q.select([q.star()], rows.relation, order=[number, *cells]))
-    output.write(source, rows.fields, extra={free_name(NUMBER, source): number}, relation=in_order)
+    name = free_name(NUMBER, [field.name for field in source.fields])
+    output.write(source, rows.fields, extra={name: number}, relation=in_order)
 
 
 def _suspects(coded: CodedTable, rows: Rows) -> list[Suspect]:

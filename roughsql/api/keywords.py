@@ -58,6 +58,9 @@ RatedLabel = Annotated[
     Any, Option("LABEL", "The outcome's value whose rate is shown. Default: the rarest.")
 ]
 Seed = Annotated[int, Option("N", "Another seed draws and holds out other rows.", 0, least=0)]
+SampleRows = Annotated[
+    int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
+]
 Prefix = Annotated[str, Option("TEXT", "Start the added columns' names with this.", "")]
 ScoredLabel = Annotated[Any, Option("LABEL", "Add the probability of this value of the outcome.")]
 ReasonText = Annotated[
@@ -258,9 +261,7 @@ class ForRank(ForHoldingOut, total=False):
         float | str | None,
         Option("SHARE", "Accuracy on this table that each choice of columns may give up."),
     ]
-    sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
-    ]
+    sample: SampleRows
     html: Html
     replace: Replace
 
@@ -272,9 +273,7 @@ class ForSegments(ForHoldingOut, total=False):
     max_conditions: Annotated[int, Option("N", "At most N columns in a rule.", 3, least=1, most=10)]
     min_rows: Annotated[int, Option("N", "At least N rows in a segment.", 0, least=0)]
     bins: Annotated[Text, Option("RULE", "Cut numbers only at these bins: quantile:K or width:K.")]
-    sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
-    ]
+    sample: SampleRows
     seed: Seed
     output: Annotated[File, Option("FILE", "Also write them as CSV, xlsx or Parquet.")]
     html: Html
@@ -299,9 +298,7 @@ class ForCompare(ForPreparing, total=False):
     ]
     limit: Annotated[int, Option("N", "At most N segments.", 6, least=2, most=30)]
     group: Annotated[Column, Option("COLUMN", "Rows with the same value aren't independent.")]
-    sample: Annotated[
-        int | str | None, Option("ROWS", "Rows to search on, or all. Default: up to 90,000.")
-    ]
+    sample: SampleRows
     seed: Annotated[int, Option("N", "Another seed draws other rows.", 0, least=0)]
     html: Html
     replace: Replace

@@ -12,6 +12,7 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from roughsql.io.sources.files.names import free_name
 from roughsql.io.sources.frames import as_arrow
 from roughsql.options import Cuts
 
@@ -77,7 +78,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(range(table.num_rows), y)
         if len(y) == 1:
             raise ValueError("X has only 1 sample, so there is nothing to tell apart.")
-        decision = _unused(name if isinstance(name, str) and name else "y", names)
+        decision = free_name(name if isinstance(name, str) and name else "y", names)
         options = _by_name(self.get_params(deep=False), names) | {"decision": decision}
 
         if (kind := self._reads(y)) == "numeric":
@@ -92,7 +93,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if kind:
             options[kind] = [*options[kind], decision]
         if sample_weight is not None:
-            options["weight"] = _unused("sample_weight", [*names, decision])
+            options["weight"] = free_name("sample_weight", [*names, decision])
             table = table.append_column(options["weight"], _weights(sample_weight, len(y)))
         labels = _cells(y if y.dtype.kind in "biuf" else y.astype(str))
         return table.append_column(decision, labels), y, options
@@ -120,10 +121,6 @@ def _by_name(options: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]
         elif option in ("cuts", "monotone") and isinstance(given, Mapping):
             own[option] = {named(column): value for column, value in given.items()}
     return {**options, **own}
-
-
-def _unused(name: str, names: Sequence[str]) -> str:
-    return _unused(f"{name}_", names) if name.lower() in map(str.lower, names) else name
 
 
 def _weights(given: Any, rows: int) -> pa.Array:

@@ -33,6 +33,13 @@ def distinct(names: Sequence[str]) -> list[str]:
     return found
 
 
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """The name for an added column, with underscores while it is taken in any case."""
+    while name.lower() in map(str.lower, taken):
+        name += "_"
+    return name
+
+
 def has_repeats(names: Sequence[str]) -> bool:
     return len(set(filter(None, names))) < sum(map(bool, names))
 

@@ -1,8 +1,8 @@
 """Cliques of a graph with weighted vertices. A set of vertices is a bit mask."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from roughsql.bitsets import mask_of, members
+from roughsql.bitsets import members, weigher
 from roughsql.deadline import Deadline
 
 
@@ -13,7 +13,7 @@ class Graph:
         self.neighbors = neighbors
         self.weights = weights
         self.deadline = deadline
-        self.weigh = _scale(weights)
+        self.weigh = weigher(weights[::-1])
 
     def maximal_cliques(self) -> Iterator[int]:
         """Every maximal clique, by Bron and Kerbosch's search with Tomita's pivot."""
@@ -111,20 +111,3 @@ class Graph:
                     if not left[other]:
                         candidates ^= 1 << other
         return False
-
-
-def _scale(weights: Sequence[int]) -> Callable[[int], int]:
-    """A fast function from a set of vertices to its weight."""
-    extras = [weight - 1 for weight in weights]
-    planes = [
-        (mask_of(vertex for vertex, extra in enumerate(extras) if extra >> bit & 1), bit)
-        for bit in range(max(extras, default=0).bit_length())
-    ]
-
-    def weigh(vertices: int) -> int:
-        total = vertices.bit_count()
-        for plane, bit in planes:
-            total += (vertices & plane).bit_count() << bit
-        return total
-
-    return weigh if planes else int.bit_count

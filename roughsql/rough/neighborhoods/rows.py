@@ -29,7 +29,7 @@ def rows_at(table: DecisionTable, points: Space, cells: Mapping[str, Expr]) -> Q
     rows = scaled(with_cells(table, cells), list(cells))
     if not len(points):
         return q.select(q.cols(cells), rows, where=q.lit(False))
-    same = q.all_of(q.col(name, "t").eq(q.col(name, "m")) for name in known)
+    same = q.same(known, "m")
     return q.select(q.cols(cells), rows, q.join(table.engine.constants(**known), "m", same))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from roughsql.bitsets import as_bits, bit_planes, weigher
 from roughsql.rough.relations.matching import ANY
 
 BLOCKS_KEPT = 8192
@@ -19,10 +20,6 @@ class Test(NamedTuple):
     """+1 for "at least this code", −1 for "at most", and 0 for "equal"."""
 
 
-def as_bits(flags: Iterable[object]) -> int:
-    return int("".join("1" if flag else "0" for flag in flags) or "0", 2)
-
-
 class Blocks:
     """A column is one set of rows for each bit of its codes, so any block takes a few steps.
 
@@ -34,22 +31,16 @@ class Blocks:
     ) -> None:
         """`values` is how many of each column's codes have an order. Later ones have none."""
         self.rows, self.every, self.values = len(weights), (1 << len(weights)) - 1, values
-        self._planes = [_planes([max(code, 0) for code in codes]) for codes in columns]
+        self._planes = [bit_planes([max(code, 0) for code in codes]) for codes in columns]
         self._known = [as_bits(code >= 0 for code in codes) for codes in columns]
         self.any_value = [as_bits(code == ANY for code in codes) for codes in columns]
         self._ordered = [
             as_bits(0 <= code < count for code in codes)
             for codes, count in zip(columns, values, strict=True)
         ]
-        self._copies = _planes([weight - 1 for weight in weights])
+        self.weight = weigher(weights)
         self.block = lru_cache(BLOCKS_KEPT)(self._block)
         self.size = lru_cache(BLOCKS_KEPT)(lambda test: self.weight(self.block(test)))
-
-    def weight(self, rows: int) -> int:
-        total = rows.bit_count()
-        for bit, plane in enumerate(self._copies):
-            total += (rows & plane).bit_count() << bit
-        return total
 
     def meeting(self, tests: Iterable[Test]) -> int:
         rows = self.every
@@ -84,9 +75,3 @@ class Blocks:
             ones = equal & planes[bit]
             above, equal = (above, ones) if code >> bit & 1 else (above | ones, equal ^ ones)
         return self.any_value[column] | {0: equal, 1: above | equal, -1: among ^ above}[sign]
-
-
-def _planes(numbers: Sequence[int]) -> list[int]:
-    """For each bit, from the lowest, the rows whose number has it."""
-    bits = range(max(numbers, default=0).bit_length())
-    return [as_bits(number >> bit & 1 for number in numbers) for bit in bits]

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from roughsql.bitsets import as_bits
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
 from roughsql.models.rules.rule import DecisionRule
@@ -22,7 +23,7 @@ from roughsql.rough.relations.base import RowRelation, Target
 from roughsql.rough.relations.dominance import AT_LEAST, Dominance
 from roughsql.rough.relations.matching import ANY
 from roughsql.rough.relations.method import MOST_LABELS, relate
-from roughsql.rough.rules.blocks import Blocks, Test, as_bits
+from roughsql.rough.rules.blocks import Blocks, Test
 from roughsql.rough.rules.lem2 import Concept, Conditions, DomLem, Mlem2, Tests, cover, needed
 from roughsql.rough.rules.wording import conditions_of, refuse_unwritable
 from roughsql.sql import syntax as q

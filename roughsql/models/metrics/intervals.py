@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.predictions import Prediction, by_fold
 
 Z = 1.96
 SHARED_ROWS = 1.5
@@ -32,7 +32,7 @@ def auc_interval(
     predictions: Sequence[Prediction], auc: float, labels: Sequence[int], rows_in: Sequence[float]
 ) -> tuple[float, float]:
     """`auc` is the mean of these labels'. A unit of weight holds `rows_in[y]` independent rows."""
-    folds = _by_fold(predictions)
+    folds = by_fold(predictions)
     influences = [[0.0] * len(own) for own in folds]
     shares, excesses = [0.0] * len(folds), [0.0] * len(folds)
     for label in labels:
@@ -89,7 +89,7 @@ def r2_interval(
 
     # Even a guess has an error of its own: its mean costs it up to Z² over the rows.
     of_the_mean = (Z / (weight * rows_in)) ** 2
-    reach = Z * math.sqrt(_variance(list(map(fold, _by_fold(predictions)))) + of_the_mean)
+    reach = Z * math.sqrt(_variance(list(map(fold, by_fold(predictions)))) + of_the_mean)
     return 1 - (1 - r2) * math.exp(min(reach, 10)), 1 - (1 - r2) * math.exp(-reach)
 
 
@@ -107,13 +107,6 @@ def _variance(folds: Sequence[_Fold]) -> float:
     between = math.fsum(x.excess**2 / x.share for x in folds) * len(folds) / (len(folds) - 1)
     of_models = between - math.fsum(x.variance / x.share for x in folds)
     return SHARED_ROWS * of_rows + max(of_models, 0.0)
-
-
-def _by_fold(predictions: Sequence[Prediction]) -> list[list[Prediction]]:
-    folds = defaultdict(list)
-    for x in predictions:
-        folds[x.fold].append(x)
-    return list(folds.values())
 
 
 def _weight(predictions: Sequence[Prediction], label: int, has_it: bool) -> float:

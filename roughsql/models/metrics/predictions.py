@@ -1,5 +1,7 @@
 """What a model said of held-out rows."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -17,3 +19,10 @@ class Prediction(NamedTuple):
     def label(self) -> int:
         """The likeliest label. The first wins a tie."""
         return self.predicted.index(max(self.predicted))
+
+
+def by_fold(predictions: Iterable[Prediction]) -> list[list[Prediction]]:
+    folds = defaultdict(list)
+    for x in predictions:
+        folds[x.fold].append(x)
+    return list(folds.values())

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from roughsql.models.metrics.intervals import auc_interval, r2_interval
-from roughsql.models.metrics.predictions import Prediction
+from roughsql.models.metrics.predictions import Prediction, by_fold
 from roughsql.table.concepts.findings import Decile, Evidence, Quality
 
 LEAST_PROBABILITY = 1e-6
@@ -109,13 +109,10 @@ def _auc(predictions: Sequence[Prediction], label: int) -> float | None:
 
     Only rows of one fold make a pair, since the folds' models needn't share a scale.
     """
-    folds = defaultdict(list)
-    for x in predictions:
-        folds[x.fold].append((x.predicted[label], x.actual == label, x.weight))
     right = pairs = 0.0
-    for scored in folds.values():
+    for fold in by_fold(predictions):
         above = others = 0.0
-        for tie in _ranked(scored):
+        for tie in _ranked((x.predicted[label], x.actual == label, x.weight) for x in fold):
             misses = tie.weight - tie.hits
             right += misses * (above + tie.hits / 2)
             above, others = above + tie.hits, others + misses

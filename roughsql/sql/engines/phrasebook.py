@@ -47,7 +47,7 @@ class Phrasebook:
     literals: Phrases
     """A date or time from ISO text that is known to be right."""
     parsed: Phrases
-    """A DOUBLE, date or time from text of the right shape, or NULL."""
+    """A DOUBLE, timestamp or time from text of the right shape, or NULL."""
     checks_shape: bool = True
     """False if `parsed` gives NULL for any other text by itself."""
     parses_to_utc: bool = False

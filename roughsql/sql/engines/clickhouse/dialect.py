@@ -42,7 +42,7 @@ PHRASES = Phrasebook(
     },
     parsed={
         T.DOUBLE: "toFloat64OrNull({0})",
-        **dict.fromkeys((T.DATE, T.TIMESTAMP), REAL_DAY.format(WITHOUT_ZONE)),
+        T.TIMESTAMP: REAL_DAY.format(WITHOUT_ZONE),
         T.TIMESTAMPTZ: REAL_DAY.format(PADDED),
         T.TIME: PADDED,
     },

@@ -47,7 +47,6 @@ PHRASES = Phrasebook(
     parsed={
         T.DOUBLE: f"IF({{0}} REGEXP '[iI]', IF({{0}} LIKE '-%', -1, 1) * {LARGEST},"
         " CAST({0} AS DOUBLE))",
-        T.DATE: "CAST({0} AS DATE)",
         T.TIMESTAMP: WALL_CLOCK,
         T.TIMESTAMPTZ: TEXT_IN_UTC,
         T.TIME: "CAST({0} AS TIME(6))",

@@ -32,7 +32,6 @@ PHRASES = Phrasebook(
     },
     parsed={
         T.DOUBLE: "TRY_CAST({0} AS DOUBLE PRECISION)",
-        T.DATE: "TRY_CAST({0} AS DATE)",
         T.TIMESTAMP: "TRY_CAST({0} AS TIMESTAMP)",
         T.TIMESTAMPTZ: "TRY_CAST({0} AS TIMESTAMPTZ)",
         T.TIME: "TRY_CAST({0} AS TIME)",

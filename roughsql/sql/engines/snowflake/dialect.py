@@ -57,7 +57,6 @@ PHRASES = Phrasebook(
     },
     parsed={
         T.DOUBLE: "TRY_TO_DOUBLE({0})",
-        T.DATE: "TRY_TO_DATE({0})",
         T.TIMESTAMP: "TRY_TO_TIMESTAMP_NTZ({0})",
         T.TIMESTAMPTZ: f"TRY_TO_TIMESTAMP_TZ({WITH_OFFSET % '{0}'})",
         T.TIME: "TRY_TO_TIME({0})",

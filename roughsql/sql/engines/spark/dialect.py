@@ -94,8 +94,7 @@ def _try_cast(node: exp.TryCast) -> Expr:
     if node.to.is_type(exp.DType.TIME):
         return q.case((q.matches(cell, TIME), attempt(_on_first_day(cell), "TIMESTAMP_NTZ")))
     if node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
-        names = {exp.DType.DATE: "DATE", exp.DType.TIMESTAMPTZ: "TIMESTAMP_LTZ"}
-        name = names.get(node.to.this, "TIMESTAMP_NTZ")
+        name = "TIMESTAMP_LTZ" if node.to.is_type(exp.DType.TIMESTAMPTZ) else "TIMESTAMP_NTZ"
         return q.case((q.matches(cell, TIMESTAMP), attempt(cell, name)))
     return q.case((q.matches(cell, NUMBER), attempt(cell, node.to.sql("spark"))))
 

@@ -84,7 +84,7 @@ PHRASES = Phrasebook(
         T.DOUBLE: "CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL) ELSE CASE"
         " REPLACE(LOWER(LTRIM({0}, '+')), 'inity', '') WHEN 'inf' THEN 9e999"
         " WHEN '-inf' THEN -9e999 END END",
-        **dict.fromkeys((T.DATE, T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY.format(PADDED)),
+        **dict.fromkeys((T.TIMESTAMP, T.TIMESTAMPTZ), REAL_DAY.format(PADDED)),
         T.TIME: f"CASE WHEN {PADDED} < '24' THEN {PADDED} END",
     },
     checks_shape=False,

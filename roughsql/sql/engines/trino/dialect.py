@@ -55,7 +55,6 @@ PHRASES = Phrasebook(
     },
     parsed={
         T.DOUBLE: "TRY_CAST(REGEXP_REPLACE({0}, '(?i)inf(inity)?', 'Infinity') AS DOUBLE)",
-        T.DATE: "TRY_CAST(SUBSTR({0}, 1, 10) AS DATE)",
         T.TIMESTAMP: f"TRY_CAST({WITH_SPACE} AS TIMESTAMP(6))",
         T.TIMESTAMPTZ: f"TRY_CAST({WITH_SPACE} AS TIMESTAMP(6) WITH TIME ZONE)",
         T.TIME: "TRY_CAST({0} AS TIME(6))",

@@ -25,7 +25,7 @@ def scoring_sql(
 ) -> str:
     """Every column of `table`, any related ones that the model needs, and then the added ones."""
     names = added_names(ask, prefix, model.source_columns, "The training table")
-    cells, reading = model.table_cells(dialect, "t"), Step()
+    cells, reading = model.table_cells(dialect), Step()
     is_read = len(model.rules) <= MOST_READ
     # A short tree with no test for unseen values is one CASE, which needs no working column.
     if model.kind != "tree" or model.guarded or not is_read:

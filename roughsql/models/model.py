@@ -263,13 +263,13 @@ class Model(ABC):
         links = list(self.related.links.values()) if self.related else []
         return locations(links, relating.tables, self.options.get("related", ()))
 
-    def table_cells(self, dialect: Dialect, table: str) -> dict[str, Cell]:
-        """Cells for a table that can't be looked at."""
+    def table_cells(self, dialect: Dialect) -> dict[str, Cell]:
+        """Cells for a table that can't be looked at, under the alias t."""
         dialect, marks, cells = self.spelling(dialect), self.missing_marks, {}
         for column in self.needed:
             name = column.name
             tells = any(x.tells_missing for x in self.tested(name))
-            cells[name] = table_cell(column, self.categories[name], marks, dialect, tells, table)
+            cells[name] = table_cell(column, self.categories[name], marks, dialect, tells, "t")
         return cells
 
     def condition_sql(self, dialect: Dialect) -> ConditionSQL:

@@ -27,7 +27,7 @@ from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.routing import end_node
-from roughsql.options import EQUAL, Comparing, Modelling, directions
+from roughsql.options import Comparing, Modelling, directions
 from roughsql.rough.relations.method import checked
 from roughsql.sql.syntax import Expr
 from roughsql.table.binning import Binning
@@ -185,8 +185,8 @@ class RulesLearner(Learner):
     name, title = RuleSet.kind, "minimal rules"
     reads_all_rows = True
 
-    comparing: Comparing = EQUAL
-    bins: str | None = None
+    comparing: Comparing
+    bins: str | None
     """Unless the user asks for bins, the rules cut the raw numbers themselves."""
 
     def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft:
@@ -220,9 +220,7 @@ class RulesLearner(Learner):
 LEARNERS = {learner.name: learner for learner in (TreeLearner, ScorecardLearner, RulesLearner)}
 
 
-def learner_for(
-    options: Modelling, comparing: Comparing = EQUAL, bins: str | None = None
-) -> Learner:
+def learner_for(options: Modelling, comparing: Comparing, bins: str | None) -> Learner:
     """Refuses all that can be refused before any reading."""
     if options.model not in LEARNERS:
         raise unknown("model", options.model, LEARNERS)

@@ -13,7 +13,7 @@ def write_proof(file: TextFile, data: Source, task: Task, selection: Selection) 
     assert isinstance(selection, GranuleSelection)  # as `Method.check_proof` promises
     table, workspace = task.table, task.workspace
     workspace.progress.stage("Writing the proof")
-    source = standalone(data, table.decision, workspace)
+    source = standalone(data, table.decision, data.reading, workspace)
     file.write(proof_text(selection, source))
     if source.needs_loading and table.source.files:
         workspace.progress.warn(

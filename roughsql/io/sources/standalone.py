@@ -13,6 +13,7 @@ from roughsql.io.sources.files.inputs import Format, InputFile, find_inputs, pat
 from roughsql.io.sources.files.records import PADDING
 from roughsql.io.sources.files.staging import is_utf8, read_csv, reader, text_columns
 from roughsql.io.sources.text.field import TextField
+from roughsql.options import Reading
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.opening import first_bytes
 from roughsql.sql.engines.warehouse import one_statement
@@ -51,9 +52,9 @@ class Names:
         return self.fresh(f"{name.encode()[:LONGEST_NAME].decode(errors='ignore')}_{suffix}")
 
 
-def standalone(source: Source, decision: str, workspace: Workspace) -> Standalone:
+def standalone(source: Source, decision: str, reading: Reading, workspace: Workspace) -> Standalone:
     """A file is read by DuckDB's own reader only if that gives the very cells that we loaded."""
-    engine, reading, spare = source.engine, source.reading, Names()
+    engine, spare = source.engine, Names()
     is_cased = engine.dialect.names_differ_by_case
     fields = {f.name: f.moved(f.name if is_cased else spare.fresh(f.name)) for f in source.fields}
     if reading.query is not None:

@@ -27,7 +27,7 @@ from roughsql.models.scorecard.model import Scorecard
 from roughsql.models.scorecard.scale import PointScale
 from roughsql.models.tree.model import Tree
 from roughsql.models.tree.routing import end_node
-from roughsql.options import Comparing, Modelling, directions
+from roughsql.options import EQUAL, Comparing, Modelling, directions
 from roughsql.rough.relations.method import checked
 from roughsql.sql.syntax import Expr
 from roughsql.table.binning import Binning
@@ -185,8 +185,8 @@ class RulesLearner(Learner):
     name, title = RuleSet.kind, "minimal rules"
     reads_all_rows = True
 
-    comparing: Comparing
-    bins: str | None
+    comparing: Comparing = EQUAL
+    bins: str | None = None
     """Unless the user asks for bins, the rules cut the raw numbers themselves."""
 
     def learn(self, sample: Sample, runs: Sequence[Run], binning: Binning) -> Draft:

@@ -13,14 +13,13 @@ from roughsql.api.stores import TableDestination, model_in, open_store
 from roughsql.errors import InputError
 from roughsql.imported import is_instance
 from roughsql.io.outputs.destinations import Destinations, RowsFile
-from roughsql.io.outputs.files import SEPARATORS, to_arrow
+from roughsql.io.outputs.files import SEPARATORS, table_suffix, to_arrow
 from roughsql.io.outputs.frames import with_columns
 from roughsql.io.sources.database import open_database
 from roughsql.models.monitoring.watch import glance
 from roughsql.models.reading import source_cells
 from roughsql.models.scoring import Scored, added_names
 from roughsql.models.store import Store, table_name
-from roughsql.options import Reading
 from roughsql.report.alerts import unlike_text
 from roughsql.report.phrases import Wording
 from roughsql.report.prediction import Prediction
@@ -79,7 +78,7 @@ def _score(
     if output is not None and output_table is not None:
         raise InputError("Pass --output or --output-table, not both.")
     target = None if output_table is None else table_name(output_table, "--output-table")
-    reading, name = Reading.of(options), table_name(options["name"], "--name")
+    name = table_name(options["name"], "--name")
     with workspace_for(options) as workspace:
         workspace.progress.stage("Reading the model")
         database = open_database(source, workspace, write=target is not None)
@@ -97,8 +96,8 @@ def _score(
         if target is not None:
             if home is None:
                 raise InputError("--output-table needs a database as the source or the store.")
-            destination = TableDestination.checked(home, target, replace, data, reading)
-        as_text = output is not None and _is_delimited(Path(output))
+            destination = TableDestination.checked(home, target, replace, data)
+        as_text = output is not None and table_suffix(Path(output)) in SEPARATORS
         ask = model.ask(options["label"], options["reasons"], as_text, options["reason_text"])
         names = added_names(
             ask, options["prefix"], (field.name for field in data.fields), data.name
@@ -118,7 +117,3 @@ def _score(
         workspace.progress.stage("Writing the scored rows")
         destination.write(data, data.fields, extra=extra, relation=relation)
         return summary, None
-
-
-def _is_delimited(output: Path) -> bool:
-    return output.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))

@@ -220,9 +220,7 @@ class RulesLearner(Learner):
 LEARNERS = {learner.name: learner for learner in (TreeLearner, ScorecardLearner, RulesLearner)}
 
 
-def learner_for(
-    options: Modelling, comparing: Comparing = EQUAL, bins: str | None = None
-) -> Learner:
+def learner_for(options: Modelling, comparing: Comparing, bins: str | None) -> Learner:
     """Refuses all that can be refused before any reading."""
     if options.model not in LEARNERS:
         raise unknown("model", options.model, LEARNERS)

@@ -26,7 +26,7 @@ CELLS_A_SUM = 48
 def hash_cells(cells: Cells, seed: int) -> Expr:
     """A number below PRIME, from a random linear combination of the cells.
 
-    Near values give related hashes, so pass it through `scramble` before using it as chance.
+    Near values give related hashes, so pass it through `scramble` or `chance` before using it.
     """
     rng = random.Random(seed)
     sums = [_hash_of_sum(some, rng) for some in batches(cells, CELLS_A_SUM)]
@@ -41,8 +41,15 @@ def scramble(number: Expr, seed: int) -> Expr:
 
 
 def chance(number: Expr, seed: int) -> Expr:
-    """A DOUBLE from 0 to below 1."""
-    return q.double(scramble(number, seed)) * q.lit(1 / PRIME)
+    """A DOUBLE from 0 to below 1, from a number below PRIME.
+
+    It is a random quadratic, so the chances of any three numbers are independent. Each row of a
+    table needs one, and this takes half the divisions that `scramble` does.
+    """
+    rng = random.Random(seed + PRIME)
+    linear = exp.Paren(this=number * multiplier(rng) + multiplier(rng)) % PRIME
+    quadratic = exp.Paren(this=linear * number + multiplier(rng)) % PRIME
+    return q.double(quadratic) * q.lit(1 / PRIME)
 
 
 def multiplier(rng: random.Random) -> int:
@@ -62,14 +69,11 @@ def _hash_of_sum(cells: Cells, rng: random.Random) -> Expr:
 def _term(cell: Expr, rng: random.Random) -> Expr:
     """A DOUBLE below 1e16 in size. Small numbers are magnified, to keep their decimals.
 
-    A NaN counts as missing. The first test is on the cell itself, so that an engine which knows a
-    column's range can skip it.
+    A NaN counts as missing. Most cells pass the first test, which needs no cast.
     """
     factor, otherwise = 0.5 + rng.random() / 2, q.lit(rng.random() * 1e15)
-    number, is_small = (
-        q.double(cell),
-        exp.Between(this=cell, low=q.lit(-(10**6)), high=q.lit(10**6)),
-    )
+    number = q.double(cell)
+    is_small = exp.Between(this=cell, low=q.lit(-(10**6)), high=q.lit(10**6))
     return q.case(
         (is_small, number * q.lit(factor * 1e10)),
         (exp.Abs(this=number) < 10**16, number * q.lit(factor)),

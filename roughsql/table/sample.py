@@ -72,7 +72,7 @@ def _thinned(coded: CodedTable, rows: Relation, wanted: int) -> Query:
 
     counted = q.grouped([q.col("bucket")], [_weight()], hashed)
     by_label = table.engine.constants(label=range(len(rates)), rate=rates)
-    start = chance(q.col("bucket"), 0)
+    start = chance(q.col("bucket") % PRIME, 0)
     starts = q.select(
         [*q.cols(["bucket", "w", "rate"]), q.named(start, "start")],
         counted,

@@ -18,7 +18,7 @@ from roughsql.sql.syntax import Expr, Query
 from roughsql.table.cases import find_cases, grouped_by
 from roughsql.table.decision_table import GROUP, TIME, DecisionTable, value, value_name
 from roughsql.table.draft import Draft, read_as
-from roughsql.table.hashing import chance, hash_cells
+from roughsql.table.hashing import PRIME, chance, hash_cells
 from roughsql.table.identifier_clues import Clue, name_clue
 from roughsql.table.identifiers import is_category
 from roughsql.table.patterns import ROW_WEIGHT, as_table_row, distinct_rows
@@ -159,11 +159,14 @@ def _drawn(draft: Draft, row_hash: Expr | None, wanted: int | None, seed: int) -
     rates = sampling_rates(sizes, wanted)
     rate = _of_label(rates)
     thinned = (stratum for stratum, share in zip(strata, rates, strict=True) if share < 1)
-    is_fair = all(stratum.clumping <= MOST_CLUMPING for stratum in thinned)
+    # Among very many rows, some share a hash by accident. They are unrelated, so that is fair.
+    is_fair = all(x.clumping <= MOST_CLUMPING * (1 + x.copies / PRIME) for x in thinned)
     if row_hash is None or not is_fair or sum(sizes) < FILTER_FROM * wanted:
         return _grouped_and_thinned(table, rate, seed)
     columns = [*map(value, table.columns), *q.cols(["y", "w", *table.carried])]
-    return q.select(columns, draft.rows_with(h=row_hash), where=chance(q.col("h"), seed) < rate)
+    # The first test spares most rows the second, which needs their label.
+    tests = (chance(q.col("h"), seed) < bound for bound in (q.lit(max(rates)), rate))
+    return q.select(columns, draft.rows_with(h=row_hash), where=q.all_of(tests))
 
 
 def _grouped_and_thinned(table: DecisionTable, rate: Expr, seed: int) -> Query:

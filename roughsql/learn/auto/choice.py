@@ -43,16 +43,17 @@ def choose(
                 return Choice(*scorecard(), reducts)
             untested = of_a_tree(sample, [runs[0].on(reducts.reduct)])
             return Choice(untested, untested, reducts)
-        is_clean = reducts.errors_left <= ALL_BUT_PERFECT
-        trees = _trees(
-            sample, [reducts.helping(limit), *_exact(reducts, limit, most)] if is_clean else []
-        )
+        # A clean table may need no scorecard, so it is given up: it would slow the trees down.
+        boosted = None if reducts.errors_left <= ALL_BUT_PERFECT else scorecard()
+
+    if boosted is None:
+        trees = _trees(sample, [reducts.helping(limit), *_exact(reducts, limit, most)])
         if perfect := [tree for tree in trees if is_all_but_perfect(sample, tree)]:
             kept = _smallest(sample, runs, perfect)
             return Choice(kept, kept, reducts)
-        kept, best = scorecard()
-
-    if not is_clean:
+        kept, best = of_a_scorecard(sample, runs, most)
+    else:
+        kept, best = boosted
         errors, guessing = sample.errors(kept.predictions)
         is_ahead = reducts.gain / (len(reducts.runs) - 1) > _gain_a_fold(kept)
         errs_less = reducts.errors_left * guessing < errors - math.sqrt(errors)

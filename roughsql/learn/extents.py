@@ -109,15 +109,17 @@ class Members(NamedTuple):
         failed = _failed(sample, _places(self.concepts))
         return q.with_tables(q.select([q.star()], q.union_all(met)), failed=failed, marked=marked)
 
-    def gathered(self, found: Iterable[Row], keys: int) -> Iterable[tuple[Row, Sums, float]]:
+    def gathered(self, found: Iterable[Row], keys: int) -> Iterator[tuple[Row, Sums, float]]:
         """(*keys, *by, *sums, size), in order → (keys, sums, size)"""
         if not self.by:
-            return ((row[:keys], row[keys:-1], row[-1] / ROW_PARTS) for row in found)
-        alike = ((key, list(rows)) for key, rows in groupby(found, itemgetter(slice(keys))))
-        return (
-            (key, [row[keys:-1] for row in rows], sum(row[-1] for row in rows) / ROW_PARTS)
-            for key, rows in alike
-        )
+            yield from ((row[:keys], row[keys:-1], row[-1] / ROW_PARTS) for row in found)
+            return
+        for key, rows in groupby(found, itemgetter(slice(keys))):
+            sums, size = [], 0
+            for row in rows:
+                sums.append(row[keys:-1])
+                size += row[-1]
+            yield key, sums, size / ROW_PARTS
 
 
 def _places(concepts: Sequence[Concept]) -> dict[Concept, int]:

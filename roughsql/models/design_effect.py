@@ -10,20 +10,19 @@ from sqlglot import exp
 
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr
-from roughsql.table.cases import find_cases, grouped_by
+from roughsql.table.cases import grouped_by
 from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.condition import Condition
 from roughsql.table.decision_table import GROUP, DecisionTable, value
 from roughsql.table.patterns import copies_in_row
 
 
-def in_cases(sample: DecisionTable, table_rows: int) -> DecisionTable:
+def in_cases(sample: DecisionTable) -> DecisionTable:
     """The sample with a group for each person, also where their outcomes don't agree.
 
     The folds may part those, yet their ages still come ten rows at a time.
     """
-    cases = None if sample.group else find_cases(sample, table_rows, any_outcome=True)
-    return grouped_by(sample, cases.key) if cases else sample
+    return grouped_by(sample, sample.parted) if sample.parted else sample
 
 
 def of_weights(sample: DecisionTable) -> float:

@@ -49,7 +49,7 @@ def profiled(
     If those are a sample, they are weighted in proportion to the labels, and `sample` has them as
     they were dealt. The categories of the `lacking` columns are then counted on the `whole` table.
     """
-    sample = design_effect.in_cases(sample, whole.rows) if sample and whole else table
+    sample = design_effect.in_cases(sample) if sample else table
     found = {}
     for place, attribute in enumerate(table.attributes):
         if attribute.name not in model.tests:

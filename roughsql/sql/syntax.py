@@ -269,8 +269,8 @@ def join(
     return exp.Join(this=aliased(source, alias), on=on, side="LEFT" if left else None)
 
 
-def same(names: Iterable[str], alias: str) -> Expr:
-    """The condition of a join on columns that both sides have."""
+def same(names: Iterable[str], alias: str = "m") -> Expr:
+    """The condition that joins `t` to `alias` on columns that both have."""
     return all_of(col(name, "t").eq(col(name, alias)) for name in names)
 
 

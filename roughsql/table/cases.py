@@ -6,8 +6,8 @@ so its held-out figures would be those of people it knows. As in record linkage:
     match some rows each with the row that is most like it
     the key is the columns in which the best matches agree
     drop those in which rows agree merely because they have few values
-    the key names cases if nearly all its columns are decided by the others,
-    and the outcomes agree within a case far more than between neighbouring ones
+    the key names cases if nearly all its columns are decided by the others
+    see whether the outcomes agree within a case far more than between neighbouring ones
 """
 
 import math
@@ -53,17 +53,18 @@ class Cases:
     """The others in which a case's rows agree."""
     count: int
     """In the sample."""
+    share_an_outcome: bool
+    """Only then must the folds keep each case whole."""
 
 
-def find_cases(sample: DecisionTable, table_rows: int, any_outcome: bool = False) -> Cases | None:
-    """`table_rows` are those from which the sample was drawn. With `any_outcome`, a case's outcomes
-    needn't agree."""
+def find_cases(sample: DecisionTable, table_rows: int) -> Cases | None:
+    """`table_rows` are those from which the sample was drawn."""
     if len(sample.columns) < 3:  # Two to agree in, and one in which the rows of a case differ.
         return None
     by_variety = sorted(sample.columns, key=lambda c: -(sample.attributes[c].distinct or math.inf))
     rows = _Rows(sample, sorted(by_variety[:MOST_COLUMNS]), table_rows / sample.rows)
     try:
-        return _cases(rows, any_outcome) if rows.count > 2 * HANDFUL else None
+        return _cases(rows) if rows.count > 2 * HANDFUL else None
     finally:
         sample.engine.drop(rows.relation)
 
@@ -76,7 +77,7 @@ def grouped_by(sample: DecisionTable, key: Sequence[int]) -> DecisionTable:
     return replace(sample, relation=sample.engine.materialize(query), group=group)
 
 
-def _cases(rows: "_Rows", any_outcome: bool) -> Cases | None:
+def _cases(rows: "_Rows") -> Cases | None:
     key = rows.agreed_in()
     while len(key) > 1:
         whole, *parts = rows.sizes([key, *([c for c in key if c != gone] for gone in key)])
@@ -98,11 +99,11 @@ def _cases(rows: "_Rows", any_outcome: bool) -> Cases | None:
         return None  # The others fill a cross table, and the first is a formula of them.
     if not FEWEST_ROWS <= rows.size(whole.values) <= MOST_ROWS:
         return None
-    if not (any_outcome or rows.share_an_outcome(key)):
-        return None
+    alike = rows.share_an_outcome(key)
     if rows.values[first] >= AGREED * whole.values:
-        return Cases((first,), tuple(others), whole.values)
-    return None if _is_a_cross(rows, first, others, whole) else Cases(tuple(key), (), whole.values)
+        return Cases((first,), tuple(others), whole.values, alike)
+    is_a_cross = _is_a_cross(rows, first, others, whole)
+    return None if is_a_cross else Cases(tuple(key), (), whole.values, alike)
 
 
 def _is_a_cross(rows: "_Rows", first: int, others: Sequence[int], whole: "_Size") -> bool:

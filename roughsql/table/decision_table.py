@@ -118,6 +118,8 @@ class DecisionTable:
     the key of its cases."""
     shared: tuple[str, ...] = ()
     """If the group is such a key, the columns in which a case's rows agree."""
+    parted: tuple[int, ...] = ()
+    """In a sample, the key of any cases that are no group, and that the folds may part."""
     time: Attribute | None = None
 
     @property

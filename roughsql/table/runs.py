@@ -21,10 +21,10 @@ class Run(NamedTuple):
         return self._replace(columns=tuple(sorted(columns)))
 
 
-def runs_of(folds: Folds, columns: Sequence[int] | None = None) -> list[Run]:
+def runs_of(folds: Folds) -> list[Run]:
     """The folds that are worth running, then the run on all rows. With --time, the latest folds."""
     table = folds.table
-    allowed = tuple(table.columns if columns is None else columns)
+    allowed = tuple(table.columns)
     rows = table.rows * table.efficiency
     rarest = min((x.rows for x in table.labels), default=table.rows // 4) * table.efficiency
     share = min(ENOUGH_ROWS / max(rows, 1), ENOUGH_OF_EACH / max(rarest, 1))

@@ -71,8 +71,11 @@ def survey(source: Source, preparing: Preparing, rows: int | None, seed: int = 0
 
 def _with_cases(found: Survey, named: Collection[str]) -> Survey:
     """Groups the sample by any cases that it has. A key that is only a case's name is set aside."""
+    if found.table.group or not (cases := find_cases(found.sample, found.table.rows)):
+        return found
     table, sample = found.table, found.sample
-    if table.group or table.time or not (cases := find_cases(sample, table.rows)):
+    found = Survey(table, replace(sample, parted=cases.key))
+    if table.time or not cases.share_an_outcome:
         return found
     first = table.attributes[cases.key[0]]
     is_text = first.kind is Kind.NOMINAL

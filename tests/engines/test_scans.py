@@ -23,10 +23,10 @@ def engines(monkeypatch):
     return found
 
 
-def test_the_default_takes_four_scans_at_most(backend, table):
+def test_the_default_takes_three_scans_at_most(backend, table):
     found = roughsql.reduce(backend.reader, table=table, sample=300)
     assert facts(found) == facts(roughsql.reduce(ORDERS, sample=300))
-    assert found.scans == {"duckdb": 0, "spark": 1, "bigquery": 5}.get(backend.dialect, 4)
+    assert found.scans == {"duckdb": 0, "spark": 1, "bigquery": 4}.get(backend.dialect, 3)
 
 
 @pytest.mark.parametrize("model", ["tree", "scorecard"])

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from roughsql.rough.granules.counts import GROUPS_A_STATEMENT, mask_table
 from roughsql.rough.granules.layout import Layout
-from roughsql.rough.granules.rows import Rows, is_mixed, packed, same, weight
+from roughsql.rough.granules.rows import Rows, is_mixed, packed, weight
 from roughsql.rough.relation import ColumnSets
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
@@ -117,14 +117,14 @@ def _clauses_query(rows: Rows, sets: ColumnSets, most: int) -> Query:
     boundary = q.select(
         [*q.cols([*granule, *words, "y"], "t"), is_anchor],
         q.select([q.col("s"), *keys, *q.cols([*words, "y", "tag"])], rows.relation, each_set),
-        q.join(mixed, "m", same(granule)),
+        q.join(mixed, "m", q.same(granule)),
     )
     anchors = q.select([q.star()], q.table("boundary"), where=q.col("is_anchor").eq(1))
     clauses = q.grouped(
         [q.named(_differing(rows.layout, place), word) for place, word in enumerate(words)],
         [],
         q.table("boundary"),
-        q.join(anchors, "m", same(granule)),
+        q.join(anchors, "m", q.same(granule)),
         where=q.col("y", "t").neq(q.col("y", "m")),
     )
     length = q.add(exp.BitwiseCount(this=word) for word in q.cols(words))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from roughsql.io.sources.fields import Field, Kind
-from roughsql.rough.granules.rows import Rows, packed, same, weight
+from roughsql.rough.granules.rows import Rows, packed, weight
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Relation
 from roughsql.table.coded import CodedTable
@@ -49,7 +49,7 @@ def conflicting_rows(
     cells, moved = carried(fields)
     rows = packed(replace(coded, table=with_cells(table, cells)), boundary.layout, list(cells))
     numbers = table.source.engine.take_over(boundary.engine, numbered)
-    in_conflict = q.join(numbers, "m", same(boundary.layout.words))
+    in_conflict = q.join(numbers, "m", q.same(boundary.layout.words))
     found = q.select(q.cols([NUMBER, "y", "w", *cells]), rows, in_conflict)
     return ConflictingRows(q.subquery(found), moved)
 

@@ -78,10 +78,10 @@ class Layout:
         words = zip(new.words, terms, strict=True)
         return new, [q.named(q.bigint(q.bit_or(fields)), name) for name, fields in words]
 
-    def code(self, column: int, table: str | None = None) -> Expr:
+    def code(self, column: int) -> Expr:
         """A column's code, from the words."""
         word, shift, bits = self.places[column]
-        return q.bit_and(q.shift_right(q.col(self.words[word], table), shift), (1 << bits) - 1)
+        return q.bit_and(q.shift_right(q.col(self.words[word]), shift), (1 << bits) - 1)
 
     def capacity(self, columns: Iterable[int]) -> int:
         """The most granules that these columns can form."""

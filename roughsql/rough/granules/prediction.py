@@ -8,7 +8,7 @@ from typing import TypeAlias
 from sqlglot import exp
 
 from roughsql.rough.granules.counts import mask_table
-from roughsql.rough.granules.rows import Rows, same, weight
+from roughsql.rough.granules.rows import Rows, weight
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query, Relation
 
@@ -88,8 +88,8 @@ def _changes(rows: Rows, chains: Sequence[Chain], labels: Relation) -> Query:
         [*q.cols(["chain", "depth", "id", "worth"]), t, *verdict],
         placed,
         each_label,
-        q.join(granules, "g", same(granule, "g")),
-        q.join(q.table("cells"), "c", same([*granule, "y"], "c"), left=True),
+        q.join(granules, "g", q.same(granule, "g")),
+        q.join(q.table("cells"), "c", q.same([*granule, "y"], "c"), left=True),
     )
 
     def change(name: str) -> Expr:

@@ -1,6 +1,6 @@
 """The working table of every search: packed rows, with equal ones merged."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -153,8 +153,3 @@ def weight(name: str = "w") -> Expr:
 
 def is_mixed() -> Expr:
     return q.minimum(q.col("y")).neq(q.maximum(q.col("y")))
-
-
-def same(names: Iterable[str], alias: str = "m") -> Expr:
-    """Joins `t` to `alias` on these columns."""
-    return q.all_of(q.col(name, "t").eq(q.col(name, alias)) for name in names)

@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from roughsql.rough.granules.counts import granule_totals, pure_rows
 from roughsql.rough.granules.layout import WORD_BITS, Layout
-from roughsql.rough.granules.rows import Rows, Sets, same, weight
+from roughsql.rough.granules.rows import Rows, Sets, weight
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 
@@ -89,7 +89,7 @@ class _Plan:
 
     def after(self, merge: bool) -> Query:
         """(k0…, y, w) → (run, candidate, sign, positive, votes, entropy): each part of those."""
-        in_mixed = q.join(q.table("mixed"), "m", same(key.alias for key in self.keys))
+        in_mixed = q.join(q.table("mixed"), "m", q.same(key.alias for key in self.keys))
         items = [*q.cols(["granule", "chunk", "codes", "y", "w"]), self.varying]
         boundary = q.select(items, self._chunked(merge), in_mixed)
         granule, code = q.cols(["granule", "candidate"]), q.bit_and(q.col("codes"), q.col("mask"))

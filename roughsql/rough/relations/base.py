@@ -12,7 +12,7 @@ from sqlglot import exp
 from roughsql.bitsets import mask_of
 from roughsql.rough.granules.clauses import CLAUSES_A_FETCH, fingerprint
 from roughsql.rough.granules.layout import Layout
-from roughsql.rough.granules.rows import same, weight
+from roughsql.rough.granules.rows import weight
 from roughsql.rough.relation import ColumnSets, Counts, Indiscernibility
 from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query, Relation
@@ -259,7 +259,7 @@ class RowRelation(Indiscernibility):
     def _within(self) -> Expr:
         """Joins whole rows `t`, by the masks `e`, to projected rows `m`."""
         pairs = zip(self._masked(), q.cols(self.words, "m"), strict=True)
-        return q.all_of([same(["y"]), *(own.eq(projected) for own, projected in pairs)])
+        return q.all_of([q.same(["y"]), *(own.eq(projected) for own, projected in pairs)])
 
     @cached_property
     def positive_rows(self) -> Relation:

@@ -17,7 +17,7 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.models.rules.rule import AT_LEAST, AT_MOST
-from roughsql.rough.granules.rows import same, weight
+from roughsql.rough.granules.rows import weight
 from roughsql.rough.relation import ColumnSets, Indiscernibility
 from roughsql.rough.relations.base import RowRelation, Target
 from roughsql.sql import syntax as q
@@ -125,7 +125,7 @@ class Dominance(RowRelation):
         tops = [q.bit_or(q.cols(pair, "t")) for pair in zip(cell, self.named("f"), strict=True)]
         wholly = self._failing(q.cols(cell, "m"), tops).eq(0)
         pairs = self._cell_pairs(placed, 0, q.named(q.case((wholly, 1), default=0), "wholly"))
-        label, n, in_cell = q.col("label"), q.col("n"), same(["grid", *cell, "y"])
+        label, n, in_cell = q.col("label"), q.col("n"), q.same(["grid", *cell, "y"])
         total = [q.named(q.total(n), "n")]
 
         by_cell = q.grouped(q.cols(["grid", *cell, "y"]), [weight()], placed)
@@ -148,7 +148,7 @@ class Dominance(RowRelation):
         with self.projected([self.columns]) as rows:
             placed, turned = self._placed(rows, [self.columns]), self.named("x")
             near = self._rivals(placed, self._cell_pairs(placed, 1), placed, q.lit(True), turned)
-            is_positive = q.join(self.positive_rows, "m", same([*self.words, "y"]))
+            is_positive = q.join(self.positive_rows, "m", q.same([*self.words, "y"]))
             positive = q.select(
                 q.cols(["grid", *self.named("c"), *turned, "y"], "t"), placed, is_positive
             )
@@ -157,7 +157,7 @@ class Dominance(RowRelation):
                 self._borrowed(better, worse),
                 [],
                 self.kept(positive),
-                q.join(self.kept(near), "m", same(["grid", *self.named("c"), "y"])),
+                q.join(self.kept(near), "m", q.same(["grid", *self.named("c"), "y"])),
                 where=self._failing(better, worse).eq(1),
             )
             found = self.decoded(self.engine.fetch(clauses))
@@ -213,7 +213,9 @@ class Dominance(RowRelation):
         cells = q.grouped(q.cols(["grid", *cell, *self.named("f")]), [], placed)
         may = self._failing(q.cols(cell, "m"), q.cols(cell, "t")) <= most_failing
         ends = [*q.cols(["grid", *cell], "t"), *map(q.named, q.cols(cell, "m"), self.named("o"))]
-        return self.kept(q.select([*ends, *items], cells, q.join(cells, "m", same(["grid"]) & may)))
+        return self.kept(
+            q.select([*ends, *items], cells, q.join(cells, "m", q.same(["grid"]) & may))
+        )
 
     def _rivals(
         self,
@@ -230,12 +232,12 @@ class Dominance(RowRelation):
         paired = q.select(
             [*q.cols(["grid", *cell, *self.named("o")], "t"), *q.cols(["side", "y"])],
             pairs,
-            q.join(labels, "m", same(["grid", *cell])),
+            q.join(labels, "m", q.same(["grid", *cell])),
             where=among,
         )
         ends = zip(q.cols(self.named("o"), "t"), q.cols(cell, "m"), strict=True)
         against = _contradicts(q.col("side", "t"), q.col("y", "t"), q.col("y", "m"))
-        on = q.all_of([same(["grid"]), *(one.eq(other) for one, other in ends), against])
+        on = q.all_of([q.same(["grid"]), *(one.eq(other) for one, other in ends), against])
         theirs = [q.named(q.col("y", "m"), "label"), q.named(q.col("w"), "n"), *q.cols(carried)]
         own = q.cols(["grid", *cell, "y"], "t")
         return q.select([*own, *theirs], paired, q.join(rows, "m", on))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from roughsql.rough.granules.rows import same
 from roughsql.rough.relation import ColumnSets
 from roughsql.rough.relations.base import RowRelation, Target
 from roughsql.sql import syntax as q
@@ -13,7 +12,7 @@ class Equality(RowRelation):
     def related(self, rows: Relation, sets: ColumnSets) -> Query:
         own = q.cols(["s", *self.words, "y", "w"], "t")
         other = [q.named(q.col("y", "m"), "label"), q.named(q.col("w", "m"), "n")]
-        return q.select([*own, *other], rows, q.join(rows, "m", same(["s", *self.words])))
+        return q.select([*own, *other], rows, q.join(rows, "m", q.same(["s", *self.words])))
 
     def separating(self, word: int) -> Expr:
         return self.nonzero(q.bit_xor(q.col(f"k{word}", "t"), q.col(f"k{word}", "m")), word)

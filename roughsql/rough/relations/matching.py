@@ -16,7 +16,7 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Kind
-from roughsql.rough.granules.rows import same, weight
+from roughsql.rough.granules.rows import weight
 from roughsql.rough.relation import ColumnSets
 from roughsql.rough.relations.base import Target
 from roughsql.rough.relations.equality import Equality
@@ -110,7 +110,7 @@ class Tolerance(Equality):
             ]
             for one, other in (halves, halves[::-1]):
                 across = q.col("side", "t").eq(-q.col("side", "m"))
-                rivals = q.join(other, "m", same(["link", *self.named("g")]) & across)
+                rivals = q.join(other, "m", q.same(["link", *self.named("g")]) & across)
                 rivals.set("kind", "SEMI")
                 parts.append(q.select([*own, q.col("matches"), q.lit(1)], one, rivals))
         against = q.total(q.col("matches"))
@@ -170,14 +170,14 @@ class Tolerance(Equality):
         selected = [*q.cols(pattern, "t"), *map(q.named, items.values(), items)]
         either = may_match("t", "m") | may_match("m", "t")
         return self.kept(
-            q.select(selected, patterns, q.join(patterns, "m", same(["s"])), where=either)
+            q.select(selected, patterns, q.join(patterns, "m", q.same(["s"])), where=either)
         )
 
     def _linked(self, rows: Relation | Query, links: Relation, only: str | None = None) -> Query:
         """Each row once for each link of its pattern, with its key `g`: what both know."""
         keys = map(q.bit_and, q.cols(self.named("k")), q.cols(self.named("c")))
         items = [*q.cols(["s", *self.words, "y", "w"], "t"), *q.cols(["link", "side", "matches"])]
-        joined = q.small(q.join(links, "m", same(["s", *self.words[len(self.indices) :]])))
+        joined = q.small(q.join(links, "m", q.same(["s", *self.words[len(self.indices) :]])))
         where = q.col(only).eq(1) if only else None
         return q.select([*items, *map(q.named, keys, self.named("g"))], rows, joined, where=where)
 
@@ -187,7 +187,7 @@ class Tolerance(Equality):
         across = q.named(-q.col("side"), "across")
         sent = self.kept(q.grouped([*q.cols(key), across, label], [weight("n")], answering))
         keys = [*q.cols(["s", *self.words, "y", "w"], "t"), q.col("label")]
-        on = same(key) & q.col("side").eq(q.col("across"))
+        on = q.same(key) & q.col("side").eq(q.col("across"))
         return q.grouped(keys, [q.named(q.total(q.col("n")), "n")], asking, q.join(sent, "m", on))
 
 

@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from roughsql.errors import InputError
 from roughsql.io.sources.fields import Field
-from roughsql.rough.granules.rows import same
 from roughsql.rough.relations.base import RowRelation
 from roughsql.rough.relations.dominance import AT_LEAST, AT_MOST, Dominance
 from roughsql.sql import syntax as q
@@ -119,7 +118,7 @@ def region_rows(
     rows: Query = q.select(
         q.cols([*cells, *added]),
         relation.packed(relation.codes(coded, list(cells)), list(cells)),
-        q.join(judged_there, "m", same([*relation.words, "y"])),
+        q.join(judged_there, "m", q.same([*relation.words, "y"])),
         where=q.col("positive").eq(0) if only_boundary else None,
     )
     if table.unlabelled and not only_boundary:

@@ -18,7 +18,7 @@ from roughsql.models.rules.rule import DecisionRule
 from roughsql.models.rules.voting import Ballot
 from roughsql.options import Comparing, Modelling
 from roughsql.rough.granules.clauses import fingerprint
-from roughsql.rough.granules.rows import same, weight
+from roughsql.rough.granules.rows import weight
 from roughsql.rough.relations.base import RowRelation, Target
 from roughsql.rough.relations.dominance import AT_LEAST, Dominance
 from roughsql.rough.relations.matching import ANY
@@ -105,7 +105,7 @@ class _Induction:
         chance = q.named(fingerprint(relation.layout, table="t"), "chance")
         items = q.cols([*codes, "y", "w"], "t")
         items += [q.named(q.call("COALESCE", q.col(x), 0), x) for x in self.names[len(items) :]]
-        flagged = q.join(flags, "m", same([*relation.words, "y"]), left=True)
+        flagged = q.join(flags, "m", q.same([*relation.words, "y"]), left=True)
         self.rows = self.engine.materialize(q.select([*items, chance], rows, flagged))
         """(c0…, y, w, t0…, chance): the distinct rows, and the approximations that have each."""
         self.size = held.size

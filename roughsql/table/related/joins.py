@@ -16,12 +16,12 @@ from roughsql.sql.lookup import among, constant
 from roughsql.sql.syntax import Expr, Query, Relation
 from roughsql.table.concepts.cell import Cell
 from roughsql.table.concepts.column import Column
+from roughsql.table.concepts.values import DAY
 from roughsql.table.related.definitions import Aggregate, Definitions, Feature, Input
 from roughsql.table.related.links import Link
 from roughsql.table.related.tables import JoinSide, is_written, is_zoned
 
 Rows = Query | Relation
-DAY = 86_400
 KEY, AS_OF, TIME = "rel_key", "rel_as_of", "rel_time"
 MOMENT = [q.col(KEY, "m"), q.col(AS_OF, "m")]
 HAPPENED = q.col(TIME, "t")

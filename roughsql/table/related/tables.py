@@ -6,8 +6,8 @@ from typing import Self
 
 from sqlglot import exp
 
-from roughsql.io.sources.fields import Field, Kind, Source
-from roughsql.io.sources.text.field import TextField, try_cast
+from roughsql.io.sources.fields import Field, Kind, Source, try_cast
+from roughsql.io.sources.text.field import TextField
 from roughsql.io.sources.untyped import UntypedField
 from roughsql.sql import syntax as q
 from roughsql.sql.engines.dialect import Dialect

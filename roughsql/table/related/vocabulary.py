@@ -16,6 +16,7 @@ from roughsql.sql import syntax as q
 from roughsql.sql.engines.base import Engine
 from roughsql.sql.syntax import Expr, Relation
 from roughsql.table.concepts.column import Column
+from roughsql.table.concepts.values import DAY
 from roughsql.table.hashing import chance, hash_cells
 from roughsql.table.identifier_clues import (
     Clue,
@@ -28,7 +29,6 @@ from roughsql.table.identifier_clues import (
 from roughsql.table.related.definitions import Aggregate, Feature, Input
 from roughsql.table.related.joins import (
     AS_OF,
-    DAY,
     HAPPENED,
     KEY,
     TIME,

@@ -42,10 +42,12 @@ DEFINITIONS = (
 SESSION = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 SHARED = "memory.main"
 """A private database keeps its scratch here, where the connection of a `twin` sees it too."""
-UNWANTED_OPTIMIZERS = ("in_clause", "projection_placement", "partial_aggregate_pushdown")
-"""The first turns IN lists into joins, which lose the order of the rows. The second spends seconds
-on planning a statement of 2,000 columns, and gains nothing. The third inlines all the steps between
-a join and an aggregate, which takes minutes for those of a deep tree."""
+UNWANTED_OPTIMIZERS = (
+    "in_clause",  # It turns IN lists into joins, which lose the order of the rows.
+    "projection_placement",  # It takes seconds to plan 2,000 columns, and gains nothing.
+    "partial_aggregate_pushdown",  # It inlines all the steps of a deep tree, which takes minutes.
+    "window_self_join",  # It computes a window's input twice, and so scans the source again.
+)
 LONGEST_IN = 64
 """DuckDB tries the values of an IN list one by one. A subquery is hashed."""
 JSON_TYPES = {str: "VARCHAR", float: "DOUBLE", bool: "BOOLEAN"}

@@ -29,10 +29,12 @@ FROM (
       CAST(FLOOR(
         ABS(
           CASE
-            WHEN ABS(CAST(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) AS DOUBLE)) < 1000000
-            THEN CAST(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) AS DOUBLE) * CAST('9222109257.62524' AS DOUBLE)
-            WHEN ABS(CAST(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) AS DOUBLE)) < 10000000000000000
-            THEN CAST(NULLIF(CAST("income" AS DOUBLE), CAST('NaN' AS DOUBLE)) AS DOUBLE) * CAST('0.9222109257625241' AS DOUBLE)
+            WHEN "income" BETWEEN (
+              -1000000
+            ) AND 1000000
+            THEN CAST("income" AS DOUBLE) * CAST('9222109257.62524' AS DOUBLE)
+            WHEN ABS(CAST("income" AS DOUBLE)) < 10000000000000000
+            THEN CAST("income" AS DOUBLE) * CAST('0.9222109257625241' AS DOUBLE)
             ELSE CAST('757954402940302.5' AS DOUBLE)
           END + (
             CAST(CAST('0x' || LEFT(SHA256(COALESCE(CAST(CAST("owner" AS TEXT) COLLATE "C" AS TEXT), '?') || ','), 7) AS BIGINT) AS DOUBLE) * CAST('1420571.580830845' AS DOUBLE)
@@ -211,7 +213,9 @@ FROM (
     CAST(FLOOR(
       ABS(
         CASE
-          WHEN ABS(CAST(v0 AS DOUBLE)) < 1000000
+          WHEN v0 BETWEEN (
+            -1000000
+          ) AND 1000000
           THEN CAST(v0 AS DOUBLE) * CAST('9222109257.62524' AS DOUBLE)
           WHEN ABS(CAST(v0 AS DOUBLE)) < 10000000000000000
           THEN CAST(v0 AS DOUBLE) * CAST('0.9222109257625241' AS DOUBLE)
@@ -298,35 +302,7 @@ UNION ALL
 SELECT
   m.place,
   MAX(
-    (
-      CASE
-        WHEN (
-          t.v1 = m.v1
-        ) OR (
-          (
-            t.v1 IS NULL
-          ) AND (
-            m.v1 IS NULL
-          )
-        )
-        THEN 1
-        ELSE 0
-      END * CAST(29 AS BIGINT)
-    ) + (
-      CASE
-        WHEN (
-          t.v2 = m.v2
-        ) OR (
-          (
-            t.v2 IS NULL
-          ) AND (
-            m.v2 IS NULL
-          )
-        )
-        THEN 1
-        ELSE 0
-      END * CAST(46 AS BIGINT)
-    )
+    CASE WHEN t.v1 = m.v1 THEN CAST(29 AS BIGINT) ELSE 0 END + CASE WHEN t.v2 = m.v2 THEN CAST(46 AS BIGINT) ELSE 0 END
   )
 FROM roughsql_run_2 AS t
 CROSS JOIN (
@@ -410,7 +386,9 @@ FROM (
     CAST(FLOOR(
       ABS(
         CASE
-          WHEN ABS(CAST(v0 AS DOUBLE)) < 1000000
+          WHEN v0 BETWEEN (
+            -1000000
+          ) AND 1000000
           THEN CAST(v0 AS DOUBLE) * CAST('9222109257.62524' AS DOUBLE)
           WHEN ABS(CAST(v0 AS DOUBLE)) < 10000000000000000
           THEN CAST(v0 AS DOUBLE) * CAST('0.9222109257625241' AS DOUBLE)

@@ -394,19 +394,15 @@ FROM (
               (
                 (
                   (
-                    bucket % 2147483647
-                  ) * 682380143
-                ) + 1755256513
-              ) % 2147483647
-            ) * (
-              (
-                (
-                  (
-                    bucket % 2147483647
-                  ) * 421652597
-                ) + 1898120058
-              ) % 2147483647
-            )
+                    (
+                      bucket % 2147483647
+                    ) * 682380143
+                  ) + 1755256513
+                ) % 2147483647
+              ) * (
+                bucket % 2147483647
+              )
+            ) + 421652597
           ) % 2147483647 AS DOUBLE) * CAST('4.656612875245797e-10' AS DOUBLE) AS start
         FROM (
           SELECT
@@ -645,7 +641,7 @@ FROM (
 GROUP BY
   1;
 
--- Choosing column 1, on 54 boundary rows
+-- Choosing column 1, on 57 boundary rows
 
 WITH mixed AS (
   SELECT
@@ -816,7 +812,7 @@ GROUP BY
   1,
   2;
 
--- Choosing column 2, on 22 boundary rows
+-- Choosing column 2, on 21 boundary rows
 
 WITH mixed AS (
   SELECT
@@ -987,7 +983,7 @@ GROUP BY
   1,
   2;
 
--- Choosing column 3, on 10 boundary rows
+-- Choosing column 3, on 21 boundary rows
 
 WITH mixed AS (
   SELECT
@@ -1156,7 +1152,7 @@ GROUP BY
   1,
   2;
 
--- Choosing column 4, on 4 boundary rows
+-- Choosing column 4, on 6 boundary rows
 
 -- Checking 3 columns on all 200 rows
 

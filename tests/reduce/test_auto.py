@@ -3,6 +3,8 @@
 import math
 import random
 import re
+from bisect import bisect_left
+from collections import defaultdict
 
 import duckdb
 import pyarrow as pa
@@ -71,6 +73,34 @@ def test_a_reduct_from_one_fold_of_a_plentiful_sample_is_counted_on_all_rows():
     found = roughsql.reduce(table, sample=12_000)
     assert (sorted(found.columns), found.dependency, found.granules) == (["a", "c"], 1, 9)
     assert "exact reduct" in str(found)
+
+
+@pytest.mark.parametrize("cuts", [{"x": [20, 35, 50]}, {}])
+def test_one_census_counts_groups_and_granules_as_brute_force_does(cuts):
+    rng = random.Random(3)
+    odd = [35, None, math.nan, math.inf, -math.inf]
+    x = [rng.choice(odd) if rng.random() < 0.2 else rng.randrange(700) / 10 for _ in range(6000)]
+    kind = rng.choices(["a", "b", None], k=len(x))
+    high = [(v is not None and v > 35) + (k == "a") for v, k in zip(x, kind, strict=True)]
+    d = [rng.random() < (0, 0.4, 0.9)[n] for n in high]
+    rows = pa.table({"x": pa.array(x, pa.float64()), "kind": kind, "d": d})
+    found = roughsql.reduce(rows, sample=1500, cuts=cuts)
+    assert sorted(found.columns) == ["kind", "x"]
+
+    x = [None if v is None or math.isnan(v) else v for v in x]
+    [groups] = (driver.groups for driver in found.drivers if driver.column == "x")
+    assert sum(group.rows for group in groups) == len(x)
+    for group in groups:
+        test = group.condition
+        assert group.rows == sum(test.missing if v is None else test.takes(v) for v in x)
+    if cuts:
+        granules = defaultdict(list)
+        for v, k, label in zip(x, kind, d, strict=True):
+            granules[None if v is None else bisect_left(cuts["x"], v), k].append(label)
+        positive = sum(len(own) for own in granules.values() if len(set(own)) == 1)
+        votes = sum(max(sum(own), len(own) - sum(own)) for own in granules.values())
+        assert found.granules == len(granules)
+        assert (found.dependency, found.accuracy) == (positive / len(x), votes / len(x))
 
 
 def test_a_column_that_never_wins_a_vote_is_found():
@@ -185,9 +215,15 @@ def test_refusals(options, message):
 
 
 def test_a_sample_that_happens_to_be_empty_is_refused():
-    rows = [{"a": f"k{n % 7}", "x": n % 5, "d": n % 2} for n in range(20)]
-    with pytest.raises(InputError, match="drew no rows"):
-        roughsql.reduce(pa.Table.from_pylist(rows), sample=1)
+    """A sample of about one row is empty for one table in three."""
+    messages = []
+    for count in range(20, 32):
+        rows = [{"a": f"k{n % 7}", "x": n % 5 + count, "d": n % 2} for n in range(count)]
+        try:
+            roughsql.reduce(pa.Table.from_pylist(rows), sample=1)
+        except InputError as error:
+            messages.append(str(error))
+    assert any("drew no rows" in message for message in messages)
 
 
 def flags(rows, seed, effects):

@@ -63,6 +63,18 @@ def test_a_rare_label_is_kept_whole_and_no_order_matters():
         assert len(common) < 80
 
 
+def test_the_filter_draws_from_a_lattice_as_chance_would():
+    """Counters and their remainders are where a linear hash would take all of a kind or none."""
+    rows = {"a": [i % 200 for i in range(40_000)], "b": [i // 200 for i in range(40_000)]}
+    rows["d"] = [i % 2 for i in range(40_000)]
+    for seed in range(3):
+        with surveyed(rows, 2000, seed=seed) as found:
+            for column in (0, 1):
+                counts = Counter(row[column] for row in weights(found.sample).elements())
+                spread = statistics.pvariance([counts[value] for value in range(200)])
+                assert spread == pytest.approx(10 * 0.95, rel=0.35)
+
+
 def test_labels_share_the_sample_evenly():
     assert survey.sampling_rates([10, 1000, 100, 500], 310) == [1, 0.1, 1, 0.2]
 

@@ -1,10 +1,8 @@
 """The rough set figures of columns that were chosen for how they do on new rows."""
 
-import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -62,7 +60,7 @@ def in_granules(
     columns. The further columns add up to the fields of `Measures`.
 
     Granules keep the bins of the sample, `coded`. Numbers are merged between all the cuts that
-    matter, and one number stands for those of each span.
+    matter, and the top of each span stands for those in it.
     """
     keys, cells, granule = list[Expr](), list[Expr](), list[Expr]()
     for column, own in tests.items():
@@ -71,14 +69,11 @@ def in_granules(
             for listed in (keys, cells, granule):
                 listed.append(cell)
             continue
-        special, span = table.attributes[column].special, q.col(f"span{column}")
         ends = {end for test in own for end in (test.low, test.high) if end is not None}
-        cuts = sorted({*coding.cuts, *ends, *special})
-        apart = [(cell.eq(q.lit(x)), -place) for place, x in enumerate(special, 1)]
-        keys.append(q.named(_bin(cell, cuts, *apart), span.name))
-        numbers = map(q.lit, [*reversed(special), *_inside(cuts)])
-        stand_in = q.switch(span, enumerate(numbers, -len(special)))
-        cells.append(q.named(q.double(stand_in), value_name(column)))
+        cuts, span = sorted({*coding.cuts, *ends}), q.col(f"span{column}")
+        keys.append(q.named(_bin(cell, cuts), span.name))
+        tops = map(q.lit, [*cuts, sys.float_info.max])
+        cells.append(q.named(q.double(q.switch(span, enumerate(tops))), value_name(column)))
         granule.append(_bin(cell, coding.cuts))
     y, w, votes, first = q.cols(["y", "w", "votes", "first_in_granule"])
     rows = q.grouped([*keys, y], [weight("w")], table.select([*keys, y, w]))
@@ -103,15 +98,6 @@ def in_granules(
     return Merged(replace(table, relation=q.subquery(q.select(items, rows))), [*parts])
 
 
-def _bin(cell: Expr, cuts: Sequence[float], *first: tuple[Expr, int]) -> Expr:
+def _bin(cell: Expr, cuts: Sequence[float]) -> Expr:
     codes = [q.lit(code) for code in range(len(cuts) + 1)]
-    return q.case(*first, (q.not_null(cell), q.bisect(cell, cuts, codes)))
-
-
-def _inside(cuts: Sequence[float]) -> list[float]:
-    """A number of each bin, which is not its upper cut if any other lies in it."""
-    if not cuts:
-        return [0.0]
-    first, last, most = cuts[0], cuts[-1], sys.float_info.max
-    ends = [max(first - abs(first) - 2, -most), *cuts, min(last + abs(last) + 2, most)]
-    return [max(low / 2 + high / 2, math.nextafter(low, high)) for low, high in pairwise(ends)]
+    return q.case((q.not_null(cell), q.bisect(cell, cuts, codes)))

@@ -91,8 +91,7 @@ def test_one_census_counts_groups_and_granules_as_brute_force_does(cuts):
     [groups] = (driver.groups for driver in found.drivers if driver.column == "x")
     assert sum(group.rows for group in groups) == len(x)
     for group in groups:
-        test = group.condition
-        assert group.rows == sum(test.missing if v is None else test.takes(v) for v in x)
+        assert group.rows == len(duckdb.from_arrow(rows).filter(group.condition_sql))
     if cuts:
         granules = defaultdict(list)
         for v, k, label in zip(x, kind, d, strict=True):

@@ -147,7 +147,7 @@ def growth(arguments):
     def in_postgres(rows):
         loaded = contextmanager(each_engine.postgres)
         with tempfile.TemporaryDirectory() as folder, loaded(mixed_table(rows), Path(folder)) as x:
-            yield [x.reader, "--table", "mixed", "--sample", "all"]
+            yield [x.address, "--table", "mixed", "--sample", "all"]
 
     def measured(source, size, *options):
         with source(size, *options) as given:

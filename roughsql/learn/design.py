@@ -64,22 +64,27 @@ class Design:
         held-out `gain`, or a major one of the `used` columns whose categories it lacks. Then it
         has only those columns.
 
+        A faint effect is as hard to confirm as to find, so the rows are dealt into halves: one
+        fold in five would often be too few to confirm it. `evaluate` tests every fold anyway.
+
         Never twice, nor where a size was asked for, nor in a warehouse, which gives up few rows.
         """
         table, drawn, outcome = sample.table, sample.drawn, sample.outcome
         if self.rows or self._asked or not (sample.is_sampled and table.engine.is_local):
             return None
-        preparing, width = self.preparing, len(table.source.fields)
+        preparing, width, folds = self.preparing, len(table.source.fields), self.folds
         is_faint = gain < FAINT * sum(bool(run.test) for run in runs) / len(sample.folds.totals)
         if _lacks_categories(sample, used):
             names = table.names(sorted({*table.keep, *used}))
             preparing, width = replace(preparing, columns=names, exclude=()), len(names) + 1
         elif not is_faint or outcome.stands_for[outcome.focus or 0] < 3 * table.scale:
             return None  # It needs several times the rows of the label that rates speak of.
+        elif not runs[-1].test:
+            folds = 2
         cells = int(min(LONGER_CELLS, table.engine.memory() / BYTES_A_CELL))
         rows = min(cells // width, LONGER_ROWS)
         is_worth_it = rows >= 3 * drawn.rows * drawn.weighting_efficiency
-        return replace(self, preparing=preparing, rows=rows) if is_worth_it else None
+        return replace(self, preparing=preparing, rows=rows, folds=folds) if is_worth_it else None
 
     @property
     def _asked(self) -> int | None:

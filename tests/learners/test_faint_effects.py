@@ -19,9 +19,9 @@ def a_short_usual_sample(monkeypatch):
     monkeypatch.setattr("roughsql.table.survey.MOST_ROWS", USUAL)
 
 
-def table(lift):
+def table(lift, seed=0):
     """A rate of 20%, and `lift` more where plan is b."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     plans = rng.choices("ab", k=ROWS)
     return pa.table(
         {
@@ -42,6 +42,12 @@ def test_reduce_finds_it_and_counts_it_on_all_rows():
         counted = duckdb.from_arrow(rows).filter(group.condition_sql)
         expected = counted.aggregate("count(*), avg((d = 'yes')::INT)").fetchall()[0]
         assert (group.rows, group.rate) == pytest.approx(expected)
+
+
+def test_it_is_confirmed_whichever_rows_are_held_out():
+    """The longer sample shows it by seven standard errors, and a fifth of it by only three."""
+    answers = [roughsql.reduce(table(0.03, seed)) for seed in range(1, 11)]
+    assert [(found.columns, found.signal) for found in answers] == [(["plan"], True)] * 10
 
 
 @pytest.mark.parametrize("model", ["tree", "scorecard"])

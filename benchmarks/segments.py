@@ -1,6 +1,7 @@
 """The first segment beside pysubgroup's best, under the same G statistic.
 
     pip install --no-deps pysubgroup  # it asks for an older numpy than it needs
+    pip install statsmodels
     python benchmarks/segments.py [FILE DECISION]
 
 Both search two thirds of each table for a rule of up to three conditions on the rarest label. The

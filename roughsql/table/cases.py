@@ -22,7 +22,7 @@ from roughsql.sql import syntax as q
 from roughsql.sql.syntax import Expr, Query
 from roughsql.table.decision_table import GROUP, Attribute, DecisionTable, value, value_name
 from roughsql.table.hashing import hash_cells, scramble
-from roughsql.table.identifiers import HANDFUL
+from roughsql.table.identifiers import FEW_KEYS, HANDFUL
 
 MOST_COLUMNS = 48
 """Rows are compared in no more columns. So many tell any two people apart."""
@@ -91,8 +91,10 @@ def _cases(rows: "_Rows") -> Cases | None:
         return None
     even = [c for c in key if rows.agreeing[c] <= EVEN]
     decided = [c for c in even if without[c].values >= DECIDED * whole.values]
-    if len(decided) < max(1, AGREED * len(even) - 1) or whole.values <= HANDFUL:
+    if len(decided) < max(1, AGREED * len(even) - 1):
         return None
+    if whole.values < FEW_KEYS and rows.effective_values(key) <= HANDFUL:
+        return None  # These are kinds, such as mammals and birds, which new rows will have too.
     first, *others = key = sorted(key, key=rows.agreeing.__getitem__)
     filled = whole.values * math.prod(rows.agreeing[c] for c in others)
     if first in decided and len(others) > 1 and filled > 1:
@@ -191,6 +193,12 @@ class _Rows:
             for place, key in enumerate(keys)
         ]
         return [_Size(*row[1:]) for row in sorted(self.engine.fetch(q.union_all(sums)))]
+
+    def effective_values(self, key: Sequence[int]) -> float:
+        """Kish's count of the key's values, which is low if a few of them hold most rows."""
+        n = q.double(q.col("n"))
+        [(squares,)] = self.engine.fetch(q.select([exp.Sum(this=n * n)], self._granules(key)))
+        return float(self.rows**2 / squares)
 
     def share_an_outcome(self, key: Sequence[int]) -> bool:
         """Whether the outcome's covariance within a case is beyond chance, and over twice that with

@@ -5,6 +5,8 @@ import re
 
 import pyarrow as pa
 import pytest
+from pyarrow import csv
+from tables import DATASETS
 
 import roughsql
 
@@ -82,6 +84,13 @@ def test_columns_that_merely_decide_each_other_name_no_people():
     table["d"] = [rng.random() < age / 100 for age in ages]
     found = roughsql.reduce(table)
     assert found.signal and found.notes == []
+
+
+@pytest.mark.parametrize("seed", [6, 15, 22])
+def test_a_few_large_kinds_of_animal_are_not_held_out_as_people(seed):
+    zoo = csv.read_csv(DATASETS / "zoo.csv")
+    model = roughsql.fit(zoo.take(random.Random(seed).sample(range(len(zoo)), 67)))
+    assert "It holds on new rows" in str(model) and "cases" not in str(model)
 
 
 def test_a_short_table_gets_its_model_and_is_told_that_it_could_be_chance():

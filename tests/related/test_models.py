@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pytest
 from related.by_hand import LINKS, START, about, check_columns, frames, shop
+from  import needs
 from tree.walker import records
 
 import roughsql
@@ -149,6 +150,7 @@ def test_monitor_notices_events_that_stopped_arriving(card):
 
 
 def test_no_address_is_stored(shop_rows, tmp_path):
+    needs("fsspec"), needs("aiohttp")
     as_files(shop_rows, tmp_path)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

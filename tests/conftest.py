@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 
 import duckdb
@@ -49,3 +50,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Import the library of an extra, or skip the test."""
+    return import_module if os.environ.get("ROUGHSQL_TEST_ALL") == "1" else pytest.importorskip

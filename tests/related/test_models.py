@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.csv
 import pytest
 from related.by_hand import LINKS, START, about, check_columns, frames, shop
-from  import needs
 from tree.walker import records
 
 import roughsql
@@ -149,7 +148,7 @@ def test_monitor_notices_events_that_stopped_arriving(card):
     assert "orders: days since the last" in {alert["column"] for alert in stale}
 
 
-def test_no_address_is_stored(shop_rows, tmp_path):
+def test_no_address_is_stored(shop_rows, tmp_path, needs):
     needs("fsspec"), needs("aiohttp")
     as_files(shop_rows, tmp_path)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)

@@ -1,6 +1,4 @@
-import os
 from dataclasses import dataclass
-from importlib import import_module
 
 import pytest
 
@@ -78,9 +76,3 @@ def load(read, tmp_path):
         return read(path, **options)
 
     return load
-
-
-@pytest.fixture(scope="session")
-def needs():
-    """Import the library of an extra, or skip the test."""
-    return import_module if os.environ.get("ROUGHSQL_TEST_ALL") == "1" else pytest.importorskip
